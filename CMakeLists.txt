@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.25)
+project(Facet VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# libLLVM exports isl:: classes of its own, which ours must not bind to.
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(ISL REQUIRED IMPORTED_TARGET isl)
+
+# What every target of the project compiles with.
+add_library(FacetSettings INTERFACE)
+target_include_directories(FacetSettings INTERFACE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(FacetSettings SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_compile_definitions(FacetSettings INTERFACE
+  FACET_VERSION="${PROJECT_VERSION}")
+target_compile_options(FacetSettings INTERFACE
+  -fno-rtti -Wall -Wextra -Wno-missing-field-initializers)
+
+add_subdirectory(src)
+add_subdirectory(tools)
+
+include(CTest)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()
