@@ -1,0 +1,18 @@
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+find_program(FACET_LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH
+  REQUIRED)
+
+add_subdirectory(unit)
+
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+foreach(Suite driver programs hazards ir)
+  add_test(NAME ${Suite}
+    COMMAND ${FACET_LIT} --succinct --verbose --no-progress-bar
+            ${CMAKE_CURRENT_BINARY_DIR}/${Suite})
+  set_tests_properties(${Suite} PROPERTIES TIMEOUT 900)
+endforeach()
+
+add_test(NAME random
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/random/run
+          --facet ${PROJECT_BINARY_DIR}/bin --seed 1 --count 40)
+set_tests_properties(random PROPERTIES TIMEOUT 900)

@@ -1,0 +1,39 @@
+"""The lit suite. Run it through the build folder: `lit build/tests/driver/errors.test`."""
+
+import os
+import re
+import shlex
+
+import lit.formats
+
+config = globals()["config"]  # lit provides it.
+
+config.name = "Facet"
+config.test_format = lit.formats.ShTest(execute_external=False)
+config.suffixes = [".c", ".cpp", ".f90", ".ll", ".test"]
+config.excludes = ["Inputs", "random", "unit"]
+config.test_source_root = os.path.join(config.facet_source_dir, "tests")
+config.test_exec_root = os.path.join(config.facet_build_dir, "tests")
+
+# FileCheck, not and split-file.
+config.environment["PATH"] = os.pathsep.join([config.llvm_tools_dir, config.environment["PATH"]])
+
+bin_dir = os.path.join(config.facet_build_dir, "bin")
+plugin = os.path.join(config.facet_build_dir, "lib", "Facet.so")
+
+# Applied in order, so a name comes before any name that is its prefix.
+commands = {
+    "%facet-cc": [os.path.join(bin_dir, "facet-cc")],
+    "%facet-c++": [os.path.join(bin_dir, "facet-c++")],
+    "%facet-fortran": [os.path.join(bin_dir, "facet-fortran")],
+    "%clangxx": ["clang++-22"],
+    "%clang": ["clang-22"],
+    "%flang": ["flang-22"],
+    "%opt": ["opt-22", f"-load-pass-plugin={plugin}"],
+    "%plugin": [plugin],
+    "%bin": [bin_dir],
+    "%python": [config.python],
+    "%libllvm": [os.path.join(config.llvm_library_dir, "libLLVM.so")],
+    "%libisl": [config.isl_library.split(";")[0]],
+}
+config.substitutions += [(re.escape(name), shlex.join(words)) for name, words in commands.items()]
