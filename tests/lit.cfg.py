@@ -17,6 +17,8 @@ config.test_exec_root = os.path.join(config.facet_build_dir, "tests")
 
 # FileCheck, not and split-file.
 config.environment["PATH"] = os.pathsep.join([config.llvm_tools_dir, config.environment["PATH"]])
+# Keep the compilers' stamps out of the user's home.
+config.environment["XDG_CACHE_HOME"] = os.path.join(config.test_exec_root, "cache")
 
 bin_dir = os.path.join(config.facet_build_dir, "bin")
 plugin = os.path.join(config.facet_build_dir, "lib", "Facet.so")

@@ -1,0 +1,2 @@
+int puts(const char *);
+int main(void) { return puts("hello from C") < 0; }

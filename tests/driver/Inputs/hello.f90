@@ -1,0 +1,2 @@
+print '(a)', 'hello from Fortran'
+end

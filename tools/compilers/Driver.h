@@ -1,0 +1,14 @@
+#ifndef FACET_TOOLS_COMPILERS_DRIVER_H
+#define FACET_TOOLS_COMPILERS_DRIVER_H
+
+#include "Language.h"
+
+namespace facet {
+
+/// Replaces this process with the language's compiler, with the plugin loaded.
+/// Returns an exit status only after --facet-help or an error.
+int runCompiler(const Language &Lang, int Argc, char **Argv);
+
+} // namespace facet
+
+#endif
