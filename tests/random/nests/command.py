@@ -1,0 +1,96 @@
+"""Compile random loop nests with and without Facet, run both, and compare their output bit for bit.
+
+Program number K of a run has the seed S + K, so --seed with --count 1 repeats any one of them.
+"""
+
+from __future__ import annotations
+
+import argparse
+import itertools
+import math
+import shlex
+import tempfile
+import time
+from collections.abc import Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
+from pathlib import Path
+
+from .program import generate
+from .trial import Outcome, Settings, run_trial
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+    parser.add_argument("--facet", type=Path, metavar="DIR", help="the folder that holds facet-cc")
+    parser.add_argument("--facet-flags", type=shlex.split, default=[], help="further flags for facet-cc")
+    parser.add_argument("--clang", type=shlex.split, default="clang-22", help="the compiler to compare with")
+    parser.add_argument("--seed", type=int, default=1, metavar="S", help="the first program's seed")
+    length = parser.add_mutually_exclusive_group()
+    length.add_argument("--count", type=positive, default=20, metavar="N", help="how many programs to test")
+    length.add_argument("--minutes", type=float, metavar="M", help="test programs for this long")
+    parser.add_argument("--jobs", type=positive, default=1, metavar="J", help="how many programs to test at once")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", default=Path(tempfile.gettempdir(), "facet-failures"),
+                        help="where failing programs go, with the commands that reproduce them")
+    parser.add_argument("--min-fast-share", type=float, default=0.5, metavar="SHARE",
+                        help="fail if the fast path ran in a smaller share of the passing programs' kernels")
+    parser.add_argument("--time-limit", type=float, default=120, metavar="SECONDS", help="for each build and run")
+    parser.add_argument("--verbose", action="store_true", help="also print a line for each program that passes")
+    parser.add_argument("--show", action="store_true", help="print the first program and its flags, and stop")
+    options = parser.parse_args()
+    if not options.show and not (options.facet and (options.facet / "facet-cc").is_file()):
+        parser.error("--facet must name the folder that holds facet-cc, such as build/bin")
+    return options
+
+
+def seeds(options: argparse.Namespace) -> Iterator[int]:
+    timed = options.minutes is not None
+    deadline = time.monotonic() + 60 * options.minutes if timed else math.inf
+    for seed in itertools.islice(itertools.count(options.seed), None if timed else options.count):
+        yield seed
+        if time.monotonic() >= deadline:
+            return
+
+
+def outcomes(options: argparse.Namespace) -> Iterator[Outcome]:
+    facet = [str(options.facet.absolute() / "facet-cc"), *options.facet_flags]
+    settings = Settings(options.clang, facet, options.time_limit, options.keep)
+    with ThreadPoolExecutor(options.jobs) as pool:
+        running: set[Future[Outcome]] = set()
+        for seed in seeds(options):
+            running.add(pool.submit(run_trial, generate(seed), settings))
+            if len(running) == options.jobs:
+                finished, running = wait(running, return_when=FIRST_COMPLETED)
+                yield from (trial.result() for trial in finished)
+        yield from (trial.result() for trial in as_completed(running))
+
+
+def main() -> int:
+    options = parse_options()
+    if options.show:
+        program = generate(options.seed)
+        print(f"// {shlex.join(program.flags + program.facet_flags)}\n{program.source}", end="")
+        return 0
+    passed = failed = kernels = fast_kernels = 0
+    for outcome in outcomes(options):
+        program = outcome.program
+        if outcome.fault:
+            failed += 1
+            print(f"seed {program.seed}: {outcome.fault}", flush=True)
+            continue
+        passed += 1
+        kernels += len(program.kernels)
+        fast_kernels += outcome.fast_kernels
+        if options.verbose:
+            print(f"seed {program.seed}: passed, {outcome.fast_kernels} of {len(program.kernels)} fast", flush=True)
+    share = fast_kernels / kernels if kernels else 0
+    too_few = share < options.min_fast_share
+    verdict = f", below the {options.min_fast_share:.0%} required" if too_few else ""
+    print(f"The fast path ran in {fast_kernels} of {kernels} kernels ({share:.0%}){verdict}")
+    print(f"{passed} passed, {failed} failed")
+    return 1 if failed or too_few else 0

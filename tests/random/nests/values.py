@@ -1,0 +1,93 @@
+"""Random arithmetic and conditions that are defined for all operands.
+
+Real results mostly stay as small as their operands, because infinities and NaNs would hide a wrong order.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from .affine import Affine
+from .builder import Builder
+from .tree import Element, Value, formula
+
+REAL_UNARY = [
+    "{0}", "{0}", "alpha * {0}", "0.5# - {0}", "fabs#({0})", "sqrt#(fabs#({0}))", "fmin#({0}, 0.25#)",
+    "{0} > 0 ? {0} : 0", "{0} / 3",
+]
+INTEGER_UNARY = ["{0}", "{0}", "3u * {0}", "~{0}", "{0} >> 2", "{0} / 3", "{0} % 7", "{0} + alpha", "{0} / alpha"]
+REAL_BINARY = [
+    "0.5# * ({0} + {1})", "0.6# * {0} - 0.3# * {1}", "alpha * {0} + 0.2# * {1}", "{0} / (1 + fabs#({1}))",
+    "MIN({0}, {1}) + 0.01#", "fmin#(fabs#({0}), fabs#({1})) + 0.01#",
+]
+INTEGER_BINARY = [
+    "{0} + {1}", "3u * {0} + {1}", "{0} - {1}", "{0} ^ {1}", "MAX({0}, {1}) + 1", "{0} + {0} / ({1} | 1)",
+    "({0} + {1}) / 2",
+]
+# The unsigned factor keeps a product of narrow integers from being taken in int, where it could overflow.
+REAL_PRODUCT, INTEGER_PRODUCT = "{0} * {1}", "1u * {0} * {1}"
+
+
+class Values:
+    def __init__(self, builder: Builder) -> None:
+        self._builder = builder
+        self._random = builder.random
+        self._element = builder.kernel.element
+        self.real = self._element.is_real
+
+    def spell(self, text: str, *operands: Value) -> Value:
+        """A formula in which # stands for the suffix of float literals and functions."""
+        return formula(text.replace("#", "f" if self._element == Element.F32 else ""), *operands)
+
+    def unary(self, x: Value) -> Value:
+        return self._bracketed(self._random.choice(REAL_UNARY if self.real else INTEGER_UNARY), x)
+
+    def binary(self, x: Value, y: Value) -> Value:
+        return self._bracketed(self._random.choice(REAL_BINARY if self.real else INTEGER_BINARY), x, y)
+
+    def product(self, x: Value, y: Value) -> Value:
+        return self.spell(REAL_PRODUCT if self.real else INTEGER_PRODUCT, x, y)
+
+    def quotient(self, x: Value, y: Value) -> Value:
+        return self.spell("{0} / (2 + fabs#({1}))" if self.real else "{0} / ({1} | 1)", x, y)
+
+    def mean(self, terms: Sequence[Value]) -> Value:
+        total = " + ".join(f"{{{at}}}" for at in range(len(terms)))
+        if self.real:
+            return self.spell(f"{1 / len(terms):.4f}# * ({total})", *terms)
+        return self.spell(f"({total}) / {len(terms)}" if self._builder.chance(0.4) else total, *terms)
+
+    def of_counters(self, index: Affine) -> Value:
+        return self.spell(f"({self._element.value}){index.operand()}" + (" * 0.01#" if self.real else ""))
+
+    def accumulate(self, total: Value, x: Value, y: Value) -> None:
+        """Adds a statement that folds a function of x and y into the total."""
+        kind = self._random.random()
+        if kind < 0.65:
+            self._builder.assign(total, self.product(x, y), self._random.choice(["+=", "+=", "-="]))
+        elif kind < 0.8:
+            difference = self.spell("({0} - {1})", x, y)
+            self._builder.assign(total, self.product(difference, difference), "+=")
+        elif kind < 0.9:
+            self._builder.assign(total, self.spell("fabs#({0} - {1})" if self.real else "{0} ^ {1}", x, y), "+=")
+        else:
+            self._builder.assign(total, self.spell("MIN({0}, {1} + {2})", total, x, y))
+
+    def data_condition(self, x: Value) -> Value:
+        tests = ["{0} > 0", "{0} < 0.3#", "fabs#({0}) > 0.9#"] if self.real else ["{0} != 0", "{0} & 1", "{0} % 8 > 5"]
+        return self.spell(self._random.choice(tests), x)
+
+    def affine_condition(self, i: Affine, j: Affine) -> Value:
+        if self._builder.chance(0.2):
+            return f"{(i + j).operand()} % {self._random.choice([2, 3])} == 0"
+        offset = self._random.randint(0, 5)
+        # With no minus sign on either side, the test means the same for unsigned counters.
+        left, right = self._random.choice([i - j, i - j + offset, i * 2 - j, i + j - offset * 4, i - offset]).split()
+        return f"{left} {self._random.choice(['<', '<=', '>', '>=', '!=', '!=', '=='])} {right}"
+
+    def _bracketed(self, text: str, *operands: Value) -> Value:
+        if text == "{0}":
+            return operands[0]
+        # The cast brings narrow integers back from int, so that no chain of operations overflows it.
+        narrow = self._element in (Element.U8, Element.U16)
+        return self.spell(f"({self._element.value})({text})" if narrow else f"({text})", *operands)
