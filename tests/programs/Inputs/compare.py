@@ -50,7 +50,7 @@ def execute(command: list[str]) -> subprocess.CompletedProcess[str]:
 
 def build(compiler: list[str], source: Path, flags: list[str], program: str) -> str:
     execute([*compiler, str(source), *flags, "-lm", "-o", program])
-    return program
+    return os.path.abspath(program)
 
 
 def require_same(expected: str, found: str, what: str) -> None:
@@ -105,7 +105,7 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False
     )
     parser.add_argument("source", type=Path)
-    parser.add_argument("output", type=os.path.abspath, help="the start of the paths of the programs to build")
+    parser.add_argument("output", type=Path, help="the start of the paths of the programs to build")
     parser.add_argument("--bin", type=Path, required=True, help="the folder that holds facet-cc")
     parser.add_argument("--clang", type=shlex.split, default="clang-22")
     parser.add_argument("--clangxx", type=shlex.split, default="clang++-22")
