@@ -24,8 +24,10 @@ target_include_directories(FacetSettings INTERFACE ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(FacetSettings SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_compile_definitions(FacetSettings INTERFACE
   FACET_VERSION="${PROJECT_VERSION}")
+# libstdc++ 12's stable_sort calls a function that it has itself deprecated.
 target_compile_options(FacetSettings INTERFACE
-  -fno-rtti -Wall -Wextra -Wno-missing-field-initializers)
+  -fno-rtti -Wall -Wextra -Wno-missing-field-initializers
+  -Wno-deprecated-declarations)
 
 add_subdirectory(src)
 add_subdirectory(tools)

@@ -1,0 +1,67 @@
+# The stages that see no LLVM IR. The unit tests link these alone.
+add_library(FacetCore STATIC
+  depend/Dataflow.cpp
+  depend/Dependences.cpp
+  depend/Verify.cpp
+  emit/Bounds.cpp
+  map/Choose.cpp
+  map/Cost.cpp
+  map/Map.cpp
+  map/Nest.cpp
+  map/Plan.cpp
+  map/Profile.cpp
+  map/Storage.cpp
+  map/Traffic.cpp
+  model/Delinearise.cpp
+  model/Model.cpp
+  model/Print.cpp
+  normalise/Forward.cpp
+  normalise/MapOntoCell.cpp
+  normalise/Normalise.cpp
+  report/Summary.cpp
+  schedule/Bands.cpp
+  schedule/Group.cpp
+  schedule/Schedule.cpp
+  support/Isl.cpp
+  support/Machine.cpp
+  support/Poly.cpp
+  support/Refusal.cpp)
+target_link_libraries(FacetCore PUBLIC FacetSettings PkgConfig::ISL)
+
+# The plugin takes LLVM from the program that loads it, so it links no libLLVM.
+add_library(Facet MODULE
+  detect/Clone.cpp
+  detect/Instructions.cpp
+  detect/Region.cpp
+  detect/Specialise.cpp
+  emit/Cells.cpp
+  emit/Emit.cpp
+  emit/Errno.cpp
+  emit/Frame.cpp
+  emit/Guard.cpp
+  emit/Install.cpp
+  emit/Memory.cpp
+  emit/Operations.cpp
+  emit/Points.cpp
+  emit/Scratch.cpp
+  emit/Threads.cpp
+  emit/Tile.cpp
+  emit/Trace.cpp
+  lift/Arrays.cpp
+  lift/Coalesce.cpp
+  lift/Conditions.cpp
+  lift/Domains.cpp
+  lift/Fills.cpp
+  lift/Flatten.cpp
+  lift/Lift.cpp
+  lift/Operations.cpp
+  lift/Statements.cpp
+  lift/Symbolic.cpp
+  plugin/Pipeline.cpp
+  plugin/Plugin.cpp
+  plugin/Target.cpp
+  report/Verdict.cpp)
+target_link_libraries(Facet PRIVATE FacetCore)
+set_target_properties(Facet PROPERTIES
+  PREFIX ""
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

@@ -1,0 +1,296 @@
+#include "detect/Clone.h"
+
+#include "detect/Instructions.h"
+
+#include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/LoopSimplify.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+/// How far back the arithmetic before a region is copied, so that n, n + 2 and
+/// their extensions are seen to be one parameter.
+constexpr unsigned MostStepsBack = 10;
+
+bool isIndexArithmetic(const Instruction &I) {
+  auto IsWord = [](const Value *V) {
+    return V->getType()->isPointerTy() ||
+           (V->getType()->isIntegerTy() &&
+            V->getType()->getIntegerBitWidth() <= 64);
+  };
+  return IsWord(&I) && all_of(I.operands(), IsWord) && !I.isIntDivRem() &&
+         isa<BinaryOperator, SExtInst, ZExtInst, TruncInst, ICmpInst,
+             GetElementPtrInst>(I);
+}
+
+/// The values from outside that a region uses.
+struct Inputs {
+  const Region &R;
+  /// Instructions to copy into the preamble, operands first.
+  SetVector<Instruction *> Copied;
+  SetVector<Value *> Passed;
+
+  void add(Value *V, unsigned Steps = 0) {
+    auto *I = dyn_cast<Instruction>(V);
+    if (!I && !isa<llvm::Argument>(V))
+      return;
+    if (Passed.contains(V) || (I && Copied.contains(I)) ||
+        (I && R.Blocks.contains(I->getParent())))
+      return;
+    if (!I || Steps == MostStepsBack || !isIndexArithmetic(*I)) {
+      Passed.insert(V);
+      return;
+    }
+    for (Value *Operand : I->operands())
+      add(Operand, Steps + 1);
+    Copied.insert(I);
+  }
+};
+
+/// The one value that the PHI has whenever the region is entered, else null.
+Value *entryValueOf(const PHINode &Phi, const Region &R) {
+  Value *Found = nullptr;
+  for (auto [From, V] : zip(Phi.blocks(), Phi.incoming_values())) {
+    if (R.Loops.front()->contains(From))
+      continue;
+    if (Found && Found != V)
+      return nullptr;
+    Found = V;
+  }
+  return Found;
+}
+
+/// The region's values that the code after its exit can see.
+std::vector<Instruction *> findResults(const Region &R) {
+  BasicBlock *Exit = R.Exiting->getTerminator()->getSuccessor(R.ExitSuccessor);
+  std::vector<Instruction *> Results;
+  for (BasicBlock *Block : R.Blocks) {
+    // The blocks that the exit reaches without defining the value again.
+    std::optional<df_iterator_default_set<BasicBlock *>> Reached;
+    auto Sees = [&](const Use &U) {
+      auto *User = cast<Instruction>(U.getUser());
+      BasicBlock *At = User->getParent();
+      if (auto *Phi = dyn_cast<PHINode>(User)) {
+        At = Phi->getIncomingBlock(U);
+        if (At == R.Exiting && Phi->getParent() == Exit)
+          return true;
+      }
+      if (At == Block || R.Loops.front()->contains(At))
+        return false;
+      if (!Reached) {
+        Reached.emplace().insert(Block);
+        for ([[maybe_unused]] BasicBlock *B : depth_first_ext(Exit, *Reached))
+          ;
+      }
+      return Reached->contains(At);
+    };
+    for (Instruction &I : *Block)
+      if (any_of(I.uses(), Sees))
+        Results.push_back(&I);
+  }
+  return Results;
+}
+
+/// Only what the code generator needs to know carries over. Claims about the
+/// function's behaviour would not be true of the fast version.
+void copyTargetAttributes(const Function &From, Function &To) {
+  for (Attribute A : From.getAttributes().getFnAttrs())
+    if (A.isStringAttribute()
+            ? !A.getKindAsString().starts_with("instrument-function") &&
+                  !A.getKindAsString().starts_with("patchable-function") &&
+                  !A.getKindAsString().starts_with("alloc-") &&
+                  A.getKindAsString() != "interrupt"
+            : is_contained({Attribute::UWTable, Attribute::NoRedZone,
+                            Attribute::NullPointerIsValid,
+                            Attribute::VScaleRange, Attribute::ShadowCallStack,
+                            Attribute::FnRetThunkExtern},
+                           A.getKindAsEnum()))
+      To.addFnAttr(A);
+  To.addFnAttr(Attribute::NoInline);
+  To.addFnAttr(Attribute::NoUnwind);
+}
+
+} // namespace
+
+Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses)
+    : Analyses(Analyses), Source(R.entry()->getParent()),
+      Results(findResults(R)) {
+  LLVMContext &Context = Source->getContext();
+  const auto &Libraries = Analyses.getResult<TargetLibraryAnalysis>(*Source);
+  auto IsMarker = [&](Instruction &I) {
+    auto *Call = dyn_cast<CallInst>(&I);
+    return Call && classify(*Call, Libraries) == CallKind::Marker;
+  };
+  auto IsInnerEdge = [&](BasicBlock *From, BasicBlock *To) {
+    return R.Blocks.contains(From) && R.Blocks.contains(To) &&
+           (To != R.entry() || R.Loops.front()->contains(From)) &&
+           (From != R.Exiting ||
+            To != From->getTerminator()->getSuccessor(R.ExitSuccessor));
+  };
+
+  Inputs Outside{R};
+  DenseMap<PHINode *, Value *> EntryValues;
+  for (PHINode &Phi : R.entry()->phis()) {
+    Value *V = entryValueOf(Phi, R);
+    auto *I = dyn_cast_or_null<Instruction>(V);
+    if (!V || (I && R.Blocks.contains(I->getParent()))) {
+      Arguments.push_back({&Phi, true});
+    } else {
+      EntryValues[&Phi] = V;
+      Outside.add(V);
+    }
+  }
+  for (BasicBlock *Block : R.Blocks)
+    for (Instruction &I : *Block)
+      for (Use &U : I.operands()) {
+        auto *Phi = dyn_cast<PHINode>(&I);
+        if (Phi ? IsInnerEdge(Phi->getIncomingBlock(U), Block) : !IsMarker(I))
+          Outside.add(U);
+      }
+  for (Value *V : Outside.Passed)
+    Arguments.push_back({V});
+
+  std::vector<Type *> Types;
+  Types.reserve(Arguments.size() + Results.size());
+  for (const Argument &A : Arguments)
+    Types.push_back(A.Original->getType());
+  Types.insert(Types.end(), Results.size(), PointerType::getUnqual(Context));
+  Fn = Function::Create(
+      FunctionType::get(Type::getInt1Ty(Context), Types, false),
+      GlobalValue::InternalLinkage, Source->getName() + ".facet",
+      Source->getParent());
+  copyTargetAttributes(*Source, *Fn);
+
+  DenseMap<Value *, Value *> Copies;
+  DenseMap<PHINode *, Value *> PassedEntryValues;
+  for (auto [A, Formal] : zip_first(Arguments, Fn->args()))
+    (A.IsEntryValue ? PassedEntryValues[cast<PHINode>(A.Original)]
+                    : Copies[A.Original]) = &Formal;
+  auto CopyOf = [&](Value *V) { return Copies.lookup_or(V, V); };
+  auto Copy = [&](Instruction &I, BasicBlock *Into) {
+    Instruction *New = I.clone();
+    New->insertInto(Into, Into->end());
+    New->dropUnknownNonDebugMetadata({LLVMContext::MD_tbaa});
+    New->setMetadata(LLVMContext::MD_DIAssignID, nullptr);
+    Copies[&I] = New;
+  };
+
+  Last = BasicBlock::Create(Context, "preamble", Fn);
+  Preamble.insert(Last);
+  for (Instruction *I : Outside.Copied)
+    Copy(*I, Last);
+  BasicBlock *Body = BasicBlock::Create(Context, "body", Fn);
+  for (BasicBlock *Block : R.Blocks) {
+    BasicBlock *New = BasicBlock::Create(Context, "", Fn);
+    Copies[Block] = New;
+    for (Instruction &I : *Block)
+      if (!IsMarker(I))
+        Copy(I, New);
+  }
+  BasicBlock *Done = BasicBlock::Create(Context, "done", Fn);
+  Fail = BasicBlock::Create(Context, "fail", Fn);
+
+  for (BasicBlock *Block : R.Blocks) {
+    for (PHINode &Phi : Block->phis())
+      cast<PHINode>(Copies[&Phi])
+          ->removeIncomingValueIf(
+              [&](unsigned N) {
+                return !IsInnerEdge(Phi.getIncomingBlock(N), Block);
+              },
+              false);
+    auto *Branch = cast<Instruction>(Copies[Block->getTerminator()]);
+    for (auto [N, Next] : enumerate(successors(Block)))
+      if (!IsInnerEdge(Block, Next))
+        Branch->setSuccessor(
+            N, Block == R.Exiting && N == R.ExitSuccessor ? Done : Fail);
+  }
+  for (BasicBlock &Block : *Fn)
+    for (Instruction &I : Block) {
+      for (Use &U : I.operands())
+        U.set(CopyOf(U));
+      if (auto *Phi = dyn_cast<PHINode>(&I))
+        for (unsigned N = 0; N < Phi->getNumIncomingValues(); ++N)
+          Phi->setIncomingBlock(
+              N, cast<BasicBlock>(Copies[Phi->getIncomingBlock(N)]));
+    }
+  for (PHINode &Phi : R.entry()->phis())
+    cast<PHINode>(Copies[&Phi])
+        ->addIncoming(EntryValues.contains(&Phi) ? CopyOf(EntryValues[&Phi])
+                                                 : PassedEntryValues[&Phi],
+                      Body);
+
+  BranchInst::Create(Body, Last);
+  BranchInst::Create(cast<BasicBlock>(Copies[R.entry()]), Body);
+  IRBuilder<> Builder(Done);
+  for (auto [N, Result] : enumerate(Results))
+    Builder.CreateStore(Copies[Result], Fn->getArg(Arguments.size() + N));
+  Builder.CreateRet(Builder.getTrue());
+  ReturnInst::Create(Context, Builder.getFalse(), Fail);
+}
+
+Clone::~Clone() {
+  Analyses.clear(*Fn, Fn->getName());
+  if (Fn->use_empty())
+    Fn->eraseFromParent();
+}
+
+bool Clone::isInvariant(const Value *V) const {
+  const auto *I = dyn_cast<Instruction>(V);
+  return !I || inPreamble(I->getParent());
+}
+
+void Clone::require(Value *Condition, bool Expected) {
+  BasicBlock *Checking = Last;
+  Last = Checking->splitBasicBlock(preambleEnd(), "preamble");
+  Preamble.insert(Last);
+  Checking->getTerminator()->eraseFromParent();
+  IRBuilder<> Builder(Checking);
+  Builder.CreateCondBr(Builder.CreateFreeze(Condition), Expected ? Last : Fail,
+                       Expected ? Fail : Last);
+}
+
+bool Clone::isResultSlot(const Value *V) const {
+  const auto *Formal = dyn_cast<llvm::Argument>(V);
+  return Formal && Formal->getArgNo() >= Arguments.size();
+}
+
+Value *Clone::originalOf(Value *V) const {
+  if (isa<Constant>(V))
+    return V;
+  auto *Formal = dyn_cast<llvm::Argument>(V);
+  if (!Formal || isResultSlot(V) || Arguments[Formal->getArgNo()].IsEntryValue)
+    return nullptr;
+  return Arguments[Formal->getArgNo()].Original;
+}
+
+void Clone::refresh() {
+  // Fail stays, even if nothing branches to it yet.
+  df_iterator_default_set<BasicBlock *> Reached;
+  for ([[maybe_unused]] BasicBlock *B : depth_first_ext(Fn, Reached))
+    ;
+  SmallVector<BasicBlock *> Dead;
+  for (BasicBlock &Block : *Fn)
+    if (&Block != Fail && !Reached.contains(&Block))
+      Dead.push_back(&Block);
+  DeleteDeadBlocks(Dead);
+  for (BasicBlock &Block : make_early_inc_range(*Fn))
+    if (&Block != Fail && !inPreamble(&Block) && &Block != body())
+      MergeBlockIntoPredecessor(&Block);
+
+  Dominators.recalculate(*Fn);
+  Loops.releaseMemory();
+  Loops.analyze(Dominators);
+  for (Loop *L : std::vector<Loop *>(Loops.begin(), Loops.end()))
+    simplifyLoop(L, &Dominators, &Loops, nullptr, nullptr, nullptr, false);
+  for (Loop *L : Loops)
+    formLCSSARecursively(*L, Dominators, &Loops, nullptr);
+}
+
+} // namespace facet

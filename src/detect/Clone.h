@@ -1,0 +1,75 @@
+#ifndef FACET_DETECT_CLONE_H
+#define FACET_DETECT_CLONE_H
+
+#include "detect/Region.h"
+
+#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/PassManager.h"
+
+namespace facet {
+
+/// A copy of a region in a function of its own, which becomes the fast version.
+/// It returns whether it did the region's work.
+///
+///   preamble: invariant values and checks -> body -> Done: store the results
+///                                  |            |
+///                                   +------------+-> Fail
+class Clone {
+public:
+  /// What the caller passes for a parameter of the function.
+  struct Argument {
+    llvm::Value *Original;
+    /// Original is a PHI of the entry block: pass its value on entry.
+    bool IsEntryValue = false;
+  };
+
+  Clone(const Region &R, llvm::FunctionAnalysisManager &Analyses);
+  /// Erases the function, unless it has been called.
+  ~Clone();
+  Clone(const Clone &) = delete;
+  Clone &operator=(const Clone &) = delete;
+
+  llvm::Function &function() const { return *Fn; }
+  llvm::Function &original() const { return *Source; }
+  llvm::FunctionAnalysisManager &analyses() const { return Analyses; }
+  llvm::BasicBlock *fail() const { return Fail; }
+  /// The branch from the preamble to the body.
+  llvm::Instruction *preambleEnd() const { return Last->getTerminator(); }
+  llvm::BasicBlock *body() const { return preambleEnd()->getSuccessor(0); }
+  bool inPreamble(const llvm::BasicBlock *B) const {
+    return Preamble.contains(B);
+  }
+  bool isInvariant(const llvm::Value *V) const;
+  /// Makes the preamble fail unless the invariant condition has this value.
+  void require(llvm::Value *Condition, bool Expected);
+
+  /// The function takes these, then a pointer for each result.
+  const std::vector<Argument> &arguments() const { return Arguments; }
+  /// The values of the original region that are used after it.
+  const std::vector<llvm::Instruction *> &results() const { return Results; }
+  bool isResultSlot(const llvm::Value *V) const;
+  /// The value that an argument or constant has in the original, else null.
+  llvm::Value *originalOf(llvm::Value *V) const;
+
+  /// Brings the loops into LLVM's simplified and closed forms, and analyses
+  /// them. Call it after each change to the body's control flow.
+  void refresh();
+  llvm::DominatorTree Dominators;
+  llvm::LoopInfo Loops;
+
+  /// Loads in the preamble, whose memory the body is assumed not to overwrite.
+  std::vector<llvm::LoadInst *> HoistedLoads;
+
+private:
+  llvm::FunctionAnalysisManager &Analyses;
+  llvm::Function *Source, *Fn;
+  llvm::BasicBlock *Last, *Fail;
+  llvm::SmallPtrSet<const llvm::BasicBlock *, 8> Preamble;
+  std::vector<Argument> Arguments;
+  std::vector<llvm::Instruction *> Results;
+};
+
+} // namespace facet
+
+#endif

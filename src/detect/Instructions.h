@@ -1,0 +1,31 @@
+#ifndef FACET_DETECT_INSTRUCTIONS_H
+#define FACET_DETECT_INSTRUCTIONS_H
+
+#include "support/Refusal.h"
+
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/Instructions.h"
+
+namespace facet {
+
+enum class CallKind {
+  Marker,    ///< A hint with no effect, which the fast version drops.
+  Pure,      ///< Its result depends on its arguments alone.
+  SetsErrno, ///< A libm function that is pure but for errno.
+  Fill,      ///< memset or memcpy.
+  Opaque,
+};
+
+CallKind classify(const llvm::CallInst &Call,
+                  const llvm::TargetLibraryInfo &Libraries);
+
+/// Why a nest cannot contain this instruction, if it cannot.
+std::optional<Refusal> screen(const llvm::Instruction &I,
+                              const llvm::TargetLibraryInfo &Libraries);
+
+Refusal refusalAt(const llvm::Instruction &I, Why Reason,
+                  std::string Detail = "");
+
+} // namespace facet
+
+#endif

@@ -1,0 +1,144 @@
+#include "detect/Region.h"
+
+#include "detect/Instructions.h"
+
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/ValueTracking.h"
+
+#include <deque>
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+// Limits that keep every later stage quick. Real kernels stay well below.
+constexpr unsigned MostLevels = 8;
+constexpr unsigned MostBlocks = 200;
+constexpr unsigned MostInstructions = 3000;
+constexpr unsigned MostLoopsInRun = 8;
+constexpr unsigned MostBlocksBetweenLoops = 12;
+
+bool leadsNowhere(const BasicBlock *Block) {
+  return isa<UnreachableInst>(Block->getTerminator());
+}
+
+/// The edge on which the loop ends normally: the latch's if it has one.
+void findExit(Loop &L, Region &R) {
+  SmallVector<BasicBlock *> Candidates;
+  L.getLoopLatches(Candidates);
+  Candidates.append(L.block_begin(), L.block_end());
+  // A dead end is most likely a failed check, but may be the rest of a function
+  // that never returns.
+  for (bool AllowDeadEnd : {false, true})
+    for (BasicBlock *Block : Candidates)
+      for (auto [Number, Next] : enumerate(successors(Block)))
+        if (!L.contains(Next) && isa<BranchInst>(Block->getTerminator()) &&
+            (AllowDeadEnd || !leadsNowhere(Next))) {
+          R.Exiting = Block;
+          R.ExitSuccessor = Number;
+          return;
+        }
+  throw Refusal{Why::UnknownTripCount};
+}
+
+SmallPtrSet<const Value *, 8> objectsOf(ArrayRef<BasicBlock *> Blocks) {
+  SmallPtrSet<const Value *, 8> Objects;
+  for (BasicBlock *Block : Blocks)
+    for (Instruction &I : *Block)
+      if (Value *Address = getLoadStorePointerOperand(&I))
+        Objects.insert(getUnderlyingObject(Address));
+  return Objects;
+}
+
+bool isQuiet(const BasicBlock &Block, const TargetLibraryInfo &Libraries) {
+  return all_of(Block, [&](const Instruction &I) {
+    return !screen(I, Libraries) && !I.mayWriteToMemory();
+  });
+}
+
+} // namespace
+
+unsigned heightOf(const Loop &L) {
+  unsigned Below = 0;
+  for (const Loop *Inner : L)
+    Below = std::max(Below, heightOf(*Inner));
+  return Below + 1;
+}
+
+Region regionOf(Loop &L, const TargetLibraryInfo &Libraries) {
+  if (heightOf(L) > MostLevels)
+    throw Refusal{Why::TooLarge,
+                  "more than " + std::to_string(MostLevels) + " levels"};
+  unsigned Size = 0;
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block) {
+      if (std::optional<Refusal> Fault = screen(I, Libraries))
+        throw *Fault;
+      ++Size;
+    }
+  if (L.getNumBlocks() > MostBlocks)
+    throw Refusal{Why::TooLarge,
+                  "more than " + std::to_string(MostBlocks) + " basic blocks"};
+  if (Size > MostInstructions)
+    throw Refusal{Why::TooLarge, "more than " +
+                                     std::to_string(MostInstructions) +
+                                     " instructions"};
+  for (BasicBlock *Before : predecessors(L.getHeader()))
+    if (isa<IndirectBrInst, CallBrInst>(Before->getTerminator()))
+      throw Refusal{Why::IrregularControl};
+  Region R{{&L}, {L.block_begin(), L.block_end()}};
+  findExit(L, R);
+  return R;
+}
+
+bool extendRegion(Region &R, const LoopInfo &Loops,
+                  const TargetLibraryInfo &Libraries) {
+  if (R.Loops.size() == MostLoopsInRun)
+    return false;
+  // Unswitching leaves several versions of the next loop. The one that does the
+  // real work is the largest.
+  Loop *Parent = R.Loops.front()->getParentLoop(), *Best = nullptr;
+  auto Weight = [](const Loop *L) {
+    return std::pair(heightOf(*L), L->getNumBlocks());
+  };
+  BasicBlock *First = R.Exiting->getTerminator()->getSuccessor(R.ExitSuccessor);
+  DenseMap<BasicBlock *, BasicBlock *> CameFrom{{First, nullptr}};
+  std::deque<BasicBlock *> Queue{First};
+  for (; !Queue.empty() && CameFrom.size() <= MostBlocksBetweenLoops;
+       Queue.pop_front()) {
+    BasicBlock *Block = Queue.front();
+    Loop *L = Loops.getLoopFor(Block);
+    if (R.Blocks.contains(Block))
+      continue;
+    if (Loops.isLoopHeader(Block)) {
+      if (L != Parent && L->getParentLoop() == Parent &&
+          (!Best || Weight(L) > Weight(Best)))
+        Best = L;
+    } else if (L == Parent && isQuiet(*Block, Libraries)) {
+      for (BasicBlock *Next : successors(Block))
+        if (CameFrom.try_emplace(Next, Block).second)
+          Queue.push_back(Next);
+    }
+  }
+  if (!Best)
+    return false;
+  auto Mine = objectsOf(R.Blocks.getArrayRef());
+  if (none_of(objectsOf(Best->getBlocks()),
+              [&](const Value *Object) { return Mine.contains(Object); }))
+    return false;
+  try {
+    Region Next = regionOf(*Best, Libraries);
+    for (BasicBlock *Block = Best->getHeader(); (Block = CameFrom[Block]);)
+      R.Blocks.insert(Block);
+    R.Blocks.insert_range(Next.Blocks);
+    R.Loops.push_back(Best);
+    R.Exiting = Next.Exiting;
+    R.ExitSuccessor = Next.ExitSuccessor;
+    return true;
+  } catch (const Refusal &) {
+    return false;
+  }
+}
+
+} // namespace facet

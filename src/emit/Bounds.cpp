@@ -1,0 +1,158 @@
+#include "emit/Bounds.h"
+
+#include "support/Refusal.h"
+
+#include <algorithm>
+
+namespace facet {
+namespace {
+
+Condition conditionOf(const isl::set &Exact, const isl::set &Known) {
+  isl::set Test = simplified(Exact).gist(Known);
+  if (Test.involves_locals())
+    return {{}, Test};
+  Condition Result;
+  Test.foreach_basic_set(
+      [&](const isl::set &Case) { Result.Cases.push_back(constraintsOf(Case)); });
+  for (std::vector<Poly> &Case : Result.Cases)
+    std::ranges::sort(Case);
+  return Result;
+}
+
+/// What holds in each iteration of a loop with these ranges.
+isl::set knownInside(isl::set Known, const Loop &L,
+                     const std::vector<Range> &Ranges) {
+  if (Ranges.size() != 1)
+    return Known;
+  for (const Poly &C : Ranges[0].Conditions)
+    Known = whereNonNegative(Known, C);
+  for (const Range::Bound &B : Ranges[0].Lower)
+    Known = whereNonNegative(Known, (L.Anchor ? L.last() : L.first()) * B.Divisor -
+                                        B.Numerator);
+  for (const Range::Bound &B : Ranges[0].Upper)
+    Known = whereNonNegative(Known, B.Numerator - L.first() * B.Divisor);
+  return Known;
+}
+
+void findUncached(const Node &N, TileShape &Shape) {
+  std::set<ArrayId> Stored;
+  for (const RegisterTile::Member &M : N.Registers.Body) {
+    Shape.Written.insert(familyOf(*M.Target, M));
+    Stored.insert(M.Target->Id);
+  }
+  std::map<Family, std::vector<std::pair<const Part *, ExprRef>>> Members;
+  for (unsigned I = 0; I < N.Parts.size(); ++I) {
+    const RegisterTile::Member &M = N.Registers.Body[I];
+    for (const ExprRef &E :
+         Statement{.Target = M.Target, .Value = M.Value}.accesses()) {
+      if (!Stored.contains(E->Id))
+        continue;
+      Members[familyOf(*E, M)].emplace_back(&N.Parts[I], E);
+      if (!E->isPlainCell())
+        Shape.Uncached.insert(familyOf(*E, M));
+    }
+  }
+  for (const auto &[One, Mine] : Members)
+    for (const auto &[Other, Theirs] : Members) {
+      if (One == Other || std::get<0>(One) != std::get<0>(Other) ||
+          !Shape.Written.contains(One))
+        continue;
+      for (const auto &[MyPart, MyCell] : Mine)
+        for (const auto &[TheirPart, TheirCell] : Theirs)
+          if (!MyPart->Domain.apply(MyCell->Cells)
+                   .is_disjoint(TheirPart->Domain.apply(TheirCell->Cells)))
+            Shape.Uncached.insert({One, Other});
+    }
+}
+
+} // namespace
+
+bool Condition::has(Symbol S) const {
+  if (!Irregular.is_null())
+    return parametersOf(Irregular).contains(S);
+  return std::ranges::any_of(Cases, [&](const std::vector<Poly> &Case) {
+    return std::ranges::any_of(Case, [&](const Poly &P) { return P.has(S); });
+  });
+}
+
+Family familyOf(const Expr &Cell, const RegisterTile::Member &Of) {
+  std::vector<Poly> Shape;
+  for (const Poly &Subscript : Cell.Subscripts) {
+    Shape.push_back(Subscript.at(Of.Counters));
+    Shape.back() -= Shape.back().constant();
+  }
+  return {Cell.Id, Cell.Type, std::move(Shape)};
+}
+
+Range rangeOf(const isl::set &Domain, const Poly &Position,
+              const isl::set &Context) {
+  isl::set Values = hullOf(Domain.apply(toMap({Position}, Domain.space())));
+  if (Values.is_empty())
+    return {{-1}, {{0, 1}}, {{0, 1}}};
+  Range R;
+  for (const Poly &C : constraintsOf(Values)) {
+    int64_t Factor = C.coefficient(counter(0));
+    Poly Rest = C.substitute(counter(0), 0);
+    if (Factor > 0)
+      R.Lower.push_back({-Rest, Factor});
+    else if (Factor < 0)
+      R.Upper.push_back({Rest, -Factor});
+    else if (C.has(Symbol::Var) || !Context.is_subset(whereNonNegative(Context, C)))
+      R.Conditions.push_back(C);
+  }
+  if (R.Lower.empty() || R.Upper.empty())
+    throw Refusal{Why::UnknownTripCount};
+  return R;
+}
+
+std::vector<Range> rangesOf(const std::vector<Part> &Parts, const Axis &A,
+                            const isl::set &Context) {
+  std::vector<Range> Ranges;
+  for (const Part &X : Parts) {
+    const Poly &Position = A.at(X.Stmt);
+    // The hull of a union may have no bound at all, so take it piece by piece.
+    X.Domain.foreach_basic_set([&](const isl::set &Piece) {
+      Range R = rangeOf(Piece, Position, Context);
+      if (std::ranges::count(Ranges, R) == 0)
+        Ranges.push_back(std::move(R));
+    });
+  }
+  return Ranges;
+}
+
+TileShape shapeOf(const Node &N, const isl::set &Context) {
+  const RegisterTile &T = N.Registers;
+  TileShape Shape;
+  isl::set Offsets =
+      between(between(Context, 0, Symbol{Symbol::Lane}, T.lanes() - 1), 0,
+              Symbol{Symbol::Copy}, T.copies() - 1);
+  isl::set Known = Offsets;
+  std::vector<Part> Parts = N.Parts;
+  std::set<Symbol> Moving;
+  for (const Loop &L : T.Loops) {
+    // The inner loops' bounds are the same in every iteration of the outer.
+    Shape.Ranges.push_back(rangesOf(N.Parts, L.Position, Context));
+    Known = knownInside(Known, L, Shape.Ranges.back());
+    Parts = L.enter(Parts);
+    Moving.insert(L.Var);
+  }
+  for (unsigned I = 0; I < Parts.size(); ++I) {
+    Shape.Active.push_back(conditionOf(
+        atPoint(T.atLaneAndCopy(Parts[I]), T.Body[I].Counters), Known));
+    // An axis that the tile's own loop walks along is reached all over.
+    RegisterTile Still{.Lanes = T.Lanes, .Copies = T.Copies};
+    for (auto *Along : {&Still.Lanes, &Still.Copies})
+      if (*Along && std::ranges::any_of((*Along)->First.symbols(), [&](Symbol S) {
+            return Moving.contains(S);
+          }))
+        Along->reset();
+    Shape.Reached.push_back(
+        conditionOf(Still.atLaneAndCopy(N.Parts[I]).params(), Offsets));
+    Shape.IsUniform &= Shape.Active[I].isConvex() &&
+                       Shape.Active[I].Cases == Shape.Active[0].Cases;
+  }
+  findUncached(N, Shape);
+  return Shape;
+}
+
+} // namespace facet

@@ -1,0 +1,61 @@
+// What isl has to work out before a loop or a tile can be emitted.
+
+#ifndef FACET_EMIT_BOUNDS_H
+#define FACET_EMIT_BOUNDS_H
+
+#include "map/Plan.h"
+
+namespace facet {
+
+/// The positions that some instances take, or a few more.
+struct Range {
+  struct Bound {
+    Poly Numerator;
+    int64_t Divisor;
+    bool operator==(const Bound &) const = default;
+  };
+  /// There are none unless each of these is at least 0.
+  std::vector<Poly> Conditions;
+  std::vector<Bound> Lower, Upper;
+  bool operator==(const Range &) const = default;
+};
+
+Range rangeOf(const isl::set &Domain, const Poly &Position,
+              const isl::set &Context);
+/// The different ranges of the parts along an axis.
+std::vector<Range> rangesOf(const std::vector<Part> &Parts, const Axis &A,
+                            const isl::set &Context);
+
+/// A test on the variables, the lane and the copy.
+struct Condition {
+  /// It holds if all polynomials of some case are at least 0...
+  std::vector<std::vector<Poly>> Cases;
+  /// ...unless it needs divisions, and is given here instead.
+  isl::set Irregular;
+
+  bool isConvex() const { return Irregular.is_null() && Cases.size() == 1; }
+  bool has(Symbol S) const;
+};
+
+/// Accesses whose subscripts, in a tile's terms, differ only by constants.
+using Family = std::tuple<ArrayId, ValueType, std::vector<Poly>>;
+Family familyOf(const Expr &Cell, const RegisterTile::Member &Of);
+
+struct TileShape {
+  /// For each loop of the tile.
+  std::vector<std::vector<Range>> Ranges;
+  /// For each member: which points it runs in the current iteration, and which
+  /// in any iteration.
+  std::vector<Condition> Active, Reached;
+  /// Whether all members have the same, convex conditions.
+  bool IsUniform = true;
+  /// Families that the tile stores to, and those that may share a cell with
+  /// another, so that each access must go to memory.
+  std::set<Family> Written, Uncached;
+};
+
+TileShape shapeOf(const Node &Tile, const isl::set &Context);
+
+} // namespace facet
+
+#endif

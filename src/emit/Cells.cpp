@@ -1,0 +1,229 @@
+// Two cells of one family with different subscripts are different memory: the
+// guard has checked the array's shape, and the legality check that lanes share
+// no cell that is written. Families that might overlap are left uncached.
+
+#include "emit/Cells.h"
+
+using namespace llvm;
+
+namespace facet {
+
+void forEachUse(const Points &At,
+                function_ref<void(unsigned, ArrayRef<Point>)> Visit) {
+  const RegisterTile &T = At.Tile.Registers;
+  size_t Together = T.AreCopiesIndependent ? At.All.size()
+                                           : At.All.back().Vector + 1;
+  for (size_t First = 0; First < At.All.size(); First += Together)
+    for (unsigned Member = 0; Member < T.Body.size(); ++Member)
+      Visit(Member, ArrayRef(At.All).slice(First, Together));
+}
+
+Cells::Cells(Points &At) : At(At) {
+  forEachUse(At, [&](unsigned Member, ArrayRef<Point> Group) {
+    const RegisterTile::Member &M = At.Tile.Registers.Body[Member];
+    for (const ExprRef &E : Statement{.Target = M.Target, .Value = M.Value}.reads())
+      if (holds(*E, Member))
+        for (Point P : Group)
+          note(*E, Member, P, false);
+    if (holds(*M.Target, Member))
+      for (Point P : Group)
+        note(*M.Target, Member, P, true);
+  });
+  if (At.Kind == Version::Full) {
+    findBlocks(false);
+    findBlocks(true);
+  }
+  for (Cell *C : Order) {
+    if (!C->Where.IsHoisted)
+      continue;
+    if (C->NeedsLoad && !C->Current)
+      fetch(*C);
+    if (C->Writers.empty())
+      continue;
+    Type *T = At.F.typeOf(C->Where.Access->Type);
+    C->Carrier = At.F.stackSlot(At.Length > 1 ? FixedVectorType::get(T, At.Length) : T);
+    At.F.Variables.push_back(C->Carrier);
+    if (C->Current)
+      At.Before.CreateStore(C->Current, C->Carrier);
+  }
+}
+
+bool Cells::holds(const Expr &Access, unsigned Member) const {
+  return Access.isPlainCell() &&
+         (At.Shape.Uncached.empty() ||
+          !At.Shape.Uncached.contains(
+              familyOf(Access, At.Tile.Registers.Body[Member])));
+}
+
+Cells::Key Cells::keyOf(const Expr &Access, unsigned Member, Point P) const {
+  std::vector<Poly> Subscripts;
+  bool HasLane = false;
+  for (const Poly &Subscript : Access.Subscripts) {
+    Subscripts.push_back(At.place(Subscript, Member, P));
+    HasLane |= Subscripts.back().has(Symbol::Lane);
+  }
+  // Only one lane can be storing to a cell that all lanes name.
+  bool IsPrivate = !HasLane && At.Shape.Written.contains(familyOf(
+                                   Access, At.Tile.Registers.Body[Member]));
+  return {Access.Id, Access.Type, std::move(Subscripts),
+          IsPrivate ? P.Vector + 1 : 0};
+}
+
+void Cells::note(const Expr &Access, unsigned Member, Point P, bool IsWrite) {
+  auto [It, IsNew] = Table.try_emplace(keyOf(Access, Member, P));
+  Cell &C = It->second;
+  if (IsNew) {
+    C.IsFleeting = At.F.P.InRegisters.contains(Access.Id);
+    C.Where = C.IsFleeting ? Location{&Access} : locate(At, Access, Member, P);
+    C.Where.IsWide |= std::get<3>(It->first) && At.Length > 1;
+    C.Where.IsHoisted = !C.IsFleeting && At.Kind != Version::Scalar &&
+                        !At.isVarying(C.Where.Offset);
+    Order.push_back(&C);
+  }
+  if (!IsWrite && !C.IsFleeting)
+    C.NeedsLoad |= C.Writers.empty() || At.Kind != Version::Full;
+  (IsWrite ? C.Writers : C.Readers).emplace_back(Member, P);
+  // This stretch of the loop may not be the one in which the point stores.
+  if (IsWrite && C.Where.IsHoisted && At.Kind == Version::Masked &&
+      !At.hasSteadyMasks()) {
+    C.NeedsLoad = true;
+    C.Readers.emplace_back(Member, P);
+  }
+}
+
+void Cells::findBlocks(bool ForStores) {
+  std::map<std::tuple<ArrayId, ValueType, Poly>, std::map<int64_t, Cell *>> Rows;
+  for (Cell *C : Order)
+    if ((ForStores ? !C->Writers.empty() : C->NeedsLoad) && !C->IsFleeting &&
+        blockLength(At, C->Where) > 1 && !At.splitLane(C->Where.Offset).first.isZero()) {
+      int64_t Fixed = C->Where.Offset.constant();
+      Rows[{C->Where.Access->Id, C->Where.Access->Type, C->Where.Offset - Fixed}]
+          [Fixed] = C;
+    }
+  for (auto &Row : make_second_range(Rows)) {
+    std::vector<Cell *> Run;
+    for (auto [Offset, C] : Row) {
+      if (!Run.empty() &&
+          Run.back()->Where.Offset.constant() + C->Where.Access->Type.bytes() != Offset)
+        Run.clear();
+      Run.push_back(C);
+      if (Run.size() < blockLength(At, C->Where))
+        continue;
+      for (Cell *Member : Run)
+        (ForStores ? Member->StoredWith : Member->LoadedWith) = Run;
+      Run.clear();
+    }
+  }
+}
+
+Value *Cells::maskOf(const Cell &C, const std::vector<Use> &Uses) {
+  if (At.F.P.M.Arrays[C.Where.Access->Id].Kind == Array::Packed &&
+      At.Kind != Version::Scalar)
+    return nullptr;
+  Value *Mask = At.F.B.getFalse();
+  for (auto [Member, P] : Uses)
+    Mask = At.either(Mask, C.Where.IsHoisted ? At.reached(Member, P)
+                                             : At.active(Member, P));
+  return Mask;
+}
+
+/// An inactive copy may repeat the loads of an active one, and needs no test in
+/// the loops. The tile runs only if there is one.
+Value *Cells::nearestActiveCopy(unsigned Copy) {
+  auto IsActive = [&](unsigned C) {
+    Value *Mask = At.F.B.getFalse();
+    for (Point P : At.All)
+      if (P.Copy == C)
+        Mask = At.either(Mask, At.active(0, P));
+    return At.any(Mask);
+  };
+  Value *First = nullptr;
+  for (unsigned C = At.All.back().Copy + 1; C-- > 0;)
+    First = At.select(IsActive(C), At.F.B.getInt64(C), First);
+  return At.select(IsActive(Copy), At.F.B.getInt64(Copy), First);
+}
+
+void Cells::fetch(Cell &C) {
+  if (!C.LoadedWith.empty()) {
+    for (auto [Member, V] : zip(C.LoadedWith, loadBlock(At, C.LoadedWith[0]->Where)))
+      Member->Current = V;
+    return;
+  }
+  Value *Mask = maskOf(C, C.Readers);
+  auto [Member, First] = C.Readers[0];
+  if (!Mask || C.Where.IsWide || !At.hasSteadyMasks() || !C.Writers.empty() ||
+      At.Shape.Written.contains(
+          familyOf(*C.Where.Access, At.Tile.Registers.Body[Member]))) {
+    C.Current = load(At, C.Where, Mask);
+    return;
+  }
+  Location Safe = C.Where;
+  Poly PerCopy = locate(At, *Safe.Access, Member, {1, 0}).Offset -
+                 locate(At, *Safe.Access, Member, {0, 0}).Offset;
+  if (!PerCopy.isZero()) {
+    // Copies that share the cell would each need a stand-in of their own.
+    if (any_of(C.Readers, [&](Use U) { return U.second.Copy != First.Copy; })) {
+      C.Current = load(At, C.Where, Mask);
+      return;
+    }
+    Safe.Offset += PerCopy * (Poly(Symbol{Symbol::Atom, 0}) - First.Copy);
+    Safe.Atoms = {nearestActiveCopy(First.Copy)};
+  }
+  C.Current = load(At, Safe, nullptr);
+}
+
+Value *Cells::read(const Expr &Access, unsigned Member, Point P) {
+  Cell &C = Table.at(keyOf(Access, Member, P));
+  if (!C.Current && C.NeedsLoad)
+    fetch(C);
+  // A temporary that nothing has set is read only by points that do not run.
+  return C.Current ? C.Current
+                   : Constant::getNullValue(At.F.typeOf(Access.Type));
+}
+
+void Cells::write(const Expr &Access, unsigned Member, Point P, Value *Content) {
+  Cell &C = Table.at(keyOf(Access, Member, P));
+  if (!C.Current && C.NeedsLoad)
+    fetch(C);
+  // Lanes that stay inactive throughout are never stored, so they may hold junk.
+  bool OwnsCell = At.hasSteadyMasks() &&
+                  all_of(concat<Use>(C.Readers, C.Writers),
+                         [&](Use U) { return U.second == P; });
+  C.Current = OwnsCell ? Content
+                       : At.select(At.active(Member, P), Content, C.Current);
+}
+
+void Cells::beginIteration() {
+  for (Cell *C : Order)
+    if (C->Carrier)
+      C->Current = At.F.B.CreateLoad(C->Carrier->getAllocatedType(), C->Carrier);
+}
+
+void Cells::flush(bool Hoisted) {
+  for (Cell *C : Order) {
+    if (C->Writers.empty() || C->IsFleeting || C->Where.IsHoisted != Hoisted)
+      continue;
+    if (C->StoredWith.empty()) {
+      store(At, C->Where, C->Current, maskOf(*C, C->Writers));
+    } else if (C == C->StoredWith[0]) {
+      std::vector<Value *> Contents;
+      for (Cell *Member : C->StoredWith)
+        Contents.push_back(Member->Current);
+      storeBlock(At, C->Where, Contents);
+    }
+  }
+}
+
+void Cells::endIteration() {
+  for (Cell *C : Order)
+    if (C->Carrier)
+      At.F.B.CreateStore(At.widen(C->Current), C->Carrier);
+  flush(false);
+}
+
+void Cells::endLoops() {
+  beginIteration();
+  flush(true);
+}
+
+} // namespace facet

@@ -1,0 +1,60 @@
+#ifndef FACET_EMIT_CELLS_H
+#define FACET_EMIT_CELLS_H
+
+#include "emit/Memory.h"
+
+namespace facet {
+
+/// Keeps the cells of one version of a tile in registers. Each is loaded at
+/// most once and stored at most once an iteration, however many statements and
+/// copies use it. One that no loop of the tile moves is loaded before the loops
+/// and stored after them.
+class Cells {
+public:
+  explicit Cells(Points &At);
+
+  /// Whether the access goes through read and write, rather than to memory.
+  bool holds(const Expr &Access, unsigned Member) const;
+  llvm::Value *read(const Expr &Access, unsigned Member, Point P);
+  void write(const Expr &Access, unsigned Member, Point P, llvm::Value *Content);
+
+  void beginIteration();
+  void endIteration();
+  void endLoops();
+
+private:
+  using Use = std::pair<unsigned, Point>;
+  struct Cell {
+    Location Where;
+    std::vector<Use> Readers, Writers;
+    bool NeedsLoad = false, IsFleeting = false;
+    llvm::Value *Current = nullptr;
+    /// Carries a hoisted, written cell from one iteration to the next.
+    llvm::AllocaInst *Carrier = nullptr;
+    /// The transposed blocks that it is loaded and stored in, if any.
+    std::vector<Cell *> LoadedWith, StoredWith;
+  };
+  /// The array, the type, the subscripts at the point, and the vector.
+  using Key = std::tuple<ArrayId, ValueType, std::vector<Poly>, unsigned>;
+
+  Key keyOf(const Expr &Access, unsigned Member, Point P) const;
+  void note(const Expr &Access, unsigned Member, Point P, bool IsWrite);
+  void findBlocks(bool ForStores);
+  llvm::Value *maskOf(const Cell &C, const std::vector<Use> &Uses);
+  void fetch(Cell &C);
+  void flush(bool Hoisted);
+  llvm::Value *nearestActiveCopy(unsigned Copy);
+
+  Points &At;
+  std::map<Key, Cell> Table;
+  /// In the order of their first use.
+  std::vector<Cell *> Order;
+};
+
+/// Calls Visit for each member and point, in the order in which they run.
+void forEachUse(const Points &At,
+                llvm::function_ref<void(unsigned, llvm::ArrayRef<Point>)> Visit);
+
+} // namespace facet
+
+#endif

@@ -1,0 +1,26 @@
+#ifndef FACET_EMIT_EMIT_H
+#define FACET_EMIT_EMIT_H
+
+#include "lift/Lift.h"
+#include "map/Plan.h"
+#include "support/Machine.h"
+
+#include "llvm/IR/ValueHandle.h"
+
+namespace facet {
+
+/// What the caller of a finished fast version needs to know.
+struct FastVersion {
+  /// The cheapest test of size, which the caller repeats if it can.
+  llvm::WeakTrackingVH IsLarge;
+};
+
+/// Replaces the clone's body with the guard and the plan's loops. The user's
+/// function is not touched. ScratchLimit is the most heap for each thread.
+FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
+                 const Machine &Hw, uint64_t ScratchLimit,
+                 const llvm::DebugLoc &Place);
+
+} // namespace facet
+
+#endif

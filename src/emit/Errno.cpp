@@ -1,0 +1,112 @@
+#include "emit/Errno.h"
+
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+/// The record is an array of i64: a lock, the code, then the timestamp.
+constexpr unsigned CodeField = 1, FirstStampField = 2;
+
+/// void note(record, errno, stamp...): keeps the later failure; clears errno.
+Function *noteFunction(Module &M, unsigned Length) {
+  std::string Name = "facet.note.errno." + std::to_string(Length);
+  if (Function *Known = M.getFunction(Name))
+    return Known;
+  IRBuilder<> B(M.getContext());
+  SmallVector<Type *> Types(2, B.getPtrTy());
+  Types.append(Length, B.getInt64Ty());
+  Function *Fn = Function::Create(FunctionType::get(B.getVoidTy(), Types, false),
+                                  GlobalValue::InternalLinkage, Name, M);
+  for (auto Kind : {Attribute::Cold, Attribute::NoInline, Attribute::NoUnwind})
+    Fn->addFnAttr(Kind);
+  auto NewBlock = [&] { return BasicBlock::Create(M.getContext(), "", Fn); };
+  BasicBlock *Entry = NewBlock(), *Wait = NewBlock(), *Locked = NewBlock();
+  Value *Record = Fn->getArg(0), *Errno = Fn->getArg(1);
+  auto Field = [&](unsigned N) {
+    return B.CreateConstGEP1_32(B.getInt64Ty(), Record, N);
+  };
+  BranchInst::Create(Wait, Entry);
+  B.SetInsertPoint(Wait);
+  Value *Held = B.CreateAtomicRMW(AtomicRMWInst::Xchg, Record, B.getInt32(1),
+                                  Align(4), AtomicOrdering::Acquire);
+  B.CreateCondBr(B.CreateIsNull(Held), Locked, Wait);
+
+  B.SetInsertPoint(Locked);
+  SmallVector<Value *> Old, New{B.CreateSExt(B.CreateLoad(B.getInt32Ty(), Errno),
+                                             B.getInt64Ty())};
+  for (Argument &Stamp : drop_begin(Fn->args(), 2))
+    New.push_back(&Stamp);
+  for (unsigned N = 0; N < New.size(); ++N)
+    Old.push_back(B.CreateLoad(B.getInt64Ty(), Field(CodeField + N)));
+  Value *IsLater = B.getTrue();
+  for (unsigned N = New.size(); N-- > 1;)
+    IsLater = B.CreateSelect(B.CreateICmpEQ(New[N], Old[N]), IsLater,
+                             B.CreateICmpSGT(New[N], Old[N]));
+  for (unsigned N = 0; N < New.size(); ++N)
+    B.CreateStore(B.CreateSelect(IsLater, New[N], Old[N]), Field(CodeField + N));
+  B.CreateAlignedStore(B.getInt32(0), Record, Align(4))
+      ->setAtomic(AtomicOrdering::Release);
+  B.CreateStore(B.getInt32(0), Errno);
+  B.CreateRetVoid();
+  return Fn;
+}
+
+} // namespace
+
+Value *errnoAddress(Frame &F) {
+  return F.callLibrary("__errno_location", F.B.getPtrTy());
+}
+
+void keepingErrno(Frame &F, function_ref<void()> Code) {
+  // Volatile, because LLVM may believe that malloc and free leave errno alone.
+  Value *Address = errnoAddress(F);
+  Value *Before = F.B.CreateLoad(F.B.getInt32Ty(), Address, true);
+  Code();
+  F.B.CreateStore(Before, Address, true);
+}
+
+void watchingErrno(Frame &F, function_ref<void()> Code) {
+  if (!F.Errno)
+    return Code();
+  Value *Outer = F.Errno;
+  keepingErrno(F, [&] {
+    F.Errno = errnoAddress(F);
+    F.B.CreateStore(F.B.getInt32(0), F.Errno);
+    Code();
+  });
+  F.Errno = Outer;
+}
+
+void trackingFailures(Frame &F, function_ref<void()> Code) {
+  if (!F.Errno)
+    return Code();
+  IRBuilder<> &B = F.B;
+  // Timestamps are not negative, so any failure is later than this record.
+  Type *Record =
+      ArrayType::get(B.getInt64Ty(), FirstStampField + 2 * F.P.M.depth() + 1);
+  F.LastFailure = F.stackSlot(Record);
+  B.CreateStore(Constant::getNullValue(Record), F.LastFailure);
+  watchingErrno(F, Code);
+  Value *Last = B.CreateLoad(
+      B.getInt64Ty(),
+      B.CreateConstGEP1_32(B.getInt64Ty(), F.LastFailure, CodeField));
+  F.ifThen(B.CreateIsNotNull(Last), [&] {
+    B.CreateStore(B.CreateTrunc(Last, B.getInt32Ty()), F.Errno);
+  });
+}
+
+void noteFailure(Frame &F, const std::vector<Poly> &Timestamp) {
+  IRBuilder<> &B = F.B;
+  F.ifThen(B.CreateIsNotNull(B.CreateLoad(B.getInt32Ty(), F.Errno)), [&] {
+    SmallVector<Value *> Arguments{F.LastFailure, F.Errno};
+    for (const Poly &Stamp : Timestamp)
+      Arguments.push_back(F.valueOf(Stamp));
+    B.CreateCall(noteFunction(*F.function().getParent(), Timestamp.size()),
+                 Arguments);
+  });
+}
+
+} // namespace facet

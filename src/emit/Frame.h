@@ -1,0 +1,93 @@
+#ifndef FACET_EMIT_FRAME_H
+#define FACET_EMIT_FRAME_H
+
+#include "emit/Bounds.h"
+#include "lift/Lift.h"
+#include "support/Machine.h"
+
+#include "llvm/IR/IRBuilder.h"
+
+namespace facet {
+
+/// The state of emission: where code goes, and what each symbol and array is
+/// there. All index arithmetic is in i64.
+class Frame {
+public:
+  Frame(const Plan &P, const SideTable &Table, const Machine &Hw,
+        llvm::BasicBlock *Start);
+
+  const Plan &P;
+  const SideTable &Table;
+  const Machine &Hw;
+  llvm::IRBuilder<> B;
+  std::map<Symbol, llvm::Value *> Symbols;
+
+  struct Storage {
+    /// The address of the cell whose subscripts are all 0.
+    llvm::Value *Base = nullptr;
+    std::vector<Poly> Strides;
+  };
+  std::vector<Storage> Arrays;
+  /// The free scratch memory of the running thread.
+  llvm::Value *Scratch = nullptr;
+  /// If some statement sets errno: the running thread's, and the record of the
+  /// failure that comes last in source order.
+  llvm::Value *Errno = nullptr, *LastFailure = nullptr;
+  /// Stack slots that become registers once all the code is there.
+  std::vector<llvm::AllocaInst *> Variables;
+
+  llvm::Function &function() const { return *B.GetInsertBlock()->getParent(); }
+  llvm::BasicBlock *newBlock(const llvm::Twine &Name = "");
+  llvm::AllocaInst *stackSlot(llvm::Type *T, unsigned Alignment = 8);
+  /// Eight bytes of zeros, for a masked-off load to read instead of its cell.
+  llvm::Value *harmlessAddress();
+  llvm::Type *typeOf(ValueType T);
+  /// A constant as itself, and any other value as a new parameter.
+  Poly name(llvm::Value *V);
+  llvm::Value *callLibrary(llvm::StringRef Name, llvm::Type *Result,
+                           llvm::ArrayRef<llvm::Value *> Arguments = {});
+
+  llvm::Value *valueOf(const Poly &Sum) { return valueOf(Sum, B); }
+  llvm::Value *valueOf(const Poly &Sum, llvm::IRBuilder<> &At);
+  /// Any value outside the function's domain.
+  llvm::Value *valueOf(const isl::pw_aff &Function);
+  /// Whether the symbols lie in the set, given that they lie in Known.
+  llvm::Value *holds(const isl::set &S, const isl::set &Known);
+  llvm::Value *holds(const std::vector<Poly> &NonNegative);
+  llvm::Value *floorDivide(llvm::Value *V, int64_t Divisor);
+  llvm::Value *min(llvm::Value *X, llvm::Value *Y);
+  llvm::Value *max(llvm::Value *X, llvm::Value *Y);
+
+  struct Span {
+    llvm::Value *First, *Last;
+    /// Whether there is anything to run. If not, First and Last mean nothing.
+    llvm::Value *IsLive;
+  };
+  Span spanOf(const Range &R);
+  Span spanOf(const std::vector<Range> &Ranges);
+  /// The values of a loop's variable.
+  Span spanOf(const Loop &L, const std::vector<Range> &Ranges);
+  /// Whether the estimate reaches its least count. Wraps for absurd sizes.
+  llvm::Value *isEnough(const WorkEstimate &Work);
+  llvm::Value *extentOf(const Part &Of, const Poly &Position);
+
+  void ifThen(llvm::Value *Test, llvm::function_ref<void()> Then,
+              llvm::function_ref<void()> Else = nullptr);
+  /// Runs Body for Var = First, First + Step, ... up to Last, and at least once.
+  /// Returns the value after the last. LLVM may unroll the loop if IsPlain.
+  llvm::Value *repeat(Symbol Var, llvm::Value *First, llvm::Value *Last,
+                      int64_t Step, llvm::function_ref<void()> Body,
+                      bool IsPlain = false);
+
+private:
+  llvm::Value *valueOf(const isl::ast_expr &E);
+
+  unsigned NextParameter;
+};
+
+/// The step of a loop's variable.
+inline int64_t strideOf(const Loop &L) { return L.Anchor ? 1 : L.Step; }
+
+} // namespace facet
+
+#endif

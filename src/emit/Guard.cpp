@@ -1,0 +1,227 @@
+// The run-time checks. isl gives the least and greatest value of each affine
+// index as a function of the parameters. Their products with the strides are
+// not affine, so they are formed here, with overflow checks.
+
+#include "emit/Guard.h"
+
+#include "support/Refusal.h"
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+struct Limits {
+  Value *Least, *Most;
+};
+
+class Assumptions {
+public:
+  Assumptions(Frame &F, Guard &G) : F(F), G(G), B(F.B), M(F.P.M) {}
+
+  void run() {
+    for (Value *V : make_second_range(F.Symbols))
+      if (V->getType() == B.getInt64Ty() && isa<FreezeInst>(V))
+        G.require(B.CreateICmpULE(B.CreateAdd(V, B.getInt64(LargestParameter)),
+                                  B.getInt64(2 * LargestParameter)));
+    G.require(F.holds(M.Context, anyParameters(M.Context.ctx())));
+    G.branch();
+    for (const RangeAssumption &R : M.Ranges)
+      checkRange(R);
+    for (ArrayId A = 0; A < M.Arrays.size(); ++A)
+      if (M.Arrays[A].Kind == Array::Memory && M.Arrays[A].IsStoredTo)
+        checkShape(A);
+    for (auto [First, Second] : M.Apart)
+      checkApart(bytesOf(First), bytesOf(Second));
+    if (F.Errno) {
+      Value *Start = B.CreatePtrToInt(F.Errno, B.getInt64Ty());
+      for (ArrayId A = 0; A < M.Arrays.size(); ++A)
+        if (M.Arrays[A].Kind == Array::Memory && !M.Arrays[A].HasUnknownExtent)
+          checkApart(bytesOf(A), {Start, B.CreateAdd(Start, B.getInt64(3))});
+    }
+    G.branch();
+  }
+
+private:
+  /// The limits of a set of one dimension. They mean nothing where it is empty.
+  Limits limitsOf(const isl::set &Values) {
+    isl::set Plain = simplified(Values).gist_params(M.Context);
+    isl::pw_aff Ends[] = {callIsl(isl_set_dim_min, Plain, 0),
+                          callIsl(isl_set_dim_max, Plain, 0)};
+    for (isl::pw_aff &End : Ends)
+      End = End.gist_params(M.Context);
+    return {F.valueOf(Ends[0]), F.valueOf(Ends[1])};
+  }
+
+  void addTerm(Limits &Sum, const Poly &Stride, Limits Index) {
+    Value *Factor = G.valueOf(Stride);
+    Value *One = G.multiply(Factor, Index.Least);
+    Value *Other = G.multiply(Factor, Index.Most);
+    bool IsOrdered = Stride.isConstant() && Stride.constant() >= 0;
+    Sum = {G.add(Sum.Least, IsOrdered ? One : F.min(One, Other)),
+           G.add(Sum.Most, IsOrdered ? Other : F.max(One, Other))};
+  }
+
+  void checkRange(const RangeAssumption &R) {
+    Limits Sum{B.getInt64(0), B.getInt64(0)};
+    for (const RangeAssumption::Term &T : R.Terms) {
+      isl::set Values = R.Domain.apply(T.Index.as_map());
+      if (R.Terms.size() == 1 && T.Stride == Poly(1)) {
+        Interval Known = boundsOf(Values, counter(0));
+        if (Known.Min.value_or(INT64_MIN) >= R.Min &&
+            Known.Max.value_or(INT64_MAX) <= R.Max)
+          return;
+      }
+      addTerm(Sum, T.Stride, limitsOf(Values));
+    }
+    G.require(B.CreateICmpSGE(Sum.Least, B.getInt64(R.Min)));
+    G.require(B.CreateICmpSLE(Sum.Most, B.getInt64(R.Max)));
+  }
+
+  const std::vector<Limits> &subscriptsOf(ArrayId Id) {
+    auto [It, IsNew] = Subscripts.try_emplace(Id);
+    const isl::set &Touched = M.Arrays[Id].Touched;
+    for (unsigned D = 0; IsNew && D < Touched.tuple_dim(); ++D)
+      It->second.push_back(
+          limitsOf(Touched.apply(toMap({counter(D)}, Touched.space()))));
+    return It->second;
+  }
+
+  /// Different subscripts mean different cells if each stride exceeds all that
+  /// the smaller ones can add up to. Which are smaller shows only at run time.
+  void checkShape(ArrayId Id) {
+    const Array &A = M.Arrays[Id];
+    if (A.Strides.size() < 2)
+      return;
+    std::vector<Value *> Steps, Counts, Reaches;
+    for (auto [Stride, Index] : zip(A.Strides, subscriptsOf(Id))) {
+      Value *Step = G.valueOf(Stride);
+      Steps.push_back(F.max(Step, G.multiply(Step, B.getInt64(-1))));
+      Counts.push_back(B.CreateSub(Index.Most, Index.Least));
+      Reaches.push_back(G.multiply(Steps.back(), Counts.back()));
+    }
+    for (unsigned D = 0; D < Steps.size(); ++D) {
+      Value *Below = B.getInt64(A.Unit);
+      for (unsigned E = 0; E < Steps.size(); ++E)
+        if (E != D)
+          Below = G.add(Below, B.CreateSelect(B.CreateICmpSLE(Steps[E], Steps[D]),
+                                              Reaches[E], B.getInt64(0)));
+      G.require(B.CreateOr(B.CreateIsNull(Counts[D]),
+                           B.CreateICmpSGE(Steps[D], Below)));
+    }
+  }
+
+  /// The addresses of the first and the last byte.
+  Limits bytesOf(ArrayId Id) {
+    auto [It, IsNew] = Bytes.try_emplace(Id);
+    if (!IsNew)
+      return It->second;
+    Value *Base = B.CreatePtrToInt(F.Arrays[Id].Base, B.getInt64Ty());
+    Limits Sum{Base, G.add(Base, B.getInt64(M.Arrays[Id].Unit - 1))};
+    for (auto [Stride, Index] : zip(M.Arrays[Id].Strides, subscriptsOf(Id)))
+      addTerm(Sum, Stride, Index);
+    // With narrower pointers, addresses must not wrap either.
+    if (unsigned Bits = F.function().getDataLayout().getPointerSizeInBits();
+        Bits < 64)
+      for (Value *End : {Sum.Least, Sum.Most})
+        G.require(B.CreateICmpULE(End, B.getInt64(maxUIntN(Bits))));
+    return It->second = Sum;
+  }
+
+  void checkApart(Limits X, Limits Y) {
+    G.require(B.CreateOr(B.CreateICmpSLT(X.Most, Y.Least),
+                         B.CreateICmpSLT(Y.Most, X.Least)));
+  }
+
+  Frame &F;
+  Guard &G;
+  IRBuilder<> &B;
+  const Model &M;
+  std::map<ArrayId, std::vector<Limits>> Subscripts;
+  std::map<ArrayId, Limits> Bytes;
+};
+
+} // namespace
+
+Value *Guard::checked(Intrinsic::ID Operation, Value *X, Value *Y) {
+  bool IsAdd = Operation == Intrinsic::sadd_with_overflow;
+  auto *Left = dyn_cast<ConstantInt>(X), *Right = dyn_cast<ConstantInt>(Y);
+  if (Left && Right) {
+    bool Overflows = false;
+    APInt Result = IsAdd ? Left->getValue().sadd_ov(Right->getValue(), Overflows)
+                         : Left->getValue().smul_ov(Right->getValue(), Overflows);
+    require(F.B.getInt1(!Overflows));
+    return F.B.getInt(Result);
+  }
+  if (ConstantInt *Fixed = Left ? Left : Right) {
+    if (IsAdd ? Fixed->isZero() : Fixed->isOne())
+      return Left ? Y : X;
+    if (Fixed->isZero())
+      return Fixed;
+  }
+  Value *Pair = F.B.CreateBinaryIntrinsic(Operation, X, Y);
+  require(F.B.CreateNot(F.B.CreateExtractValue(Pair, 1)));
+  return F.B.CreateExtractValue(Pair, 0);
+}
+
+Value *Guard::add(Value *X, Value *Y) {
+  return checked(Intrinsic::sadd_with_overflow, X, Y);
+}
+
+Value *Guard::multiply(Value *X, Value *Y) {
+  return checked(Intrinsic::smul_with_overflow, X, Y);
+}
+
+Value *Guard::valueOf(const Poly &Sum) {
+  if (Sum.isAffine() && Sum.content() < (1 << 20) && Sum.terms().size() == 1)
+    return F.valueOf(Sum);
+  Value *Total = F.B.getInt64(0);
+  for (const auto &[M, Factor] : Sum.terms()) {
+    Value *Term = F.B.getInt64(Factor);
+    for (Symbol S : M)
+      Term = multiply(Term, F.valueOf(Poly(S)));
+    Total = add(Total, Term);
+  }
+  return Total;
+}
+
+void Guard::require(Value *Holds) {
+  auto *Known = dyn_cast<ConstantInt>(Holds);
+  if (Known && Known->isZero())
+    throw Refusal{Why::NeverRuns};
+  if (!Known)
+    Pending.push_back(Holds);
+}
+
+void Guard::branch() {
+  if (Pending.empty())
+    return;
+  BasicBlock *Passed = F.newBlock("passed");
+  F.B.CreateCondBr(F.B.CreateAnd(Pending), Passed, Fail);
+  F.B.SetInsertPoint(Passed);
+  Pending.clear();
+}
+
+Value *emitSizeTest(Frame &F, Guard &G) {
+  if (F.P.Thresholds.empty())
+    return F.B.getTrue();
+  SmallVector<Value *> Large, Fit;
+  for (const Plan::Threshold &T : F.P.Thresholds) {
+    Large.push_back(F.isEnough(T.Work));
+    Fit.push_back(Large.back());
+    for (const auto &[Position, Least] : T.LeastExtents)
+      Fit.back() = F.B.CreateAnd(
+          Fit.back(), F.B.CreateICmpSGE(F.extentOf(T.Work.Main, Position),
+                                        F.B.getInt64(Least)));
+  }
+  Value *Cheap = F.B.CreateOr(Large), *Whole = F.B.CreateOr(Fit);
+  if (isa<ConstantInt>(Whole) && cast<ConstantInt>(Whole)->isZero())
+    throw Refusal{Why::LittleWork};
+  G.require(F.B.CreateAnd(Cheap, Whole));
+  G.branch();
+  return Cheap;
+}
+
+void emitAssumptions(Frame &F, Guard &G) { Assumptions(F, G).run(); }
+
+} // namespace facet

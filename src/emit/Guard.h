@@ -1,0 +1,40 @@
+#ifndef FACET_EMIT_GUARD_H
+#define FACET_EMIT_GUARD_H
+
+#include "emit/Frame.h"
+
+namespace facet {
+
+/// Arithmetic that remembers whether it has overflowed, and tests that leave
+/// for the original loops.
+class Guard {
+public:
+  Guard(Frame &F, llvm::BasicBlock *Fail) : F(F), Fail(Fail) {}
+
+  llvm::Value *add(llvm::Value *X, llvm::Value *Y);
+  llvm::Value *multiply(llvm::Value *X, llvm::Value *Y);
+  llvm::Value *valueOf(const Poly &Sum);
+  /// Adds to what the next branch tests.
+  void require(llvm::Value *Holds);
+  /// Leaves unless all that was required holds and nothing has overflowed.
+  void branch();
+
+private:
+  llvm::Value *checked(llvm::Intrinsic::ID Operation, llvm::Value *X,
+                       llvm::Value *Y);
+
+  Frame &F;
+  llvm::BasicBlock *Fail;
+  std::vector<llvm::Value *> Pending;
+};
+
+/// Tests that the work is large enough. Returns the first and cheapest test.
+llvm::Value *emitSizeTest(Frame &F, Guard &G);
+
+/// Tests all that the model assumes: the parameters' and the integers' ranges,
+/// the arrays' shapes, and that arrays do not overlap.
+void emitAssumptions(Frame &F, Guard &G);
+
+} // namespace facet
+
+#endif

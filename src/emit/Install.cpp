@@ -1,0 +1,161 @@
+// Wires a fast version in front of its region:
+//
+//   if (large enough && fast(arguments, &results)) goto exit; else original
+
+#include "emit/Install.h"
+
+#include "emit/Trace.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/SSAUpdater.h"
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+constexpr const char *FallbackMark = "facet.fallback";
+
+/// Repeats a pure computation of the fast version in its caller; null if it
+/// reads memory or might trap.
+Value *repeatInCaller(Value *V, ArrayRef<Value *> Arguments, IRBuilder<> &B,
+                      DenseMap<Value *, Value *> &Done) {
+  if (auto *Formal = dyn_cast<Argument>(V))
+    return Arguments[Formal->getArgNo()];
+  auto *I = dyn_cast<Instruction>(V);
+  if (!I)
+    return V;
+  if (auto It = Done.find(V); It != Done.end())
+    return It->second;
+  if (I->mayReadFromMemory() || !isSafeToSpeculativelyExecute(I))
+    return nullptr;
+  SmallVector<Value *> Operands;
+  for (Value *Operand : I->operand_values())
+    if (!Operands.emplace_back(repeatInCaller(Operand, Arguments, B, Done)))
+      return Done[V] = nullptr;
+  Instruction *Copy = I->clone();
+  for (auto [N, Operand] : enumerate(Operands))
+    Copy->setOperand(N, Operand);
+  Copy->setDebugLoc({});
+  return Done[V] = B.Insert(Copy);
+}
+
+/// The fast version may allocate, compare addresses and start threads, so what
+/// LLVM has inferred about the function, and from it about its callers, is void.
+void dropInferredAttributes(Function &Changed) {
+  auto Drop = [&](auto &Owner, unsigned Arguments) {
+    for (auto Kind : {Attribute::Memory, Attribute::NoFree, Attribute::NoSync,
+                      Attribute::Speculatable})
+      Owner.removeFnAttr(Kind);
+    for (unsigned N = 0; N < Arguments; ++N)
+      Owner.removeParamAttr(N, Attribute::Captures);
+  };
+  SetVector<Function *> Work;
+  Work.insert(&Changed);
+  for (unsigned N = 0; N < Work.size(); ++N) {
+    Function *Fn = Work[N];
+    Drop(*Fn, Fn->arg_size());
+    for (User *U : Fn->users())
+      if (auto *Call = dyn_cast<CallBase>(U); Call && Call->getCalledFunction() == Fn) {
+        Drop(*Call, Call->arg_size());
+        Work.insert(Call->getFunction());
+      }
+  }
+}
+
+/// A result of the original, and the same one from the fast version.
+struct Twin {
+  Instruction *Original, *Fast;
+};
+
+void addCall(Replacement &R, BasicBlock *Entry, BasicBlock *Exit,
+             const Options &Opts, std::vector<Twin> &Twins) {
+  Function &Fn = *Entry->getParent();
+  BasicBlock *Header = R.Original.entry();
+  std::vector<Value *> Arguments;
+  for (const Clone::Argument &A : R.Copy->arguments())
+    Arguments.push_back(A.IsEntryValue
+                            ? cast<PHINode>(A.Original)->getIncomingValueForBlock(Entry)
+                            : A.Original);
+  IRBuilder<> B(&*Fn.getEntryBlock().getFirstInsertionPt());
+  for (Instruction *Result : R.Copy->results())
+    Arguments.push_back(B.CreateAlloca(Result->getType()));
+
+  BasicBlock *Slow = Entry->splitBasicBlock(Entry->getTerminator(), "facet.original");
+  auto *Try = BasicBlock::Create(Fn.getContext(), "facet.try", &Fn, Header);
+  auto *Done = BasicBlock::Create(Fn.getContext(), "facet.done", &Fn, Header);
+  Entry->getTerminator()->eraseFromParent();
+  B.SetInsertPoint(Entry);
+  B.SetCurrentDebugLocation(R.Place);
+  if (DISubprogram *Scope = Fn.getSubprogram(); Scope && !R.Place)
+    B.SetCurrentDebugLocation(DILocation::get(Fn.getContext(), 0, 0, Scope));
+  DenseMap<Value *, Value *> Repeated;
+  Value *IsLarge = R.Fast.IsLarge
+                       ? repeatInCaller(R.Fast.IsLarge, Arguments, B, Repeated)
+                       : nullptr;
+  B.CreateCondBr(IsLarge ? IsLarge : B.getTrue(), Try, Slow);
+  B.SetInsertPoint(Try);
+  B.CreateCondBr(B.CreateCall(&R.Copy->function(), Arguments), Done, Slow);
+  B.SetInsertPoint(Done);
+  for (auto [Result, Slot] :
+       zip(R.Copy->results(), drop_begin(Arguments, R.Copy->arguments().size())))
+    Twins.push_back({Result, B.CreateLoad(Result->getType(), Slot)});
+  B.CreateBr(Exit);
+  if (Opts.Trace)
+    addTrace(*Done, *Slow, R.Place ? R.Place.getLine() : 0);
+}
+
+/// A new block on the edge, which has no PHIs of its own.
+BasicBlock *splitExit(const Region &R) {
+  Instruction *Branch = R.Exiting->getTerminator();
+  BasicBlock *Next = Branch->getSuccessor(R.ExitSuccessor);
+  auto *Exit = BasicBlock::Create(Next->getContext(), "facet.exit",
+                                  Next->getParent(), Next);
+  BranchInst::Create(Next, Exit)->setDebugLoc(Branch->getDebugLoc());
+  Branch->setSuccessor(R.ExitSuccessor, Exit);
+  Next->replacePhiUsesWith(R.Exiting, Exit);
+  return Exit;
+}
+
+} // namespace
+
+bool isFallback(const llvm::Loop &L) {
+  return findOptionMDForLoop(&L, FallbackMark) != nullptr;
+}
+
+void install(Function &Fn, std::vector<Replacement> &All, const Options &Opts) {
+  std::vector<BasicBlock *> Exits;
+  for (Replacement &R : All) {
+    for (llvm::Loop *L : R.Original.Loops)
+      addStringMetadataToLoop(L, FallbackMark, 1);
+    Exits.push_back(splitExit(R.Original));
+  }
+  std::vector<Twin> Twins;
+  for (auto [R, Exit] : zip(All, Exits)) {
+    BasicBlock *Header = R.Original.entry();
+    SetVector<BasicBlock *> Outside;
+    for (BasicBlock *Before : predecessors(Header))
+      if (!R.Original.Loops.front()->contains(Before))
+        Outside.insert(Before);
+    addCall(R, SplitBlockPredecessors(Header, Outside.getArrayRef(), ".facet"), Exit,
+            Opts, Twins);
+  }
+  // Only now, as one region's results may be another's arguments.
+  for (auto [Original, Fast] : Twins) {
+    SSAUpdater Updater;
+    Updater.Initialize(Original->getType(), Original->getName());
+    Updater.AddAvailableValue(Original->getParent(), Original);
+    Updater.AddAvailableValue(Fast->getParent(), Fast);
+    for (Use *U : to_vector(make_pointer_range(Original->uses()))) {
+      auto *User = cast<Instruction>(U->getUser());
+      if (isa<PHINode>(User) || User->getParent() != Original->getParent())
+        Updater.RewriteUse(*U);
+    }
+  }
+  dropInferredAttributes(Fn);
+}
+
+} // namespace facet

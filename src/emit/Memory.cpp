@@ -1,0 +1,204 @@
+#include "emit/Memory.h"
+
+#include "map/Cost.h"
+
+#include "llvm/Analysis/VectorUtils.h"
+
+#include <bit>
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+const char PointerTag = 0;
+
+unsigned bytesOf(const Location &L) {
+  return std::bit_ceil(L.Access->Type.bytes());
+}
+
+Align alignmentOf(const Location &L) {
+  return Align(std::bit_floor(std::min(L.Access->Alignment, bytesOf(L))));
+}
+
+/// Scalars of odd widths are kept in whole bytes.
+Type *elementOf(Points &At, const Location &L) {
+  ValueType T = L.Access->Type;
+  T.Bits = 8 * bytesOf(L);
+  return At.F.typeOf(T);
+}
+
+Value *advance(Points &At, Value *Pointer, Value *Bytes) {
+  if (auto *Fixed = dyn_cast<Constant>(Bytes); Fixed && Fixed->isNullValue() &&
+                                               !Bytes->getType()->isVectorTy())
+    return Pointer;
+  return At.once(reinterpret_cast<uintptr_t>(&PointerTag), {Pointer, Bytes},
+                 [&](IRBuilder<> &B) { return B.CreatePtrAdd(Pointer, Bytes); });
+}
+
+/// One lane's address: a row that is fixed in the loops, plus an offset that
+/// the rows share, plus a constant. The back end needs few registers for that.
+Value *addressOf(Points &At, const Location &L, unsigned Lane) {
+  Poly InAtoms = L.Offset.termsWith(Symbol::Atom);
+  auto [Step, Offset] = At.splitLane(L.Offset - InAtoms);
+  Offset += Step * Lane;
+  Poly Row, Moving;
+  for (const auto &[M, Factor] : Offset.terms())
+    if (!M.empty())
+      (At.isVarying(Poly(M, 1)) ? Moving : Row) += Poly(M, Factor);
+  Value *Address = advance(At, At.F.Arrays[L.Access->Id].Base, At.scalar(Row));
+  if (!L.Atoms.empty())
+    Address = advance(
+        At, Address, At.lane(At.index(InAtoms, At.F.B.getInt64Ty(), L.Atoms), Lane));
+  return advance(At, advance(At, Address, At.scalar(Moving)),
+                 At.F.B.getInt64(Offset.constant()));
+}
+
+Value *addressesOf(Points &At, const Location &L) {
+  return advance(At, At.F.Arrays[L.Access->Id].Base,
+                 At.widen(At.index(L.Offset, At.F.B.getInt64Ty(), L.Atoms)));
+}
+
+bool hasWideAtom(const Location &L) {
+  return any_of(L.Atoms, [](Value *V) { return V->getType()->isVectorTy(); });
+}
+
+bool isContiguous(Points &At, const Location &L) {
+  return !hasWideAtom(L) && At.splitLane(L.Offset).first == Poly(bytesOf(L));
+}
+
+IRBuilder<> &loaderOf(Points &At, const Location &L) {
+  return L.IsHoisted ? At.Before : At.F.B;
+}
+
+/// Transposes each square of Rows.size() elements that the vectors hold side by
+/// side. Squares fill 128 bits, within which every target interleaves cheaply.
+void transposeSquares(IRBuilder<> &B, std::vector<Value *> &Rows,
+                      unsigned Length) {
+  unsigned Side = Rows.size();
+  for (unsigned Stage = 1; Stage < Side; Stage *= 2) {
+    std::vector<Value *> Next;
+    for (unsigned R = 0; R < Side; ++R) {
+      SmallVector<int> Mask;
+      for (unsigned N = 0; N < Length; ++N)
+        Mask.push_back(N / Side * Side + R % 2 * Side / 2 + N % Side / 2 +
+                       N % 2 * Length);
+      Next.push_back(
+          B.CreateShuffleVector(Rows[R / 2], Rows[R / 2 + Side / 2], Mask));
+    }
+    Rows = std::move(Next);
+  }
+}
+
+} // namespace
+
+Location locate(Points &At, const Expr &Access, unsigned Member, Point P,
+                std::vector<Value *> Atoms) {
+  Location L{&Access, 0, std::move(Atoms)};
+  for (auto [Subscript, Stride] :
+       zip_equal(Access.Subscripts, At.F.Arrays[Access.Id].Strides))
+    L.Offset += At.place(Subscript, Member, P) * Stride;
+  L.IsWide = hasWideAtom(L) || !At.splitLane(L.Offset).first.isZero();
+  return L;
+}
+
+Value *load(Points &At, const Location &From, Value *Mask) {
+  IRBuilder<> &B = loaderOf(At, From);
+  Type *Element = elementOf(At, From);
+  Type *Wide = FixedVectorType::get(Element, At.Length);
+  Align Alignment = alignmentOf(From);
+  Value *Loaded = nullptr;
+  if (!From.IsWide) {
+    Value *Address = addressOf(At, From, 0);
+    if (Mask)
+      Address = At.select(At.any(Mask), Address, At.F.harmlessAddress());
+    Loaded = B.CreateAlignedLoad(Element, Address, Alignment);
+  } else if (isContiguous(At, From)) {
+    Value *Address = addressOf(At, From, 0);
+    // Zeros in the other lanes keep slow denormals out of them.
+    Loaded = Mask ? static_cast<Value *>(B.CreateMaskedLoad(
+                        Wide, Address, Alignment, At.widen(Mask),
+                        Constant::getNullValue(Wide)))
+                  : B.CreateAlignedLoad(Wide, Address, Alignment);
+  } else {
+    Loaded = PoisonValue::get(Wide);
+    for (unsigned N = 0; N < At.Length; ++N) {
+      Value *Address = At.select(At.lane(Mask, N), addressOf(At, From, N),
+                                 Mask ? At.F.harmlessAddress() : nullptr);
+      Loaded = B.CreateInsertElement(
+          Loaded, B.CreateAlignedLoad(Element, Address, Alignment), N);
+    }
+  }
+  return B.CreateTrunc(
+      Loaded, Loaded->getType()->getWithNewType(At.F.typeOf(From.Access->Type)));
+}
+
+void store(Points &At, const Location &To, Value *Content, Value *Mask) {
+  IRBuilder<> &B = At.F.B;
+  Align Alignment = alignmentOf(To);
+  Content = At.widen(Content);
+  Content = B.CreateZExt(Content,
+                         Content->getType()->getWithNewType(elementOf(At, To)));
+  bool IsPartial = Mask && Mask->getType()->isVectorTy();
+  Value *Test = Mask ? At.any(Mask) : B.getTrue();
+  if (At.Length == 1 || isContiguous(At, To)) {
+    Value *Address = addressOf(At, To, 0);
+    if (IsPartial && !To.Access->When && At.F.Hw.MaskedStoreCycles < 4)
+      Test = B.getTrue();
+    At.F.ifThen(Test, [&] {
+      if (IsPartial)
+        B.CreateMaskedStore(Content, Address, Alignment, Mask);
+      else
+        B.CreateAlignedStore(Content, Address, Alignment);
+    });
+  } else if (IsPartial) {
+    B.CreateMaskedScatter(Content, addressesOf(At, To), Alignment, Mask);
+  } else {
+    SmallVector<Value *> Addresses;
+    for (unsigned N = 0; N < At.Length; ++N)
+      Addresses.push_back(addressOf(At, To, N));
+    At.F.ifThen(Test, [&] {
+      for (auto [N, Address] : enumerate(Addresses))
+        B.CreateAlignedStore(B.CreateExtractElement(Content, N), Address,
+                             Alignment);
+    });
+  }
+}
+
+unsigned blockLength(Points &At, const Location &L) {
+  if (!L.IsWide || !L.Atoms.empty() || isContiguous(At, L) ||
+      L.Access->Type.Bits != 8 * bytesOf(L))
+    return 1;
+  return transposedRun(bytesOf(L), At.Length);
+}
+
+std::vector<Value *> loadBlock(Points &At, const Location &First) {
+  IRBuilder<> &B = loaderOf(At, First);
+  unsigned Side = blockLength(At, First);
+  Type *Piece = FixedVectorType::get(elementOf(At, First), Side);
+  std::vector<Value *> Rows;
+  for (unsigned R = 0; R < Side; ++R) {
+    SmallVector<Value *> Pieces;
+    for (unsigned N = R; N < At.Length; N += Side)
+      Pieces.push_back(
+          B.CreateAlignedLoad(Piece, addressOf(At, First, N), alignmentOf(First)));
+    Rows.push_back(Pieces.size() == 1 ? Pieces[0] : concatenateVectors(B, Pieces));
+  }
+  transposeSquares(B, Rows, At.Length);
+  return Rows;
+}
+
+void storeBlock(Points &At, const Location &First, std::vector<Value *> Contents) {
+  IRBuilder<> &B = At.F.B;
+  unsigned Side = Contents.size();
+  for (Value *&V : Contents)
+    V = At.widen(V);
+  transposeSquares(B, Contents, At.Length);
+  for (unsigned N = 0; N < At.Length; ++N)
+    B.CreateAlignedStore(
+        B.CreateShuffleVector(Contents[N % Side],
+                              createSequentialMask(N / Side * Side, Side, 0)),
+        addressOf(At, First, N), alignmentOf(First));
+}
+
+} // namespace facet

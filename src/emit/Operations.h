@@ -1,0 +1,15 @@
+#ifndef FACET_EMIT_OPERATIONS_H
+#define FACET_EMIT_OPERATIONS_H
+
+#include "emit/Points.h"
+
+namespace facet {
+
+/// Applies an Op node to these operands, at one point. Lanes outside the mask
+/// get any value, and have no effect.
+llvm::Value *emitOperation(Points &At, const Expr &Op, unsigned Member, Point P,
+                           std::vector<llvm::Value *> Operands, llvm::Value *Mask);
+
+} // namespace facet
+
+#endif

@@ -1,0 +1,86 @@
+#ifndef FACET_EMIT_POINTS_H
+#define FACET_EMIT_POINTS_H
+
+#include "emit/Frame.h"
+
+namespace facet {
+
+/// One vector of lanes, in one copy.
+struct Point {
+  unsigned Copy = 0, Vector = 0;
+  auto operator<=>(const Point &) const = default;
+};
+
+/// The versions of a tile's code.
+enum class Version {
+  Full,   ///< Every point is active.
+  Masked, ///< Any points may be.
+  Scalar, ///< One lane of one copy, which loops of its own step through.
+};
+
+/// Indices and masks at the points of one version of a tile. A value that all
+/// lanes share stays scalar, and one that all iterations share is computed
+/// before the loops. A null mask is true.
+class Points {
+public:
+  /// Ends the current block: what follows it counts as inside the loops.
+  Points(Frame &F, const Node &Tile, const TileShape &Shape, Version Kind);
+
+  Frame &F;
+  const Node &Tile;
+  const TileShape &Shape;
+  const Version Kind;
+  /// The lanes in a vector, or 1.
+  const unsigned Length;
+  /// In the order of their copies, then of their lanes.
+  std::vector<Point> All;
+  llvm::IRBuilder<> Before;
+
+  bool isVarying(const llvm::Value *V) const;
+  bool isVarying(const Poly &P) const;
+  /// The builder for an operation on these values; null ones are skipped.
+  llvm::IRBuilder<> &builderFor(llvm::ArrayRef<llvm::Value *> Operands);
+  /// Emits a pure operation once for each list of operands and tag.
+  llvm::Value *once(uintptr_t Tag, llvm::ArrayRef<llvm::Value *> Operands,
+                    llvm::function_ref<llvm::Value *(llvm::IRBuilder<> &)> Emit);
+
+  /// A member's polynomial at a point. Symbol::Lane then counts from the
+  /// vector's first lane, if there are vectors.
+  Poly place(const Poly &P, unsigned Member, Point At) const;
+  /// What multiplies the lane, and the rest.
+  std::pair<Poly, Poly> splitLane(const Poly &P) const;
+  /// The value of a placed polynomial that has no lane.
+  llvm::Value *scalar(const Poly &P);
+  /// The value of a placed polynomial in each lane, as an integer of type T.
+  llvm::Value *index(const Poly &P, llvm::Type *T,
+                     llvm::ArrayRef<llvm::Value *> Atoms);
+
+  llvm::Value *widen(llvm::Value *V);
+  llvm::Value *lane(llvm::Value *V, unsigned N);
+  llvm::Value *select(llvm::Value *Mask, llvm::Value *Then, llvm::Value *Else);
+  /// The second mask may be poison where the first is false.
+  llvm::Value *both(llvm::Value *First, llvm::Value *Second);
+  llvm::Value *either(llvm::Value *First, llvm::Value *Second);
+  llvm::Value *any(llvm::Value *Mask);
+
+  /// Where the member runs in this iteration, and where in any.
+  llvm::Value *active(unsigned Member, Point At);
+  llvm::Value *reached(unsigned Member, Point At);
+  /// Whether those two are the same for all members and iterations.
+  bool hasSteadyMasks() const { return IsSteady; }
+
+private:
+  llvm::Value *maskOf(const Condition &C, Point At);
+  llvm::Value *isNonNegative(const Poly &P);
+  Poly offset(const Poly &P, Point At) const;
+
+  bool IsSteady;
+  unsigned LastBlockBefore;
+  std::set<Symbol> Moving;
+  std::map<Poly, llvm::Value *> Scalars, Tests;
+  std::map<std::pair<uintptr_t, std::vector<llvm::Value *>>, llvm::Value *> Done;
+};
+
+} // namespace facet
+
+#endif

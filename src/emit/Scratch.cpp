@@ -1,0 +1,90 @@
+#include "emit/Scratch.h"
+
+#include "emit/Errno.h"
+#include "support/Refusal.h"
+
+#include <bit>
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+/// Up to this many bytes go on the stack; threads may have small ones.
+constexpr uint64_t MostOnStack = 2048;
+
+} // namespace
+
+Value *Scratch::layOut(const Node &N, Guard &G) {
+  Value *Peak = F.B.getInt64(0);
+  for (const Node &Child : N.Children)
+    Peak = F.max(Peak, layOut(Child, G));
+  for (const Buffer &Each : N.Buffers) {
+    std::vector<Poly> &Strides = F.Arrays[Each.Array].Strides;
+    Strides.resize(Each.Layout.size());
+    Value *Size = F.B.getInt64(std::bit_ceil(F.P.M.Arrays[Each.Array].Unit));
+    for (const Buffer::Dimension &D : reverse(Each.Layout)) {
+      Strides[D.Subscript] = F.name(Size);
+      Size = G.multiply(Size, F.max(F.valueOf(D.Extent), F.B.getInt64(1)));
+    }
+    Size = F.B.CreateAnd(G.add(Size, F.B.getInt64(CacheLine - 1)),
+                         -int64_t(CacheLine));
+    Sizes[Each.Array] = Size;
+    Peak = G.add(Peak, Size);
+  }
+  return Peak;
+}
+
+Scratch::Scratch(Frame &F, Guard &G, Value *Threads, uint64_t Limit)
+    : F(F), PerThread(layOut(F.P.Root, G)) {
+  IRBuilder<> &B = F.B;
+  auto *Fixed = dyn_cast<ConstantInt>(PerThread);
+  if (Fixed && Fixed->isZero())
+    return;
+  if (Fixed && isa<Constant>(Threads) && Fixed->getZExtValue() <= MostOnStack) {
+    F.Scratch = F.stackSlot(ArrayType::get(B.getInt8Ty(), Fixed->getZExtValue()),
+                            CacheLine);
+    return;
+  }
+  if (Limit == 0 || (Fixed && Fixed->getZExtValue() > Limit))
+    throw Refusal{Why::NeedsScratch};
+  Type *Size = F.function().getDataLayout().getIntPtrType(B.getContext());
+  Value *Total = G.add(G.multiply(PerThread, Threads), B.getInt64(CacheLine));
+  G.require(B.CreateICmpULE(PerThread, B.getInt64(Limit)));
+  G.require(B.CreateICmpULE(Total, B.getInt64(maxIntN(Size->getIntegerBitWidth()))));
+  G.branch();
+  keepingErrno(F, [&] {
+    Block = F.callLibrary("malloc", B.getPtrTy(), B.CreateTrunc(Total, Size));
+  });
+  G.require(B.CreateIsNotNull(Block));
+  G.branch();
+  F.Scratch = B.CreatePtrAdd(
+      Block,
+      B.CreateAnd(B.CreateNeg(B.CreatePtrToInt(Block, Size)), CacheLine - 1));
+}
+
+void Scratch::open(const Buffer &Opened) {
+  Frame::Storage &Where = F.Arrays[Opened.Array];
+  Where.Base = F.Scratch;
+  for (const Buffer::Dimension &D : Opened.Layout)
+    if (D.IsRelative) {
+      Value *First = F.spanOf(rangesOf({{0, Opened.Touched}},
+                                       {{0, counter(D.Subscript)}}, F.P.M.Context))
+                         .First;
+      Where.Base = F.B.CreatePtrAdd(
+          Where.Base, F.B.CreateMul(First, F.valueOf(-Where.Strides[D.Subscript])));
+    }
+  F.Scratch = F.B.CreatePtrAdd(F.Scratch, Sizes.at(Opened.Array));
+}
+
+void Scratch::enterThread(Value *Number) {
+  if (F.Scratch)
+    F.Scratch = F.B.CreatePtrAdd(F.Scratch, F.B.CreateMul(Number, PerThread));
+}
+
+void Scratch::release() {
+  if (Block)
+    keepingErrno(F, [&] { F.callLibrary("free", F.B.getVoidTy(), Block); });
+}
+
+} // namespace facet

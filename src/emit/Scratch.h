@@ -1,0 +1,32 @@
+#ifndef FACET_EMIT_SCRATCH_H
+#define FACET_EMIT_SCRATCH_H
+
+#include "emit/Guard.h"
+
+namespace facet {
+
+/// The memory for a plan's buffers: one block for each call, which buffers take
+/// from and give back like a stack.
+class Scratch {
+public:
+  /// Lays the buffers out and allocates for this many threads. If that would
+  /// pass the limit or fails, the original loops run.
+  Scratch(Frame &F, Guard &G, llvm::Value *Threads, uint64_t Limit);
+
+  /// Gives the buffer the next free bytes of the running thread.
+  void open(const Buffer &Opened);
+  /// Moves to the share of the thread with this number.
+  void enterThread(llvm::Value *Number);
+  void release();
+
+private:
+  llvm::Value *layOut(const Node &N, Guard &G);
+
+  Frame &F;
+  std::map<ArrayId, llvm::Value *> Sizes;
+  llvm::Value *PerThread, *Block = nullptr;
+};
+
+} // namespace facet
+
+#endif

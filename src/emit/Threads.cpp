@@ -1,0 +1,152 @@
+// Threads take shares of a loop from an atomic counter, so uneven iterations
+// balance out. GOMP_parallel starts them; libgomp and libomp both provide it.
+
+#include "emit/Threads.h"
+
+#include "emit/Errno.h"
+#include "support/Refusal.h"
+
+#include "llvm/IR/IntrinsicsAArch64.h"
+#include "llvm/IR/IntrinsicsX86.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/CodeExtractor.h"
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+/// Shares for each thread, where nothing else suggests a size.
+constexpr int64_t SharesEach = 4;
+
+/// The rounding and flush-to-zero modes, which a pool thread does not inherit.
+class FloatModes {
+public:
+  explicit FloatModes(Frame &F)
+      : F(F), IsX86(F.function().getParent()->getTargetTriple().isX86()) {}
+
+  Value *get() {
+    if (!IsX86)
+      return F.B.CreateIntrinsic(Intrinsic::aarch64_get_fpcr, {});
+    F.B.CreateIntrinsic(Intrinsic::x86_sse_stmxcsr, {slot()});
+    return F.B.CreateLoad(F.B.getInt32Ty(), Slot);
+  }
+
+  void set(Value *Modes) {
+    if (!IsX86) {
+      F.B.CreateIntrinsic(Intrinsic::aarch64_set_fpcr, {Modes});
+      return;
+    }
+    F.B.CreateStore(Modes, slot());
+    F.B.CreateIntrinsic(Intrinsic::x86_sse_ldmxcsr, {Slot});
+  }
+
+  /// The word that x86 moves the modes through.
+  Value *Slot = nullptr;
+
+private:
+  Value *slot() { return Slot ? Slot : Slot = F.stackSlot(F.B.getInt32Ty()); }
+
+  Frame &F;
+  bool IsX86;
+};
+
+Value *divideUp(IRBuilder<> &B, Value *N, Value *D) {
+  return B.CreateUDiv(B.CreateAdd(N, B.CreateSub(D, B.getInt64(1))), D);
+}
+
+} // namespace
+
+TeamCode emitSharedLoop(Frame &F, Scratch &Memory, const Node &N,
+                        Value *MostThreads, function_ref<void()> Body) {
+  IRBuilder<> &B = F.B;
+  const Loop &L = N.Loop;
+  TeamCode Code;
+  Frame::Span All = F.spanOf(rangesOf(N.Parts, L.Position, F.P.M.Context));
+  F.ifThen(All.IsLive, [&] {
+    Value *One = B.getInt64(1), *Grain = B.getInt64(L.Step);
+    Value *Count = B.CreateAdd(B.CreateSub(All.Last, All.First), One);
+    Value *Team = B.CreateSelect(
+        F.isEnough(N.Work), F.min(MostThreads, divideUp(B, Count, Grain)), One);
+    Value *Rounds =
+        L.LongestShare
+            ? divideUp(B, Count, B.CreateMul(Team, B.getInt64(L.LongestShare)))
+            : B.CreateSelect(B.CreateICmpEQ(Team, One), One, B.getInt64(SharesEach));
+    Value *Share = B.CreateMul(
+        divideUp(B, Count, B.CreateMul(B.CreateMul(Team, Rounds), Grain)), Grain);
+    Value *Taken = F.stackSlot(B.getInt64Ty(), CacheLine);
+    Value *Joined = F.stackSlot(B.getInt64Ty());
+    B.CreateStore(All.First, Taken);
+    B.CreateStore(B.getInt64(0), Joined);
+    Value *CallersModes = FloatModes(F).get();
+    auto Take = [&](Value *From, Value *Amount) {
+      return B.CreateAtomicRMW(AtomicRMWInst::Add, From, Amount, Align(8),
+                               AtomicOrdering::Monotonic);
+    };
+
+    BasicBlock *Start = F.newBlock("team");
+    B.CreateBr(Start);
+    B.SetInsertPoint(Start);
+    FloatModes Modes(F);
+    Modes.Slot = B.CreateAlloca(B.getInt32Ty());
+    Value *OwnModes = Modes.get(), *Shared = F.Scratch;
+    Modes.set(CallersModes);
+    Memory.enterThread(Take(Joined, One));
+    watchingErrno(F, [&] {
+      BasicBlock *Next = F.newBlock("share");
+      B.CreateBr(Next);
+      B.SetInsertPoint(Next);
+      Value *First = F.Symbols[L.Var] = Take(Taken, Share);
+      F.Symbols[*L.Last] = B.CreateAdd(First, B.CreateSub(Share, One));
+      BranchInst *Branch =
+          B.CreateCondBr(B.CreateICmpSLE(First, All.Last), F.newBlock(), Next);
+      B.SetInsertPoint(Branch->getSuccessor(0));
+      Body();
+      B.CreateBr(Next);
+      Branch->setSuccessor(1, F.newBlock());
+      B.SetInsertPoint(Branch->getSuccessor(1));
+    });
+    Modes.set(OwnModes);
+    F.Scratch = Shared;
+    for (BasicBlock &Block : make_range(Start->getIterator(), F.function().end()))
+      Code.Blocks.push_back(&Block);
+    Code.Size = Team;
+    BasicBlock *After = F.newBlock();
+    B.CreateBr(After);
+    B.SetInsertPoint(After);
+  });
+  return Code;
+}
+
+Function *outline(const TeamCode &Code) {
+  Function &Outer = *Code.Blocks[0]->getParent();
+  CodeExtractor Extractor(Code.Blocks, nullptr, /*AggregateArgs=*/true, nullptr,
+                          nullptr, nullptr, false, /*AllowAlloca=*/true, nullptr,
+                          "team");
+  Function *Worker = Extractor.extractCodeRegion(CodeExtractorAnalysisCache(Outer));
+  if (!Worker || Worker->arg_size() != 1)
+    throw Refusal{Why::Bug, "the threads' code could not be outlined"};
+  Worker->addFnAttr(Attribute::NoInline);
+  for (Instruction &I : make_early_inc_range(*Code.Blocks[0]))
+    if (isa<AllocaInst>(I))
+      I.moveBefore(Worker->getEntryBlock().begin());
+
+  // A team of one is this thread, and needs no runtime.
+  auto *Direct = cast<CallInst>(Worker->user_back());
+  IRBuilder<> B(Direct);
+  Instruction *Alone = nullptr, *Together = nullptr;
+  SplitBlockAndInsertIfThenElse(B.CreateICmpEQ(Code.Size, B.getInt64(1)),
+                                Direct->getIterator(), &Alone, &Together);
+  Direct->moveBefore(Alone->getIterator());
+  B.SetInsertPoint(Together);
+  B.CreateCall(Outer.getParent()->getOrInsertFunction(
+                   "GOMP_parallel", B.getVoidTy(), B.getPtrTy(), B.getPtrTy(),
+                   B.getInt32Ty(), B.getInt32Ty()),
+               {Worker, Direct->getArgOperand(0),
+                B.CreateTrunc(Code.Size, B.getInt32Ty()), B.getInt32(0)})
+      ->setDoesNotThrow();
+  return Worker;
+}
+
+} // namespace facet

@@ -1,0 +1,287 @@
+// A tile has a full version, without masks, and a partial one. Each constraint
+// is affine, so all points meet it if the worst corner does. That gives the
+// stretch of the first loop in which the full version runs; the partial one
+// takes what lies before and after, such as a triangle or the end of a row.
+
+#include "emit/Tile.h"
+
+#include "emit/Cells.h"
+#include "emit/Operations.h"
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+/// The statements of one iteration.
+class Body {
+public:
+  Body(Points &At, Cells &Registers) : At(At), Registers(Registers) {}
+
+  void emit() {
+    Registers.beginIteration();
+    forEachUse(At, [&](unsigned Member, ArrayRef<Point> Group) {
+      const RegisterTile::Member &M = At.Tile.Registers.Body[Member];
+      // Take each step of an accumulation at all points before the next, so
+      // that the operands which they share die early.
+      for (const Expr *Step : chainOf(M))
+        for (Point P : Group)
+          valueOf(*Step, Member, P);
+      for (Point P : Group)
+        assign(M, Member, P);
+      Known.clear();
+    });
+    Registers.endIteration();
+  }
+
+private:
+  static std::vector<const Expr *> chainOf(const RegisterTile::Member &M) {
+    std::vector<const Expr *> Chain;
+    SmallPtrSet<const Expr *, 16> Depends;
+    forEachNode({M.Value}, [&](const ExprRef &E) {
+      if (isSameCell(*E, *M.Target)) {
+        Depends.insert(E.get());
+      } else if (any_of(E->Operands,
+                        [&](const ExprRef &X) { return Depends.contains(X.get()); })) {
+        Depends.insert(E.get());
+        if (E->Class >= OpClass::Add)
+          Chain.push_back(E.get());
+      }
+    });
+    return Chain;
+  }
+
+  Value *maskOf(const Expr &E, unsigned Member, Point P) {
+    return At.both(At.active(Member, P),
+                   E.When ? valueOf(*E.When, Member, P) : nullptr);
+  }
+
+  std::vector<Value *> operandsOf(const Expr &E, unsigned Member, Point P) {
+    std::vector<Value *> Operands;
+    Operands.reserve(E.Operands.size());
+    for (const ExprRef &Operand : E.Operands)
+      Operands.push_back(valueOf(*Operand, Member, P));
+    return Operands;
+  }
+
+  void assign(const RegisterTile::Member &M, unsigned Member, Point P) {
+    Value *Content = valueOf(*M.Value, Member, P);
+    const Expr &Target = *M.Target;
+    if (Registers.holds(Target, Member))
+      return Registers.write(Target, Member, P, Content);
+    store(At, locate(At, Target, Member, P, operandsOf(Target, Member, P)),
+          Content, maskOf(Target, Member, P));
+  }
+
+  Value *read(const Expr &E, unsigned Member, Point P) {
+    if (Registers.holds(E, Member))
+      return Registers.read(E, Member, P);
+    Location From = locate(At, E, Member, P, operandsOf(E, Member, P));
+    Value *Mask = maskOf(E, Member, P);
+    if (any_of(At.Shape.Written,
+               [&](const Family &Stored) { return std::get<0>(Stored) == E.Id; }))
+      return load(At, From, Mask);
+    std::vector<Value *> Key = From.Atoms;
+    Key.push_back(Mask);
+    Value *&Loaded = Unwritten[{E.Id, E.Type, From.Offset, Key}];
+    return Loaded ? Loaded : Loaded = load(At, From, Mask);
+  }
+
+  Value *index(const Expr &E, unsigned Member, Point P) {
+    bool IsPointer = E.Type.Kind == ValueType::Pointer;
+    Value *Number = At.index(At.place(E.Subscripts[0], Member, P),
+                             At.F.B.getIntNTy(E.Type.Bits), operandsOf(E, Member, P));
+    return IsPointer ? At.builderFor(Number).CreatePtrAdd(At.F.Table.Inputs[E.Id],
+                                                          Number)
+                     : Number;
+  }
+
+  Value *valueOf(const Expr &E, unsigned Member, Point P) {
+    if (E.Kind == Expr::Input)
+      return At.F.Table.Inputs[E.Id];
+    if (auto It = Known.find({&E, P}); It != Known.end())
+      return It->second;
+    Value *V = nullptr;
+    if (E.Kind == Expr::Cell) {
+      V = read(E, Member, P);
+    } else if (E.Kind == Expr::Index) {
+      V = index(E, Member, P);
+    } else {
+      std::vector<Value *> Operands = operandsOf(E, Member, P);
+      V = emitOperation(At, E, Member, P, Operands, maskOf(E, Member, P));
+    }
+    return Known[{&E, P}] = V;
+  }
+
+  Points &At;
+  Cells &Registers;
+  std::map<std::pair<const Expr *, Point>, Value *> Known;
+  std::map<std::tuple<ArrayId, ValueType, Poly, std::vector<Value *>>, Value *>
+      Unwritten;
+};
+
+class TileEmitter {
+public:
+  TileEmitter(Frame &F, const Node &N)
+      : F(F), B(F.B), N(N), T(N.Registers), Shape(shapeOf(N, F.P.M.Context)) {}
+
+  void emit() {
+    Value *IsLive = B.getTrue();
+    for (auto [L, Ranges] : zip(T.Loops, Shape.Ranges)) {
+      Spans.push_back(F.spanOf(L, Ranges));
+      IsLive = B.CreateAnd(Spans.back().IsLive, IsLive);
+    }
+    F.ifThen(IsLive, [&] { dispatch(); });
+  }
+
+private:
+  /// Each constraint at its worst corner, if the members can all be full.
+  std::optional<std::vector<Poly>> worstCorners() const {
+    std::set<Poly> Corners;
+    for (const Condition &C : Shape.Active) {
+      if (!C.isConvex())
+        return std::nullopt;
+      for (Poly P : C.Cases[0]) {
+        for (auto [Offset, Count] : {std::pair(Symbol{Symbol::Lane}, T.lanes()),
+                                     std::pair(Symbol{Symbol::Copy}, T.copies())})
+          P = P.substitute(Offset, P.coefficient(Offset) < 0 ? Count - 1 : 0);
+        if (any_of(drop_begin(T.Loops, !T.Loops.empty()),
+                   [&](const Loop &L) { return P.has(L.Var); }))
+          return std::nullopt;
+        Corners.insert(P);
+      }
+    }
+    return std::vector(Corners.begin(), Corners.end());
+  }
+
+  void dispatch() {
+    Value *First = Spans.empty() ? nullptr : Spans[0].First;
+    Value *Last = Spans.empty() ? nullptr : Spans[0].Last;
+    std::optional<std::vector<Poly>> Corners = worstCorners();
+    if (!Corners) {
+      run(partialVersion(), First, Last);
+      return;
+    }
+    std::vector<Poly> Steady;
+    Value *FullFirst = First, *FullLast = Last;
+    for (const Poly &P : *Corners) {
+      int64_t Factor = First ? P.coefficient(T.Loops[0].Var) : 0;
+      if (!Factor) {
+        Steady.push_back(P);
+        continue;
+      }
+      Value *Limit = F.floorDivide(F.valueOf(P.substitute(T.Loops[0].Var, 0)),
+                                   std::abs(Factor));
+      if (Factor > 0)
+        FullFirst = F.max(FullFirst, B.CreateNeg(Limit));
+      else
+        FullLast = F.min(FullLast, Limit);
+    }
+    Value *CanBeFull = F.holds(Steady);
+    if (Steady.size() == Corners->size()) {
+      F.ifThen(
+          CanBeFull, [&] { run(Version::Full, First, Last); },
+          [&] { run(partialVersion(), First, Last); });
+      return;
+    }
+
+    AllocaInst *Next = F.Variables.emplace_back(F.stackSlot(B.getInt64Ty()));
+    B.CreateStore(First, Next);
+    BasicBlock *Again = F.newBlock("stretch");
+    B.CreateBr(Again);
+    B.SetInsertPoint(Again);
+    Value *Start = B.CreateLoad(B.getInt64Ty(), Next);
+    Value *IsEarly = B.CreateICmpSLT(Start, FullFirst);
+    F.ifThen(
+        B.CreateAnd({CanBeFull, B.CreateNot(IsEarly), B.CreateICmpSLE(Start, FullLast)}),
+        [&] { B.CreateStore(run(Version::Full, Start, FullLast), Next); },
+        [&] {
+          Value *End = B.CreateSelect(
+              B.CreateAnd(CanBeFull, IsEarly),
+              F.min(Last, B.CreateSub(FullFirst, B.getInt64(1))), Last);
+          B.CreateStore(run(partialVersion(), Start, End), Next);
+        });
+    BasicBlock *Done = F.newBlock();
+    B.CreateCondBr(B.CreateICmpSLE(B.CreateLoad(B.getInt64Ty(), Next), Last), Again,
+                   Done);
+    B.SetInsertPoint(Done);
+  }
+
+  /// Without masked accesses in hardware, the end of a row is cheaper point by
+  /// point. An accumulation is not: its masks apply outside its loop.
+  Version partialVersion() const {
+    if (!T.Lanes || T.Loops.empty() || T.Loops.back().Position != T.Lanes->Position ||
+        F.P.M.Arrays[T.Body[0].Target->Id].Kind == Array::Packed)
+      return Version::Masked;
+    bool IsNative = F.Hw.HasMaskedAccess;
+    for (const RegisterTile::Member &M : T.Body)
+      for (const ExprRef &E : Statement{.Target = M.Target, .Value = M.Value}.accesses())
+        IsNative &= E->Type.bytes() >= 4;
+    return IsNative ? Version::Masked : Version::Scalar;
+  }
+
+  /// Runs a stretch of the first loop. Returns the value after its last, unless
+  /// the masks are steady, in which case there is only one stretch.
+  Value *run(Version Kind, Value *First, Value *Last) {
+    Points At(F, N, Shape, Kind);
+    Value *After = nullptr;
+    if (Kind == Version::Masked && At.hasSteadyMasks()) {
+      // Loads may assume that some point is active, so they go behind the test.
+      Value *Mask = B.getFalse();
+      for (Point P : At.All)
+        Mask = At.either(Mask, At.active(0, P));
+      F.ifThen(Mask ? At.any(Mask) : B.getTrue(), [&] {
+        Points Inside(F, N, Shape, Kind);
+        runLoops(Inside, First, Last);
+      });
+    } else {
+      After = runLoops(At, First, Last);
+    }
+    return After;
+  }
+
+  void runPointByPoint(Points &At, Cells &Registers) {
+    auto Upto = [&](Symbol::Kinds Offset, unsigned Count, function_ref<void()> Code) {
+      F.repeat({Offset}, B.getInt64(0), B.getInt64(Count - 1), 1, Code);
+    };
+    Upto(Symbol::Copy, T.copies(), [&] {
+      Upto(Symbol::Lane, T.lanes(), [&] {
+        F.ifThen(Shape.IsUniform ? F.holds(Shape.Active[0].Cases[0]) : B.getTrue(),
+                 [&] { Body(At, Registers).emit(); });
+      });
+    });
+  }
+
+  Value *runLoops(Points &At, Value *First, Value *Last) {
+    Cells Registers(At);
+    bool IsPlain = !T.Lanes && !T.Copies;
+    auto Nest = [&](auto &Self, unsigned Level) -> Value * {
+      if (Level < T.Loops.size())
+        return F.repeat(T.Loops[Level].Var, Level ? Spans[Level].First : First,
+                        Level ? Spans[Level].Last : Last, strideOf(T.Loops[Level]),
+                        [&] { Self(Self, Level + 1); },
+                        IsPlain && Level + 1 == T.Loops.size());
+      if (At.Kind == Version::Scalar)
+        runPointByPoint(At, Registers);
+      else
+        Body(At, Registers).emit();
+      return nullptr;
+    };
+    Value *After = Nest(Nest, 0);
+    Registers.endLoops();
+    return After;
+  }
+
+  Frame &F;
+  IRBuilder<> &B;
+  const Node &N;
+  const RegisterTile &T;
+  TileShape Shape;
+  std::vector<Frame::Span> Spans;
+};
+
+} // namespace
+
+void emitTile(Frame &F, const Node &Tile) { TileEmitter(F, Tile).emit(); }
+
+} // namespace facet

@@ -1,0 +1,216 @@
+// The half of Symbolic that speaks isl: polynomials as piecewise affine
+// functions, and conditions as sets.
+
+#include "lift/Symbolic.h"
+
+#include "support/Refusal.h"
+
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace facet {
+namespace {
+
+constexpr unsigned MostPieces = 24;
+
+isl::set compare(CmpInst::Predicate Test, const isl::pw_aff &A,
+                 const isl::pw_aff &B) {
+  if (Test == CmpInst::ICMP_EQ || Test == CmpInst::ICMP_NE)
+    return Test == CmpInst::ICMP_EQ ? A.eq_set(B) : A.ne_set(B);
+  if (ICmpInst::isLT(Test) || ICmpInst::isLE(Test))
+    return ICmpInst::isLT(Test) ? A.lt_set(B) : A.le_set(B);
+  return ICmpInst::isGT(Test) ? A.gt_set(B) : A.ge_set(B);
+}
+
+/// Splits "a and b", "a or b" and "not a". The second operand may stay null.
+bool matchLogic(Value *V, Value *&A, Value *&B) {
+  return match(V, m_LogicalOp(m_Value(A), m_Value(B))) ||
+         match(V, m_Not(m_Value(A))) || match(V, m_Freeze(m_Value(A)));
+}
+
+} // namespace
+
+isl::pw_aff Symbolic::toIsl(const Poly &P, const isl::space &Space) {
+  Poly InAtoms = P.termsWith(Symbol::Atom);
+  isl::pw_aff Sum = toAff(P - InAtoms, Space);
+  for (Symbol S : InAtoms.symbols()) {
+    Atom A = atom(S);
+    isl::pw_aff Left = toIsl(A.Left, Space), Right = toIsl(A.Right, Space);
+    int64_t Divisor = A.Right.constant();
+    isl::pw_aff Value;
+    switch (A.Kind) {
+    case Atom::Min:
+      Value = Left.min(Right);
+      break;
+    case Atom::Max:
+      Value = Left.max(Right);
+      break;
+    case Atom::Floor:
+      Value = Left.scale_down(Divisor).floor();
+      break;
+    case Atom::RoundDown:
+      Value = Left.scale_down(Divisor).floor().scale(Divisor);
+      break;
+    case Atom::Trunc:
+      Value = Left.tdiv_q(Right);
+      break;
+    case Atom::Mod:
+      Value = Left.mod(Divisor);
+      break;
+    case Atom::Rem:
+      Value = Left.tdiv_r(Right);
+      break;
+    case Atom::Select:
+      Value = setOf(A.Condition, Space).indicator_function().cond(Left, Right);
+      break;
+    case Atom::Data:
+      throw Refusal{Why::Bug, "data reached isl"};
+    }
+    Sum = Sum.add(Value.scale(InAtoms.coefficient(S)));
+    if (Sum.n_piece() > MostPieces)
+      throw Refusal{Why::TooLarge, "too many cases in a subscript or bound"};
+  }
+  return Sum;
+}
+
+std::optional<Symbolic::Comparison> Symbolic::comparison(ICmpInst &Compare) {
+  Value *A = Compare.getOperand(0), *B = Compare.getOperand(1);
+  if (A->getType()->isPointerTy()) {
+    // Two offsets in one object, which the guard keeps from wrapping.
+    Comparison Offsets{formOf(A), formOf(B), false};
+    if (!Offsets.Left.Base || Offsets.Left.Base != Offsets.Right.Base ||
+        !Compare.isEquality())
+      return std::nullopt;
+    Offsets.Left.Value -= Offsets.Right.Value;
+    Offsets.Right.Value = 0;
+    if (hasData(Offsets.Left.Value))
+      return std::nullopt;
+    unsigned Bits = C.function().getDataLayout().getPointerSizeInBits();
+    Offsets.Left.Value = linearise(Offsets.Left.Value, Offsets.Left.Needs);
+    Offsets.Left.Needs.insert(
+        {Offsets.Left.Value, minIntN(Bits - 1), maxIntN(Bits - 1)});
+    return Offsets.Left.Value.isAffine() ? std::optional(Offsets) : std::nullopt;
+  }
+  if (!A->getType()->isIntegerTy() || A->getType()->isIntegerTy(1))
+    return std::nullopt;
+  bool AreUnsigned = formOf(A).IsUnsigned && formOf(B).IsUnsigned;
+  // LLVM turns "0 <= x && x < 9" into one unsigned comparison.
+  bool Wraps = Compare.isUnsigned() && !Compare.hasSameSign() && !AreUnsigned &&
+               isa<ConstantInt>(B);
+  bool AsSigned = Compare.isSigned() || Wraps ||
+                  ((Compare.isEquality() || Compare.hasSameSign()) &&
+                   !AreUnsigned);
+  std::optional<Form> Left = affine(A, AsSigned), Right = affine(B, AsSigned);
+  if (!Left || !Right)
+    return std::nullopt;
+  return Comparison{*Left, *Right, Wraps};
+}
+
+bool Symbolic::hasDivision(const Poly &P) {
+  return any_of(P.symbols(), [&](Symbol S) {
+    if (S.Kind != Symbol::Atom)
+      return false;
+    Atom A = atom(S);
+    if (A.Kind != Atom::Min && A.Kind != Atom::Max && A.Kind != Atom::Select)
+      return true;
+    return hasDivision(A.Left) || hasDivision(A.Right) ||
+           (A.Condition && !isAffine(A.Condition, false));
+  });
+}
+
+bool Symbolic::isAffine(Value *Condition, bool AllowDivisions) {
+  if (C.isInvariant(Condition))
+    return true;
+  std::pair Key(Condition, AllowDivisions);
+  if (auto It = AffineConditions.find(Key); It != AffineConditions.end())
+    return It->second;
+  bool Result = false;
+  Value *A = nullptr, *B = nullptr;
+  if (auto *Compare = dyn_cast<ICmpInst>(Condition)) {
+    std::optional<Comparison> Sides = comparison(*Compare);
+    Result = Sides && (AllowDivisions || (!hasDivision(Sides->Left.Value) &&
+                                          !hasDivision(Sides->Right.Value)));
+  } else if (matchLogic(Condition, A, B)) {
+    Result = isAffine(A, AllowDivisions) && (!B || isAffine(B, AllowDivisions));
+  }
+  return AffineConditions[Key] = Result;
+}
+
+void Symbolic::addNeedsOf(Value *Condition, std::set<Need> &Needs) {
+  SmallSetVector<Value *, 8> Parts;
+  Parts.insert(Condition);
+  for (unsigned N = 0; N < Parts.size(); ++N) {
+    Value *A = nullptr, *B = nullptr;
+    if (auto *Compare = dyn_cast<ICmpInst>(Parts[N])) {
+      if (std::optional<Comparison> Sides = comparison(*Compare)) {
+        Needs.merge(Sides->Left.Needs);
+        Needs.merge(Sides->Right.Needs);
+      }
+    } else if (matchLogic(Parts[N], A, B)) {
+      Parts.insert(A);
+      Parts.insert(B ? B : A);
+    }
+  }
+}
+
+isl::set Symbolic::setOf(Value *Condition, const isl::space &Space) {
+  isl::set All = Space.universe_set();
+  if (auto *Fixed = dyn_cast<ConstantInt>(Condition))
+    return Fixed->isOne() ? All : isl::set::empty(Space);
+  Value *A = nullptr, *B = nullptr;
+  if (auto *Compare = dyn_cast<ICmpInst>(Condition)) {
+    if (std::optional<Comparison> Sides = comparison(*Compare)) {
+      isl::pw_aff Left = toIsl(Sides->Left.Value, Space);
+      isl::set Result = compare(Compare->getPredicate(), Left,
+                                toIsl(Sides->Right.Value, Space));
+      if (!Sides->WrapsBelowZero)
+        return Result;
+      // Where the signs differ, the unsigned order is the reverse.
+      isl::pw_aff Zero = toIsl(0, Space);
+      isl::set Differ = Sides->Right.Value.constant() < 0 ? Left.ge_set(Zero)
+                                                          : Left.lt_set(Zero);
+      return simplified(Result.subtract(Differ).unite(Differ.subtract(Result)));
+    }
+  } else if (matchLogic(Condition, A, B)) {
+    isl::set First = setOf(A, Space);
+    if (!B)
+      return isa<FreezeInst>(Condition) ? First : All.subtract(First);
+    isl::set Second = setOf(B, Space);
+    isl::set Result = simplified(match(Condition, m_LogicalAnd())
+                                     ? First.intersect(Second)
+                                     : First.unite(Second));
+    if (Result.n_basic_set() > MostPieces)
+      throw Refusal{Why::TooLarge, "too many cases in a condition"};
+    return Result;
+  }
+  return whereNonNegative(All, Poly(parameter(Condition)) - 1);
+}
+
+bool Symbolic::assume(Value *Condition, bool Truth, std::set<Need> &Needs) {
+  Value *A = nullptr, *B = nullptr;
+  if (matchLogic(Condition, A, B)) {
+    if (!B)
+      return assume(A, isa<FreezeInst>(Condition) == Truth, Needs);
+    return match(Condition, m_LogicalAnd()) == Truth &&
+           assume(A, Truth, Needs) && assume(B, Truth, Needs);
+  }
+  auto *Compare = dyn_cast<ICmpInst>(Condition);
+  if (!Compare || Compare->isEquality())
+    return false;
+  CmpInst::Predicate Test =
+      Truth ? Compare->getPredicate() : Compare->getInversePredicate();
+  std::optional<Form> Low = exact(Compare->getOperand(0), Compare->isSigned()),
+                      High = exact(Compare->getOperand(1), Compare->isSigned());
+  if (!Low || !High || hasData(Low->Value) || hasData(High->Value))
+    return false;
+  if (ICmpInst::isGT(Test) || ICmpInst::isGE(Test))
+    std::swap(Low, High);
+  Needs.merge(Low->Needs);
+  Needs.merge(High->Needs);
+  Needs.insert({High->Value - Low->Value, CmpInst::isStrictPredicate(Test)});
+  return true;
+}
+
+} // namespace facet

@@ -1,0 +1,25 @@
+#ifndef FACET_LIFT_LIFT_H
+#define FACET_LIFT_LIFT_H
+
+#include "detect/Clone.h"
+#include "model/Model.h"
+
+namespace facet {
+
+/// What the model's numbers stand for in the clone.
+struct SideTable {
+  /// An i1 parameter is 0 or 1; any other is read as signed.
+  std::vector<llvm::Value *> Parameters;
+  llvm::SetVector<llvm::Value *> Inputs;
+  llvm::SetVector<llvm::Instruction *> Operations;
+
+  unsigned input(llvm::Value *V);
+  unsigned operation(llvm::Instruction *I);
+};
+
+/// Builds the model of a specialised clone, and fills the table.
+Model lift(Clone &C, SideTable &Table, isl::ctx Ctx);
+
+} // namespace facet
+
+#endif

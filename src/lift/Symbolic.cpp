@@ -1,0 +1,574 @@
+// Integers as polynomials.
+//
+// Sums, products and truncations keep a value congruent to its polynomial
+// modulo 2^bits, whatever overflows. Only an extension, a division or a
+// comparison needs the two to be equal. Where nsw and nuw do not show that, the
+// form records a need, which the guard checks over the iterations that use it:
+//
+//   zext(r * cols + c) in i32  =>  cols*r + c, needing 0 <= cols*r + c < 2^32
+
+#include "lift/Symbolic.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/PatternMatch.h"
+
+#include <cmath>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace facet {
+namespace {
+
+/// Larger coefficients are hash constants rather than strides.
+constexpr int64_t LargestFactor = int64_t(1) << 40;
+constexpr unsigned MostTerms = 64, HighestDegree = 6;
+/// No loop finishes 2^47 iterations, so this leaves affine forms, which stay
+/// under LargestAffine, seven bits of room.
+constexpr double LargestCounter = 0x1p40, LargestAffine = 0x1p56;
+/// Larger divisors are slow in isl, and are masks rather than subscripts.
+constexpr int64_t LargestDivisor = 1 << 16;
+
+unsigned bitsOf(const Value *V) { return V->getType()->getIntegerBitWidth(); }
+
+bool varies(const Poly &P) {
+  return P.has(Symbol::Counter) || P.has(Symbol::Atom);
+}
+
+double largestFactor(const Poly &P) {
+  double Largest = 0;
+  for (const auto &Term : P.terms())
+    Largest = std::max(Largest, std::abs(static_cast<double>(Term.second)));
+  return Largest;
+}
+
+std::optional<Poly> product(const Poly &A, const Poly &B) {
+  if ((varies(A) && varies(B)) || A.degree() + B.degree() > HighestDegree ||
+      A.terms().size() * B.terms().size() > MostTerms ||
+      largestFactor(A) * largestFactor(B) > LargestFactor)
+    return std::nullopt;
+  return A * B;
+}
+
+void addNeeds(Form &To, const Form &From) {
+  To.Needs.insert(From.Needs.begin(), From.Needs.end());
+}
+
+} // namespace
+
+const Form &Symbolic::formOf(Value *V) {
+  if (auto It = Forms.find(V); It != Forms.end())
+    return It->second;
+  // While a PHI is worked out, the values that lead back to it see it as data.
+  if (isa<PHINode>(V))
+    Forms[V] = leaf(V);
+  Form F = compute(V);
+  return Forms[V] = std::move(F);
+}
+
+Form Symbolic::compute(Value *V) {
+  if (auto *Number = dyn_cast<ConstantInt>(V)) {
+    int64_t N = Number->getSExtValue();
+    if (N < -LargestFactor || N > LargestFactor)
+      return makeAtom({Atom::Data, V, true}, {});
+    return {N, nullptr, true, N >= 0};
+  }
+  std::optional<Form> F;
+  if (V->getType()->isIntegerTy(1))
+    F = std::nullopt;
+  else if (auto *Gep = dyn_cast<GEPOperator>(V))
+    F = address(*Gep);
+  else if (auto *Phi = dyn_cast<PHINode>(V))
+    F = merge(*Phi);
+  else if (auto *Binary = dyn_cast<BinaryOperator>(V))
+    F = arithmetic(*Binary);
+  else if (auto *Cast = dyn_cast<CastInst>(V))
+    F = conversion(*Cast);
+  else if (auto *I = dyn_cast<Instruction>(V))
+    F = choice(*I);
+  if (F && F->Value.terms().size() <= MostTerms &&
+      F->Needs.size() <= MostTerms &&
+      largestFactor(F->Value) <= LargestFactor &&
+      !(C.isInvariant(V) && varies(F->Value)))
+    return *F;
+  return isa<PHINode>(V) ? Forms[V] : leaf(V);
+}
+
+Form Symbolic::leaf(Value *V) {
+  if (V->getType()->isPointerTy())
+    return {0, C.isInvariant(V) ? V : nullptr};
+  bool NonNegative = isa<ZExtInst>(V);
+  Form F = C.isInvariant(V) ? Form{parameter(V), nullptr, true}
+                            : makeAtom({Atom::Data, V, true}, {});
+  F.IsUnsigned = NonNegative;
+  return F;
+}
+
+Symbol Symbolic::parameter(Value *V) {
+  auto Same = find_if(Parameters, [&](Value *Known) {
+    auto *A = dyn_cast<CastInst>(Known), *B = dyn_cast<CastInst>(V);
+    return Known == V || (A && B && A->isIdenticalTo(B));
+  });
+  unsigned Index = Same - Parameters.begin();
+  if (Same == Parameters.end())
+    Parameters.push_back(V);
+  return {Symbol::Param, Index};
+}
+
+Form Symbolic::makeAtom(Atom A, std::set<Need> Needs) {
+  bool IsSigned = A.IsSigned;
+  if (A.Condition)
+    addNeedsOf(A.Condition, Needs);
+  auto Same = find_if(Atoms, [&](const Atom &Known) {
+    return Known.Source == A.Source && Known.Kind == A.Kind;
+  });
+  unsigned Index = Same - Atoms.begin();
+  if (Same == Atoms.end())
+    Atoms.push_back(std::move(A));
+  return {Symbol{Symbol::Atom, Index}, nullptr, IsSigned, !IsSigned,
+          std::move(Needs)};
+}
+
+bool Symbolic::hasData(const Poly &P) const {
+  return any_of(P.symbols(), [&](Symbol S) {
+    return S.Kind == Symbol::Atom && atom(S).Kind == Atom::Data;
+  });
+}
+
+double Symbolic::magnitude(const Poly &P) const {
+  double Sum = 0;
+  for (const auto &[M, Factor] : P.terms()) {
+    double Term = std::abs(static_cast<double>(Factor));
+    for (Symbol S : M)
+      if (S.Kind == Symbol::Counter)
+        Term *= LargestCounter;
+      else if (S.Kind == Symbol::Param)
+        Term *= std::min<double>(LargestParameter,
+                                 std::ldexp(1, bitsOf(Parameters[S.Index]) - 1));
+      else if (atom(S).Kind == Atom::Data)
+        Term *= std::ldexp(1, bitsOf(atom(S).Source));
+      else
+        Term *= std::max(magnitude(atom(S).Left), magnitude(atom(S).Right));
+    Sum += Term;
+  }
+  return Sum;
+}
+
+std::optional<Form> Symbolic::exact(Value *V, bool AsSigned) {
+  if (!V->getType()->isIntegerTy() || bitsOf(V) == 1)
+    return std::nullopt;
+  Form F = formOf(V);
+  if (AsSigned ? F.IsSigned : F.IsUnsigned)
+    return F;
+  unsigned Bits = bitsOf(V);
+  if (F.Value.isConstant() && Bits < 64) {
+    APInt N(Bits, F.Value.constant(), true, true);
+    F.Value = AsSigned ? N.getSExtValue() : N.getZExtValue();
+    F.IsSigned = F.IsUnsigned = false;
+  } else {
+    bool Fits = F.IsSigned || magnitude(F.Value) < std::ldexp(1, Bits - 1);
+    Need N{F.Value, AsSigned ? minIntN(Bits) : 0};
+    if (!Fits)
+      N.Max = AsSigned || Bits == 64 ? maxIntN(Bits) : maxUIntN(Bits);
+    if (!AsSigned || !Fits) {
+      if (hasData(F.Value))
+        return std::nullopt;
+      F.Needs.insert(N);
+    }
+    F.IsSigned = Fits || Bits == 64;
+  }
+  (AsSigned ? F.IsSigned : F.IsUnsigned) = true;
+  return F;
+}
+
+std::optional<Form> Symbolic::affine(Value *V, bool AsSigned) {
+  std::optional<Form> F = exact(V, AsSigned);
+  if (!F || hasData(F->Value))
+    return std::nullopt;
+  F->Value = linearise(F->Value, F->Needs);
+  if (!F->Value.isAffine() || magnitude(F->Value) > LargestAffine)
+    return std::nullopt;
+  return F;
+}
+
+Poly Symbolic::linearise(const Poly &P, std::set<Need> &Needs) {
+  Poly Result;
+  for (const auto &[M, Factor] : P.terms()) {
+    Poly Term(M, 1);
+    if (M.size() > 1 && !varies(Term)) {
+      Needs.insert({Term, -LargestParameter, LargestParameter});
+      auto It = Derived.find({M, 1});
+      if (It == Derived.end())
+        It = Derived.insert({{M, 1}, parameter(materialise(Term))}).first;
+      Term = It->second;
+    }
+    Result += Term * Factor;
+  }
+  return Result;
+}
+
+Value *Symbolic::materialise(const Poly &P) {
+  IRBuilder<> Builder(C.preambleEnd());
+  Value *Sum = Builder.getInt64(0);
+  for (const auto &[M, Factor] : P.terms()) {
+    Value *Term = Builder.getInt64(Factor);
+    for (Symbol S : M) {
+      Value *V = Parameters[S.Index];
+      Term = Builder.CreateMul(
+          Term, Builder.CreateIntCast(V, Builder.getInt64Ty(), bitsOf(V) > 1));
+    }
+    Sum = Builder.CreateAdd(Sum, Term);
+  }
+  return Sum;
+}
+
+std::optional<Form> Symbolic::arithmetic(BinaryOperator &I) {
+  Form F = formOf(I.getOperand(0));
+  const Form &Right = formOf(I.getOperand(1));
+  auto *Number = dyn_cast<ConstantInt>(I.getOperand(1));
+  bool Disjoint = match(&I, m_DisjointOr(m_Value(), m_Value()));
+  std::optional<Poly> Result;
+  if (I.getOpcode() == Instruction::Add || Disjoint)
+    Result = F.Value + Right.Value;
+  else if (I.getOpcode() == Instruction::Sub)
+    Result = F.Value - Right.Value;
+  else if (I.getOpcode() == Instruction::Mul)
+    Result = product(F.Value, Right.Value);
+  else if (I.getOpcode() == Instruction::Shl && Number &&
+           Number->getValue().ult(std::min(bitsOf(&I) - 1, 31U)))
+    Result = product(F.Value, int64_t(1) << Number->getZExtValue());
+  else if (match(&I, m_Not(m_Value())))
+    return Form{-F.Value - 1, nullptr, F.IsSigned, false, F.Needs};
+  else
+    return division(I);
+  if (!Result)
+    return std::nullopt;
+  F.Value = *Result;
+  F.IsSigned &= Right.IsSigned && (Disjoint || I.hasNoSignedWrap());
+  F.IsUnsigned &= Right.IsUnsigned && (Disjoint || I.hasNoUnsignedWrap());
+  addNeeds(F, Right);
+  return F;
+}
+
+std::optional<Form> Symbolic::division(BinaryOperator &I) {
+  auto *Number = dyn_cast<ConstantInt>(I.getOperand(1));
+  if (!Number || C.isInvariant(&I))
+    return std::nullopt;
+  const APInt &N = Number->getValue();
+  int64_t Divisor = N.getSExtValue();
+  Atom::Kinds Kind = Atom::Floor;
+  bool IsSigned = true;
+  switch (I.getOpcode()) {
+  case Instruction::LShr:
+    IsSigned = false;
+    [[fallthrough]];
+  case Instruction::AShr:
+    Divisor = N.ult(31) ? int64_t(1) << Divisor : 0;
+    break;
+  case Instruction::UDiv:
+    IsSigned = false;
+    break;
+  case Instruction::SDiv:
+    Kind = Atom::Trunc;
+    break;
+  case Instruction::URem:
+    Kind = Atom::Mod;
+    IsSigned = false;
+    break;
+  case Instruction::SRem:
+    Kind = Atom::Rem;
+    break;
+  case Instruction::And:
+    if (N.isMask(32) || N.isMask(31)) { // A cast through 32 bits.
+      Form F = formOf(I.getOperand(0));
+      F.Needs.insert({F.Value, 0, Divisor});
+      F.IsSigned = F.IsUnsigned = true;
+      return hasData(F.Value) ? std::nullopt : std::optional(F);
+    }
+    Kind = N.isMask() ? Atom::Mod : Atom::RoundDown;
+    Divisor = N.ult(LargestDivisor) && N.isMask()          ? Divisor + 1
+              : N.isNegatedPowerOf2() && Divisor != INT64_MIN ? -Divisor
+                                                           : 0;
+    break;
+  case Instruction::Xor: { // The other parity.
+    Form F = formOf(I.getOperand(0));
+    if (!N.isOne() || !match(I.getOperand(0), m_And(m_Value(), m_One())))
+      return std::nullopt;
+    F.Value = 1 - F.Value;
+    return F;
+  }
+  default:
+    return std::nullopt;
+  }
+  if (Divisor < 1 || Divisor > LargestDivisor)
+    return std::nullopt;
+  if (Kind == Atom::Floor || Kind == Atom::Trunc)
+    if (std::optional<Form> F = exactDivision(I, Divisor))
+      return F;
+  std::optional<Form> Left = affine(I.getOperand(0), IsSigned);
+  if (!Left)
+    return std::nullopt;
+  Form F = makeAtom({Kind, &I, IsSigned, Left->Value, Divisor}, Left->Needs);
+  if (Kind == Atom::Mod || (!IsSigned && Divisor > 1))
+    F.IsSigned = F.IsUnsigned = true;
+  return F;
+}
+
+/// Divides term by term. A byte stride that multiplies a counter is assumed to
+/// be a multiple of the divisor, as those in Fortran's descriptors are.
+std::optional<Form> Symbolic::exactDivision(BinaryOperator &I,
+                                            int64_t Divisor) {
+  std::optional<Form> F =
+      exact(I.getOperand(0), I.getOpcode() == Instruction::AShr ||
+                                 I.getOpcode() == Instruction::SDiv);
+  if (!F)
+    return std::nullopt;
+  if (F->Value.content() % Divisor) {
+    auto IsStride = [&](Symbol S) {
+      return S.Kind == Symbol::Param && !F->Value.isAffine() &&
+             F->Value.factorOf(S) * S == F->Value;
+    };
+    std::vector<Symbol> Symbols = F->Value.symbols();
+    auto Stride = find_if(Symbols, IsStride);
+    if (Stride == Symbols.end() || I.getOpcode() != Instruction::AShr)
+      return std::nullopt;
+    auto It = Derived.find({{*Stride}, Divisor});
+    if (It == Derived.end()) {
+      Value *Quotient = IRBuilder<>(C.preambleEnd())
+                            .CreateAShr(materialise(*Stride), Log2_64(Divisor));
+      It = Derived.insert({{{*Stride}, Divisor}, parameter(Quotient)}).first;
+    }
+    F->Needs.insert({Poly(*Stride) - Poly(It->second) * Divisor, 0, 0});
+    F->Value = F->Value.substitute(*Stride, Poly(It->second) * Divisor);
+  }
+  F->Value = F->Value.exactQuotient(Divisor);
+  return F;
+}
+
+std::optional<Form> Symbolic::conversion(CastInst &I) {
+  Value *From = I.getOperand(0);
+  if (auto *Trunc = dyn_cast<TruncInst>(&I)) {
+    Form F = formOf(From);
+    F.IsSigned &= Trunc->hasNoSignedWrap();
+    F.IsUnsigned &= Trunc->hasNoUnsignedWrap();
+    // Dropping the high bits of an invariant may well be what the user means.
+    if (C.isInvariant(&I) && bitsOf(&I) < 32)
+      return std::nullopt;
+    return F;
+  }
+  if (!isa<SExtInst, ZExtInst>(I))
+    return std::nullopt;
+  if (bitsOf(From) == 1) {
+    if (C.isInvariant(&I) || !isAffine(From, true))
+      return std::nullopt;
+    return makeAtom(
+        {Atom::Select, &I, true, isa<SExtInst>(I) ? -1 : 1, 0, From}, {});
+  }
+  // Small unsigned invariants often have their top bit set.
+  if (C.isInvariant(&I) && bitsOf(From) < 32)
+    return std::nullopt;
+  bool NonNegative = isa<ZExtInst>(I) && I.hasNonNeg();
+  std::optional<Form> F = exact(
+      From, isa<SExtInst>(I) || (NonNegative && !formOf(From).IsUnsigned));
+  if (F) {
+    F->IsUnsigned = isa<ZExtInst>(I) || (F->IsUnsigned && F->IsSigned);
+    F->IsSigned = true;
+  }
+  return F;
+}
+
+std::optional<Form> Symbolic::choice(Instruction &I) {
+  if (isa<FreezeInst>(I) && !C.isInvariant(&I)) {
+    // Flags promise nothing about a value that may have been poison.
+    Form F = formOf(I.getOperand(0));
+    F.IsSigned = F.IsUnsigned = false;
+    return F;
+  }
+  if (C.isInvariant(&I) || !I.getType()->isIntegerTy())
+    return std::nullopt;
+  Atom A{Atom::Select, &I, true};
+  Value *Left = nullptr, *Right = nullptr;
+  if (auto *Extreme = dyn_cast<MinMaxIntrinsic>(&I)) {
+    A.Kind = Extreme->isMin() ? Atom::Min : Atom::Max;
+    A.IsSigned = Extreme->isSigned();
+    Left = Extreme->getLHS();
+    Right = Extreme->getRHS();
+  } else if (!match(&I, m_Select(m_Value(A.Condition), m_Value(Left),
+                                 m_Value(Right))) ||
+             !isAffine(A.Condition, true)) {
+    return std::nullopt;
+  }
+  std::optional<Form> First = affine(Left, A.IsSigned),
+                      Second = affine(Right, A.IsSigned);
+  if (!First || !Second)
+    return std::nullopt;
+  addNeeds(*First, *Second);
+  A.Left = First->Value;
+  A.Right = Second->Value;
+  return makeAtom(A, First->Needs);
+}
+
+std::optional<Form> Symbolic::offsetOf(GEPOperator &Gep) {
+  const DataLayout &Layout = C.function().getDataLayout();
+  unsigned Bits = Layout.getIndexTypeSizeInBits(Gep.getType());
+  SmallMapVector<Value *, APInt, 4> Indices;
+  APInt Fixed(Bits, 0);
+  if (!Gep.collectOffset(Layout, Bits, Indices, Fixed) ||
+      Fixed.abs().ugt(LargestFactor))
+    return std::nullopt;
+  Form F{Fixed.getSExtValue()};
+  for (auto &[Index, Scale] : Indices) {
+    if (Scale.abs().ugt(LargestFactor) || bitsOf(Index) > Bits)
+      return std::nullopt;
+    // Addresses wrap at 64 bits just as the polynomial's evaluation does.
+    std::optional<Form> Term =
+        bitsOf(Index) == 64 ? formOf(Index) : exact(Index, true);
+    if (!Term)
+      Term = makeAtom({Atom::Data, Index, true}, {});
+    std::optional<Poly> Bytes = product(Term->Value, Scale.getSExtValue());
+    if (!Bytes)
+      return std::nullopt;
+    F.Value += *Bytes;
+    addNeeds(F, *Term);
+  }
+  return F;
+}
+
+std::optional<Form> Symbolic::address(GEPOperator &Gep) {
+  Form F = formOf(Gep.getPointerOperand());
+  std::optional<Form> Offset = offsetOf(Gep);
+  if (!F.Base || !Offset)
+    return std::nullopt;
+  F.Value += Offset->Value;
+  addNeeds(F, *Offset);
+  return F;
+}
+
+bool Symbolic::isInduction(PHINode &Phi) {
+  if (!Phi.getType()->isIntOrPtrTy())
+    return false;
+  const Form &F = formOf(&Phi);
+  if (Phi.getType()->isPointerTy() && !F.Base)
+    return false;
+  return all_of(F.Value.symbols(), [&](Symbol S) {
+    return S.Kind != Symbol::Atom || atom(S).Source != &Phi;
+  });
+}
+
+std::optional<Form> Symbolic::merge(PHINode &Phi) {
+  Loop *L = C.Loops.getLoopFor(Phi.getParent());
+  if (L && L->getHeader() == Phi.getParent())
+    return induction(Phi, *L);
+  std::optional<Form> F;
+  for (Value *Incoming : Phi.incoming_values()) {
+    const Form &Next = formOf(Incoming);
+    if (F && (F->Value != Next.Value || F->Base != Next.Base))
+      return std::nullopt;
+    if (!F)
+      F = Next;
+    F->IsSigned &= Next.IsSigned;
+    F->IsUnsigned &= Next.IsUnsigned;
+    addNeeds(*F, Next);
+  }
+  // The counters and atoms of a loop mean nothing once it has ended.
+  unsigned Depth = L ? L->getLoopDepth() : 0;
+  auto IsGone = [&](Symbol S) {
+    if (S.Kind != Symbol::Atom)
+      return S.Kind == Symbol::Counter && S.Index >= Depth;
+    auto *Source = dyn_cast<Instruction>(atom(S).Source);
+    Loop *Home = Source ? C.Loops.getLoopFor(Source->getParent()) : nullptr;
+    return (Home && !Home->contains(&Phi)) ||
+           (Source && !C.Dominators.dominates(Source, &Phi));
+  };
+  if (!F || any_of(F->Value.symbols(), IsGone) ||
+      any_of(F->Needs,
+             [&](const Need &N) { return any_of(N.Value.symbols(), IsGone); }))
+    return std::nullopt;
+  return F;
+}
+
+std::optional<Form> Symbolic::stepFrom(PHINode &Phi, Value *V, Loop &L,
+                                       unsigned Depth) {
+  if (V == &Phi)
+    return Form{0, nullptr, true, true};
+  auto *I = dyn_cast<Instruction>(V);
+  if (!I || Depth == 6 || C.Loops.getLoopFor(I->getParent()) != &L)
+    return std::nullopt;
+  Value *Previous = nullptr, *Amount = nullptr;
+  std::optional<Form> Step;
+  if (auto *Merge = dyn_cast<PHINode>(I); Merge && I->getParent() != L.getHeader()) {
+    for (Value *Incoming : Merge->incoming_values()) {
+      std::optional<Form> Next = stepFrom(Phi, Incoming, L, Depth + 1);
+      if (!Next || (Step && Step->Value != Next->Value))
+        return std::nullopt;
+      if (Step)
+        addNeeds(*Next, *Step);
+      Step = Next;
+      Step->IsSigned = Step->IsUnsigned = false;
+    }
+    return Step;
+  }
+  if (auto *Gep = dyn_cast<GEPOperator>(I)) {
+    Previous = Gep->getPointerOperand();
+    if (all_of(Gep->indices(), [&](Value *X) { return C.isInvariant(X); }))
+      Step = offsetOf(*Gep);
+  } else if (match(I, m_AddLike(m_Value(Previous), m_Value(Amount))) ||
+             match(I, m_Sub(m_Value(Previous), m_Value(Amount)))) {
+    bool IsSub = I->getOpcode() == Instruction::Sub;
+    if (!IsSub && C.isInvariant(Previous))
+      std::swap(Previous, Amount);
+    if (!C.isInvariant(Amount))
+      return std::nullopt;
+    Step = formOf(Amount);
+    Step->Value = IsSub ? -Step->Value : Step->Value;
+    if (isa<OverflowingBinaryOperator>(I)) {
+      Step->IsSigned &= I->hasNoSignedWrap();
+      Step->IsUnsigned &= I->hasNoUnsignedWrap();
+    }
+  }
+  std::optional<Form> Earlier =
+      Step ? stepFrom(Phi, Previous, L, Depth + 1) : std::nullopt;
+  if (!Earlier)
+    return std::nullopt;
+  Step->Value += Earlier->Value;
+  Step->IsSigned &= Earlier->IsSigned;
+  Step->IsUnsigned &= Earlier->IsUnsigned;
+  addNeeds(*Step, *Earlier);
+  return Step;
+}
+
+std::optional<Form> Symbolic::induction(PHINode &Phi, Loop &L) {
+  if (!L.getLoopPreheader() || !L.getLoopLatch())
+    return std::nullopt;
+  Symbol Count = counter(L.getLoopDepth() - 1);
+  Form F = formOf(Phi.getIncomingValueForBlock(L.getLoopPreheader()));
+  Value *Next = Phi.getIncomingValueForBlock(L.getLoopLatch());
+  if (std::optional<Form> Step = stepFrom(Phi, Next, L, 0)) {
+    std::optional<Poly> Travel = product(Step->Value, Count);
+    if (!Travel)
+      return std::nullopt;
+    F.Value += *Travel;
+    F.IsSigned &= Step->IsSigned;
+    F.IsUnsigned &= Step->IsUnsigned;
+    addNeeds(F, *Step);
+    return F;
+  }
+  // The value that another induction had one iteration ago.
+  const Form &Later = formOf(Next);
+  Poly Earlier = Later.Value.substitute(Count, Poly(Count) - 1);
+  if (Later.Value.has(Symbol::Atom) || Later.Base != F.Base ||
+      Earlier.substitute(Count, 0) != F.Value)
+    return std::nullopt;
+  F.Value = Earlier;
+  F.IsSigned &= Later.IsSigned;
+  F.IsUnsigned &= Later.IsUnsigned;
+  for (Need N : Later.Needs) {
+    if (N.Value.has(Symbol::Atom))
+      return std::nullopt;
+    N.Value = N.Value.substitute(Count, Poly(Count) - 1);
+    F.Needs.insert(N);
+  }
+  return F;
+}
+
+} // namespace facet

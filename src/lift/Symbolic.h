@@ -1,0 +1,115 @@
+#ifndef FACET_LIFT_SYMBOLIC_H
+#define FACET_LIFT_SYMBOLIC_H
+
+#include "detect/Clone.h"
+#include "model/Model.h"
+
+#include "llvm/IR/Operator.h"
+
+#include <set>
+
+namespace facet {
+
+/// A polynomial must stay within these bounds for the model to hold.
+struct Need {
+  Poly Value;
+  int64_t Min = INT64_MIN, Max = INT64_MAX;
+  auto operator<=>(const Need &) const = default;
+};
+
+/// An integer or address of the clone, as a polynomial that is linear in the
+/// counters and atoms. Where the needs hold, the two are equal modulo 2^bits.
+struct Form {
+  Poly Value;
+  /// For an address: the invariant pointer that Value counts bytes from.
+  llvm::Value *Base = nullptr;
+  /// Whether they are equal outright, with the bits read as signed or unsigned.
+  bool IsSigned = false, IsUnsigned = false;
+  std::set<Need> Needs;
+};
+
+/// Gives the clone's integers, addresses and conditions as polynomials and sets.
+class Symbolic {
+public:
+  /// A part of a polynomial that is no polynomial itself.
+  struct Atom {
+    enum Kinds { Data, Min, Max, Floor, Trunc, Mod, Rem, RoundDown, Select };
+    Kinds Kind;
+    /// The atom is this value, read as IsSigned says.
+    llvm::Value *Source;
+    bool IsSigned;
+    Poly Left, Right;
+    llvm::Value *Condition = nullptr;
+  };
+
+  explicit Symbolic(Clone &C) : C(C) {}
+
+  /// A value that cannot be understood is an atom of kind Data. A pointer that
+  /// cannot be has no Base.
+  const Form &formOf(llvm::Value *V);
+  /// Whether the PHI is a function of the counters, so needs no storage.
+  bool isInduction(llvm::PHINode &Phi);
+  const Atom &atom(Symbol S) const { return Atoms[S.Index]; }
+  bool hasData(const Poly &P) const;
+
+  /// Makes each product of parameters a parameter of its own.
+  Poly linearise(const Poly &P, std::set<Need> &Needs);
+  /// P is affine and has no data.
+  isl::pw_aff toIsl(const Poly &P, const isl::space &Space);
+
+  /// Whether setOf can model the condition, with or without divisions.
+  bool isAffine(llvm::Value *Condition, bool AllowDivisions);
+  /// Where the condition is true, given the needs that addNeedsOf lists.
+  isl::set setOf(llvm::Value *Condition, const isl::space &Space);
+  void addNeedsOf(llvm::Value *Condition, std::set<Need> &Needs);
+  /// Adds needs that give the condition this value, if it is an inequality.
+  bool assume(llvm::Value *Condition, bool Truth, std::set<Need> &Needs);
+
+  /// An i1 parameter is 0 or 1; any other is read as signed.
+  const std::vector<llvm::Value *> &parameters() const { return Parameters; }
+  /// Computes a polynomial of parameters in the preamble, as an i64.
+  llvm::Value *materialise(const Poly &P);
+
+private:
+  Form compute(llvm::Value *V);
+  std::optional<Form> arithmetic(llvm::BinaryOperator &I);
+  std::optional<Form> division(llvm::BinaryOperator &I);
+  std::optional<Form> exactDivision(llvm::BinaryOperator &I, int64_t Divisor);
+  std::optional<Form> conversion(llvm::CastInst &I);
+  std::optional<Form> choice(llvm::Instruction &I);
+  std::optional<Form> address(llvm::GEPOperator &Gep);
+  std::optional<Form> merge(llvm::PHINode &Phi);
+  std::optional<Form> induction(llvm::PHINode &Phi, llvm::Loop &L);
+  std::optional<Form> stepFrom(llvm::PHINode &Phi, llvm::Value *V,
+                               llvm::Loop &L, unsigned Depth);
+  std::optional<Form> offsetOf(llvm::GEPOperator &Gep);
+
+  /// The form, with the needs that make it equal outright.
+  std::optional<Form> exact(llvm::Value *V, bool AsSigned);
+  /// The same, if it is affine and small enough for isl.
+  std::optional<Form> affine(llvm::Value *V, bool AsSigned);
+  /// Both sides of a comparison, as numbers to be ordered.
+  struct Comparison {
+    Form Left, Right;
+    /// The test is unsigned, but the sides are signed and Right is constant.
+    bool WrapsBelowZero;
+  };
+  std::optional<Comparison> comparison(llvm::ICmpInst &Compare);
+  bool hasDivision(const Poly &P);
+  double magnitude(const Poly &P) const;
+  Symbol parameter(llvm::Value *V);
+  Form leaf(llvm::Value *V);
+  Form makeAtom(Atom A, std::set<Need> Needs);
+
+  Clone &C;
+  std::map<llvm::Value *, Form> Forms;
+  std::map<std::pair<llvm::Value *, bool>, bool> AffineConditions;
+  std::vector<llvm::Value *> Parameters;
+  std::vector<Atom> Atoms;
+  /// Parameters that stand for a product, or a quotient by the second number.
+  std::map<std::pair<Poly::Monomial, int64_t>, Symbol> Derived;
+};
+
+} // namespace facet
+
+#endif

@@ -1,0 +1,15 @@
+#ifndef FACET_MAP_MAP_H
+#define FACET_MAP_MAP_H
+
+#include "schedule/Schedule.h"
+
+namespace facet {
+
+/// Spells the schedule out as loops, threads, buffers and register tiles.
+/// Refuses it unless it should beat the source.
+Plan mapToMachine(const Model &M, const Dependences &D, const Schedule &S,
+                  const Machine &Hw, const Options &Opts, Variables &Vars);
+
+} // namespace facet
+
+#endif

@@ -1,0 +1,212 @@
+// Recovers dimensions from what multiplies the counters.
+//
+//   8*n*i + 8*j  and  (8*n + 8)*i   =>   strides (8*n, 8): [i][j] and [i][i]
+//
+// The simplest factors become strides, and the others sums of them.
+
+#include "model/Delinearise.h"
+
+#include "support/Refusal.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace facet {
+namespace {
+
+/// Rows shorter than this stay part of the next dimension, which is exact.
+constexpr int64_t ShortestRow = 5;
+/// The furthest before its row's start that a stencil is expected to look.
+constexpr int64_t FurthestBack = 8;
+
+bool varies(Symbol S) { return S.Kind != Symbol::Param; }
+
+/// Takes multiples of the symbolic strides out of Rest, and returns how many.
+std::vector<Poly> reduce(Poly &Rest, const std::vector<Poly> &Strides,
+                         bool ConstantsOnly) {
+  std::vector<Poly> Counts;
+  for (const Poly &Stride : Strides) {
+    Poly Count = Rest.quotient(Stride);
+    Counts.push_back(ConstantsOnly ? Poly(Count.constant()) : Count);
+    Rest -= Counts.back() * Stride;
+  }
+  return Counts;
+}
+
+std::vector<Poly> symbolicStrides(const std::vector<Poly> &Factors) {
+  std::map<Poly, int64_t> Multiples;
+  for (const Poly &Factor : Factors) {
+    if (Factor.isConstant())
+      continue;
+    Poly Plain = Factor.exactQuotient(Factor.content());
+    if (Plain.substitute([](Symbol) { return Poly(100); }).constant() < 0)
+      Plain = -Plain;
+    Multiples[Plain] = std::gcd(Multiples[Plain], Factor.content());
+  }
+  std::vector<Poly> Candidates, Strides;
+  Candidates.reserve(Multiples.size());
+  for (const auto &[Plain, Multiple] : Multiples)
+    Candidates.push_back(Plain * Multiple);
+  std::ranges::stable_sort(Candidates, {}, [](const Poly &P) {
+    return std::tuple(P.degree(), P.terms().size(), std::abs(P.constant()));
+  });
+  for (const Poly &Candidate : Candidates) {
+    Poly Rest = Candidate;
+    reduce(Rest, Strides, true);
+    if (!Rest.isConstant())
+      Strides.insert(Strides.begin(), Candidate);
+  }
+  return Strides;
+}
+
+int64_t nearestQuotient(int64_t N, int64_t D) {
+  return (N + (N < 0 ? -D : D) / 2) / D;
+}
+
+/// Largest first, ending in Unit.
+std::vector<int64_t> constantStrides(const std::vector<int64_t> &Factors,
+                                     int64_t Unit) {
+  std::map<int64_t, unsigned> Votes;
+  for (int64_t Factor : Factors)
+    Votes[std::abs(Factor)] += 2;
+  std::vector<int64_t> Strides{Unit};
+  for (const auto &[Factor, Count] : Votes) {
+    int64_t Below = Strides.front();
+    if (Factor < ShortestRow * Below)
+      continue;
+    // A diagonal steps by a row and a bit; the row is the commoner or rounder.
+    int64_t Best = Factor;
+    auto Score = [&](int64_t N) { return Votes[N] + (N / Below % 2 == 0); };
+    for (auto It = Votes.find(Factor);
+         It != Votes.end() && It->first <= Factor + 2 * Below; ++It)
+      if (Score(It->first) > Score(Best))
+        Best = It->first;
+    Strides.insert(Strides.begin(), Best);
+  }
+  return Strides;
+}
+
+/// The bounds of a subscript, if it is simple enough to have any.
+Interval rangeOf(const Poly &Subscript, const isl::set &Domain) {
+  if (!Subscript.isAffine() || Subscript.has(Symbol::Atom))
+    return {};
+  return boundsOf(Domain, Subscript);
+}
+
+std::vector<Poly> split(const FlatAccess &A, const std::vector<Poly> &Symbolic,
+                        const std::vector<int64_t> &Constant,
+                        const std::vector<Poly> &Strides) {
+  std::vector<Poly> Subscripts(Strides.size());
+  Poly Fixed = A.Offset;
+  auto Place = [&](Poly Factor, const Poly &Times, bool IsFixed) {
+    std::vector<Poly> Counts = reduce(Factor, Symbolic, !IsFixed);
+    for (int64_t Stride : Constant) {
+      Poly Count;
+      for (const auto &[M, N] : Factor.terms()) {
+        // A fixed offset lies in its row, or just before it.
+        int64_t Back = std::min(Stride / 4, FurthestBack * Constant.back());
+        int64_t Floor = (N + Back) / Stride - ((N + Back) % Stride < 0);
+        Count += Poly(M, IsFixed && M.empty() ? Floor
+                                              : nearestQuotient(N, Stride));
+      }
+      Factor -= Count * Stride;
+      Counts.push_back(Count);
+    }
+    for (unsigned D = 0; D < Counts.size(); ++D)
+      Subscripts[D] += Counts[D] * Times;
+  };
+  for (Symbol S : A.Offset.symbols())
+    if (varies(S)) {
+      Place(A.Offset.factorOf(S), S, false);
+      Fixed -= A.Offset.factorOf(S) * S;
+    }
+  Place(Fixed, 1, true);
+
+  // a[i][n - 1] comes out as a[i + 1][-1]: borrow a row.
+  for (unsigned D = Strides.size(); D-- > 1;) {
+    Poly Row = Strides[D - 1].quotient(Strides[D]);
+    if (Subscripts[D].constant() >= 0 || !Row.isAffine() ||
+        Row * Strides[D] != Strides[D - 1])
+      continue;
+    if (Interval R = rangeOf(Subscripts[D], A.Domain); R.Max && *R.Max < 0) {
+      Subscripts[D] += Row;
+      Subscripts[D - 1] -= 1;
+    }
+  }
+  return Subscripts;
+}
+
+/// Whether the subscripts are already known to run past a constant row's end.
+bool overflowsRow(const ArrayShape &Shape,
+                  const std::vector<FlatAccess> &Accesses, unsigned D) {
+  int64_t Low = INT64_MAX, High = INT64_MIN;
+  std::set<std::pair<Poly, const isl_set *>> Seen;
+  for (unsigned N = 0; N < Accesses.size(); ++N) {
+    const Poly &Subscript = Shape.Subscripts[N][D];
+    if (!Seen.emplace(Subscript, Accesses[N].Domain.get()).second)
+      continue;
+    Interval R = rangeOf(Subscript, Accesses[N].Domain);
+    for (std::optional<int64_t> End : {R.Min, R.Max})
+      if (End) {
+        Low = std::min(Low, *End);
+        High = std::max(High, *End);
+      }
+  }
+  return Low < High && High - Low >= Shape.Strides[D - 1].constant() /
+                                         Shape.Strides[D].constant();
+}
+
+} // namespace
+
+ArrayShape delinearise(const std::vector<FlatAccess> &Accesses) {
+  std::vector<Poly> Factors;
+  for (const FlatAccess &A : Accesses)
+    for (Symbol S : A.Offset.symbols())
+      if (varies(S))
+        Factors.push_back(A.Offset.factorOf(S));
+  std::vector<Poly> Symbolic = symbolicStrides(Factors);
+
+  int64_t Unit = 0;
+  std::vector<int64_t> Rests;
+  for (const FlatAccess &A : Accesses) {
+    Poly Fixed = A.Offset;
+    for (Symbol S : A.Offset.symbols())
+      if (varies(S)) {
+        Poly Factor = A.Offset.factorOf(S);
+        Fixed -= Factor * S;
+        reduce(Factor, Symbolic, true);
+        // A factor that the strides do not span gets a dimension of its own.
+        if (!Factor.isConstant())
+          Symbolic.push_back(Factor);
+        else
+          Rests.push_back(Factor.constant());
+      }
+    reduce(Fixed, Symbolic, false);
+    Unit = std::gcd(std::gcd<int64_t>(Unit, A.Bytes), Fixed.content());
+  }
+  for (int64_t Rest : Rests)
+    Unit = std::gcd(Unit, Rest);
+
+  std::vector<int64_t> Constant = constantStrides(Rests, Unit);
+  for (;;) {
+    ArrayShape Shape{static_cast<unsigned>(Unit), Symbolic};
+    Shape.Strides.insert(Shape.Strides.end(), Constant.begin(), Constant.end());
+    for (const FlatAccess &A : Accesses) {
+      Shape.Subscripts.push_back(split(A, Symbolic, Constant, Shape.Strides));
+      Poly Sum;
+      for (unsigned D = 0; D < Shape.Strides.size(); ++D)
+        Sum += Shape.Subscripts.back()[D] * Shape.Strides[D];
+      if (Sum != A.Offset)
+        throw Refusal{Why::TooLarge, "an array whose shape is too irregular"};
+    }
+    unsigned Row = 1;
+    while (Row < Constant.size() &&
+           !overflowsRow(Shape, Accesses, Symbolic.size() + Row))
+      ++Row;
+    if (Row == Constant.size())
+      return Shape;
+    Constant.erase(Constant.begin() + Row - 1);
+  }
+}
+
+} // namespace facet

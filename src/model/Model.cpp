@@ -1,0 +1,160 @@
+#include "model/Model.h"
+
+#include <algorithm>
+#include <set>
+
+namespace facet {
+
+std::optional<unsigned> Array::contiguousDimension() const {
+  for (unsigned D = 0; D < Strides.size(); ++D)
+    if (Strides[D] == Poly(Unit))
+      return D;
+  return std::nullopt;
+}
+
+std::vector<ExprRef> Statement::reads() const {
+  std::vector<ExprRef> Roots = Target->Operands, Reads;
+  Roots.push_back(Target->When);
+  Roots.push_back(Value);
+  forEachNode(Roots, [&](const ExprRef &E) {
+    if (E->Kind == Expr::Cell)
+      Reads.push_back(E);
+  });
+  return Reads;
+}
+
+std::vector<ExprRef> Statement::accesses() const {
+  std::vector<ExprRef> All = reads();
+  All.insert(All.begin(), Target);
+  return All;
+}
+
+bool Statement::setsErrno() const {
+  // Such a call always has a statement of its own.
+  return Value->SetsErrno;
+}
+
+std::vector<Poly> Statement::timestamp(unsigned Depth) const {
+  std::vector<Poly> Time(2 * Depth + 1);
+  for (size_t D = 0; D < Order.size(); ++D) {
+    Time[2 * D] = Order[D];
+    if (D < depth())
+      Time[2 * D + 1] = counter(D);
+  }
+  return Time;
+}
+
+unsigned Model::depth() const {
+  unsigned Depth = 0;
+  for (const Statement &S : Statements)
+    Depth = std::max(Depth, S.depth());
+  return Depth;
+}
+
+bool Model::isWritten(ArrayId A) const {
+  return std::ranges::any_of(
+      Statements, [&](const Statement &S) { return S.Target->Id == A; });
+}
+
+void Model::compact() {
+  std::erase_if(Statements,
+                [](const Statement &S) { return S.Domain.is_empty(); });
+  for (StmtId Id = 0; Id < Statements.size(); ++Id) {
+    Statement &S = Statements[Id];
+    std::string Name = statementName(Id);
+    if (const char *Old = isl_set_get_tuple_name(S.Domain.get());
+        Old && Name == Old)
+      continue;
+    S.Domain = callIsl(isl_set_set_tuple_name, S.Domain, Name.c_str());
+    Rewriter([&](const ExprRef &, const ExprRef &E) -> ExprRef {
+      if (E->Kind != Expr::Cell)
+        return E;
+      auto Renamed = std::make_shared<Expr>(*E);
+      Renamed->Cells = E->Cells.set_domain_tuple(Name);
+      return Renamed;
+    })(S);
+  }
+}
+
+std::string statementName(StmtId S) { return "S" + std::to_string(S); }
+
+std::string arrayName(ArrayId A) { return "A" + std::to_string(A); }
+
+unsigned commonDepth(const Statement &A, const Statement &B) {
+  unsigned Depth = 0;
+  while (Depth < std::min(A.depth(), B.depth()) &&
+         A.Order[Depth] == B.Order[Depth])
+    ++Depth;
+  return Depth;
+}
+
+ExprRef makeCell(ArrayId A, ValueType Type, std::vector<Poly> Subscripts,
+                 const isl::set &Domain) {
+  auto E = std::make_shared<Expr>(Expr{Expr::Cell, Type, A});
+  E->Cells = toMap(Subscripts, Domain.space(), arrayName(A));
+  E->Subscripts = std::move(Subscripts);
+  E->Alignment = Type.bytes();
+  return E;
+}
+
+bool isSameCell(const Expr &A, const Expr &B) {
+  return A.isPlainCell() && B.isPlainCell() && A.Id == B.Id &&
+         A.Type == B.Type && A.Subscripts == B.Subscripts;
+}
+
+void forEachNode(const std::vector<ExprRef> &Roots,
+                 const std::function<void(const ExprRef &)> &Visit) {
+  std::set<const Expr *> Seen;
+  auto Walk = [&](auto &Self, const ExprRef &E) -> void {
+    if (!E || !Seen.insert(E.get()).second)
+      return;
+    Self(Self, E->When);
+    for (const ExprRef &Operand : E->Operands)
+      Self(Self, Operand);
+    Visit(E);
+  };
+  for (const ExprRef &Root : Roots)
+    Walk(Walk, Root);
+}
+
+ExprRef Rewriter::operator()(const ExprRef &E) {
+  if (!E)
+    return E;
+  if (auto It = Done.find(E); It != Done.end())
+    return It->second;
+  ExprRef When = (*this)(E->When), Rebuilt = E;
+  std::vector<ExprRef> Operands;
+  Operands.reserve(E->Operands.size());
+  for (const ExprRef &Operand : E->Operands)
+    Operands.push_back((*this)(Operand));
+  if (When != E->When || Operands != E->Operands) {
+    auto Copy = std::make_shared<Expr>(*E);
+    Copy->When = When;
+    Copy->Operands = std::move(Operands);
+    Rebuilt = Copy;
+  }
+  return Done[E] = Apply(E, Rebuilt);
+}
+
+void Rewriter::operator()(Statement &S) {
+  S.Value = (*this)(S.Value);
+  S.Target = (*this)(S.Target);
+}
+
+ExprRef moveTo(const ExprRef &Root, const std::vector<Poly> &Counters,
+               const isl::space &Space) {
+  isl::map Instance = toMap(Counters, Space); // { New[i] -> [j] }
+  return Rewriter([&](const ExprRef &, const ExprRef &E) -> ExprRef {
+    if (E->Kind != Expr::Cell && E->Kind != Expr::Index)
+      return E;
+    auto Moved = std::make_shared<Expr>(*E);
+    for (Poly &Subscript : Moved->Subscripts)
+      Subscript = Subscript.at(Counters);
+    if (E->Kind == Expr::Cell)
+      Moved->Cells = Instance.apply_range(
+          callIsl(isl_map_reset_tuple_id, E->Cells, isl_dim_in));
+    return Moved;
+  })(Root);
+}
+
+} // namespace facet

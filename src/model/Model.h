@@ -1,0 +1,190 @@
+// The polyhedral model of a nest: arrays, and statements that each store one
+// value. Nothing here knows LLVM IR; operations and inputs are numbers in a
+// side table (lift/Lift.h).
+
+#ifndef FACET_MODEL_MODEL_H
+#define FACET_MODEL_MODEL_H
+
+#include "support/Isl.h"
+
+#include <memory>
+
+namespace facet {
+
+using ArrayId = unsigned;
+using StmtId = unsigned;
+
+/// The guard holds parameters within this magnitude, so affine arithmetic on
+/// them cannot overflow 64 bits.
+constexpr int64_t LargestParameter = int64_t(1) << 36;
+
+struct ValueType {
+  enum Kinds : uint8_t { Integer, Float, Pointer };
+  Kinds Kind = Integer;
+  unsigned Bits = 64;
+
+  unsigned bytes() const { return (Bits + 7) / 8; }
+  auto operator<=>(const ValueType &) const = default;
+};
+
+struct Array {
+  enum Kinds : uint8_t {
+    Memory,    ///< The user's memory.
+    Result,    ///< A value that is used after the nest.
+    Temporary, ///< A scalar, perhaps expanded along some loops.
+    Packed,    ///< A copy of an operand in the order of its use.
+  };
+  std::string Name;
+  Kinds Kind = Memory;
+  /// Bytes in a cell. An access may cover several cells.
+  unsigned Unit = 1;
+  /// Bytes between neighbours along each dimension. The emitter chooses those
+  /// of scratch arrays, which are zero here.
+  std::vector<Poly> Strides;
+  /// The input that holds its address, unless it is scratch.
+  unsigned Base = 0;
+  /// { A[e] }: the cells that the source reaches through known subscripts.
+  isl::set Touched;
+  /// Whether the source also reaches it through subscripts that are data.
+  bool HasUnknownExtent = false;
+  /// Whether the source stores to it.
+  bool IsStoredTo = false;
+
+  bool isScratch() const { return Kind == Temporary || Kind == Packed; }
+  /// The dimension along which cells touch, in the user's memory.
+  std::optional<unsigned> contiguousDimension() const;
+};
+
+/// What the cost model needs to know of an operation.
+enum class OpClass : uint8_t {
+  Free,
+  Simple,
+  Add,
+  Multiply,
+  MultiplyAdd,
+  Divide,
+  IntegerDivide,
+  Call
+};
+
+struct Expr;
+using ExprRef = std::shared_ptr<const Expr>;
+
+/// A value, as a function of its statement's counters.
+struct Expr {
+  enum Kinds : uint8_t {
+    Input, ///< Input number Id, which is fixed while the nest runs.
+    Index, ///< Subscripts[0]; if a pointer, that many bytes past input Id.
+    Cell,  ///< The cell Subscripts of array Id.
+    Op,    ///< Operation number Id on the Operands.
+  };
+  Kinds Kind = Input;
+  ValueType Type;
+  unsigned Id = 0;
+  /// For Index and Cell, operand n is the value of atom n in the subscripts.
+  std::vector<ExprRef> Operands;
+  /// If set, a cell is touched or an operation run only where this is true.
+  ExprRef When;
+  std::vector<Poly> Subscripts;
+  /// For Cell: { Statement[i] -> Array[e] }, all cells that it may touch.
+  isl::map Cells;
+  unsigned Alignment = 1;
+  OpClass Class = OpClass::Free;
+  bool SetsErrno = false;
+  /// Whether a chain of such operations may be summed in any order.
+  bool MayReorder = false;
+
+  /// Whether an access surely touches one cell, which the subscripts name.
+  bool isPlainCell() const { return Kind == Cell && Operands.empty() && !When; }
+};
+
+struct Statement {
+  /// { S[i] }, named by statementName.
+  isl::set Domain;
+  /// The source order is that of (Order[0], i0, Order[1], i1, ..., Order[d]).
+  std::vector<unsigned> Order;
+  /// The statement is "Target = Value", under the target's When.
+  ExprRef Target, Value;
+  /// The source line of each loop around it, or 0.
+  std::vector<unsigned> Lines;
+
+  unsigned depth() const { return Order.size() - 1; }
+  /// Each distinct cell expression that it reads.
+  std::vector<ExprRef> reads() const;
+  /// The target, then the reads.
+  std::vector<ExprRef> accesses() const;
+  bool setsErrno() const;
+  /// The instance's place in the source order, padded with zeros.
+  std::vector<Poly> timestamp(unsigned Depth) const;
+};
+
+/// An assumption that an integer stays in a range. Its value is the sum of the
+/// terms' products, over the points of the domain.
+struct RangeAssumption {
+  struct Term {
+    Poly Stride;
+    isl::pw_aff Index;
+  };
+  isl::set Domain;
+  std::vector<Term> Terms;
+  int64_t Min, Max;
+};
+
+struct Model {
+  std::vector<Array> Arrays;
+  std::vector<Statement> Statements;
+  /// The parameter values for which the model holds. The guard checks them,
+  /// and every domain lies within them.
+  isl::set Context;
+  std::vector<RangeAssumption> Ranges;
+  /// Pairs of arrays that are assumed not to overlap.
+  std::vector<std::pair<ArrayId, ArrayId>> Apart;
+
+  unsigned depth() const;
+  bool isWritten(ArrayId A) const;
+  /// Drops the statements with an empty domain, and renames the others.
+  void compact();
+};
+
+std::string statementName(StmtId S);
+std::string arrayName(ArrayId A);
+
+/// How many loops enclose both statements.
+unsigned commonDepth(const Statement &A, const Statement &B);
+
+/// A plain access to one cell, by a statement with this domain.
+ExprRef makeCell(ArrayId A, ValueType Type, std::vector<Poly> Subscripts,
+                 const isl::set &Domain);
+/// Whether both are plain and, for equal counters, name the same cell.
+bool isSameCell(const Expr &A, const Expr &B);
+
+/// Visits each distinct node once, operands first. A null root is skipped.
+void forEachNode(const std::vector<ExprRef> &Roots,
+                 const std::function<void(const ExprRef &)> &Visit);
+
+/// Rebuilds expressions from the leaves up, and keeps what they share.
+class Rewriter {
+public:
+  /// Given the old node and a copy with new operands, returns the replacement.
+  using Rule = std::function<ExprRef(const ExprRef &, const ExprRef &)>;
+
+  explicit Rewriter(Rule Apply) : Apply(std::move(Apply)) {}
+  ExprRef operator()(const ExprRef &E);
+  void operator()(Statement &S);
+
+private:
+  Rule Apply;
+  std::map<ExprRef, ExprRef> Done;
+};
+
+/// The expression for a statement with domain Space, whose instance i stands
+/// for the instance Counters(i) of the expression's own statement.
+ExprRef moveTo(const ExprRef &E, const std::vector<Poly> &Counters,
+               const isl::space &Space);
+
+std::string toString(const Model &M, const Expr &E);
+std::string toString(const Model &M);
+
+} // namespace facet
+
+#endif

@@ -1,0 +1,192 @@
+// Frees a statement from a scalar that it reads.
+//
+// Reloading undoes LLVM's reuse of loaded and stored values:
+//   p = a[0]; for j: { b[j] = p + a[j+1]; p = a[j+1] }  =>  b[j] = a[j] + a[j+1]
+// It is legal if, whichever instance set the scalar, the cell held that value
+// then and has not been written since.
+//
+// Recomputing copies the writer's expression into the reader. It is legal if
+// each read in it sees the same writer at the new place as at the old.
+
+#include "depend/Dataflow.h"
+#include "normalise/Steps.h"
+
+#include <algorithm>
+
+namespace facet {
+namespace {
+
+/// The most operations that are repeated for the sake of removing a scalar.
+constexpr unsigned MostRepeated = 4;
+/// The most parts that a reader is split into, one for each writer.
+constexpr unsigned MostParts = 3;
+
+/// What the reader sees through Flow, { Reader[j] -> Writer[i] }, if Writer[i]
+/// sees Seen.
+Sources composed(const isl::map &Flow, const Sources &Seen) {
+  Sources Result;
+  for (const auto &[Writer, Pairs] : Seen.Writers)
+    if (isl::map Through = Flow.apply_range(Pairs); !Through.is_empty())
+      Result.Writers[Writer] = Through;
+  return Result;
+}
+
+Sources restricted(const Sources &Seen, const isl::set &Readers) {
+  return composed(Readers.identity(), Seen);
+}
+
+void replaceRead(Statement &S, const Expr &Read, const ExprRef &With) {
+  Rewriter([&](const ExprRef &Old, const ExprRef &E) {
+    return isSameCell(*Old, Read) ? With : E;
+  })(S);
+}
+
+/// A cell that holds the value which Writer[i] gives to the scalar.
+struct Mirror {
+  ExprRef Cell;
+  /// { Writer[i] -> S[k] }: who gave the cell that value.
+  Sources Filled;
+};
+
+std::vector<Mirror> mirrorsOf(const Model &M, StmtId Writer) {
+  const Statement &W = M.Statements[Writer];
+  std::vector<Mirror> Mirrors;
+  auto IsUserCell = [&](const ExprRef &E) {
+    return E->isPlainCell() && M.Arrays[E->Id].Kind == Array::Memory &&
+           M.Arrays[E->Id].Unit == E->Type.bytes();
+  };
+  if (IsUserCell(W.Value))
+    Mirrors.push_back({W.Value, findSources(M, Writer, *W.Value)});
+  for (StmtId Id = 0; Id < M.Statements.size(); ++Id) {
+    const Statement &Store = M.Statements[Id];
+    if (!IsUserCell(Store.Target) || Store.depth() != W.depth() ||
+        commonDepth(Store, W) != W.depth())
+      continue;
+    isl::map Twin = W.Domain.identity()
+                        .set_range_tuple(statementName(Id))
+                        .intersect_range(Store.Domain);
+    bool StoresSame = Store.Value->Kind == Expr::Input &&
+                      W.Value->Kind == Expr::Input &&
+                      Store.Value->Id == W.Value->Id;
+    if (isSameCell(*Store.Value, *W.Target)) {
+      Sources Seen = findSources(M, Id, *Store.Value);
+      StoresSame = Seen.Writers.contains(Writer) &&
+                   Twin.reverse().is_subset(Seen.Writers[Writer]);
+    }
+    if (StoresSame && W.Domain.is_subset(Twin.domain())) {
+      auto Cell = std::make_shared<Expr>(*Store.Target);
+      Cell->Cells = Cell->Cells.set_domain_tuple(statementName(Writer));
+      Mirrors.push_back({Cell, {{{Id, Twin}}}});
+    }
+  }
+  return Mirrors;
+}
+
+bool reload(Model &M, StmtId Reader, const Expr &Read, const Sources &Seen) {
+  std::map<StmtId, std::vector<Mirror>> Mirrors;
+  StmtId Deepest = Seen.Writers.begin()->first;
+  for (const auto &Entry : Seen.Writers) {
+    if ((Mirrors[Entry.first] = mirrorsOf(M, Entry.first)).empty())
+      return false;
+    if (M.Statements[Entry.first].depth() > M.Statements[Deepest].depth())
+      Deepest = Entry.first;
+  }
+  Statement &S = M.Statements[Reader];
+  for (const Mirror &Guess : Mirrors[Deepest]) {
+    std::optional<std::vector<Poly>> Subscripts =
+        asFunction(Seen.Writers.at(Deepest).apply_range(Guess.Cell->Cells));
+    if (!Subscripts)
+      continue;
+    auto Cell = std::make_shared<Expr>(
+        *makeCell(Guess.Cell->Id, Read.Type, *Subscripts, S.Domain));
+    Sources Now = findSources(M, Reader, *Cell);
+    auto Holds = [&](const auto &Entry) {
+      const isl::map &Flow = Entry.second;
+      return std::ranges::any_of(Mirrors[Entry.first], [&](const Mirror &X) {
+        if (X.Cell->Id != Cell->Id ||
+            !Flow.apply_range(X.Cell->Cells).is_subset(Cell->Cells) ||
+            composed(Flow, X.Filled) != restricted(Now, Flow.domain()))
+          return false;
+        Cell->Alignment = std::min(Cell->Alignment, X.Cell->Alignment);
+        return true;
+      });
+    };
+    if (std::ranges::all_of(Seen.Writers, Holds)) {
+      replaceRead(S, Read, Cell);
+      return true;
+    }
+  }
+  return false;
+}
+
+bool isWorthRecomputing(const Model &M, const Statement &Writer,
+                        const Statement &Reader, const isl::map &Flow) {
+  unsigned Work = 0;
+  forEachNode({Writer.Value}, [&](const ExprRef &E) {
+    if (E->Kind == Expr::Op && E->Class != OpClass::Free)
+      Work += E->Class >= OpClass::Divide ? MostRepeated + 1 : 1;
+  });
+  if (Writer.setsErrno() || Work <= MostRepeated)
+    return !Writer.setsErrno();
+  auto ReadsIt = [&](const Statement &S) {
+    return &S != &Reader && std::ranges::any_of(S.reads(), [&](const ExprRef &E) {
+      return E->Id == Writer.Target->Id;
+    });
+  };
+  return std::ranges::none_of(M.Statements, ReadsIt) && Flow.is_injective();
+}
+
+/// The writer's expression in the reader's terms, if it has the same value there.
+ExprRef recomputed(const Model &M, StmtId Reader, StmtId Writer,
+                   const isl::map &Flow) {
+  const Statement &W = M.Statements[Writer], &R = M.Statements[Reader];
+  if (Writer == Reader || !isWorthRecomputing(M, W, R, Flow))
+    return nullptr;
+  // Where the reader has a single iteration of some loop, several functions
+  // fit. The writer's own counters give the plainest subscripts.
+  std::optional<std::vector<Poly>> Counters = std::vector<Poly>();
+  for (unsigned D = 0; D < std::min(W.depth(), R.depth()); ++D)
+    Counters->emplace_back(counter(D));
+  if (Counters->size() < W.depth() ||
+      !Flow.is_subset(toMap(*Counters, R.Domain.space(), statementName(Writer))))
+    Counters = asFunction(Flow);
+  if (!Counters)
+    return nullptr;
+  for (const ExprRef &E : W.reads())
+    if (M.isWritten(E->Id) &&
+        composed(Flow, findSources(M, Writer, *E)) !=
+            restricted(
+                findSources(M, Reader, *moveTo(E, *Counters, R.Domain.space())),
+                Flow.domain()))
+      return nullptr;
+  return moveTo(W.Value, *Counters, R.Domain.space());
+}
+
+bool recompute(Model &M, StmtId Reader, const Expr &Read, const Sources &Seen) {
+  if (Seen.Writers.size() > MostParts)
+    return false;
+  std::vector<Statement> Parts;
+  for (const auto &[Writer, Flow] : Seen.Writers) {
+    ExprRef Value = recomputed(M, Reader, Writer, Flow);
+    if (!Value)
+      return false;
+    Statement &Part = Parts.emplace_back(M.Statements[Reader]);
+    replaceRead(Part, Read, Value);
+    if (Seen.Writers.size() > 1)
+      Part.Domain = simplified(Flow.domain());
+  }
+  M.Statements.erase(M.Statements.begin() + Reader);
+  M.Statements.insert(M.Statements.begin() + Reader, Parts.begin(), Parts.end());
+  M.compact();
+  return true;
+}
+
+} // namespace
+
+bool forwardRead(Model &M, StmtId Reader, const ExprRef &Read) {
+  Sources Seen = findSources(M, Reader, *Read);
+  return !Seen.Writers.empty() && (recompute(M, Reader, *Read, Seen) ||
+                                   reload(M, Reader, *Read, Seen));
+}
+
+} // namespace facet

@@ -1,0 +1,150 @@
+// A scalar that every iteration reuses orders them all, though no value passes
+// between them. Each scalar is mapped onto a cell, reloaded or recomputed if
+// that is possible. Otherwise it is expanded: it gets a cell for each iteration
+// of the loops that do not carry it. Its storage shrinks again once the
+// schedule is known (map/Storage.cpp).
+
+#include "normalise/Normalise.h"
+
+#include "depend/Dataflow.h"
+#include "normalise/Steps.h"
+#include "support/Refusal.h"
+
+#include <algorithm>
+
+namespace facet {
+namespace {
+
+constexpr unsigned MostStatements = 64;
+/// Each round follows one more link of a chain of carried scalars.
+constexpr unsigned MostRounds = 8;
+
+bool isScalar(const Model &M, ArrayId A) {
+  return M.Arrays[A].Kind == Array::Temporary;
+}
+
+void drop(Statement &S) { S.Domain = isl::set::empty(S.Domain.space()); }
+
+void removeUnread(Model &M) {
+  std::set<ArrayId> Needed;
+  auto Matters = [&](const Statement &S) {
+    return !isScalar(M, S.Target->Id) || S.setsErrno() ||
+           Needed.contains(S.Target->Id);
+  };
+  for (size_t Before = ~size_t(0); Before != Needed.size();) {
+    Before = Needed.size();
+    for (const Statement &S : M.Statements)
+      if (Matters(S))
+        for (const ExprRef &E : S.reads())
+          Needed.insert(E->Id);
+  }
+  std::erase_if(M.Statements, [&](const Statement &S) { return !Matters(S); });
+  M.compact();
+}
+
+/// Drops a store of the value that its cell is sure to hold already.
+void removeRepeatedStores(Model &M) {
+  for (StmtId Id = M.Statements.size(); Id-- > 0;) {
+    Statement &S = M.Statements[Id];
+    auto StoresSame = [&](const Statement &Other) {
+      return &Other != &S && Other.Value->Kind == Expr::Input &&
+             Other.Value->Id == S.Value->Id &&
+             isSameCell(*Other.Target, *S.Target);
+    };
+    if (S.Value->Kind != Expr::Input ||
+        std::ranges::none_of(M.Statements, StoresSame))
+      continue;
+    isl::set Left = S.Domain;
+    for (const auto &[Writer, Flow] : findSources(M, Id, *S.Target).Writers) {
+      if (!StoresSame(M.Statements[Writer])) {
+        Left = S.Domain;
+        break;
+      }
+      Left = Left.subtract(Flow.domain());
+    }
+    if (Left.is_empty())
+      drop(S);
+  }
+  M.compact();
+}
+
+bool forwardReads(Model &M) {
+  bool Changed = false;
+  for (StmtId Id = 0; Id < M.Statements.size(); ++Id)
+    for (const ExprRef &Read : M.Statements[Id].reads())
+      if (isScalar(M, Read->Id) && M.Statements.size() < 2 * MostStatements) {
+        size_t Before = M.Statements.size();
+        Changed |= forwardRead(M, Id, Read);
+        if (M.Statements.size() != Before)
+          break;
+      }
+  return Changed;
+}
+
+void expand(Model &M, ArrayId Scalar) {
+  std::vector<StmtId> Users;
+  std::map<StmtId, std::vector<isl::map>> Flows;
+  for (StmtId Id = 0; Id < M.Statements.size(); ++Id) {
+    std::vector<ExprRef> Reads = M.Statements[Id].reads();
+    auto Read = std::ranges::find(Reads, Scalar, &Expr::Id);
+    if (Read != Reads.end())
+      for (const auto &[Writer, Flow] : findSources(M, Id, **Read).Writers)
+        Flows[Writer].push_back(Flow);
+    if (Read != Reads.end() || M.Statements[Id].Target->Id == Scalar)
+      Users.push_back(Id);
+  }
+  unsigned Common = M.depth();
+  for (StmtId Id : Users) {
+    Statement &S = M.Statements[Id];
+    Common = std::min(Common, commonDepth(M.Statements[Users[0]], S));
+    // Of a value that is used after the loops, only the last is needed.
+    if (S.Target->Id == Scalar && !S.setsErrno() && Flows[Id].size() <= 1) {
+      isl::set Read = Flows[Id].empty() ? isl::set::empty(S.Domain.space())
+                                        : simplified(Flows[Id][0].range());
+      if (Read.is_empty() || (Flows[Id][0].domain_tuple_dim() == 0 &&
+                              Read.n_basic_set() == 1 && !Read.involves_locals()))
+        S.Domain = Read;
+    }
+  }
+  std::vector<Poly> Subscripts;
+  for (unsigned D = 0; D < Common; ++D)
+    if (std::ranges::all_of(Flows, [&](const auto &Entry) {
+          return std::ranges::all_of(Entry.second, [&](const isl::map &Flow) {
+            return distanceOf(Flow, counter(D), counter(D)).isZero();
+          });
+        }))
+      Subscripts.emplace_back(counter(D));
+  M.Arrays[Scalar].Strides.resize(Subscripts.size());
+  for (StmtId Id : Users) {
+    Statement &S = M.Statements[Id];
+    Rewriter([&](const ExprRef &, const ExprRef &E) {
+      return E->Kind == Expr::Cell && E->Id == Scalar
+                 ? makeCell(Scalar, E->Type, Subscripts, S.Domain)
+                 : E;
+    })(S);
+  }
+}
+
+} // namespace
+
+Model normalise(Model M) {
+  removeUnread(M);
+  for (ArrayId A = 0; A < M.Arrays.size(); ++A)
+    if (isScalar(M, A) && M.isWritten(A))
+      mapOntoCell(M, A);
+  for (unsigned Round = 0; Round < MostRounds && forwardReads(M); ++Round)
+    removeUnread(M);
+  removeRepeatedStores(M);
+  if (M.Statements.size() > MostStatements)
+    throw Refusal{Why::TooLarge, "more than " + std::to_string(MostStatements) +
+                                     " statements"};
+  for (ArrayId A = 0; A < M.Arrays.size(); ++A)
+    if (isScalar(M, A) && M.isWritten(A))
+      expand(M, A);
+  M.compact();
+  if (M.Statements.empty())
+    throw Refusal{Why::NoEffect};
+  return M;
+}
+
+} // namespace facet

@@ -1,0 +1,147 @@
+#include "plugin/Pipeline.h"
+
+#include "depend/Verify.h"
+#include "detect/Specialise.h"
+#include "emit/Install.h"
+#include "map/Map.h"
+#include "normalise/Normalise.h"
+#include "plugin/Target.h"
+#include "report/Summary.h"
+#include "report/Verdict.h"
+
+#include "llvm/ADT/PostOrderIterator.h"
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+class Optimiser {
+public:
+  Optimiser(Function &Fn, FunctionAnalysisManager &Analyses, const Machine &Hw,
+            const Options &Opts)
+      : Analyses(Analyses), Hw(Hw), Opts(Opts),
+        Loops(Analyses.getResult<LoopAnalysis>(Fn)),
+        Libraries(Analyses.getResult<TargetLibraryAnalysis>(Fn)) {
+    for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&Fn))
+      if (Loops.isLoopHeader(Block))
+        InOrder.push_back(Loops.getLoopFor(Block));
+    if (!Libraries.has(LibFunc_malloc) || !Libraries.has(LibFunc_free))
+      this->Opts.ScratchLimit = 0;
+  }
+
+  /// Tries the nests directly inside Parent, or the outermost if it is null.
+  void visit(const llvm::Loop *Parent, const Refusal *Inherited) {
+    for (llvm::Loop *L : InOrder)
+      if (L->getParentLoop() == Parent && heightOf(*L) > 1 && !isFallback(*L) &&
+          !Taken.contains(L->getHeader()))
+        visitNest(*L, Inherited);
+  }
+
+  std::vector<Replacement> Replacements;
+  std::vector<Verdict> Verdicts;
+
+private:
+  void visitNest(llvm::Loop &L, const Refusal *Inherited) {
+    std::optional<Refusal> Refused;
+    try {
+      Region Alone = regionOf(L, Libraries), Run = Alone, Longer = Alone;
+      while (extendRegion(Longer, Loops, Libraries) &&
+             none_of(Longer.Blocks, [&](BasicBlock *B) { return Taken.contains(B); }))
+        Run = Longer;
+      if (Run.Loops.size() > 1 && !attempt(Run))
+        return;
+      Refused = attempt(Alone);
+    } catch (const Refusal &R) {
+      Refused = R;
+    }
+    if (!Refused)
+      return;
+    // An obstacle in an inner nest has been reported with the outer.
+    if (!Inherited || Inherited->Reason != Refused->Reason ||
+        Inherited->Line != Refused->Line)
+      Verdicts.push_back({L.getStartLoc(), L.getHeader(), {}, Refused});
+    if (Refused->Reason != Why::NoGain && Refused->Reason != Why::LittleWork)
+      visit(&L, &*Refused);
+  }
+
+  std::optional<Refusal> attempt(const Region &R) {
+    IslContext Isl(Opts.Budget);
+    try {
+      transform(R, Isl.get());
+      return std::nullopt;
+    } catch (const Refusal &Reason) {
+      return Isl.isSpent() ? Refusal{Why::OverBudget} : Reason;
+    } catch (const std::exception &Error) {
+      return Isl.isSpent() ? Refusal{Why::OverBudget}
+                           : Refusal{Why::Bug, Error.what()};
+    }
+  }
+
+  void transform(const Region &R, isl::ctx Isl) {
+    auto Copy = std::make_unique<Clone>(R, Analyses);
+    specialise(*Copy);
+    SideTable Table;
+    Model M = normalise(lift(*Copy, Table, Isl));
+    Dependences D = findDependences(M);
+    Variables Vars;
+    Schedule S = chooseSchedule(M, D, Hw, Opts, Vars);
+    Plan P = mapToMachine(M, D, S, Hw, Opts, Vars);
+    if (Opts.PrintPlan)
+      errs() << "facet: plan for " << Copy->original().getName() << "\n"
+             << toString(M) << toString(P);
+    verify(P);
+    DebugLoc Place = R.Loops.front()->getStartLoc();
+    FastVersion Fast = emit(*Copy, P, Table, Hw, Opts.ScratchLimit, Place);
+
+    for (llvm::Loop *L : R.Loops)
+      if (heightOf(*L) > 1)
+        Verdicts.push_back({L->getStartLoc(), L->getHeader(), summarise(P)});
+    Taken.insert_range(R.Blocks);
+    Replacements.push_back({R, std::move(Copy), Fast, Place});
+  }
+
+  FunctionAnalysisManager &Analyses;
+  const Machine &Hw;
+  Options Opts;
+  const LoopInfo &Loops;
+  const TargetLibraryInfo &Libraries;
+  std::vector<llvm::Loop *> InOrder;
+  SmallPtrSet<const BasicBlock *, 32> Taken;
+};
+
+bool isOffLimits(const Function &Fn) {
+  return Fn.isDeclaration() || Fn.hasOptNone() || Fn.hasOptSize() ||
+         Fn.hasFnAttribute("facet-done") || Fn.isPresplitCoroutine() ||
+         Fn.hasGC() || Fn.callsFunctionThatReturnsTwice() ||
+         any_of(ArrayRef({Attribute::StrictFP, Attribute::Naked,
+                          Attribute::NoImplicitFloat, Attribute::SanitizeAddress,
+                          Attribute::SanitizeHWAddress, Attribute::SanitizeMemory,
+                          Attribute::SanitizeThread, Attribute::SanitizeMemTag,
+                          Attribute::SanitizeType, Attribute::SanitizeRealtime,
+                          Attribute::SanitizeNumericalStability}),
+                [&](Attribute::AttrKind Kind) { return Fn.hasFnAttribute(Kind); });
+}
+
+} // namespace
+
+bool optimise(Function &Fn, FunctionAnalysisManager &Analyses, const Options &Opts) {
+  // A nest has at least two blocks, between an entry and an exit.
+  if (Fn.size() < 4 || isOffLimits(Fn) ||
+      all_of(Analyses.getResult<LoopAnalysis>(Fn),
+             [](const llvm::Loop *L) { return L->isInnermost(); }))
+    return false;
+  std::optional<Machine> Hw = describeTarget(Fn, Analyses, Opts);
+  if (!Hw)
+    return false;
+  Optimiser Nests(Fn, Analyses, *Hw, Opts);
+  Nests.visit(nullptr, nullptr);
+  emitRemarks(Nests.Verdicts,
+              Analyses.getResult<OptimizationRemarkEmitterAnalysis>(Fn));
+  if (Nests.Replacements.empty())
+    return false;
+  install(Fn, Nests.Replacements, Opts);
+  return true;
+}
+
+} // namespace facet

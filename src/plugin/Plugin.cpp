@@ -1,0 +1,69 @@
+// Registers the options and the pass.
+
+#include "plugin/Pipeline.h"
+
+#include "llvm/Analysis/GlobalsModRef.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Plugins/PassPlugin.h"
+#include "llvm/Support/CommandLine.h"
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+#define FACET_OPTION(TYPE, FIELD, NAME, DEFAULT, HELP)                         \
+  cl::opt<TYPE> FIELD##Flag("facet-" NAME, cl::desc(HELP), cl::init(DEFAULT));
+#include "support/Options.def"
+#undef FACET_OPTION
+
+Options optionsFromFlags() {
+  Options Opts;
+#define FACET_OPTION(TYPE, FIELD, NAME, DEFAULT, HELP) Opts.FIELD = FIELD##Flag;
+#include "support/Options.def"
+#undef FACET_OPTION
+  return Opts;
+}
+
+struct FacetPass : PassInfoMixin<FacetPass> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &Modules) {
+    FunctionAnalysisManager &Analyses =
+        Modules.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+    Options Opts = optionsFromFlags();
+    bool Changed = false;
+    for (Function *Fn : to_vector(make_pointer_range(M)))
+      if (optimise(*Fn, Analyses, Opts)) {
+        Analyses.invalidate(*Fn, PreservedAnalyses::none());
+        Changed = true;
+      }
+    if (!Changed)
+      return PreservedAnalyses::all();
+    // What GlobalsAA knows of the changed functions survives unless abandoned.
+    PreservedAnalyses Kept = PreservedAnalyses::none();
+    Kept.abandon<GlobalsAA>();
+    return Kept;
+  }
+};
+
+void registerPass(PassBuilder &Builder) {
+  Builder.registerOptimizerEarlyEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel Level, ThinOrFullLTOPhase) {
+        if (Level == OptimizationLevel::O2 || Level == OptimizationLevel::O3)
+          Passes.addPass(FacetPass());
+      });
+  Builder.registerPipelineParsingCallback(
+      [](StringRef Name, ModulePassManager &Passes,
+         ArrayRef<PassBuilder::PipelineElement>) {
+        if (Name == "facet")
+          Passes.addPass(FacetPass());
+        return Name == "facet";
+      });
+}
+
+} // namespace
+} // namespace facet
+
+extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo
+llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "Facet", FACET_VERSION, facet::registerPass};
+}

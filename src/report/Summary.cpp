@@ -1,0 +1,130 @@
+#include "report/Summary.h"
+
+#include <algorithm>
+
+namespace facet {
+namespace {
+
+class Summariser {
+public:
+  explicit Summariser(const Plan &P) : P(P) {}
+
+  std::vector<std::string> run() {
+    walk(P.Root, {});
+    std::vector<std::string> All = Reorderings;
+    All.insert(All.end(), Steps.begin(), Steps.end());
+    if (All.empty())
+      All.emplace_back("kept the order of the loops");
+    return All;
+  }
+
+private:
+  static void add(std::vector<std::string> &To, const std::string &Step) {
+    if (std::ranges::count(To, Step) == 0)
+      To.push_back(Step);
+  }
+
+  /// The source loop that a position mostly follows.
+  static std::optional<unsigned> depthOf(const Poly &Position) {
+    std::vector<Symbol> Counters = Position.termsWith(Symbol::Counter).symbols();
+    return Counters.empty() ? std::nullopt : std::optional(Counters.back().Index);
+  }
+
+  std::string nameOf(const Axis &A, const Node &N) const {
+    const Part &Deepest = *std::ranges::max_element(N.Parts, {}, [&](const Part &X) {
+      return P.M.Statements[X.Stmt].depth();
+    });
+    std::optional<unsigned> Depth = depthOf(A.at(Deepest.Stmt));
+    unsigned Line = Depth ? P.M.Statements[Deepest.Stmt].Lines.at(*Depth) : 0;
+    return Line ? "the loop at line " + std::to_string(Line)
+                : "the loop at depth " + std::to_string(Depth.value_or(0) + 1);
+  }
+
+  void noteSharing(const Node &N) {
+    for (const Part &X : N.Parts)
+      for (const Part &Y : N.Parts) {
+        const Statement &A = P.M.Statements[X.Stmt], &B = P.M.Statements[Y.Stmt];
+        unsigned Common = commonDepth(A, B);
+        auto IsOwn = [&](const Part &Z) {
+          return depthOf(N.Loop.Position.at(Z.Stmt)).value_or(0) >= Common &&
+                 P.M.Statements[Z.Stmt].depth() > Common;
+        };
+        if (IsOwn(X) && IsOwn(Y))
+          add(Reorderings, "fused loops");
+      }
+  }
+
+  void walk(const Node &N, std::vector<const Loop *> Outer) {
+    if (N.Fills) {
+      std::string Names;
+      for (const ExprRef &E : P.M.Statements[N.Parts[0].Stmt].reads())
+        if (Names.find(P.M.Arrays[E->Id].Name) == std::string::npos)
+          Names += (Names.empty() ? "" : " and ") + P.M.Arrays[E->Id].Name;
+      return add(Steps, "packed " + Names);
+    }
+    if (N.Kind == Node::Repeat) {
+      Outer.push_back(&N.Loop);
+      noteSharing(N);
+      if (N.Loop.Last)
+        add(Steps, "shared " + nameOf(N.Loop.Position, N) + " among threads");
+    }
+    for (const Node &Child : N.Children)
+      walk(Child, Outer);
+    if (N.Kind == Node::Tile)
+      describeTile(N, std::move(Outer));
+  }
+
+  void describeTile(const Node &N, std::vector<const Loop *> Loops) {
+    const RegisterTile &T = N.Registers;
+    StmtId S = N.Parts[0].Stmt;
+    for (const Loop &L : T.Loops)
+      Loops.push_back(&L);
+    std::vector<unsigned> Order;
+    for (const Loop *L : Loops) {
+      auto IsSpread = [&](const std::optional<RegisterTile::Spread> &Along) {
+        return Along && Along->First == L->first();
+      };
+      std::optional<unsigned> Depth = depthOf(L->Position.at(S));
+      if (L->Last || !Depth)
+        continue;
+      if (L->IsSkewed)
+        add(Reorderings, "skewed loops");
+      if (L->Step > 1 && !IsSpread(T.Lanes) && !IsSpread(T.Copies))
+        add(Reorderings, "tiled for the cache");
+      else
+        Order.push_back(*Depth);
+    }
+    if (!std::ranges::is_sorted(Order))
+      add(Reorderings, "interchanged loops");
+    for (StmtId Other = 0; Other < P.FirstFill; ++Other)
+      if (unsigned Common = commonDepth(P.M.Statements[S], P.M.Statements[Other]);
+          Common > std::ranges::count_if(Loops, [&](const Loop *L) {
+            return L->Step == 1 && L->Position.contains(Other);
+          }) && std::ranges::count(N.Parts, Other, &Part::Stmt) == 0)
+        add(Reorderings, "distributed loops");
+
+    // The statements around the deepest do little of the work.
+    if (std::ranges::any_of(P.Root.Parts, [&](const Part &X) {
+          const Statement &Deeper = P.M.Statements[X.Stmt];
+          return Deeper.depth() > P.M.Statements[S].depth() &&
+                 commonDepth(Deeper, P.M.Statements[S]) > 0;
+        }))
+      return;
+    if (T.Lanes)
+      add(Steps, "vectorised " + nameOf(T.Lanes->Position, N) + " (" +
+                     std::to_string(T.lanes() / T.VectorLength) + " x " +
+                     std::to_string(T.VectorLength) + " lanes)");
+    if (T.Copies)
+      add(Steps, "unrolled and jammed " + nameOf(T.Copies->Position, N) + " by " +
+                     std::to_string(T.copies()));
+  }
+
+  const Plan &P;
+  std::vector<std::string> Reorderings, Steps;
+};
+
+} // namespace
+
+std::vector<std::string> summarise(const Plan &P) { return Summariser(P).run(); }
+
+} // namespace facet

@@ -1,0 +1,13 @@
+#ifndef FACET_REPORT_SUMMARY_H
+#define FACET_REPORT_SUMMARY_H
+
+#include "map/Plan.h"
+
+namespace facet {
+
+/// What the plan does to the loops, a phrase a step, in the user's terms.
+std::vector<std::string> summarise(const Plan &P);
+
+} // namespace facet
+
+#endif

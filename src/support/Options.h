@@ -1,0 +1,15 @@
+#ifndef FACET_SUPPORT_OPTIONS_H
+#define FACET_SUPPORT_OPTIONS_H
+
+namespace facet {
+
+/// What the user asked for. Options.def describes each field.
+struct Options {
+#define FACET_OPTION(TYPE, FIELD, NAME, DEFAULT, HELP) TYPE FIELD = DEFAULT;
+#include "support/Options.def"
+#undef FACET_OPTION
+};
+
+} // namespace facet
+
+#endif
