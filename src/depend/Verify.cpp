@@ -42,7 +42,7 @@ Conflicts allConflicts(const Plan &P) {
         Touches{toMap(S.timestamp(Depth), S.Domain.space())});
     for (const ExprRef &E : S.accesses()) {
       isl::map &Cells = T.Cells[E->Id];
-      Cells = Cells.is_null() ? E->Cells : simplified(Cells.unite(E->Cells));
+      Cells = simplified(Cells.is_null() ? isl::map(E->Cells) : Cells.unite(E->Cells));
     }
   }
   Conflicts Result;

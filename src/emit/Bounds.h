@@ -31,7 +31,7 @@ struct Condition {
   /// It holds if all polynomials of some case are at least 0...
   std::vector<std::vector<Poly>> Cases;
   /// ...unless it needs divisions, and is given here instead.
-  isl::set Irregular;
+  Nullable<isl::set> Irregular;
 
   bool isConvex() const { return Irregular.is_null() && Cases.size() == 1; }
   bool has(Symbol S) const;

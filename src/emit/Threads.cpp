@@ -68,7 +68,7 @@ TeamCode emitSharedLoop(Frame &F, Scratch &Memory, const Node &N,
     Value *One = B.getInt64(1), *Grain = B.getInt64(L.Step);
     Value *Count = B.CreateAdd(B.CreateSub(All.Last, All.First), One);
     Value *Team = B.CreateSelect(
-        F.isEnough(N.Work), F.min(MostThreads, divideUp(B, Count, Grain)), One);
+        F.isEnough(*N.Work), F.min(MostThreads, divideUp(B, Count, Grain)), One);
     Value *Rounds =
         L.LongestShare
             ? divideUp(B, Count, B.CreateMul(Team, B.getInt64(L.LongestShare)))

@@ -62,8 +62,8 @@ public:
                 .Last = Vars.fresh(),
                 .LongestShare = S.ForThreads->Longest};
       N.Work = estimate(P.M, *leavesOf(S)[0], Parts);
-      N.Work.LeastInstances =
-          Opts.ProcessUnprofitable ? 0 : ThreadCycles / N.Work.CyclesEach;
+      N.Work->LeastInstances =
+          Opts.ProcessUnprofitable ? 0 : ThreadCycles / N.Work->CyclesEach;
       SharedCycles += S.Cycles;
       Outer.push_back(N.Loop);
       N.Children.push_back(lower(S, N.Loop.enter(Parts), Outer));

@@ -84,7 +84,7 @@ struct Buffer {
   };
   ArrayId Array;
   /// { Array[e] }: the cells that one run of the node touches.
-  isl::set Touched;
+  Nullable<isl::set> Touched;
   /// The last is contiguous.
   std::vector<Dimension> Layout;
 };
@@ -109,7 +109,7 @@ struct Node {
   /// For Repeat, which has one child.
   facet::Loop Loop;
   /// For a Repeat on threads.
-  WorkEstimate Work;
+  std::optional<WorkEstimate> Work;
   RegisterTile Registers;
   /// If set, the node only fills a packed buffer, for the nodes after it in
   /// its sequence. They would have read the same cells through this node.

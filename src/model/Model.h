@@ -44,7 +44,7 @@ struct Array {
   /// The input that holds its address, unless it is scratch.
   unsigned Base = 0;
   /// { A[e] }: the cells that the source reaches through known subscripts.
-  isl::set Touched;
+  Nullable<isl::set> Touched;
   /// Whether the source also reaches it through subscripts that are data.
   bool HasUnknownExtent = false;
   /// Whether the source stores to it.
@@ -87,7 +87,7 @@ struct Expr {
   ExprRef When;
   std::vector<Poly> Subscripts;
   /// For Cell: { Statement[i] -> Array[e] }, all cells that it may touch.
-  isl::map Cells;
+  Nullable<isl::map> Cells;
   unsigned Alignment = 1;
   OpClass Class = OpClass::Free;
   bool SetsErrno = false;

@@ -30,6 +30,21 @@ private:
   isl_ctx *Ctx;
 };
 
+/// An isl object that may be unset. isl's own classes throw when copied then.
+template <typename Object> class Nullable : public Object {
+public:
+  Nullable() = default;
+  Nullable(const Object &O) {
+    if (!O.is_null())
+      Object::operator=(O);
+  }
+  Nullable(const Nullable &O) : Nullable(static_cast<const Object &>(O)) {}
+  Nullable &operator=(Nullable O) {
+    std::swap(this->ptr, O.ptr);
+    return *this;
+  }
+};
+
 /// Calls an isl function that consumes its arguments, and owns the result.
 template <typename Function, typename... Arguments>
 auto callIsl(Function F, const Arguments &...Args) {
