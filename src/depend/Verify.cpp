@@ -38,23 +38,25 @@ Conflicts allConflicts(const Plan &P) {
   std::vector<Touches> All;
   for (StmtId Id = 0; Id < P.FirstFill; ++Id) {
     const Statement &S = P.M.Statements[Id];
-    Touches &T = All.emplace_back(
-        Touches{toMap(S.timestamp(Depth), S.Domain.space())});
+    Touches &T =
+        All.emplace_back(Touches{toMap(S.timestamp(Depth), S.Domain.space())});
     for (const ExprRef &E : S.accesses()) {
       isl::map &Cells = T.Cells[E->Id];
-      Cells = simplified(Cells.is_null() ? isl::map(E->Cells) : Cells.unite(E->Cells));
+      Cells = simplified(Cells.is_null() ? isl::map(E->Cells)
+                                         : Cells.unite(E->Cells));
     }
   }
   Conflicts Result;
   for (StmtId A = 0; A < All.size(); ++A)
     for (StmtId B = 0; B < All.size(); ++B) {
       const Statement &First = P.M.Statements[A], &Second = P.M.Statements[B];
-      auto Add = [&](ArrayId Array, const isl::map &One, const isl::map &Other) {
-        isl::map Pairs =
-            One.apply_range(Other.reverse())
-                .intersect(callIsl(isl_map_lex_lt_map, All[A].Time, All[B].Time))
-                .intersect_domain(First.Domain)
-                .intersect_range(Second.Domain);
+      auto Add = [&](ArrayId Array, const isl::map &One,
+                     const isl::map &Other) {
+        isl::map Pairs = One.apply_range(Other.reverse())
+                             .intersect(callIsl(isl_map_lex_lt_map, All[A].Time,
+                                                All[B].Time))
+                             .intersect_domain(First.Domain)
+                             .intersect_range(Second.Domain);
         if (!Pairs.is_empty())
           Result.push_back({A, B, Array, Pairs});
       };
@@ -144,9 +146,11 @@ private:
   void checkExtent(const Buffer &B, const std::vector<Part> &Parts) const {
     for (const Part &X : Parts)
       for (const ExprRef &E : P.M.Statements[X.Stmt].accesses())
-        require(E->Id != B.Array || X.Domain.apply(E->Cells).is_subset(B.Touched),
+        require(E->Id != B.Array ||
+                    X.Domain.apply(E->Cells).is_subset(B.Touched),
                 "a buffer misses a cell");
-    isl::map Pairs = callIsl(isl_map_from_domain_and_range, B.Touched, B.Touched);
+    isl::map Pairs =
+        callIsl(isl_map_from_domain_and_range, B.Touched, B.Touched);
     for (const Buffer::Dimension &D : B.Layout) {
       isl::set Both = Pairs.wrap();
       Poly Gap = distanceOn(Pairs, counter(D.Subscript), counter(D.Subscript));
@@ -244,17 +248,17 @@ private:
     }
     for (unsigned I = 0; I < Parts.size(); ++I) {
       for (const auto *Along : {&T.Lanes, &T.Copies})
-        require(!*Along ||
-                    Parts[I].Domain.is_subset(
-                        between(Parts[I].Domain, (*Along)->First,
-                                (*Along)->Position.at(Parts[I].Stmt),
-                                (*Along)->First + ((*Along)->Count - 1))),
+        require(!*Along || Parts[I].Domain.is_subset(between(
+                               Parts[I].Domain, (*Along)->First,
+                               (*Along)->Position.at(Parts[I].Stmt),
+                               (*Along)->First + ((*Along)->Count - 1))),
                 "an instance lies outside its tile");
       isl::set Point = T.atLaneAndCopy(Parts[I]), Named = Point;
       const std::vector<Poly> &Counters = T.Body.at(I).Counters;
       for (unsigned D = 0; D < Point.tuple_dim(); ++D)
         Named = between(Named, Counters.at(D), counter(D), Counters[D]);
-      require(Point.is_subset(Named), "a point of a tile runs the wrong instance");
+      require(Point.is_subset(Named),
+              "a point of a tile runs the wrong instance");
     }
   }
 

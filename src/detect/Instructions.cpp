@@ -55,7 +55,8 @@ CallKind classify(const CallInst &Call, const TargetLibraryInfo &Libraries) {
   if (Call.doesNotAccessMemory())
     return CallKind::Pure;
   LibFunc Known = NotLibFunc;
-  if (Libraries.getLibFunc(Call, Known) && Call.getType()->isFloatingPointTy() &&
+  if (Libraries.getLibFunc(Call, Known) &&
+      Call.getType()->isFloatingPointTy() &&
       Call.getMemoryEffects()
           .getWithoutLoc(IRMemLocation::ErrnoMem)
           .doesNotAccessMemory())

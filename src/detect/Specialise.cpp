@@ -126,7 +126,8 @@ private:
         continue;
       if (auto *Load = dyn_cast<LoadInst>(&I))
         hoistLoad(*Load);
-      else if (isSafeToSpeculativelyExecute(&I) || (IsCertain && I.isIntDivRem()))
+      else if (isSafeToSpeculativelyExecute(&I) ||
+               (IsCertain && I.isIntDivRem()))
         hoist(I);
     }
   }

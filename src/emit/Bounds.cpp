@@ -12,8 +12,9 @@ Condition conditionOf(const isl::set &Exact, const isl::set &Known) {
   if (Test.involves_locals())
     return {{}, Test};
   Condition Result;
-  Test.foreach_basic_set(
-      [&](const isl::set &Case) { Result.Cases.push_back(constraintsOf(Case)); });
+  Test.foreach_basic_set([&](const isl::set &Case) {
+    Result.Cases.push_back(constraintsOf(Case));
+  });
   for (std::vector<Poly> &Case : Result.Cases)
     std::ranges::sort(Case);
   return Result;
@@ -27,8 +28,8 @@ isl::set knownInside(isl::set Known, const Loop &L,
   for (const Poly &C : Ranges[0].Conditions)
     Known = whereNonNegative(Known, C);
   for (const Range::Bound &B : Ranges[0].Lower)
-    Known = whereNonNegative(Known, (L.Anchor ? L.last() : L.first()) * B.Divisor -
-                                        B.Numerator);
+    Known = whereNonNegative(
+        Known, (L.Anchor ? L.last() : L.first()) * B.Divisor - B.Numerator);
   for (const Range::Bound &B : Ranges[0].Upper)
     Known = whereNonNegative(Known, B.Numerator - L.first() * B.Divisor);
   return Known;
@@ -97,7 +98,8 @@ Range rangeOf(const isl::set &Domain, const Poly &Position,
       R.Lower.push_back({-Rest, Factor});
     else if (Factor < 0)
       R.Upper.push_back({Rest, -Factor});
-    else if (C.has(Symbol::Var) || !Context.is_subset(whereNonNegative(Context, C)))
+    else if (C.has(Symbol::Var) ||
+             !Context.is_subset(whereNonNegative(Context, C)))
       R.Conditions.push_back(C);
   }
   if (R.Lower.empty() || R.Upper.empty())
@@ -142,9 +144,9 @@ TileShape shapeOf(const Node &N, const isl::set &Context) {
     // An axis that the tile's own loop walks along is reached all over.
     RegisterTile Still{.Lanes = T.Lanes, .Copies = T.Copies};
     for (auto *Along : {&Still.Lanes, &Still.Copies})
-      if (*Along && std::ranges::any_of((*Along)->First.symbols(), [&](Symbol S) {
-            return Moving.contains(S);
-          }))
+      if (*Along &&
+          std::ranges::any_of((*Along)->First.symbols(),
+                              [&](Symbol S) { return Moving.contains(S); }))
         Along->reset();
     Shape.Reached.push_back(
         conditionOf(Still.atLaneAndCopy(N.Parts[I]).params(), Offsets));

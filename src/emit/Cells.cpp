@@ -11,8 +11,8 @@ namespace facet {
 void forEachUse(const Points &At,
                 function_ref<void(unsigned, ArrayRef<Point>)> Visit) {
   const RegisterTile &T = At.Tile.Registers;
-  size_t Together = T.AreCopiesIndependent ? At.All.size()
-                                           : At.All.back().Vector + 1;
+  size_t Together =
+      T.AreCopiesIndependent ? At.All.size() : At.All.back().Vector + 1;
   for (size_t First = 0; First < At.All.size(); First += Together)
     for (unsigned Member = 0; Member < T.Body.size(); ++Member)
       Visit(Member, ArrayRef(At.All).slice(First, Together));
@@ -21,7 +21,8 @@ void forEachUse(const Points &At,
 Cells::Cells(Points &At) : At(At) {
   forEachUse(At, [&](unsigned Member, ArrayRef<Point> Group) {
     const RegisterTile::Member &M = At.Tile.Registers.Body[Member];
-    for (const ExprRef &E : Statement{.Target = M.Target, .Value = M.Value}.reads())
+    for (const ExprRef &E :
+         Statement{.Target = M.Target, .Value = M.Value}.reads())
       if (holds(*E, Member))
         for (Point P : Group)
           note(*E, Member, P, false);
@@ -41,7 +42,8 @@ Cells::Cells(Points &At) : At(At) {
     if (C->Writers.empty())
       continue;
     Type *T = At.F.typeOf(C->Where.Access->Type);
-    C->Carrier = At.F.stackSlot(At.Length > 1 ? FixedVectorType::get(T, At.Length) : T);
+    C->Carrier =
+        At.F.stackSlot(At.Length > 1 ? FixedVectorType::get(T, At.Length) : T);
     At.F.Variables.push_back(C->Carrier);
     if (C->Current)
       At.Before.CreateStore(C->Current, C->Carrier);
@@ -49,10 +51,9 @@ Cells::Cells(Points &At) : At(At) {
 }
 
 bool Cells::holds(const Expr &Access, unsigned Member) const {
-  return Access.isPlainCell() &&
-         (At.Shape.Uncached.empty() ||
-          !At.Shape.Uncached.contains(
-              familyOf(Access, At.Tile.Registers.Body[Member])));
+  return Access.isPlainCell() && (At.Shape.Uncached.empty() ||
+                                  !At.Shape.Uncached.contains(familyOf(
+                                      Access, At.Tile.Registers.Body[Member])));
 }
 
 Cells::Key Cells::keyOf(const Expr &Access, unsigned Member, Point P) const {
@@ -92,19 +93,22 @@ void Cells::note(const Expr &Access, unsigned Member, Point P, bool IsWrite) {
 }
 
 void Cells::findBlocks(bool ForStores) {
-  std::map<std::tuple<ArrayId, ValueType, Poly>, std::map<int64_t, Cell *>> Rows;
+  std::map<std::tuple<ArrayId, ValueType, Poly>, std::map<int64_t, Cell *>>
+      Rows;
   for (Cell *C : Order)
     if ((ForStores ? !C->Writers.empty() : C->NeedsLoad) && !C->IsFleeting &&
-        blockLength(At, C->Where) > 1 && !At.splitLane(C->Where.Offset).first.isZero()) {
+        blockLength(At, C->Where) > 1 &&
+        !At.splitLane(C->Where.Offset).first.isZero()) {
       int64_t Fixed = C->Where.Offset.constant();
-      Rows[{C->Where.Access->Id, C->Where.Access->Type, C->Where.Offset - Fixed}]
-          [Fixed] = C;
+      Rows[{C->Where.Access->Id, C->Where.Access->Type,
+            C->Where.Offset - Fixed}][Fixed] = C;
     }
   for (auto &Row : make_second_range(Rows)) {
     std::vector<Cell *> Run;
     for (auto [Offset, C] : Row) {
       if (!Run.empty() &&
-          Run.back()->Where.Offset.constant() + C->Where.Access->Type.bytes() != Offset)
+          Run.back()->Where.Offset.constant() + C->Where.Access->Type.bytes() !=
+              Offset)
         Run.clear();
       Run.push_back(C);
       if (Run.size() < blockLength(At, C->Where))
@@ -145,7 +149,8 @@ Value *Cells::nearestActiveCopy(unsigned Copy) {
 
 void Cells::fetch(Cell &C) {
   if (!C.LoadedWith.empty()) {
-    for (auto [Member, V] : zip(C.LoadedWith, loadBlock(At, C.LoadedWith[0]->Where)))
+    for (auto [Member, V] :
+         zip(C.LoadedWith, loadBlock(At, C.LoadedWith[0]->Where)))
       Member->Current = V;
     return;
   }
@@ -181,22 +186,25 @@ Value *Cells::read(const Expr &Access, unsigned Member, Point P) {
                    : Constant::getNullValue(At.F.typeOf(Access.Type));
 }
 
-void Cells::write(const Expr &Access, unsigned Member, Point P, Value *Content) {
+void Cells::write(const Expr &Access, unsigned Member, Point P,
+                  Value *Content) {
   Cell &C = Table.at(keyOf(Access, Member, P));
   if (!C.Current && C.NeedsLoad)
     fetch(C);
-  // Lanes that stay inactive throughout are never stored, so they may hold junk.
-  bool OwnsCell = At.hasSteadyMasks() &&
-                  all_of(concat<Use>(C.Readers, C.Writers),
-                         [&](Use U) { return U.second == P; });
-  C.Current = OwnsCell ? Content
-                       : At.select(At.active(Member, P), Content, C.Current);
+  // Lanes that stay inactive throughout are never stored, so they may hold
+  // junk.
+  bool OwnsCell =
+      At.hasSteadyMasks() && all_of(concat<Use>(C.Readers, C.Writers),
+                                    [&](Use U) { return U.second == P; });
+  C.Current =
+      OwnsCell ? Content : At.select(At.active(Member, P), Content, C.Current);
 }
 
 void Cells::beginIteration() {
   for (Cell *C : Order)
     if (C->Carrier)
-      C->Current = At.F.B.CreateLoad(C->Carrier->getAllocatedType(), C->Carrier);
+      C->Current =
+          At.F.B.CreateLoad(C->Carrier->getAllocatedType(), C->Carrier);
 }
 
 void Cells::flush(bool Hoisted) {

@@ -16,7 +16,8 @@ public:
   /// Whether the access goes through read and write, rather than to memory.
   bool holds(const Expr &Access, unsigned Member) const;
   llvm::Value *read(const Expr &Access, unsigned Member, Point P);
-  void write(const Expr &Access, unsigned Member, Point P, llvm::Value *Content);
+  void write(const Expr &Access, unsigned Member, Point P,
+             llvm::Value *Content);
 
   void beginIteration();
   void endIteration();
@@ -52,8 +53,9 @@ private:
 };
 
 /// Calls Visit for each member and point, in the order in which they run.
-void forEachUse(const Points &At,
-                llvm::function_ref<void(unsigned, llvm::ArrayRef<Point>)> Visit);
+void forEachUse(
+    const Points &At,
+    llvm::function_ref<void(unsigned, llvm::ArrayRef<Point>)> Visit);
 
 } // namespace facet
 

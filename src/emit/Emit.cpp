@@ -73,8 +73,8 @@ void describeForDebugger(Function &Fast, const Function &Source,
   DIBuilder Builder(*Fast.getParent(), false, Original->getUnit());
   DISubprogram *Own = Builder.createFunction(
       Original->getUnit(), Fast.getName(), Fast.getName(), Original->getFile(),
-      Line, Builder.createSubroutineType(Builder.getOrCreateTypeArray({})), Line,
-      DINode::FlagArtificial,
+      Line, Builder.createSubroutineType(Builder.getOrCreateTypeArray({})),
+      Line, DINode::FlagArtificial,
       DISubprogram::SPFlagDefinition | DISubprogram::SPFlagOptimized |
           DISubprogram::SPFlagLocalToUnit);
   Fast.setSubprogram(Own);
@@ -83,8 +83,9 @@ void describeForDebugger(Function &Fast, const Function &Source,
   DenseMap<const MDNode *, MDNode *> Cache;
   for (Instruction &I : instructions(Fast)) {
     DebugLoc At = I.getDebugLoc() ? I.getDebugLoc() : Place;
-    I.setDebugLoc(At ? DILocation::get(Context, At.getLine(), At.getCol(), At.getScope(),
-                                       DebugLoc::appendInlinedAt(At, Call, Context, Cache))
+    I.setDebugLoc(At ? DILocation::get(
+                           Context, At.getLine(), At.getCol(), At.getScope(),
+                           DebugLoc::appendInlinedAt(At, Call, Context, Cache))
                      : Call);
   }
 }
@@ -92,7 +93,8 @@ void describeForDebugger(Function &Fast, const Function &Source,
 } // namespace
 
 FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
-                 const Machine &Hw, uint64_t ScratchLimit, const DebugLoc &Place) {
+                 const Machine &Hw, uint64_t ScratchLimit,
+                 const DebugLoc &Place) {
   Function &Fn = C.function();
   BasicBlock *Start = BasicBlock::Create(Fn.getContext(), "guard", &Fn);
   Frame F(P, Table, Hw, Start);

@@ -18,8 +18,9 @@ Function *noteFunction(Module &M, unsigned Length) {
   IRBuilder<> B(M.getContext());
   SmallVector<Type *> Types(2, B.getPtrTy());
   Types.append(Length, B.getInt64Ty());
-  Function *Fn = Function::Create(FunctionType::get(B.getVoidTy(), Types, false),
-                                  GlobalValue::InternalLinkage, Name, M);
+  Function *Fn =
+      Function::Create(FunctionType::get(B.getVoidTy(), Types, false),
+                       GlobalValue::InternalLinkage, Name, M);
   for (auto Kind : {Attribute::Cold, Attribute::NoInline, Attribute::NoUnwind})
     Fn->addFnAttr(Kind);
   auto NewBlock = [&] { return BasicBlock::Create(M.getContext(), "", Fn); };
@@ -35,8 +36,8 @@ Function *noteFunction(Module &M, unsigned Length) {
   B.CreateCondBr(B.CreateIsNull(Held), Locked, Wait);
 
   B.SetInsertPoint(Locked);
-  SmallVector<Value *> Old, New{B.CreateSExt(B.CreateLoad(B.getInt32Ty(), Errno),
-                                             B.getInt64Ty())};
+  SmallVector<Value *> Old,
+      New{B.CreateSExt(B.CreateLoad(B.getInt32Ty(), Errno), B.getInt64Ty())};
   for (Argument &Stamp : drop_begin(Fn->args(), 2))
     New.push_back(&Stamp);
   for (unsigned N = 0; N < New.size(); ++N)
@@ -46,7 +47,8 @@ Function *noteFunction(Module &M, unsigned Length) {
     IsLater = B.CreateSelect(B.CreateICmpEQ(New[N], Old[N]), IsLater,
                              B.CreateICmpSGT(New[N], Old[N]));
   for (unsigned N = 0; N < New.size(); ++N)
-    B.CreateStore(B.CreateSelect(IsLater, New[N], Old[N]), Field(CodeField + N));
+    B.CreateStore(B.CreateSelect(IsLater, New[N], Old[N]),
+                  Field(CodeField + N));
   B.CreateAlignedStore(B.getInt32(0), Record, Align(4))
       ->setAtomic(AtomicOrdering::Release);
   B.CreateStore(B.getInt32(0), Errno);

@@ -93,10 +93,10 @@ Value *Frame::callLibrary(StringRef Name, Type *Result,
   SmallVector<Type *> Types;
   for (Value *V : Arguments)
     Types.push_back(V->getType());
-  CallInst *Call = B.CreateCall(
-      function().getParent()->getOrInsertFunction(
-          Name, FunctionType::get(Result, Types, false)),
-      Arguments);
+  CallInst *Call =
+      B.CreateCall(function().getParent()->getOrInsertFunction(
+                       Name, FunctionType::get(Result, Types, false)),
+                   Arguments);
   Call->setDoesNotThrow();
   return Call;
 }
@@ -112,7 +112,8 @@ Value *Frame::valueOf(const Poly &Sum, IRBuilder<> &At) {
       Term = Term ? At.CreateMul(Term, It->second) : It->second;
     }
     if (!Term || Factor != 1)
-      Term = Term ? At.CreateMul(Term, At.getInt64(Factor)) : At.getInt64(Factor);
+      Term =
+          Term ? At.CreateMul(Term, At.getInt64(Factor)) : At.getInt64(Factor);
     Total = Total ? At.CreateAdd(Total, Term) : Term;
   }
   return Total ? Total : At.getInt64(0);
@@ -199,8 +200,9 @@ Value *Frame::valueOf(const isl::pw_aff &Function) {
 
 Value *Frame::holds(const isl::set &S, const isl::set &Known) {
   isl::set Context = callIsl(isl_set_align_params, Known, S.space());
-  return B.CreateIsNotNull(valueOf(isl::ast_build::from_context(Context).expr_from(
-      callIsl(isl_set_align_params, S, Context.space()))));
+  return B.CreateIsNotNull(
+      valueOf(isl::ast_build::from_context(Context).expr_from(
+          callIsl(isl_set_align_params, S, Context.space()))));
 }
 
 Value *Frame::holds(const std::vector<Poly> &NonNegative) {
@@ -229,7 +231,8 @@ Value *Frame::max(Value *X, Value *Y) {
 Frame::Span Frame::spanOf(const Range &R) {
   Span S{};
   for (const Range::Bound &Low : R.Lower) {
-    Value *V = floorDivide(valueOf(Low.Numerator + (Low.Divisor - 1)), Low.Divisor);
+    Value *V =
+        floorDivide(valueOf(Low.Numerator + (Low.Divisor - 1)), Low.Divisor);
     S.First = S.First ? max(S.First, V) : V;
   }
   for (const Range::Bound &High : R.Upper) {
@@ -247,7 +250,8 @@ Frame::Span Frame::spanOf(const std::vector<Range> &Ranges) {
   for (const Range &R : drop_begin(Ranges)) {
     Span S = spanOf(R);
     auto Join = [&](Value *Old, Value *New, Value *Wider) {
-      return B.CreateSelect(S.IsLive, B.CreateSelect(All.IsLive, Wider, New), Old);
+      return B.CreateSelect(S.IsLive, B.CreateSelect(All.IsLive, Wider, New),
+                            Old);
     };
     All = {Join(All.First, S.First, min(All.First, S.First)),
            Join(All.Last, S.Last, max(All.Last, S.Last)),
@@ -304,6 +308,10 @@ void Frame::ifThen(Value *Test, function_ref<void()> Then,
 
 Value *Frame::repeat(Symbol Var, Value *First, Value *Last, int64_t Step,
                      function_ref<void()> Body, bool IsPlain) {
+  // A test for equality lets the back end do without a separate counter.
+  Value *Amount = B.getInt64(Step), *End = B.CreateAdd(Last, Amount);
+  if (Step > 1)
+    End = B.CreateSub(End, B.CreateURem(B.CreateSub(Last, First), Amount));
   BasicBlock *Before = B.GetInsertBlock(), *Header = newBlock(Var.name());
   B.CreateBr(Header);
   B.SetInsertPoint(Header);
@@ -312,15 +320,15 @@ Value *Frame::repeat(Symbol Var, Value *First, Value *Last, int64_t Step,
   Symbols[Var] = Current;
   Body();
   Symbols.erase(Var);
-  Value *Next = B.CreateNSWAdd(Current, B.getInt64(Step));
+  Value *Next = B.CreateNSWAdd(Current, Amount);
   Current->addIncoming(Next, B.GetInsertBlock());
   BasicBlock *After = newBlock();
   Instruction *Backedge =
-      B.CreateCondBr(B.CreateICmpSLE(Next, Last), Header, After);
+      B.CreateCondBr(B.CreateICmpNE(Next, End), Header, After);
   if (!IsPlain)
     markFinished(Backedge);
   B.SetInsertPoint(After);
-  return Next;
+  return End;
 }
 
 } // namespace facet

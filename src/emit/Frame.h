@@ -73,8 +73,9 @@ public:
 
   void ifThen(llvm::Value *Test, llvm::function_ref<void()> Then,
               llvm::function_ref<void()> Else = nullptr);
-  /// Runs Body for Var = First, First + Step, ... up to Last, and at least once.
-  /// Returns the value after the last. LLVM may unroll the loop if IsPlain.
+  /// Runs Body for Var = First, First + Step, ... up to Last, which is not
+  /// less. Returns the value after the last. LLVM may unroll the loop if
+  /// IsPlain.
   llvm::Value *repeat(Symbol Var, llvm::Value *First, llvm::Value *Last,
                       int64_t Step, llvm::function_ref<void()> Body,
                       bool IsPlain = false);

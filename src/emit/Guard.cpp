@@ -104,8 +104,9 @@ private:
       Value *Below = B.getInt64(A.Unit);
       for (unsigned E = 0; E < Steps.size(); ++E)
         if (E != D)
-          Below = G.add(Below, B.CreateSelect(B.CreateICmpSLE(Steps[E], Steps[D]),
-                                              Reaches[E], B.getInt64(0)));
+          Below =
+              G.add(Below, B.CreateSelect(B.CreateICmpSLE(Steps[E], Steps[D]),
+                                          Reaches[E], B.getInt64(0)));
       G.require(B.CreateOr(B.CreateIsNull(Counts[D]),
                            B.CreateICmpSGE(Steps[D], Below)));
     }
@@ -148,8 +149,9 @@ Value *Guard::checked(Intrinsic::ID Operation, Value *X, Value *Y) {
   auto *Left = dyn_cast<ConstantInt>(X), *Right = dyn_cast<ConstantInt>(Y);
   if (Left && Right) {
     bool Overflows = false;
-    APInt Result = IsAdd ? Left->getValue().sadd_ov(Right->getValue(), Overflows)
-                         : Left->getValue().smul_ov(Right->getValue(), Overflows);
+    APInt Result = IsAdd
+                       ? Left->getValue().sadd_ov(Right->getValue(), Overflows)
+                       : Left->getValue().smul_ov(Right->getValue(), Overflows);
     require(F.B.getInt1(!Overflows));
     return F.B.getInt(Result);
   }

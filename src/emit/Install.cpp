@@ -44,7 +44,8 @@ Value *repeatInCaller(Value *V, ArrayRef<Value *> Arguments, IRBuilder<> &B,
 }
 
 /// The fast version may allocate, compare addresses and start threads, so what
-/// LLVM has inferred about the function, and from it about its callers, is void.
+/// LLVM has inferred about the function, and from it about its callers, is
+/// void.
 void dropInferredAttributes(Function &Changed) {
   auto Drop = [&](auto &Owner, unsigned Arguments) {
     for (auto Kind : {Attribute::Memory, Attribute::NoFree, Attribute::NoSync,
@@ -59,7 +60,8 @@ void dropInferredAttributes(Function &Changed) {
     Function *Fn = Work[N];
     Drop(*Fn, Fn->arg_size());
     for (User *U : Fn->users())
-      if (auto *Call = dyn_cast<CallBase>(U); Call && Call->getCalledFunction() == Fn) {
+      if (auto *Call = dyn_cast<CallBase>(U);
+          Call && Call->getCalledFunction() == Fn) {
         Drop(*Call, Call->arg_size());
         Work.insert(Call->getFunction());
       }
@@ -77,14 +79,16 @@ void addCall(Replacement &R, BasicBlock *Entry, BasicBlock *Exit,
   BasicBlock *Header = R.Original.entry();
   std::vector<Value *> Arguments;
   for (const Clone::Argument &A : R.Copy->arguments())
-    Arguments.push_back(A.IsEntryValue
-                            ? cast<PHINode>(A.Original)->getIncomingValueForBlock(Entry)
-                            : A.Original);
+    Arguments.push_back(
+        A.IsEntryValue
+            ? cast<PHINode>(A.Original)->getIncomingValueForBlock(Entry)
+            : A.Original);
   IRBuilder<> B(&*Fn.getEntryBlock().getFirstInsertionPt());
   for (Instruction *Result : R.Copy->results())
     Arguments.push_back(B.CreateAlloca(Result->getType()));
 
-  BasicBlock *Slow = Entry->splitBasicBlock(Entry->getTerminator(), "facet.original");
+  BasicBlock *Slow =
+      Entry->splitBasicBlock(Entry->getTerminator(), "facet.original");
   auto *Try = BasicBlock::Create(Fn.getContext(), "facet.try", &Fn, Header);
   auto *Done = BasicBlock::Create(Fn.getContext(), "facet.done", &Fn, Header);
   Entry->getTerminator()->eraseFromParent();
@@ -101,7 +105,8 @@ void addCall(Replacement &R, BasicBlock *Entry, BasicBlock *Exit,
   B.CreateCondBr(B.CreateCall(&R.Copy->function(), Arguments), Done, Slow);
   B.SetInsertPoint(Done);
   for (auto [Result, Slot] :
-       zip(R.Copy->results(), drop_begin(Arguments, R.Copy->arguments().size())))
+       zip(R.Copy->results(),
+           drop_begin(Arguments, R.Copy->arguments().size())))
     Twins.push_back({Result, B.CreateLoad(Result->getType(), Slot)});
   B.CreateBr(Exit);
   if (Opts.Trace)
@@ -140,8 +145,8 @@ void install(Function &Fn, std::vector<Replacement> &All, const Options &Opts) {
     for (BasicBlock *Before : predecessors(Header))
       if (!R.Original.Loops.front()->contains(Before))
         Outside.insert(Before);
-    addCall(R, SplitBlockPredecessors(Header, Outside.getArrayRef(), ".facet"), Exit,
-            Opts, Twins);
+    addCall(R, SplitBlockPredecessors(Header, Outside.getArrayRef(), ".facet"),
+            Exit, Opts, Twins);
   }
   // Only now, as one region's results may be another's arguments.
   for (auto [Original, Fast] : Twins) {

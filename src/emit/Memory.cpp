@@ -3,6 +3,7 @@
 #include "map/Cost.h"
 
 #include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/InlineAsm.h"
 
 #include <bit>
 
@@ -29,11 +30,29 @@ Type *elementOf(Points &At, const Location &L) {
 }
 
 Value *advance(Points &At, Value *Pointer, Value *Bytes) {
-  if (auto *Fixed = dyn_cast<Constant>(Bytes); Fixed && Fixed->isNullValue() &&
-                                               !Bytes->getType()->isVectorTy())
+  if (auto *Fixed = dyn_cast<Constant>(Bytes);
+      Fixed && Fixed->isNullValue() && !Bytes->getType()->isVectorTy())
     return Pointer;
-  return At.once(reinterpret_cast<uintptr_t>(&PointerTag), {Pointer, Bytes},
-                 [&](IRBuilder<> &B) { return B.CreatePtrAdd(Pointer, Bytes); });
+  return At.once(
+      reinterpret_cast<uintptr_t>(&PointerTag), {Pointer, Bytes},
+      [&](IRBuilder<> &B) { return B.CreatePtrAdd(Pointer, Bytes); });
+}
+
+/// The same pointer, with no known relation to any other. Otherwise LLVM's
+/// strength reduction finds each row by adding to the last, in every iteration.
+Value *opaque(Points &At, Value *Pointer) {
+  if (At.isVarying(Pointer))
+    return Pointer;
+  return At.once(
+      reinterpret_cast<uintptr_t>(&PointerTag), Pointer, [&](IRBuilder<> &B) {
+        auto *Type = FunctionType::get(B.getPtrTy(), B.getPtrTy(), false);
+        CallInst *Same =
+            B.CreateCall(InlineAsm::get(Type, "", "=r,0", false), Pointer);
+        Same->setDoesNotAccessMemory();
+        Same->setDoesNotThrow();
+        Same->addFnAttr(Attribute::WillReturn);
+        return Same;
+      });
 }
 
 /// One lane's address: a row that is fixed in the loops, plus an offset that
@@ -48,8 +67,11 @@ Value *addressOf(Points &At, const Location &L, unsigned Lane) {
       (At.isVarying(Poly(M, 1)) ? Moving : Row) += Poly(M, Factor);
   Value *Address = advance(At, At.F.Arrays[L.Access->Id].Base, At.scalar(Row));
   if (!L.Atoms.empty())
-    Address = advance(
-        At, Address, At.lane(At.index(InAtoms, At.F.B.getInt64Ty(), L.Atoms), Lane));
+    Address =
+        advance(At, Address,
+                At.lane(At.index(InAtoms, At.F.B.getInt64Ty(), L.Atoms), Lane));
+  if (!Moving.isZero() && !Row.isZero() && At.All.size() * At.Length > 1)
+    Address = opaque(At, Address);
   return advance(At, advance(At, Address, At.scalar(Moving)),
                  At.F.B.getInt64(Offset.constant()));
 }
@@ -129,8 +151,8 @@ Value *load(Points &At, const Location &From, Value *Mask) {
           Loaded, B.CreateAlignedLoad(Element, Address, Alignment), N);
     }
   }
-  return B.CreateTrunc(
-      Loaded, Loaded->getType()->getWithNewType(At.F.typeOf(From.Access->Type)));
+  return B.CreateTrunc(Loaded, Loaded->getType()->getWithNewType(
+                                   At.F.typeOf(From.Access->Type)));
 }
 
 void store(Points &At, const Location &To, Value *Content, Value *Mask) {
@@ -180,15 +202,17 @@ std::vector<Value *> loadBlock(Points &At, const Location &First) {
   for (unsigned R = 0; R < Side; ++R) {
     SmallVector<Value *> Pieces;
     for (unsigned N = R; N < At.Length; N += Side)
-      Pieces.push_back(
-          B.CreateAlignedLoad(Piece, addressOf(At, First, N), alignmentOf(First)));
-    Rows.push_back(Pieces.size() == 1 ? Pieces[0] : concatenateVectors(B, Pieces));
+      Pieces.push_back(B.CreateAlignedLoad(Piece, addressOf(At, First, N),
+                                           alignmentOf(First)));
+    Rows.push_back(Pieces.size() == 1 ? Pieces[0]
+                                      : concatenateVectors(B, Pieces));
   }
   transposeSquares(B, Rows, At.Length);
   return Rows;
 }
 
-void storeBlock(Points &At, const Location &First, std::vector<Value *> Contents) {
+void storeBlock(Points &At, const Location &First,
+                std::vector<Value *> Contents) {
   IRBuilder<> &B = At.F.B;
   unsigned Side = Contents.size();
   for (Value *&V : Contents)

@@ -36,14 +36,14 @@ Value *callIntrinsic(Points &At, const CallInst &Pattern, Intrinsic::ID Id,
   for (auto [N, V] : enumerate(Operands))
     if (Wide && !isVectorIntrinsicWithScalarOpAtArg(Id, N, nullptr))
       V = At.widen(V);
-  return At.once(reinterpret_cast<uintptr_t>(&Pattern), Operands,
-                 [&](IRBuilder<> &B) {
-                   B.SetCurrentDebugLocation(Pattern.getDebugLoc());
-                   return B.CreateIntrinsic(Operands[0]->getType(), Id, Operands,
-                                            isa<FPMathOperator>(Pattern)
-                                                ? Pattern.getFastMathFlags()
-                                                : FastMathFlags());
-                 });
+  return At.once(
+      reinterpret_cast<uintptr_t>(&Pattern), Operands, [&](IRBuilder<> &B) {
+        B.SetCurrentDebugLocation(Pattern.getDebugLoc());
+        return B.CreateIntrinsic(Operands[0]->getType(), Id, Operands,
+                                 isa<FPMathOperator>(Pattern)
+                                     ? Pattern.getFastMathFlags()
+                                     : FastMathFlags());
+      });
 }
 
 /// Makes the source's own call, for each active lane.
@@ -55,7 +55,8 @@ Value *callEachLane(Points &At, const Expr &Op, unsigned Member, Point P,
               (Op.SetsErrno || isWide(Mask) || any_of(Operands, isWide));
   Value *Result = nullptr;
   if (Wide)
-    Result = PoisonValue::get(FixedVectorType::get(Pattern.getType(), At.Length));
+    Result =
+        PoisonValue::get(FixedVectorType::get(Pattern.getType(), At.Length));
   for (unsigned N = 0; N < (Wide ? At.Length : 1); ++N) {
     // These are not remembered, as the caller may be in a branch of its own.
     auto InLane = [&](Value *V) {
@@ -64,8 +65,8 @@ Value *callEachLane(Points &At, const Expr &Op, unsigned Member, Point P,
     AllocaInst *Slot = F.Variables.emplace_back(F.stackSlot(Pattern.getType()));
     F.B.CreateStore(Constant::getNullValue(Pattern.getType()), Slot);
     F.ifThen(Mask ? InLane(Mask) : F.B.getTrue(), [&] {
-      F.B.CreateStore(copyOf(F.B, Pattern, to_vector(map_range(Operands, InLane))),
-                      Slot);
+      F.B.CreateStore(
+          copyOf(F.B, Pattern, to_vector(map_range(Operands, InLane))), Slot);
       if (!Op.SetsErrno)
         return;
       std::vector<Poly> Time =
@@ -109,13 +110,15 @@ Value *emitOperation(Points &At, const Expr &Op, unsigned Member, Point P,
         Mask, F.B.CreateFCmpOLT(X, Constant::getNullValue(X->getType())));
     F.ifThen(At.any(Fails),
              [&] { callEachLane(At, Op, Member, P, Operands, Fails); });
-    return callIntrinsic(At, cast<CallInst>(Pattern), Intrinsic::sqrt, Operands);
+    return callIntrinsic(At, cast<CallInst>(Pattern), Intrinsic::sqrt,
+                         Operands);
   }
   if (const auto *Call = dyn_cast<IntrinsicInst>(&Pattern))
     return callIntrinsic(At, *Call, Call->getIntrinsicID(), Operands);
 
   if (Pattern.isIntDivRem() && !isSafeToSpeculativelyExecute(&Pattern))
-    Operands[1] = At.select(Mask, Operands[1], ConstantInt::get(Pattern.getType(), 1));
+    Operands[1] =
+        At.select(Mask, Operands[1], ConstantInt::get(Pattern.getType(), 1));
   if (any_of(Operands, isWide) && !isa<GetElementPtrInst>(Pattern))
     for (auto [N, V] : enumerate(Operands))
       if (N > 0 || !isa<SelectInst>(Pattern))

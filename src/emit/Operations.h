@@ -8,7 +8,8 @@ namespace facet {
 /// Applies an Op node to these operands, at one point. Lanes outside the mask
 /// get any value, and have no effect.
 llvm::Value *emitOperation(Points &At, const Expr &Op, unsigned Member, Point P,
-                           std::vector<llvm::Value *> Operands, llvm::Value *Mask);
+                           std::vector<llvm::Value *> Operands,
+                           llvm::Value *Mask);
 
 } // namespace facet
 

@@ -8,7 +8,16 @@ namespace {
 constexpr Symbol Lane{Symbol::Lane}, Copy{Symbol::Copy};
 
 /// Tags for Points::once. Other callers use addresses, which are larger.
-enum Tag : uintptr_t { Splat, Select, Or, Any, Add, Multiply, Truncate, Extract = 128 };
+enum Tag : uintptr_t {
+  Splat,
+  Select,
+  Or,
+  Any,
+  Add,
+  Multiply,
+  Truncate,
+  Extract = 128
+};
 
 Constant *laneNumbers(Type *Element, unsigned Length, int64_t Step) {
   SmallVector<Constant *> Numbers;
@@ -25,7 +34,8 @@ Points::Points(Frame &F, const Node &Tile, const TileShape &Shape, Version Kind)
       Before(F.B.getContext()), IsSteady(Shape.IsUniform) {
   const RegisterTile &T = Tile.Registers;
   for (unsigned C = 0; C < (Kind == Version::Scalar ? 1 : T.copies()); ++C)
-    for (unsigned V = 0; V < (Kind == Version::Scalar ? 1 : T.lanes() / Length); ++V)
+    for (unsigned V = 0; V < (Kind == Version::Scalar ? 1 : T.lanes() / Length);
+         ++V)
       All.push_back({C, V});
   for (const Loop &L : T.Loops) {
     Moving.insert(L.Var);
@@ -51,7 +61,8 @@ bool Points::isVarying(const Poly &P) const {
 }
 
 IRBuilder<> &Points::builderFor(ArrayRef<Value *> Operands) {
-  return any_of(Operands, [&](Value *V) { return isVarying(V); }) ? F.B : Before;
+  return any_of(Operands, [&](Value *V) { return isVarying(V); }) ? F.B
+                                                                  : Before;
 }
 
 Value *Points::once(uintptr_t Tag, ArrayRef<Value *> Operands,
@@ -113,11 +124,13 @@ Value *Points::index(const Poly &P, Type *T, ArrayRef<Value *> Atoms) {
   auto [Step, Rest] = splitLane(P - P.termsWith(Symbol::Atom));
   Value *Sum = Narrow(scalar(Rest));
   if (!Step.isZero())
-    Sum = Combine(Add, Sum,
-                  Combine(Multiply, Narrow(scalar(Step)), laneNumbers(T, Length, 1)));
+    Sum = Combine(
+        Add, Sum,
+        Combine(Multiply, Narrow(scalar(Step)), laneNumbers(T, Length, 1)));
   for (auto [N, Atom] : enumerate(Atoms)) {
     Poly Factor = P.factorOf({Symbol::Atom, static_cast<unsigned>(N)});
-    Sum = Combine(Add, Sum, Combine(Multiply, Narrow(Atom), Narrow(scalar(Factor))));
+    Sum = Combine(Add, Sum,
+                  Combine(Multiply, Narrow(Atom), Narrow(scalar(Factor))));
   }
   return Sum;
 }
@@ -167,7 +180,8 @@ Value *Points::either(Value *First, Value *Second) {
 Value *Points::any(Value *Mask) {
   if (!Mask || !Mask->getType()->isVectorTy())
     return Mask;
-  return once(Any, Mask, [&](IRBuilder<> &B) { return B.CreateOrReduce(Mask); });
+  return once(Any, Mask,
+              [&](IRBuilder<> &B) { return B.CreateOrReduce(Mask); });
 }
 
 Value *Points::isNonNegative(const Poly &P) {
@@ -213,7 +227,8 @@ Value *Points::maskOf(const Condition &C, Point At) {
     if (Kind == Version::Scalar)
       return F.holds(C.Irregular, Anything);
     F.Symbols[Copy] = F.B.getInt64(At.Copy);
-    Value *Mask = PoisonValue::get(FixedVectorType::get(F.B.getInt1Ty(), Length));
+    Value *Mask =
+        PoisonValue::get(FixedVectorType::get(F.B.getInt1Ty(), Length));
     for (unsigned N = 0; N < Length; ++N) {
       F.Symbols[Lane] = F.B.getInt64(At.Vector * Length + N);
       Value *Holds = F.holds(C.Irregular, Anything);

@@ -41,8 +41,9 @@ public:
   /// The builder for an operation on these values; null ones are skipped.
   llvm::IRBuilder<> &builderFor(llvm::ArrayRef<llvm::Value *> Operands);
   /// Emits a pure operation once for each list of operands and tag.
-  llvm::Value *once(uintptr_t Tag, llvm::ArrayRef<llvm::Value *> Operands,
-                    llvm::function_ref<llvm::Value *(llvm::IRBuilder<> &)> Emit);
+  llvm::Value *
+  once(uintptr_t Tag, llvm::ArrayRef<llvm::Value *> Operands,
+       llvm::function_ref<llvm::Value *(llvm::IRBuilder<> &)> Emit);
 
   /// A member's polynomial at a point. Symbol::Lane then counts from the
   /// vector's first lane, if there are vectors.
@@ -78,7 +79,8 @@ private:
   unsigned LastBlockBefore;
   std::set<Symbol> Moving;
   std::map<Poly, llvm::Value *> Scalars, Tests;
-  std::map<std::pair<uintptr_t, std::vector<llvm::Value *>>, llvm::Value *> Done;
+  std::map<std::pair<uintptr_t, std::vector<llvm::Value *>>, llvm::Value *>
+      Done;
 };
 
 } // namespace facet

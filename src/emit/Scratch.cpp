@@ -42,8 +42,8 @@ Scratch::Scratch(Frame &F, Guard &G, Value *Threads, uint64_t Limit)
   if (Fixed && Fixed->isZero())
     return;
   if (Fixed && isa<Constant>(Threads) && Fixed->getZExtValue() <= MostOnStack) {
-    F.Scratch = F.stackSlot(ArrayType::get(B.getInt8Ty(), Fixed->getZExtValue()),
-                            CacheLine);
+    F.Scratch = F.stackSlot(
+        ArrayType::get(B.getInt8Ty(), Fixed->getZExtValue()), CacheLine);
     return;
   }
   if (Limit == 0 || (Fixed && Fixed->getZExtValue() > Limit))
@@ -51,7 +51,8 @@ Scratch::Scratch(Frame &F, Guard &G, Value *Threads, uint64_t Limit)
   Type *Size = F.function().getDataLayout().getIntPtrType(B.getContext());
   Value *Total = G.add(G.multiply(PerThread, Threads), B.getInt64(CacheLine));
   G.require(B.CreateICmpULE(PerThread, B.getInt64(Limit)));
-  G.require(B.CreateICmpULE(Total, B.getInt64(maxIntN(Size->getIntegerBitWidth()))));
+  G.require(
+      B.CreateICmpULE(Total, B.getInt64(maxIntN(Size->getIntegerBitWidth()))));
   G.branch();
   keepingErrno(F, [&] {
     Block = F.callLibrary("malloc", B.getPtrTy(), B.CreateTrunc(Total, Size));
@@ -68,11 +69,13 @@ void Scratch::open(const Buffer &Opened) {
   Where.Base = F.Scratch;
   for (const Buffer::Dimension &D : Opened.Layout)
     if (D.IsRelative) {
-      Value *First = F.spanOf(rangesOf({{0, Opened.Touched}},
-                                       {{0, counter(D.Subscript)}}, F.P.M.Context))
-                         .First;
+      Value *First =
+          F.spanOf(rangesOf({{0, Opened.Touched}}, {{0, counter(D.Subscript)}},
+                            F.P.M.Context))
+              .First;
       Where.Base = F.B.CreatePtrAdd(
-          Where.Base, F.B.CreateMul(First, F.valueOf(-Where.Strides[D.Subscript])));
+          Where.Base,
+          F.B.CreateMul(First, F.valueOf(-Where.Strides[D.Subscript])));
     }
   F.Scratch = F.B.CreatePtrAdd(F.Scratch, Sizes.at(Opened.Array));
 }

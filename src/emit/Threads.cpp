@@ -67,14 +67,17 @@ TeamCode emitSharedLoop(Frame &F, Scratch &Memory, const Node &N,
   F.ifThen(All.IsLive, [&] {
     Value *One = B.getInt64(1), *Grain = B.getInt64(L.Step);
     Value *Count = B.CreateAdd(B.CreateSub(All.Last, All.First), One);
-    Value *Team = B.CreateSelect(
-        F.isEnough(*N.Work), F.min(MostThreads, divideUp(B, Count, Grain)), One);
+    Value *Team =
+        B.CreateSelect(F.isEnough(*N.Work),
+                       F.min(MostThreads, divideUp(B, Count, Grain)), One);
     Value *Rounds =
         L.LongestShare
             ? divideUp(B, Count, B.CreateMul(Team, B.getInt64(L.LongestShare)))
-            : B.CreateSelect(B.CreateICmpEQ(Team, One), One, B.getInt64(SharesEach));
+            : B.CreateSelect(B.CreateICmpEQ(Team, One), One,
+                             B.getInt64(SharesEach));
     Value *Share = B.CreateMul(
-        divideUp(B, Count, B.CreateMul(B.CreateMul(Team, Rounds), Grain)), Grain);
+        divideUp(B, Count, B.CreateMul(B.CreateMul(Team, Rounds), Grain)),
+        Grain);
     Value *Taken = F.stackSlot(B.getInt64Ty(), CacheLine);
     Value *Joined = F.stackSlot(B.getInt64Ty());
     B.CreateStore(All.First, Taken);
@@ -109,7 +112,8 @@ TeamCode emitSharedLoop(Frame &F, Scratch &Memory, const Node &N,
     });
     Modes.set(OwnModes);
     F.Scratch = Shared;
-    for (BasicBlock &Block : make_range(Start->getIterator(), F.function().end()))
+    for (BasicBlock &Block :
+         make_range(Start->getIterator(), F.function().end()))
       Code.Blocks.push_back(&Block);
     Code.Size = Team;
     BasicBlock *After = F.newBlock();
@@ -122,9 +126,10 @@ TeamCode emitSharedLoop(Frame &F, Scratch &Memory, const Node &N,
 Function *outline(const TeamCode &Code) {
   Function &Outer = *Code.Blocks[0]->getParent();
   CodeExtractor Extractor(Code.Blocks, nullptr, /*AggregateArgs=*/true, nullptr,
-                          nullptr, nullptr, false, /*AllowAlloca=*/true, nullptr,
-                          "team");
-  Function *Worker = Extractor.extractCodeRegion(CodeExtractorAnalysisCache(Outer));
+                          nullptr, nullptr, false, /*AllowAlloca=*/true,
+                          nullptr, "team");
+  Function *Worker =
+      Extractor.extractCodeRegion(CodeExtractorAnalysisCache(Outer));
   if (!Worker || Worker->arg_size() != 1)
     throw Refusal{Why::Bug, "the threads' code could not be outlined"};
   Worker->addFnAttr(Attribute::NoInline);

@@ -15,7 +15,8 @@ struct TeamCode {
 
 /// Emits a loop whose iterations a team of at most MostThreads shares out.
 TeamCode emitSharedLoop(Frame &F, Scratch &Memory, const Node &N,
-                        llvm::Value *MostThreads, llvm::function_ref<void()> Body);
+                        llvm::Value *MostThreads,
+                        llvm::function_ref<void()> Body);
 
 /// Outlines the code and starts it through the OpenMP runtime.
 llvm::Function *outline(const TeamCode &Code);

@@ -41,8 +41,9 @@ private:
     forEachNode({M.Value}, [&](const ExprRef &E) {
       if (isSameCell(*E, *M.Target)) {
         Depends.insert(E.get());
-      } else if (any_of(E->Operands,
-                        [&](const ExprRef &X) { return Depends.contains(X.get()); })) {
+      } else if (any_of(E->Operands, [&](const ExprRef &X) {
+                   return Depends.contains(X.get());
+                 })) {
         Depends.insert(E.get());
         if (E->Class >= OpClass::Add)
           Chain.push_back(E.get());
@@ -78,8 +79,9 @@ private:
       return Registers.read(E, Member, P);
     Location From = locate(At, E, Member, P, operandsOf(E, Member, P));
     Value *Mask = maskOf(E, Member, P);
-    if (any_of(At.Shape.Written,
-               [&](const Family &Stored) { return std::get<0>(Stored) == E.Id; }))
+    if (any_of(At.Shape.Written, [&](const Family &Stored) {
+          return std::get<0>(Stored) == E.Id;
+        }))
       return load(At, From, Mask);
     std::vector<Value *> Key = From.Atoms;
     Key.push_back(Mask);
@@ -89,10 +91,11 @@ private:
 
   Value *index(const Expr &E, unsigned Member, Point P) {
     bool IsPointer = E.Type.Kind == ValueType::Pointer;
-    Value *Number = At.index(At.place(E.Subscripts[0], Member, P),
-                             At.F.B.getIntNTy(E.Type.Bits), operandsOf(E, Member, P));
-    return IsPointer ? At.builderFor(Number).CreatePtrAdd(At.F.Table.Inputs[E.Id],
-                                                          Number)
+    Value *Number =
+        At.index(At.place(E.Subscripts[0], Member, P),
+                 At.F.B.getIntNTy(E.Type.Bits), operandsOf(E, Member, P));
+    return IsPointer ? At.builderFor(Number).CreatePtrAdd(
+                           At.F.Table.Inputs[E.Id], Number)
                      : Number;
   }
 
@@ -142,8 +145,9 @@ private:
       if (!C.isConvex())
         return std::nullopt;
       for (Poly P : C.Cases[0]) {
-        for (auto [Offset, Count] : {std::pair(Symbol{Symbol::Lane}, T.lanes()),
-                                     std::pair(Symbol{Symbol::Copy}, T.copies())})
+        for (auto [Offset, Count] :
+             {std::pair(Symbol{Symbol::Lane}, T.lanes()),
+              std::pair(Symbol{Symbol::Copy}, T.copies())})
           P = P.substitute(Offset, P.coefficient(Offset) < 0 ? Count - 1 : 0);
         if (any_of(drop_begin(T.Loops, !T.Loops.empty()),
                    [&](const Loop &L) { return P.has(L.Var); }))
@@ -193,7 +197,8 @@ private:
     Value *Start = B.CreateLoad(B.getInt64Ty(), Next);
     Value *IsEarly = B.CreateICmpSLT(Start, FullFirst);
     F.ifThen(
-        B.CreateAnd({CanBeFull, B.CreateNot(IsEarly), B.CreateICmpSLE(Start, FullLast)}),
+        B.CreateAnd({CanBeFull, B.CreateNot(IsEarly),
+                     B.CreateICmpSLE(Start, FullLast)}),
         [&] { B.CreateStore(run(Version::Full, Start, FullLast), Next); },
         [&] {
           Value *End = B.CreateSelect(
@@ -202,20 +207,22 @@ private:
           B.CreateStore(run(partialVersion(), Start, End), Next);
         });
     BasicBlock *Done = F.newBlock();
-    B.CreateCondBr(B.CreateICmpSLE(B.CreateLoad(B.getInt64Ty(), Next), Last), Again,
-                   Done);
+    B.CreateCondBr(B.CreateICmpSLE(B.CreateLoad(B.getInt64Ty(), Next), Last),
+                   Again, Done);
     B.SetInsertPoint(Done);
   }
 
   /// Without masked accesses in hardware, the end of a row is cheaper point by
   /// point. An accumulation is not: its masks apply outside its loop.
   Version partialVersion() const {
-    if (!T.Lanes || T.Loops.empty() || T.Loops.back().Position != T.Lanes->Position ||
+    if (!T.Lanes || T.Loops.empty() ||
+        T.Loops.back().Position != T.Lanes->Position ||
         F.P.M.Arrays[T.Body[0].Target->Id].Kind == Array::Packed)
       return Version::Masked;
     bool IsNative = F.Hw.HasMaskedAccess;
     for (const RegisterTile::Member &M : T.Body)
-      for (const ExprRef &E : Statement{.Target = M.Target, .Value = M.Value}.accesses())
+      for (const ExprRef &E :
+           Statement{.Target = M.Target, .Value = M.Value}.accesses())
         IsNative &= E->Type.bytes() >= 4;
     return IsNative ? Version::Masked : Version::Scalar;
   }
@@ -241,12 +248,14 @@ private:
   }
 
   void runPointByPoint(Points &At, Cells &Registers) {
-    auto Upto = [&](Symbol::Kinds Offset, unsigned Count, function_ref<void()> Code) {
+    auto Upto = [&](Symbol::Kinds Offset, unsigned Count,
+                    function_ref<void()> Code) {
       F.repeat({Offset}, B.getInt64(0), B.getInt64(Count - 1), 1, Code);
     };
     Upto(Symbol::Copy, T.copies(), [&] {
       Upto(Symbol::Lane, T.lanes(), [&] {
-        F.ifThen(Shape.IsUniform ? F.holds(Shape.Active[0].Cases[0]) : B.getTrue(),
+        F.ifThen(Shape.IsUniform ? F.holds(Shape.Active[0].Cases[0])
+                                 : B.getTrue(),
                  [&] { Body(At, Registers).emit(); });
       });
     });
@@ -257,10 +266,11 @@ private:
     bool IsPlain = !T.Lanes && !T.Copies;
     auto Nest = [&](auto &Self, unsigned Level) -> Value * {
       if (Level < T.Loops.size())
-        return F.repeat(T.Loops[Level].Var, Level ? Spans[Level].First : First,
-                        Level ? Spans[Level].Last : Last, strideOf(T.Loops[Level]),
-                        [&] { Self(Self, Level + 1); },
-                        IsPlain && Level + 1 == T.Loops.size());
+        return F.repeat(
+            T.Loops[Level].Var, Level ? Spans[Level].First : First,
+            Level ? Spans[Level].Last : Last, strideOf(T.Loops[Level]),
+            [&] { Self(Self, Level + 1); },
+            IsPlain && Level + 1 == T.Loops.size());
       if (At.Kind == Version::Scalar)
         runPointByPoint(At, Registers);
       else

@@ -6,7 +6,8 @@
 namespace facet {
 
 /// Counts the entries of both blocks, and prints the counts at exit.
-void addTrace(llvm::BasicBlock &Fast, llvm::BasicBlock &Original, unsigned Line);
+void addTrace(llvm::BasicBlock &Fast, llvm::BasicBlock &Original,
+              unsigned Line);
 
 } // namespace facet
 

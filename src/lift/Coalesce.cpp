@@ -29,8 +29,9 @@ public:
     append_range(Backwards, post_order(&Fn));
     for (auto [Id, S] : enumerate(M.Statements)) {
       StatementsOf[BlockOf[Id]].push_back(Id);
-      append_range(Reads.emplace_back(),
-                   map_range(S.reads(), [](const ExprRef &E) { return E->Id; }));
+      append_range(
+          Reads.emplace_back(),
+          map_range(S.reads(), [](const ExprRef &E) { return E->Id; }));
     }
   }
 
@@ -81,8 +82,9 @@ private:
             return true;
           if (Target == Source)
             continue;
-          IsLive = (IsLive && Target != Needed) ||
-                   any_of(Reads[Id], [&](ArrayId A) { return Name[A] == Needed; });
+          IsLive =
+              (IsLive && Target != Needed) ||
+              any_of(Reads[Id], [&](ArrayId A) { return Name[A] == Needed; });
         }
         Grew |= IsLive && LiveIn.insert(Block).second;
       }

@@ -91,7 +91,8 @@ std::optional<Symbolic::Comparison> Symbolic::comparison(ICmpInst &Compare) {
     Offsets.Left.Value = linearise(Offsets.Left.Value, Offsets.Left.Needs);
     Offsets.Left.Needs.insert(
         {Offsets.Left.Value, minIntN(Bits - 1), maxIntN(Bits - 1)});
-    return Offsets.Left.Value.isAffine() ? std::optional(Offsets) : std::nullopt;
+    return Offsets.Left.Value.isAffine() ? std::optional(Offsets)
+                                         : std::nullopt;
   }
   if (!A->getType()->isIntegerTy() || A->getType()->isIntegerTy(1))
     return std::nullopt;
@@ -99,9 +100,9 @@ std::optional<Symbolic::Comparison> Symbolic::comparison(ICmpInst &Compare) {
   // LLVM turns "0 <= x && x < 9" into one unsigned comparison.
   bool Wraps = Compare.isUnsigned() && !Compare.hasSameSign() && !AreUnsigned &&
                isa<ConstantInt>(B);
-  bool AsSigned = Compare.isSigned() || Wraps ||
-                  ((Compare.isEquality() || Compare.hasSameSign()) &&
-                   !AreUnsigned);
+  bool AsSigned =
+      Compare.isSigned() || Wraps ||
+      ((Compare.isEquality() || Compare.hasSameSign()) && !AreUnsigned);
   std::optional<Form> Left = affine(A, AsSigned), Right = affine(B, AsSigned);
   if (!Left || !Right)
     return std::nullopt;
@@ -178,9 +179,9 @@ isl::set Symbolic::setOf(Value *Condition, const isl::space &Space) {
     if (!B)
       return isa<FreezeInst>(Condition) ? First : All.subtract(First);
     isl::set Second = setOf(B, Space);
-    isl::set Result = simplified(match(Condition, m_LogicalAnd())
-                                     ? First.intersect(Second)
-                                     : First.unite(Second));
+    isl::set Result =
+        simplified(match(Condition, m_LogicalAnd()) ? First.intersect(Second)
+                                                    : First.unite(Second));
     if (Result.n_basic_set() > MostPieces)
       throw Refusal{Why::TooLarge, "too many cases in a condition"};
     return Result;

@@ -33,8 +33,9 @@ isl::set usualPiece(const isl::set &Parameters) {
   simplified(Parameters).foreach_basic_set([&](const isl::set &Piece) {
     int Score = 0;
     for (const Poly &Constraint : constraintsOf(hullOf(Piece)))
-      Score -= Constraint.substitute([](Symbol) { return Poly(UsualSize); })
-                           .constant() < 0
+      Score -= Constraint.substitute([](Symbol) {
+                           return Poly(UsualSize);
+                         }).constant() < 0
                    ? 100
                    : 1;
     if (Score > BestScore && !Piece.is_empty()) {

@@ -76,9 +76,9 @@ Shape shapeOf(MemIntrinsic &Fill, Clone &C, Symbolic &Values) {
       return Check.CreateICmpULT(Check.CreateSub(V, Check.getInt64(1)),
                                  Check.getInt64(INT32_MAX));
     };
-    C.require(Check.CreateAnd({IsModest(Step), IsModest(Trips),
-                               Check.CreateICmpEQ(Check.CreateMul(Step, Trips),
-                                                  Total)}),
+    C.require(Check.CreateAnd(
+                  {IsModest(Step), IsModest(Trips),
+                   Check.CreateICmpEQ(Check.CreateMul(Step, Trips), Total)}),
               true);
     Result.Levels.emplace_back(Step, Trips);
     Bytes = Step;
@@ -92,14 +92,17 @@ Shape shapeOf(MemIntrinsic &Fill, Clone &C, Symbolic &Values) {
 std::pair<Instruction *, Value *> openLoop(Instruction *At, Value *Step,
                                            Value *End) {
   IRBuilder<> Builder(At);
-  Instruction *Entry = SplitBlockAndInsertIfThen(
-      Builder.CreateICmpSGT(End, Builder.getInt64(0)), At->getIterator(), false);
+  Instruction *Entry =
+      SplitBlockAndInsertIfThen(Builder.CreateICmpSGT(End, Builder.getInt64(0)),
+                                At->getIterator(), false);
   BasicBlock *Before = Entry->getParent(), *After = Entry->getSuccessor(0);
-  BasicBlock *Body = BasicBlock::Create(At->getContext(), "", At->getFunction());
+  BasicBlock *Body =
+      BasicBlock::Create(At->getContext(), "", At->getFunction());
   Entry->setSuccessor(0, Body);
   Builder.SetInsertPoint(Body);
   PHINode *Count = Builder.CreatePHI(Builder.getInt64Ty(), 2);
-  auto *Next = cast<Instruction>(Builder.CreateAdd(Count, Step, "", true, true));
+  auto *Next =
+      cast<Instruction>(Builder.CreateAdd(Count, Step, "", true, true));
   Builder.CreateCondBr(Builder.CreateICmpSLT(Next, End), Body, After);
   Count->addIncoming(Builder.getInt64(0), Before);
   Count->addIncoming(Next, Body);

@@ -82,19 +82,20 @@ void flatten(const Diamond &D, Predicates &When) {
     if (!Edge && From->getUniqueSuccessor())
       Edge = Reached[From] ? Reached[From] : Builder.getTrue();
     else if (!Edge)
-      Edge = Both(Reached[From], Branch->getSuccessor(0) == To
-                                     ? Branch->getCondition()
-                                     : Builder.CreateNot(Branch->getCondition()));
+      Edge =
+          Both(Reached[From], Branch->getSuccessor(0) == To
+                                  ? Branch->getCondition()
+                                  : Builder.CreateNot(Branch->getCondition()));
     return Edge;
   };
   auto Choose = [&](PHINode &Phi) {
     Value *Chosen = nullptr;
     for (auto [From, V] : zip(Phi.blocks(), Phi.incoming_values()))
       if (Reached.contains(From))
-        Chosen = Chosen && Chosen != V
-                     ? Builder.CreateSelect(Taken(From, Phi.getParent()), V,
-                                            Chosen)
-                     : V.get();
+        Chosen =
+            Chosen && Chosen != V
+                ? Builder.CreateSelect(Taken(From, Phi.getParent()), V, Chosen)
+                : V.get();
     return Chosen;
   };
 

@@ -38,8 +38,10 @@ void addAssumptions(Model &M, const Domains &Blocks, Symbolic &Values) {
   std::set<Need> OfParameters;
   for (const Domains::Block &B : Blocks.Blocks)
     for (const Need &N : B.Needs) {
-      bool IsFixed = !N.Value.has(Symbol::Counter) && !N.Value.has(Symbol::Atom);
-      if (B.Iterations.is_empty() || (IsFixed && !OfParameters.insert(N).second))
+      bool IsFixed =
+          !N.Value.has(Symbol::Counter) && !N.Value.has(Symbol::Atom);
+      if (B.Iterations.is_empty() ||
+          (IsFixed && !OfParameters.insert(N).second))
         continue;
       M.Ranges.push_back(assumptionOf(
           N, IsFixed ? callIsl(isl_set_from_params, M.Context) : B.Iterations,

@@ -13,7 +13,8 @@ namespace facet {
 void expandFills(Clone &C);
 
 /// The condition under which an instruction may run, for those that have one.
-using Predicates = llvm::DenseMap<const llvm::Instruction *, llvm::WeakTrackingVH>;
+using Predicates =
+    llvm::DenseMap<const llvm::Instruction *, llvm::WeakTrackingVH>;
 
 /// Replaces branches on data with selects and predicates.
 Predicates flattenBranches(Clone &C);

@@ -260,7 +260,8 @@ private:
     M.Statements.push_back(
         {Current->Iterations, Order, std::move(Target), std::move(Value)});
     std::vector<unsigned> &Lines = M.Statements.back().Lines;
-    for (Loop *L = C.Loops.getLoopFor(Current->Source); L; L = L->getParentLoop()) {
+    for (Loop *L = C.Loops.getLoopFor(Current->Source); L;
+         L = L->getParentLoop()) {
       DebugLoc Test = L->getLoopLatch()->getTerminator()->getDebugLoc();
       Lines.insert(Lines.begin(), Test ? Test.getLine() : 0);
     }

@@ -143,8 +143,8 @@ double Symbolic::magnitude(const Poly &P) const {
       if (S.Kind == Symbol::Counter)
         Term *= LargestCounter;
       else if (S.Kind == Symbol::Param)
-        Term *= std::min<double>(LargestParameter,
-                                 std::ldexp(1, bitsOf(Parameters[S.Index]) - 1));
+        Term *= std::min<double>(
+            LargestParameter, std::ldexp(1, bitsOf(Parameters[S.Index]) - 1));
       else if (atom(S).Kind == Atom::Data)
         Term *= std::ldexp(1, bitsOf(atom(S).Source));
       else
@@ -286,9 +286,9 @@ std::optional<Form> Symbolic::division(BinaryOperator &I) {
       return hasData(F.Value) ? std::nullopt : std::optional(F);
     }
     Kind = N.isMask() ? Atom::Mod : Atom::RoundDown;
-    Divisor = N.ult(LargestDivisor) && N.isMask()          ? Divisor + 1
+    Divisor = N.ult(LargestDivisor) && N.isMask()             ? Divisor + 1
               : N.isNegatedPowerOf2() && Divisor != INT64_MIN ? -Divisor
-                                                           : 0;
+                                                              : 0;
     break;
   case Instruction::Xor: { // The other parity.
     Form F = formOf(I.getOperand(0));
@@ -496,7 +496,8 @@ std::optional<Form> Symbolic::stepFrom(PHINode &Phi, Value *V, Loop &L,
     return std::nullopt;
   Value *Previous = nullptr, *Amount = nullptr;
   std::optional<Form> Step;
-  if (auto *Merge = dyn_cast<PHINode>(I); Merge && I->getParent() != L.getHeader()) {
+  if (auto *Merge = dyn_cast<PHINode>(I);
+      Merge && I->getParent() != L.getHeader()) {
     for (Value *Incoming : Merge->incoming_values()) {
       std::optional<Form> Next = stepFrom(Phi, Incoming, L, Depth + 1);
       if (!Next || (Step && Step->Value != Next->Value))

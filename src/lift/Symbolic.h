@@ -28,7 +28,8 @@ struct Form {
   std::set<Need> Needs;
 };
 
-/// Gives the clone's integers, addresses and conditions as polynomials and sets.
+/// Gives the clone's integers, addresses and conditions as polynomials and
+/// sets.
 class Symbolic {
 public:
   /// A part of a polynomial that is no polynomial itself.

@@ -173,8 +173,8 @@ private:
       if (!IsNeeded[N] && !W.IsRoot)
         continue;
       if (W.IsSteady && W.HasCell && !W.IsRoot && (W.Varies & Looped) &&
-          (W.Varies & With) && !(W.Varies & Not) &&
-          W.Node->Type.Bits >= 8 && std::has_single_bit(W.Node->Type.Bits) &&
+          (W.Varies & With) && !(W.Varies & Not) && W.Node->Type.Bits >= 8 &&
+          std::has_single_bit(W.Node->Type.Bits) &&
           (W.Node->Kind == Expr::Cell || W.Node->Class != OpClass::Free))
         Found.push_back(N);
       else
@@ -187,8 +187,8 @@ private:
   void tryAccumulating(const Mapping &Shape) {
     // The loops of the tile: as many of the last serial ones as keep its shape.
     std::vector<unsigned> Around = Serial, Inside;
-    if (Shape.CopyAxis && Serial.size() > 1 && Shape.CopyAxis != Serial.back() &&
-        std::erase(Around, *Shape.CopyAxis))
+    if (Shape.CopyAxis && Serial.size() > 1 &&
+        Shape.CopyAxis != Serial.back() && std::erase(Around, *Shape.CopyAxis))
       Around.insert(Around.end() - 1, *Shape.CopyAxis);
     AxisMask Looped = 0, Stored = 0;
     for (const Profile::Stream &S : P.Streams)
@@ -239,7 +239,8 @@ private:
         Moves |= S.Varies;
         BlockBytes += Bytes * std::ceil(std::sqrt(S.Offsets.size()));
       } else {
-        SliverBytes += Bytes * S.Offsets.size() * (S.Varies & Copy ? Shape.Copies : 1);
+        SliverBytes +=
+            Bytes * S.Offsets.size() * (S.Varies & Copy ? Shape.Copies : 1);
       }
     }
     for (unsigned A = 0; A < P.Rank; ++A)
@@ -250,8 +251,9 @@ private:
       return;
     for (unsigned A : Inside)
       Tail *= A == Inside[0] ? 1 : P.Axes[A].Size.Count;
-    double Depth = std::min(Hw.FirstCache * 0.4 / std::max(SliverBytes, 1.0),
-                            Hw.SecondCache * 0.5 / BlockBytes / (4 * Shape.lanes()));
+    double Depth =
+        std::min(Hw.FirstCache * 0.4 / std::max(SliverBytes, 1.0),
+                 Hw.SecondCache * 0.5 / BlockBytes / (4 * Shape.lanes()));
     Depth = std::clamp(std::floor(std::min(Depth, 512.0) / Tail), 1.0, 512.0);
     if (Depth > 32)
       Depth = std::floor(Depth / 16) * 16;

@@ -1,7 +1,8 @@
-// Estimates the cycles of a register tile from its busiest resource: arithmetic,
-// loads, stores, instruction issue, or a chain of dependent operations. The
-// figures are those of recent x86 and Arm cores, which differ little at this
-// grain: two arithmetic and two load units, one store, and four to six issues.
+// Estimates the cycles of a register tile from its busiest resource:
+// arithmetic, loads, stores, instruction issue, or a chain of dependent
+// operations. The figures are those of recent x86 and Arm cores, which differ
+// little at this grain: two arithmetic and two load units, one store, and four
+// to six issues.
 
 #include "map/Cost.h"
 
@@ -47,7 +48,8 @@ public:
     if (How.Vectors * How.Copies > 1 && Held + Working > Hw.VectorRegisters)
       return INFINITY;
     double Spilled = Held + Working + Passing - Hw.VectorRegisters;
-    Spilled = std::max(Spilled, 0.0) + std::max(Pointers - ScalarRegisters, 0.0);
+    Spilled =
+        std::max(Spilled, 0.0) + std::max(Pointers - ScalarRegisters, 0.0);
     Each.Loads += Spilled / 2;
     Each.Issues += Spilled + 2;
 
@@ -55,7 +57,8 @@ public:
     if (P.IsRagged)
       Iteration = 2 * Iteration + Stores * Hw.MaskedStoreCycles;
     double Tiles = executions(How.FirstInTile);
-    double Entry = Once.cycles() + (How.IsByLlvm ? 8 : TileEntry) + edgeCycles();
+    double Entry =
+        Once.cycles() + (How.IsByLlvm ? 8 : TileEntry) + edgeCycles();
     double Compute = executions(How.Loops.size()) * Iteration + Tiles * Entry +
                      packingCycles();
     double Traffic = trafficCycles(P, How, IsPacked, Hw);
@@ -171,9 +174,8 @@ private:
     Stores += Stays ? 0 : Written;
     AllStores += Written;
     if (!Stays && !S.IsScratch)
-      Pointers += (S.Varies & Copy) && !S.isContiguous(*How.CopyAxis)
-                      ? How.Copies
-                      : 1;
+      Pointers +=
+          (S.Varies & Copy) && !S.isContiguous(*How.CopyAxis) ? How.Copies : 1;
 
     // The memory operations and the shuffles for each vector.
     double Pieces = 1, Shuffles = 0;
@@ -203,7 +205,8 @@ private:
       StoreCycles = IsNative ? Hw.MaskedStoreCycles : LoadCycles;
     }
     // Walking down a column defeats the prefetcher, and may thrash one set.
-    if (!Stays && !How.Loops.empty() && (S.Varies & bit(How.Loops.back().Axis)) &&
+    if (!Stays && !How.Loops.empty() &&
+        (S.Varies & bit(How.Loops.back().Axis)) &&
         !S.isContiguous(How.Loops.back().Axis) && S.Offsets.size() < 3)
       LoadCycles += S.Varies & Lane ? 1 : 0.3;
     if (!(S.Varies & Lane) && Lane && S.Bytes < 4)

@@ -41,7 +41,8 @@ double trafficCycles(const Profile &P, const Mapping &How,
 std::vector<double> extentsInside(const Profile &P, const Mapping &How,
                                   unsigned First);
 
-/// How many elements of a vector share a 128-bit half, and so transpose at once.
+/// How many elements of a vector share a 128-bit half, and so transpose at
+/// once.
 unsigned transposedRun(unsigned Bytes, unsigned VectorLength);
 
 } // namespace facet

@@ -9,8 +9,9 @@ namespace facet {
 
 /// The nodes for a perfect nest, inside these loops. Adds its packed arrays and
 /// their fills to the plan's model.
-Node lowerNest(Plan &P, const Schedule::Nest &Nest, const std::vector<Part> &Parts,
-               std::vector<Loop> Outer, Variables &Vars);
+Node lowerNest(Plan &P, const Schedule::Nest &Nest,
+               const std::vector<Part> &Parts, std::vector<Loop> Outer,
+               Variables &Vars);
 
 /// Gives each temporary the least storage that the plan's order allows.
 void placeTemporaries(Plan &P);

@@ -52,9 +52,10 @@ public:
 
   Node lower(const Schedule &S, const std::vector<Part> &Parts,
              std::vector<Loop> Outer) {
-    if (S.ForThreads && std::ranges::none_of(Outer, [](const Loop &L) {
-          return L.Last.has_value();
-        }) && (Opts.ProcessUnprofitable || S.Cycles / S.Runs > ThreadCycles)) {
+    if (S.ForThreads &&
+        std::ranges::none_of(
+            Outer, [](const Loop &L) { return L.Last.has_value(); }) &&
+        (Opts.ProcessUnprofitable || S.Cycles / S.Runs > ThreadCycles)) {
       Node N{Node::Repeat, Parts};
       N.Loop = {.Position = S.ForThreads->Position,
                 .Var = Vars.fresh(),
@@ -82,10 +83,11 @@ public:
       std::vector<Part> Subset;
       for (const Part &X : Child.Parts) {
         const Part &Whole = *std::ranges::find(Parts, X.Stmt, &Part::Stmt);
-        bool IsSplit = X.Domain.get() !=
-                       std::ranges::find(S.Parts, X.Stmt, &Part::Stmt)->Domain.get();
-        Subset.push_back(
-            {X.Stmt, IsSplit ? Whole.Domain.intersect(X.Domain) : Whole.Domain});
+        bool IsSplit =
+            X.Domain.get() !=
+            std::ranges::find(S.Parts, X.Stmt, &Part::Stmt)->Domain.get();
+        Subset.push_back({X.Stmt, IsSplit ? Whole.Domain.intersect(X.Domain)
+                                          : Whole.Domain});
       }
       N.Children.push_back(lower(Child, Subset, Outer));
     }

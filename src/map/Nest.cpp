@@ -30,7 +30,8 @@ std::vector<Poly> countersIn(const std::vector<Loop> &Loops,
       Rows.push_back((*Along)->Position.at(S));
       Values.push_back((*Along)->First + Symbol{Offset});
     }
-  std::optional<std::vector<Poly>> Counters = solveCounters(Rows, Values, Depth);
+  std::optional<std::vector<Poly>> Counters =
+      solveCounters(Rows, Values, Depth);
   if (!Counters)
     throw Refusal{Why::Bug, "the loops do not determine an instance"};
   return *Counters;
@@ -177,10 +178,14 @@ private:
     // the key before that instead, copies of it make blocks to transpose.
     unsigned Length = std::max(How.VectorLength, 2U), Inner = Keys.size() - 1;
     bool Transposes =
-        Inner > 0 && std::ranges::any_of(Nest.Facts.Streams, [&](const auto &S) {
-          return !(S.Varies & ~W.Varies) && S.isContiguous(Keys[Inner - 1]) &&
-                 (S.Varies & bit(Keys[Inner]));
-        }) && HasPanels;
+        Inner > 0 &&
+        std::ranges::any_of(Nest.Facts.Streams,
+                            [&](const auto &S) {
+                              return !(S.Varies & ~W.Varies) &&
+                                     S.isContiguous(Keys[Inner - 1]) &&
+                                     (S.Varies & bit(Keys[Inner]));
+                            }) &&
+        HasPanels;
     std::vector<Loop> FillLoops;
     for (unsigned K = 0; K < Keys.size(); ++K)
       FillLoops.push_back({{{Fill, counter(K)}}, Vars.fresh()});
@@ -190,7 +195,8 @@ private:
       FillLoops[Inner].Anchor = Loops[Last[*How.LaneAxis]].Anchor;
     T.Lanes = spreadOf(FillLoops[Inner]);
     if (Transposes) {
-      FillLoops[Inner - 1].Step = std::max(transposedRun(Type.bytes(), Length), 4U);
+      FillLoops[Inner - 1].Step =
+          std::max(transposedRun(Type.bytes(), Length), 4U);
       T.Copies = spreadOf(FillLoops[Inner - 1]);
     }
 
@@ -208,12 +214,14 @@ private:
     };
     const Loop &Panel = Loops[Last[*How.LaneAxis]];
     if (HasPanels)
-      AddDimension(FillLoops[Inner].Var, Panel.Var,
-                   Fixed(loopAround(*How.LaneAxis, Pack.Scope)->Step / Panel.Step),
-                   false);
+      AddDimension(
+          FillLoops[Inner].Var, Panel.Var,
+          Fixed(loopAround(*How.LaneAxis, Pack.Scope)->Step / Panel.Step),
+          false);
     for (unsigned K = 0; K < Keys.size(); ++K) {
       // Tiles that start inside a dimension may reach past its end.
-      int64_t Slack = std::max(FillLoops[K].Step, Loops[Last[Keys[K]]].Step) - 1;
+      int64_t Slack =
+          std::max(FillLoops[K].Step, Loops[Last[Keys[K]]].Step) - 1;
       const Loop *Around = loopAround(Keys[K], Pack.Scope);
       if (Around == &Loops[Last[Keys[K]]])
         Slack = FillLoops[K].Step - 1;
@@ -221,9 +229,9 @@ private:
         AddDimension(counter(K) - FillLoops[K].first(),
                      KeyPositions[K] - Panel.first(), Fixed(Panel.Step), false);
       else if (Around)
-        AddDimension(counter(K) - Around->first(),
-                     KeyPositions[K] - Around->first(),
-                     Fixed(Around->Step + Slack + (K == Inner && Slack)), false);
+        AddDimension(
+            counter(K) - Around->first(), KeyPositions[K] - Around->first(),
+            Fixed(Around->Step + Slack + (K == Inner && Slack)), false);
       else
         AddDimension(counter(K), KeyPositions[K],
                      widestSpan(Domain, K).add_constant(Slack), true);
@@ -236,9 +244,10 @@ private:
 
     P.M.Arrays.push_back({"packed" + std::to_string(Packed), Array::Packed,
                           Type.bytes(), std::vector<Poly>(Written.size())});
-    P.M.Statements.push_back({Domain, std::vector<unsigned>(Keys.size() + 1),
-                              makeCell(Packed, Type, Written, Domain),
-                              fillValue(Pack, Reader.Stmt, Keys, Domain.space())});
+    P.M.Statements.push_back(
+        {Domain, std::vector<unsigned>(Keys.size() + 1),
+         makeCell(Packed, Type, Written, Domain),
+         fillValue(Pack, Reader.Stmt, Keys, Domain.space())});
     Slots[{Reader.Stmt, W.Node}] = makeCell(Packed, Type, Read, Reader.Domain);
 
     if (Transposes)
@@ -276,8 +285,9 @@ private:
 
 } // namespace
 
-Node lowerNest(Plan &P, const Schedule::Nest &Nest, const std::vector<Part> &Parts,
-               std::vector<Loop> Outer, Variables &Vars) {
+Node lowerNest(Plan &P, const Schedule::Nest &Nest,
+               const std::vector<Part> &Parts, std::vector<Loop> Outer,
+               Variables &Vars) {
   return Lowering(P, Nest, std::move(Outer), Vars).lower(Parts, 0);
 }
 

@@ -76,7 +76,8 @@ isl::set RegisterTile::atLaneAndCopy(const Part &InIteration) const {
        {std::pair(&Lanes, Symbol::Lane), std::pair(&Copies, Symbol::Copy)})
     if (*Along) {
       Poly Here = (*Along)->First + Symbol{Offset};
-      Point = between(Point, Here, (*Along)->Position.at(InIteration.Stmt), Here);
+      Point =
+          between(Point, Here, (*Along)->Position.at(InIteration.Stmt), Here);
     }
   return Point;
 }

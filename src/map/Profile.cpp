@@ -140,8 +140,8 @@ private:
         W.Varies = ~AxisMask(0);
       if (E->Kind == Expr::Cell) {
         W.HasCell = true;
-        W.Stream = streamOf(N, E, Counters, E->Operands.empty() ? 0 : Jumps,
-                            IsTarget);
+        W.Stream =
+            streamOf(N, E, Counters, E->Operands.empty() ? 0 : Jumps, IsTarget);
         if (Written.contains(E->Id)) {
           W.IsSteady = false;
           After = std::max(After, 0.0);
@@ -172,7 +172,8 @@ private:
       Offset.push_back(Shape.back().constant());
       Shape.back() -= Offset.back();
     }
-    auto [It, IsNew] = StreamIndex.try_emplace({E->Id, Shape}, P.Streams.size());
+    auto [It, IsNew] =
+        StreamIndex.try_emplace({E->Id, Shape}, P.Streams.size());
     if (IsNew) {
       Profile::Stream S{E->Id, E->Type.bytes(), A.isScratch()};
       S.Row = A.contiguousDimension();
@@ -201,7 +202,8 @@ private:
       return false;
     for (StmtId Id = 0; Id < G.M->Statements.size(); ++Id)
       if (std::ranges::count(G.Parts, Id, &Part::Stmt) == 0 &&
-          std::ranges::count(G.M->Statements[Id].accesses(), S.Array, &Expr::Id))
+          std::ranges::count(G.M->Statements[Id].accesses(), S.Array,
+                             &Expr::Id))
         return false;
     return true;
   }
@@ -217,14 +219,15 @@ private:
             if (!Store.IsTarget)
               continue;
             const Part &X = G.Parts[Store.Part], &Y = G.Parts[Other.Part];
-            isl::map Pairs = Store.Cell->Cells.intersect_domain(X.Domain).apply_range(
-                Other.Cell->Cells.intersect_domain(Y.Domain).reverse());
+            isl::map Pairs =
+                Store.Cell->Cells.intersect_domain(X.Domain).apply_range(
+                    Other.Cell->Cells.intersect_domain(Y.Domain).reverse());
             if (!Pairs.is_empty())
               Clashing.Edges.push_back({X.Stmt, Y.Stmt, Pairs});
           }
       }
-    P.Clashes = [Clashing, Own = Own, Known = std::map<AxisMask, bool>()](
-                    AxisMask Inside) mutable {
+    P.Clashes = [Clashing, Own = Own,
+                 Known = std::map<AxisMask, bool>()](AxisMask Inside) mutable {
       if (Clashing.Edges.empty())
         return false;
       auto [It, IsNew] = Known.try_emplace(Inside);

@@ -60,8 +60,8 @@ private:
     // { Temporary[e] -> [position] }
     isl::map Positions;
     for (const auto &[Stmt, Cells] : touched(N)) {
-      isl::map More =
-          Cells.reverse().apply_range(toMap({A.at(Stmt)}, Cells.domain().space()));
+      isl::map More = Cells.reverse().apply_range(
+          toMap({A.at(Stmt)}, Cells.domain().space()));
       Positions = Positions.is_null() ? More : Positions.unite(More);
     }
     return Positions.is_single_valued();
@@ -70,7 +70,8 @@ private:
   bool isFleeting(const Node &N) const {
     const RegisterTile &T = N.Registers;
     return std::ranges::all_of(
-               T.Loops, [&](const Loop &L) { return isPrivate(N, L.Position); }) &&
+               T.Loops,
+               [&](const Loop &L) { return isPrivate(N, L.Position); }) &&
            (!T.Lanes || isPrivate(N, T.Lanes->Position)) &&
            (!T.Copies || isPrivate(N, T.Copies->Position)) &&
            std::ranges::all_of(N.Parts, [&](const Part &X) {
@@ -119,10 +120,11 @@ isl::pw_aff widestSpan(const isl::set &Touched, unsigned D) {
 void placeTemporaries(Plan &P) {
   for (ArrayId A = 0; A < P.M.Arrays.size(); ++A)
     if (P.M.Arrays[A].Kind == Array::Temporary &&
-        std::any_of(P.M.Statements.begin(), P.M.Statements.begin() + P.FirstFill,
-                    [&](const Statement &S) {
-                      return std::ranges::count(S.accesses(), A, &Expr::Id) != 0;
-                    }))
+        std::any_of(
+            P.M.Statements.begin(), P.M.Statements.begin() + P.FirstFill,
+            [&](const Statement &S) {
+              return std::ranges::count(S.accesses(), A, &Expr::Id) != 0;
+            }))
       Placer(P, A).place(P.Root);
 }
 

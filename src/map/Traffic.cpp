@@ -127,7 +127,8 @@ double trafficCycles(const Profile &P, const Mapping &How,
     }
     for (const Mapping::Pack &Pack : How.Packs)
       if (Fits > ScopeOf(Pack))
-        Cycles += Runs[Fits - 1] * BufferLines(Pack, Fits - 1) * C.CyclesPerLine;
+        Cycles +=
+            Runs[Fits - 1] * BufferLines(Pack, Fits - 1) * C.CyclesPerLine;
   }
   return Cycles * Scale;
 }

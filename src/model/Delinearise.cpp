@@ -106,8 +106,8 @@ std::vector<Poly> split(const FlatAccess &A, const std::vector<Poly> &Symbolic,
         // A fixed offset lies in its row, or just before it.
         int64_t Back = std::min(Stride / 4, FurthestBack * Constant.back());
         int64_t Floor = (N + Back) / Stride - ((N + Back) % Stride < 0);
-        Count += Poly(M, IsFixed && M.empty() ? Floor
-                                              : nearestQuotient(N, Stride));
+        Count +=
+            Poly(M, IsFixed && M.empty() ? Floor : nearestQuotient(N, Stride));
       }
       Factor -= Count * Stride;
       Counts.push_back(Count);

@@ -1,7 +1,8 @@
 // Frees a statement from a scalar that it reads.
 //
 // Reloading undoes LLVM's reuse of loaded and stored values:
-//   p = a[0]; for j: { b[j] = p + a[j+1]; p = a[j+1] }  =>  b[j] = a[j] + a[j+1]
+//   p = a[0]; for j: { b[j] = p + a[j+1]; p = a[j+1] }  =>  b[j] = a[j] +
+//   a[j+1]
 // It is legal if, whichever instance set the scalar, the cell held that value
 // then and has not been written since.
 //
@@ -36,9 +37,12 @@ Sources restricted(const Sources &Seen, const isl::set &Readers) {
 }
 
 void replaceRead(Statement &S, const Expr &Read, const ExprRef &With) {
-  Rewriter([&](const ExprRef &Old, const ExprRef &E) {
+  Rewriter Replace([&](const ExprRef &Old, const ExprRef &E) {
     return isSameCell(*Old, Read) ? With : E;
-  })(S);
+  });
+  S.Value = Replace(S.Value);
+  if (S.Target->Id != Read.Id)
+    S.Target = Replace(S.Target);
 }
 
 /// A cell that holds the value which Writer[i] gives to the scalar.
@@ -129,14 +133,16 @@ bool isWorthRecomputing(const Model &M, const Statement &Writer,
   if (Writer.setsErrno() || Work <= MostRepeated)
     return !Writer.setsErrno();
   auto ReadsIt = [&](const Statement &S) {
-    return &S != &Reader && std::ranges::any_of(S.reads(), [&](const ExprRef &E) {
-      return E->Id == Writer.Target->Id;
-    });
+    return &S != &Reader &&
+           std::ranges::any_of(S.reads(), [&](const ExprRef &E) {
+             return E->Id == Writer.Target->Id;
+           });
   };
   return std::ranges::none_of(M.Statements, ReadsIt) && Flow.is_injective();
 }
 
-/// The writer's expression in the reader's terms, if it has the same value there.
+/// The writer's expression in the reader's terms, if it has the same value
+/// there.
 ExprRef recomputed(const Model &M, StmtId Reader, StmtId Writer,
                    const isl::map &Flow) {
   const Statement &W = M.Statements[Writer], &R = M.Statements[Reader];
@@ -148,7 +154,8 @@ ExprRef recomputed(const Model &M, StmtId Reader, StmtId Writer,
   for (unsigned D = 0; D < std::min(W.depth(), R.depth()); ++D)
     Counters->emplace_back(counter(D));
   if (Counters->size() < W.depth() ||
-      !Flow.is_subset(toMap(*Counters, R.Domain.space(), statementName(Writer))))
+      !Flow.is_subset(
+          toMap(*Counters, R.Domain.space(), statementName(Writer))))
     Counters = asFunction(Flow);
   if (!Counters)
     return nullptr;
@@ -176,7 +183,8 @@ bool recompute(Model &M, StmtId Reader, const Expr &Read, const Sources &Seen) {
       Part.Domain = simplified(Flow.domain());
   }
   M.Statements.erase(M.Statements.begin() + Reader);
-  M.Statements.insert(M.Statements.begin() + Reader, Parts.begin(), Parts.end());
+  M.Statements.insert(M.Statements.begin() + Reader, Parts.begin(),
+                      Parts.end());
   M.compact();
   return true;
 }
@@ -185,8 +193,8 @@ bool recompute(Model &M, StmtId Reader, const Expr &Read, const Sources &Seen) {
 
 bool forwardRead(Model &M, StmtId Reader, const ExprRef &Read) {
   Sources Seen = findSources(M, Reader, *Read);
-  return !Seen.Writers.empty() && (recompute(M, Reader, *Read, Seen) ||
-                                   reload(M, Reader, *Read, Seen));
+  return !Seen.Writers.empty() &&
+         (recompute(M, Reader, *Read, Seen) || reload(M, Reader, *Read, Seen));
 }
 
 } // namespace facet

@@ -136,8 +136,9 @@ bool mapOntoCell(Model &M, ArrayId Scalar) {
   std::ranges::stable_partition(Candidates, [&](const ExprRef &Cell) {
     return Common && Cell->Subscripts.back().has(counter(Common - 1));
   });
-  return std::ranges::any_of(
-      Candidates, [&](const ExprRef &Cell) { return tryCell(M, Scalar, *Cell); });
+  return std::ranges::any_of(Candidates, [&](const ExprRef &Cell) {
+    return tryCell(M, Scalar, *Cell);
+  });
 }
 
 } // namespace facet

@@ -101,8 +101,9 @@ void expand(Model &M, ArrayId Scalar) {
     if (S.Target->Id == Scalar && !S.setsErrno() && Flows[Id].size() <= 1) {
       isl::set Read = Flows[Id].empty() ? isl::set::empty(S.Domain.space())
                                         : simplified(Flows[Id][0].range());
-      if (Read.is_empty() || (Flows[Id][0].domain_tuple_dim() == 0 &&
-                              Read.n_basic_set() == 1 && !Read.involves_locals()))
+      if (Read.is_empty() ||
+          (Flows[Id][0].domain_tuple_dim() == 0 && Read.n_basic_set() == 1 &&
+           !Read.involves_locals()))
         S.Domain = Read;
     }
   }

@@ -5,7 +5,8 @@
 
 namespace facet {
 
-/// Gets the scalars out of the way, so that only true dataflow orders the loops.
+/// Gets the scalars out of the way, so that only true dataflow orders the
+/// loops.
 Model normalise(Model M);
 
 } // namespace facet

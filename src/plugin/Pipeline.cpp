@@ -26,6 +26,10 @@ public:
     for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&Fn))
       if (Loops.isLoopHeader(Block))
         InOrder.push_back(Loops.getLoopFor(Block));
+    // LLVM's copies of a nest for empty loops must not claim what follows it.
+    stable_sort(InOrder, [](const llvm::Loop *A, const llvm::Loop *B) {
+      return heightOf(*A) > heightOf(*B);
+    });
     if (!Libraries.has(LibFunc_malloc) || !Libraries.has(LibFunc_free))
       this->Opts.ScratchLimit = 0;
   }
@@ -47,7 +51,8 @@ private:
     try {
       Region Alone = regionOf(L, Libraries), Run = Alone, Longer = Alone;
       while (extendRegion(Longer, Loops, Libraries) &&
-             none_of(Longer.Blocks, [&](BasicBlock *B) { return Taken.contains(B); }))
+             none_of(Longer.Blocks,
+                     [&](BasicBlock *B) { return Taken.contains(B); }))
         Run = Longer;
       if (Run.Loops.size() > 1 && !attempt(Run))
         return;
@@ -86,6 +91,8 @@ private:
     Dependences D = findDependences(M);
     Variables Vars;
     Schedule S = chooseSchedule(M, D, Hw, Opts, Vars);
+    if (R.Loops.size() > 1 && !fusesNests(M, S))
+      throw Refusal{Why::NoGain};
     Plan P = mapToMachine(M, D, S, Hw, Opts, Vars);
     if (Opts.PrintPlan)
       errs() << "facet: plan for " << Copy->original().getName() << "\n"
@@ -114,18 +121,20 @@ bool isOffLimits(const Function &Fn) {
   return Fn.isDeclaration() || Fn.hasOptNone() || Fn.hasOptSize() ||
          Fn.hasFnAttribute("facet-done") || Fn.isPresplitCoroutine() ||
          Fn.hasGC() || Fn.callsFunctionThatReturnsTwice() ||
-         any_of(ArrayRef({Attribute::StrictFP, Attribute::Naked,
-                          Attribute::NoImplicitFloat, Attribute::SanitizeAddress,
-                          Attribute::SanitizeHWAddress, Attribute::SanitizeMemory,
-                          Attribute::SanitizeThread, Attribute::SanitizeMemTag,
-                          Attribute::SanitizeType, Attribute::SanitizeRealtime,
-                          Attribute::SanitizeNumericalStability}),
-                [&](Attribute::AttrKind Kind) { return Fn.hasFnAttribute(Kind); });
+         any_of(
+             ArrayRef({Attribute::StrictFP, Attribute::Naked,
+                       Attribute::NoImplicitFloat, Attribute::SanitizeAddress,
+                       Attribute::SanitizeHWAddress, Attribute::SanitizeMemory,
+                       Attribute::SanitizeThread, Attribute::SanitizeMemTag,
+                       Attribute::SanitizeType, Attribute::SanitizeRealtime,
+                       Attribute::SanitizeNumericalStability}),
+             [&](Attribute::AttrKind Kind) { return Fn.hasFnAttribute(Kind); });
 }
 
 } // namespace
 
-bool optimise(Function &Fn, FunctionAnalysisManager &Analyses, const Options &Opts) {
+bool optimise(Function &Fn, FunctionAnalysisManager &Analyses,
+              const Options &Opts) {
   // A nest has at least two blocks, between an entry and an exit.
   if (Fn.size() < 4 || isOffLimits(Fn) ||
       all_of(Analyses.getResult<LoopAnalysis>(Fn),

@@ -46,11 +46,12 @@ struct FacetPass : PassInfoMixin<FacetPass> {
 };
 
 void registerPass(PassBuilder &Builder) {
-  Builder.registerOptimizerEarlyEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel Level, ThinOrFullLTOPhase) {
-        if (Level == OptimizationLevel::O2 || Level == OptimizationLevel::O3)
-          Passes.addPass(FacetPass());
-      });
+  Builder.registerOptimizerEarlyEPCallback([](ModulePassManager &Passes,
+                                              OptimizationLevel Level,
+                                              ThinOrFullLTOPhase) {
+    if (Level == OptimizationLevel::O2 || Level == OptimizationLevel::O3)
+      Passes.addPass(FacetPass());
+  });
   Builder.registerPipelineParsingCallback(
       [](StringRef Name, ModulePassManager &Passes,
          ArrayRef<PassBuilder::PipelineElement>) {

@@ -21,19 +21,24 @@ std::optional<Machine> describeTarget(Function &Fn,
     return is_contained(split(Features, ','), Feature);
   };
   Machine Hw;
-  Hw.VectorBits = Info.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector);
+  Hw.VectorBits =
+      Info.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector);
   // The x87 unit rounds differently wherever a value happens to be spilled.
   if (Hw.VectorBits < 128 || (Target.getArch() == Triple::x86 && !Has("+sse2")))
     return std::nullopt;
-  // LLVM prefers 256 bits on Intel's parts, which suits short loops but not ours.
+  // LLVM prefers 256 bits on Intel's parts, which suits short loops but not
+  // ours.
   if (Has("+avx512f") && !Fn.hasFnAttribute("prefer-vector-width"))
     Hw.VectorBits = 512;
   Type *Vector = FixedVectorType::get(Type::getFloatTy(Fn.getContext()),
                                       Hw.VectorBits / 32);
-  Hw.VectorRegisters = Info.getNumberOfRegisters(Info.getRegisterClassForType(true, Vector));
+  Hw.VectorRegisters =
+      Info.getNumberOfRegisters(Info.getRegisterClassForType(true, Vector));
   Hw.HasFma = !Target.isX86() || Has("+fma");
-  Hw.HasMaskedAccess = Target.isX86() && Info.isLegalMaskedLoad(Vector, Align(4), 0);
-  return withCpuFacts(Hw, Fn.getFnAttribute("target-cpu").getValueAsString(), Opts);
+  Hw.HasMaskedAccess =
+      Target.isX86() && Info.isLegalMaskedLoad(Vector, Align(4), 0);
+  return withCpuFacts(Hw, Fn.getFnAttribute("target-cpu").getValueAsString(),
+                      Opts);
 }
 
 } // namespace facet

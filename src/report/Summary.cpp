@@ -26,14 +26,17 @@ private:
 
   /// The source loop that a position mostly follows.
   static std::optional<unsigned> depthOf(const Poly &Position) {
-    std::vector<Symbol> Counters = Position.termsWith(Symbol::Counter).symbols();
-    return Counters.empty() ? std::nullopt : std::optional(Counters.back().Index);
+    std::vector<Symbol> Counters =
+        Position.termsWith(Symbol::Counter).symbols();
+    return Counters.empty() ? std::nullopt
+                            : std::optional(Counters.back().Index);
   }
 
   std::string nameOf(const Axis &A, const Node &N) const {
-    const Part &Deepest = *std::ranges::max_element(N.Parts, {}, [&](const Part &X) {
-      return P.M.Statements[X.Stmt].depth();
-    });
+    const Part &Deepest =
+        *std::ranges::max_element(N.Parts, {}, [&](const Part &X) {
+          return P.M.Statements[X.Stmt].depth();
+        });
     std::optional<unsigned> Depth = depthOf(A.at(Deepest.Stmt));
     unsigned Line = Depth ? P.M.Statements[Deepest.Stmt].Lines.at(*Depth) : 0;
     return Line ? "the loop at line " + std::to_string(Line)
@@ -43,7 +46,8 @@ private:
   void noteSharing(const Node &N) {
     for (const Part &X : N.Parts)
       for (const Part &Y : N.Parts) {
-        const Statement &A = P.M.Statements[X.Stmt], &B = P.M.Statements[Y.Stmt];
+        const Statement &A = P.M.Statements[X.Stmt],
+                        &B = P.M.Statements[Y.Stmt];
         unsigned Common = commonDepth(A, B);
         auto IsOwn = [&](const Part &Z) {
           return depthOf(N.Loop.Position.at(Z.Stmt)).value_or(0) >= Common &&
@@ -97,10 +101,14 @@ private:
     if (!std::ranges::is_sorted(Order))
       add(Reorderings, "interchanged loops");
     for (StmtId Other = 0; Other < P.FirstFill; ++Other)
-      if (unsigned Common = commonDepth(P.M.Statements[S], P.M.Statements[Other]);
-          Common > std::ranges::count_if(Loops, [&](const Loop *L) {
-            return L->Step == 1 && L->Position.contains(Other);
-          }) && std::ranges::count(N.Parts, Other, &Part::Stmt) == 0)
+      if (unsigned Common =
+              commonDepth(P.M.Statements[S], P.M.Statements[Other]);
+          Common > std::ranges::count_if(Loops,
+                                         [&](const Loop *L) {
+                                           return L->Step == 1 &&
+                                                  L->Position.contains(Other);
+                                         }) &&
+          std::ranges::count(N.Parts, Other, &Part::Stmt) == 0)
         add(Reorderings, "distributed loops");
 
     // The statements around the deepest do little of the work.
@@ -115,8 +123,8 @@ private:
                      std::to_string(T.lanes() / T.VectorLength) + " x " +
                      std::to_string(T.VectorLength) + " lanes)");
     if (T.Copies)
-      add(Steps, "unrolled and jammed " + nameOf(T.Copies->Position, N) + " by " +
-                     std::to_string(T.copies()));
+      add(Steps, "unrolled and jammed " + nameOf(T.Copies->Position, N) +
+                     " by " + std::to_string(T.copies()));
   }
 
   const Plan &P;
@@ -125,6 +133,8 @@ private:
 
 } // namespace
 
-std::vector<std::string> summarise(const Plan &P) { return Summariser(P).run(); }
+std::vector<std::string> summarise(const Plan &P) {
+  return Summariser(P).run();
+}
 
 } // namespace facet

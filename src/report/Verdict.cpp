@@ -21,11 +21,13 @@ int weightOf(const Verdict &V) {
 
 void emitRemarks(const std::vector<Verdict> &Verdicts,
                  OptimizationRemarkEmitter &Remarks) {
-  MapVector<std::tuple<const void *, unsigned, unsigned>, const Verdict *> Chosen;
+  MapVector<std::tuple<const void *, unsigned, unsigned>, const Verdict *>
+      Chosen;
   for (const Verdict &V : Verdicts) {
     const Verdict *&Best =
-        V.Place ? Chosen[{V.Place->getFile(), V.Place.getLine(), V.Place.getCol()}]
-                : Chosen[{V.Header, 0, 0}];
+        V.Place
+            ? Chosen[{V.Place->getFile(), V.Place.getLine(), V.Place.getCol()}]
+            : Chosen[{V.Header, 0, 0}];
     if (!Best || weightOf(V) > weightOf(*Best))
       Best = &V;
   }

@@ -51,9 +51,7 @@ std::optional<Fit> fit(const Poly &Candidate, const std::vector<Link> &Links,
       Most = std::min(Most, *D.Min);
     Reach = std::max(Reach, D.Max ? *D.Max - *D.Min : Far);
   }
-  int64_t Shift = Least > -Far ? Least : Most < Far ? Most : 0;
-  if (Least <= 0 && Most >= 0 && std::abs(Shift) > LargestShift)
-    Shift = 0;
+  int64_t Shift = std::max(Least, std::min<int64_t>(Most, 0));
   if (Least > Most || std::abs(Shift) > LargestShift ||
       (Self && !distanceOf(Self->Pairs, Candidate, Candidate).isForward()))
     return std::nullopt;
@@ -86,7 +84,8 @@ std::vector<Poly> sharedSubscripts(const Model &M, const Statement &S,
         if (!Offset.isConstant() || Position.isConstant())
           continue;
         for (const ExprRef &Mine : S.accesses())
-          if (Mine->Id == Theirs->Id && !Mine->Subscripts[D].has(Symbol::Atom)) {
+          if (Mine->Id == Theirs->Id &&
+              !Mine->Subscripts[D].has(Symbol::Atom)) {
             Poly P = Mine->Subscripts[D] + Offset;
             if (Result.size() < 2 && std::ranges::none_of(Result, [&](auto &Q) {
                   return (P - Q).isConstant();
@@ -203,11 +202,10 @@ bool areAligned(const Group &G, const std::vector<BandAxis> &Axes) {
   const Part &First = G.Parts[0];
   return std::ranges::all_of(G.Parts, [&](const Part &P) {
     // Statements of one body may differ by a condition; masks take care of it.
-    bool IsSameBody =
-        G.statement(P).depth() == G.statement(First).depth() &&
-        commonDepth(G.statement(P), G.statement(First)) ==
-            G.statement(P).depth() &&
-        rowsOf(G, P.Stmt, Axes) == rowsOf(G, First.Stmt, Axes);
+    bool IsSameBody = G.statement(P).depth() == G.statement(First).depth() &&
+                      commonDepth(G.statement(P), G.statement(First)) ==
+                          G.statement(P).depth() &&
+                      rowsOf(G, P.Stmt, Axes) == rowsOf(G, First.Stmt, Axes);
     return IsSameBody || Image(P).is_equal(Image(First));
   });
 }

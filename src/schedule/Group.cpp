@@ -123,7 +123,8 @@ components(const Group &G, const std::vector<std::pair<StmtId, StmtId>> &Ties) {
         Reaches[From][To] = Reaches[From][To] || Reaches[Via][To];
   }
 
-  // Each time, take the first part that waits for nothing outside its component.
+  // Each time, take the first part that waits for nothing outside its
+  // component.
   std::vector<Group> Result;
   std::vector<bool> Taken(Size);
   auto IsReady = [&](size_t P) {

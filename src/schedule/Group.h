@@ -52,8 +52,8 @@ struct Group {
 
 /// The strongly connected components, in an order that keeps the dependences.
 /// Each tied pair of statements counts as connected both ways.
-std::vector<Group> components(const Group &G,
-                              const std::vector<std::pair<StmtId, StmtId>> &Ties);
+std::vector<Group>
+components(const Group &G, const std::vector<std::pair<StmtId, StmtId>> &Ties);
 
 } // namespace facet
 

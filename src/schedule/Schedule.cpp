@@ -57,13 +57,17 @@ private:
       if (!G.M->Arrays[W.Target->Id].isScratch() || G.rank(Writer) == 0)
         continue;
       std::optional<double> Cells;
+      bool IsFleeting =
+          W.Target->Subscripts.size() == W.depth() &&
+          std::ranges::none_of(G.M->Statements, [&](const Statement &S) {
+            return S.depth() > W.depth() &&
+                   std::ranges::count(S.accesses(), W.Target->Id, &Expr::Id);
+          });
       for (const Part &Reader : G.Parts) {
         const Statement &R = G.statement(Reader);
         if (&Reader == &Writer ||
             !std::ranges::count(R.reads(), W.Target->Id, &Expr::Id))
           continue;
-        bool IsFleeting = R.depth() == W.depth() &&
-                          W.Target->Subscripts.size() == W.depth();
         if (!Cells && !IsFleeting) {
           Cells = 1;
           unsigned Unbounded = 0;
@@ -156,11 +160,12 @@ private:
     std::vector<bool> IsOpen(Band.size()), IsShared(Band.size());
     for (unsigned A = 0; A < Band.size(); ++A) {
       const Poly &Position = Band[A].Position.at(Lead.Stmt);
-      IsOpen[A] = Band[A].IsParallel &&
-                  std::ranges::none_of(G.Outer, [&](const Group::Level &L) {
-                    return rankOf({L.Loop.Position.at(Lead.Stmt), Position}) == 1 &&
-                           !L.Loop.Position.at(Lead.Stmt).isConstant();
-                  });
+      IsOpen[A] =
+          Band[A].IsParallel &&
+          std::ranges::none_of(G.Outer, [&](const Group::Level &L) {
+            return rankOf({L.Loop.Position.at(Lead.Stmt), Position}) == 1 &&
+                   !L.Loop.Position.at(Lead.Stmt).isConstant();
+          });
       Symbol Moving = Position.termsWith(Symbol::Counter).symbols().back();
       for (const ExprRef &E : G.statement(Lead).accesses()) {
         const Array &Of = G.M->Arrays[E->Id];
@@ -253,7 +258,8 @@ private:
     }
     for (const BandAxis &A : Band)
       if (A.IsParallel) {
-        int64_t Step = S.Loop && S.Loop->Position == A.Position ? S.Loop->Step : 1;
+        int64_t Step =
+            S.Loop && S.Loop->Position == A.Position ? S.Loop->Step : 1;
         Consider(A.Position, std::min(Step, NarrowStrip), Step > 1 ? Step : 0);
       }
   }
@@ -265,6 +271,18 @@ private:
 };
 
 } // namespace
+
+bool fusesNests(const Model &M, const Schedule &S) {
+  if (!S.Loop && !S.Leaf)
+    return std::ranges::any_of(S.Children, [&](const Schedule &Child) {
+      return fusesNests(M, Child);
+    });
+  std::set<unsigned> Nests;
+  for (const Part &P : S.Parts)
+    if (M.Statements[P.Stmt].depth() > 0)
+      Nests.insert(M.Statements[P.Stmt].Order[0]);
+  return Nests.size() > 1;
+}
 
 Schedule chooseSchedule(const Model &M, const Dependences &D, const Machine &Hw,
                         const Options &Opts, Variables &Vars) {

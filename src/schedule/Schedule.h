@@ -43,6 +43,10 @@ private:
 Schedule chooseSchedule(const Model &M, const Dependences &D, const Machine &Hw,
                         const Options &Opts, Variables &Vars);
 
+/// Whether some loop of the schedule serves two of the source's outermost
+/// loops.
+bool fusesNests(const Model &M, const Schedule &S);
+
 } // namespace facet
 
 #endif

@@ -114,8 +114,8 @@ std::optional<Poly> toPoly(const isl::aff &A) {
       if (!Factor)
         return std::nullopt;
       if (*Factor)
-        Result += Poly({Type == isl_dim_in ? counter(D) : parameterAt(Space, D)},
-                       *Factor);
+        Result += Poly(
+            {Type == isl_dim_in ? counter(D) : parameterAt(Space, D)}, *Factor);
     }
   return Result;
 }
@@ -204,8 +204,8 @@ isl::set hullOf(const isl::set &S) {
 std::vector<Poly> constraintsOf(const isl::set &Hull) {
   if (Hull.is_empty())
     return {Poly(-1)};
-  using List = std::unique_ptr<isl_constraint_list,
-                               decltype(&isl_constraint_list_free)>;
+  using List =
+      std::unique_ptr<isl_constraint_list, decltype(&isl_constraint_list_free)>;
   using Constraint =
       std::unique_ptr<isl_constraint, decltype(&isl_constraint_free)>;
   std::vector<Poly> Result;
