@@ -4,6 +4,7 @@ add_library(FacetCore STATIC
   depend/Dependences.cpp
   depend/Verify.cpp
   emit/Bounds.cpp
+  map/Baseline.cpp
   map/Choose.cpp
   map/Cost.cpp
   map/Map.cpp
@@ -21,6 +22,7 @@ add_library(FacetCore STATIC
   report/Summary.cpp
   schedule/Bands.cpp
   schedule/Group.cpp
+  schedule/Moves.cpp
   schedule/Schedule.cpp
   support/Isl.cpp
   support/Machine.cpp

@@ -253,8 +253,16 @@ private:
                                (*Along)->Position.at(Parts[I].Stmt),
                                (*Along)->First + ((*Along)->Count - 1))),
                 "an instance lies outside its tile");
+      const RegisterTile::Member &Member = T.Body.at(I);
+      require(!T.Lanes || !Member.Target->Operands.empty() ||
+                  std::ranges::any_of(
+                      Member.Target->Subscripts,
+                      [&](const Poly &X) {
+                        return X.at(Member.Counters).has(Symbol::Lane);
+                      }),
+              "all lanes store to one cell");
       isl::set Point = T.atLaneAndCopy(Parts[I]), Named = Point;
-      const std::vector<Poly> &Counters = T.Body.at(I).Counters;
+      const std::vector<Poly> &Counters = Member.Counters;
       for (unsigned D = 0; D < Point.tuple_dim(); ++D)
         Named = between(Named, Counters.at(D), counter(D), Counters[D]);
       require(Point.is_subset(Named),

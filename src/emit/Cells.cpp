@@ -58,16 +58,10 @@ bool Cells::holds(const Expr &Access, unsigned Member) const {
 
 Cells::Key Cells::keyOf(const Expr &Access, unsigned Member, Point P) const {
   std::vector<Poly> Subscripts;
-  bool HasLane = false;
-  for (const Poly &Subscript : Access.Subscripts) {
+  Subscripts.reserve(Access.Subscripts.size());
+  for (const Poly &Subscript : Access.Subscripts)
     Subscripts.push_back(At.place(Subscript, Member, P));
-    HasLane |= Subscripts.back().has(Symbol::Lane);
-  }
-  // Only one lane can be storing to a cell that all lanes name.
-  bool IsPrivate = !HasLane && At.Shape.Written.contains(familyOf(
-                                   Access, At.Tile.Registers.Body[Member]));
-  return {Access.Id, Access.Type, std::move(Subscripts),
-          IsPrivate ? P.Vector + 1 : 0};
+  return {Access.Id, Access.Type, std::move(Subscripts)};
 }
 
 void Cells::note(const Expr &Access, unsigned Member, Point P, bool IsWrite) {
@@ -76,7 +70,6 @@ void Cells::note(const Expr &Access, unsigned Member, Point P, bool IsWrite) {
   if (IsNew) {
     C.IsFleeting = At.F.P.InRegisters.contains(Access.Id);
     C.Where = C.IsFleeting ? Location{&Access} : locate(At, Access, Member, P);
-    C.Where.IsWide |= std::get<3>(It->first) && At.Length > 1;
     C.Where.IsHoisted = !C.IsFleeting && At.Kind != Version::Scalar &&
                         !At.isVarying(C.Where.Offset);
     Order.push_back(&C);
@@ -97,8 +90,7 @@ void Cells::findBlocks(bool ForStores) {
       Rows;
   for (Cell *C : Order)
     if ((ForStores ? !C->Writers.empty() : C->NeedsLoad) && !C->IsFleeting &&
-        blockLength(At, C->Where) > 1 &&
-        !At.splitLane(C->Where.Offset).first.isZero()) {
+        blockLength(At, C->Where) > 1) {
       int64_t Fixed = C->Where.Offset.constant();
       Rows[{C->Where.Access->Id, C->Where.Access->Type,
             C->Where.Offset - Fixed}][Fixed] = C;

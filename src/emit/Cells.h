@@ -35,8 +35,8 @@ private:
     /// The transposed blocks that it is loaded and stored in, if any.
     std::vector<Cell *> LoadedWith, StoredWith;
   };
-  /// The array, the type, the subscripts at the point, and the vector.
-  using Key = std::tuple<ArrayId, ValueType, std::vector<Poly>, unsigned>;
+  /// The array, the type, and the subscripts at the point.
+  using Key = std::tuple<ArrayId, ValueType, std::vector<Poly>>;
 
   Key keyOf(const Expr &Access, unsigned Member, Point P) const;
   void note(const Expr &Access, unsigned Member, Point P, bool IsWrite);

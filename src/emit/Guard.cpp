@@ -20,10 +20,6 @@ public:
   Assumptions(Frame &F, Guard &G) : F(F), G(G), B(F.B), M(F.P.M) {}
 
   void run() {
-    for (Value *V : make_second_range(F.Symbols))
-      if (V->getType() == B.getInt64Ty() && isa<FreezeInst>(V))
-        G.require(B.CreateICmpULE(B.CreateAdd(V, B.getInt64(LargestParameter)),
-                                  B.getInt64(2 * LargestParameter)));
     G.require(F.holds(M.Context, anyParameters(M.Context.ctx())));
     G.branch();
     for (const RangeAssumption &R : M.Ranges)
@@ -65,6 +61,12 @@ private:
   void checkRange(const RangeAssumption &R) {
     Limits Sum{B.getInt64(0), B.getInt64(0)};
     for (const RangeAssumption::Term &T : R.Terms) {
+      if (R.Domain.tuple_dim() == 0) {
+        Value *Fixed =
+            F.valueOf(callIsl(isl_pw_aff_project_domain_on_params, T.Index));
+        addTerm(Sum, T.Stride, {Fixed, Fixed});
+        continue;
+      }
       isl::set Values = R.Domain.apply(T.Index.as_map());
       if (R.Terms.size() == 1 && T.Stride == Poly(1)) {
         Interval Known = boundsOf(Values, counter(0));
@@ -175,8 +177,6 @@ Value *Guard::multiply(Value *X, Value *Y) {
 }
 
 Value *Guard::valueOf(const Poly &Sum) {
-  if (Sum.isAffine() && Sum.content() < (1 << 20) && Sum.terms().size() == 1)
-    return F.valueOf(Sum);
   Value *Total = F.B.getInt64(0);
   for (const auto &[M, Factor] : Sum.terms()) {
     Value *Term = F.B.getInt64(Factor);

@@ -109,6 +109,40 @@ std::optional<Symbolic::Comparison> Symbolic::comparison(ICmpInst &Compare) {
   return Comparison{*Left, *Right, Wraps};
 }
 
+bool Symbolic::isZeroOnEdge(const Poly &P, BasicBlock *From, BasicBlock *To,
+                            std::set<Need> &Needs) {
+  while (From->getSingleSuccessor() && From->getSinglePredecessor())
+    To = std::exchange(From, From->getSinglePredecessor());
+  auto *Branch = dyn_cast<BranchInst>(From->getTerminator());
+  if (!Branch || From->getUniqueSuccessor() ||
+      !isa<ICmpInst>(Branch->getCondition()))
+    return false;
+  auto *Compare = cast<ICmpInst>(Branch->getCondition());
+  std::optional<Comparison> Sides = comparison(*Compare);
+  if (!Sides || Sides->WrapsBelowZero)
+    return false;
+  CmpInst::Predicate Test = Branch->getSuccessor(0) == To
+                                ? Compare->getPredicate()
+                                : Compare->getInversePredicate();
+  Poly Zero = Sides->Left.Value - Sides->Right.Value;
+  if (Test != CmpInst::ICMP_EQ) {
+    // A counter that is at most 0 is 0.
+    Zero = (ICmpInst::isLT(Test) || ICmpInst::isLE(Test) ? Zero : -Zero) +
+           CmpInst::isStrictPredicate(Test);
+    if (Test == CmpInst::ICMP_NE || Zero.terms().size() != 1 ||
+        !Zero.has(Symbol::Counter) || Zero.terms().begin()->second != 1)
+      return false;
+  }
+  for (Symbol S : Zero.symbols())
+    if (int64_t Sign = Zero.coefficient(S);
+        std::abs(Sign) == 1 &&
+        P.substitute(S, Poly(S) - Zero * Sign).isZero()) {
+      addNeedsOf(Compare, Needs);
+      return true;
+    }
+  return false;
+}
+
 bool Symbolic::hasDivision(const Poly &P) {
   return any_of(P.symbols(), [&](Symbol S) {
     if (S.Kind != Symbol::Atom)
@@ -210,6 +244,7 @@ bool Symbolic::assume(Value *Condition, bool Truth, std::set<Need> &Needs) {
     std::swap(Low, High);
   Needs.merge(Low->Needs);
   Needs.merge(High->Needs);
+  boundParameters(High->Value - Low->Value, Needs);
   Needs.insert({High->Value - Low->Value, CmpInst::isStrictPredicate(Test)});
   return true;
 }

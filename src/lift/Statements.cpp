@@ -265,6 +265,7 @@ private:
       DebugLoc Test = L->getLoopLatch()->getTerminator()->getDebugLoc();
       Lines.insert(Lines.begin(), Test ? Test.getLine() : 0);
     }
+    M.Statements.back().Nest = std::max(NestsOpened, 1U) - 1;
     BlockOf.push_back(Current->Source);
     ++Order.back();
   }
@@ -277,6 +278,7 @@ private:
       Order.pop_back();
       ++Order.back();
     }
+    NestsOpened += Opens && Order.size() == 1;
     if (Opens)
       Order.push_back(0);
     for (Instruction &I : *B.Source) {
@@ -309,6 +311,7 @@ private:
 
   Domains::Block *Current = nullptr;
   std::vector<unsigned> Order{0};
+  unsigned NestsOpened = 0;
   DenseMap<const Value *, ExprRef> Built;
   std::vector<BasicBlock *> BlockOf;
 };

@@ -31,6 +31,12 @@ constexpr int64_t LargestDivisor = 1 << 16;
 
 unsigned bitsOf(const Value *V) { return V->getType()->getIntegerBitWidth(); }
 
+double largestValueOf(const Value *V) {
+  const auto *Widened = dyn_cast<ZExtInst>(V);
+  return std::ldexp(1,
+                    Widened ? bitsOf(Widened->getOperand(0)) : bitsOf(V) - 1);
+}
+
 bool varies(const Poly &P) {
   return P.has(Symbol::Counter) || P.has(Symbol::Atom);
 }
@@ -48,6 +54,25 @@ std::optional<Poly> product(const Poly &A, const Poly &B) {
       largestFactor(A) * largestFactor(B) > LargestFactor)
     return std::nullopt;
   return A * B;
+}
+
+/// A guess at the source's type, which decides only how often the guard passes.
+bool isUsedAsUnsigned(Value *V) {
+  SmallSetVector<Value *, 8> Reached;
+  Reached.insert(V);
+  bool IsUnsigned = false;
+  for (unsigned N = 0; N < Reached.size(); ++N)
+    for (User *U : Reached[N]->users()) {
+      auto *Compare = dyn_cast<ICmpInst>(U);
+      auto *Sum = dyn_cast<OverflowingBinaryOperator>(U);
+      if (isa<SExtInst>(U) || (Compare && Compare->isSigned()) ||
+          (Sum && Sum->hasNoSignedWrap()) || match(U, m_NNegZExt(m_Value())))
+        return false;
+      IsUnsigned |= isa<ZExtInst>(U) || (Compare && Compare->isUnsigned());
+      if (Sum || isa<PHINode>(U))
+        Reached.insert(U);
+    }
+  return IsUnsigned;
 }
 
 void addNeeds(Form &To, const Form &From) {
@@ -97,6 +122,12 @@ Form Symbolic::compute(Value *V) {
 Form Symbolic::leaf(Value *V) {
   if (V->getType()->isPointerTy())
     return {0, C.isInvariant(V) ? V : nullptr};
+  if (C.isInvariant(V) && !isa<Constant, ZExtInst>(V) && bitsOf(V) > 1 &&
+      bitsOf(V) < 64 && isUsedAsUnsigned(V)) {
+    IRBuilder<> Builder(C.preambleEnd());
+    return {parameter(Builder.CreateZExt(V, Builder.getInt64Ty())), nullptr,
+            false, true};
+  }
   bool NonNegative = isa<ZExtInst>(V);
   Form F = C.isInvariant(V) ? Form{parameter(V), nullptr, true}
                             : makeAtom({Atom::Data, V, true}, {});
@@ -143,8 +174,8 @@ double Symbolic::magnitude(const Poly &P) const {
       if (S.Kind == Symbol::Counter)
         Term *= LargestCounter;
       else if (S.Kind == Symbol::Param)
-        Term *= std::min<double>(
-            LargestParameter, std::ldexp(1, bitsOf(Parameters[S.Index]) - 1));
+        Term *= std::min<double>(LargestParameter,
+                                 largestValueOf(Parameters[S.Index]));
       else if (atom(S).Kind == Atom::Data)
         Term *= std::ldexp(1, bitsOf(atom(S).Source));
       else
@@ -167,6 +198,7 @@ std::optional<Form> Symbolic::exact(Value *V, bool AsSigned) {
     F.IsSigned = F.IsUnsigned = false;
   } else {
     bool Fits = F.IsSigned || magnitude(F.Value) < std::ldexp(1, Bits - 1);
+    boundParameters(F.Value, F.Needs);
     Need N{F.Value, AsSigned ? minIntN(Bits) : 0};
     if (!Fits)
       N.Max = AsSigned || Bits == 64 ? maxIntN(Bits) : maxUIntN(Bits);
@@ -191,7 +223,15 @@ std::optional<Form> Symbolic::affine(Value *V, bool AsSigned) {
   return F;
 }
 
+void Symbolic::boundParameters(const Poly &P, std::set<Need> &Needs) const {
+  for (Symbol S : P.symbols())
+    if (S.Kind == Symbol::Param &&
+        largestValueOf(Parameters[S.Index]) > LargestParameter)
+      Needs.insert({S, -LargestParameter, LargestParameter});
+}
+
 Poly Symbolic::linearise(const Poly &P, std::set<Need> &Needs) {
+  boundParameters(P, Needs);
   Poly Result;
   for (const auto &[M, Factor] : P.terms()) {
     Poly Term(M, 1);
@@ -223,6 +263,9 @@ Value *Symbolic::materialise(const Poly &P) {
 }
 
 std::optional<Form> Symbolic::arithmetic(BinaryOperator &I) {
+  // The distance between two addresses is a size, but they are not.
+  if (any_of(I.operands(), IsaPred<PtrToIntInst, PtrToAddrInst>))
+    return std::nullopt;
   Form F = formOf(I.getOperand(0));
   const Form &Right = formOf(I.getOperand(1));
   auto *Number = dyn_cast<ConstantInt>(I.getOperand(1));
@@ -365,7 +408,7 @@ std::optional<Form> Symbolic::conversion(CastInst &I) {
         {Atom::Select, &I, true, isa<SExtInst>(I) ? -1 : 1, 0, From}, {});
   }
   // Small unsigned invariants often have their top bit set.
-  if (C.isInvariant(&I) && bitsOf(From) < 32)
+  if (C.isInvariant(&I) && bitsOf(From) < 32 && !formOf(From).IsUnsigned)
     return std::nullopt;
   bool NonNegative = isa<ZExtInst>(I) && I.hasNonNeg();
   std::optional<Form> F = exact(
@@ -459,13 +502,18 @@ std::optional<Form> Symbolic::merge(PHINode &Phi) {
   Loop *L = C.Loops.getLoopFor(Phi.getParent());
   if (L && L->getHeader() == Phi.getParent())
     return induction(Phi, *L);
+  // LLVM folds what it knows on an edge: on that of i == 0, i * n becomes 0.
   std::optional<Form> F;
-  for (Value *Incoming : Phi.incoming_values()) {
-    const Form &Next = formOf(Incoming);
-    if (F && (F->Value != Next.Value || F->Base != Next.Base))
+  for (Value *Incoming : Phi.incoming_values())
+    if (!F || formOf(Incoming).Value.terms().size() > F->Value.terms().size() ||
+        (F->Value.isConstant() && !formOf(Incoming).Value.isConstant()))
+      F = formOf(Incoming);
+  for (auto [From, Incoming] : zip(Phi.blocks(), Phi.incoming_values())) {
+    Form Next = formOf(Incoming);
+    if (F->Base != Next.Base ||
+        (F->Value != Next.Value &&
+         !isZeroOnEdge(F->Value - Next.Value, From, Phi.getParent(), F->Needs)))
       return std::nullopt;
-    if (!F)
-      F = Next;
     F->IsSigned &= Next.IsSigned;
     F->IsUnsigned &= Next.IsUnsigned;
     addNeeds(*F, Next);

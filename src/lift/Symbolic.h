@@ -96,8 +96,13 @@ private:
     bool WrapsBelowZero;
   };
   std::optional<Comparison> comparison(llvm::ICmpInst &Compare);
+  /// Whether the branch that leads along the edge makes the polynomial zero.
+  bool isZeroOnEdge(const Poly &P, llvm::BasicBlock *From, llvm::BasicBlock *To,
+                    std::set<Need> &Needs);
   bool hasDivision(const Poly &P);
+  /// The most that P can be, once its parameters are bounded.
   double magnitude(const Poly &P) const;
+  void boundParameters(const Poly &P, std::set<Need> &Needs) const;
   Symbol parameter(llvm::Value *V);
   Form leaf(llvm::Value *V);
   Form makeAtom(Atom A, std::set<Need> Needs);

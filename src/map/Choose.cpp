@@ -31,15 +31,6 @@ constexpr int64_t CrossingSides[] = {64, 256};
 /// Bytes of each row in a strip that is kept in cache across a serial loop.
 constexpr int64_t StripBytes = 4096;
 
-unsigned vectorLengthOf(const Profile &P, unsigned Lane, const Machine &Hw) {
-  unsigned Widest = 8;
-  for (const Profile::Work &W : P.Nodes)
-    // Counters are narrowed as soon as they are used.
-    if ((W.Varies & bit(Lane)) && W.HasCell)
-      Widest = std::max(Widest, W.Node->Type.Bits);
-  return std::max(Hw.VectorBits / std::bit_ceil(Widest), 1U);
-}
-
 class Chooser {
 public:
   Chooser(const Profile &P, const Machine &Hw, bool MayPack)
@@ -53,6 +44,11 @@ public:
   Choice run() {
     tryCopies({});
     for (unsigned Lane : Parallel) {
+      // An axis is also parallel if a condition pins it to one position.
+      if (std::ranges::any_of(P.Streams, [&](const Profile::Stream &S) {
+            return S.IsWritten && !(S.Varies & bit(Lane));
+          }))
+        continue;
       Mapping How{.LaneAxis = Lane,
                   .VectorLength = vectorLengthOf(P, Lane, Hw)};
       const Extent &Size = P.Axes[Lane].Size;
@@ -91,7 +87,10 @@ private:
 
   void tryCopies(Mapping How) {
     tryOrders(How);
-    for (unsigned A = 0; A < P.Rank; ++A) {
+    // Ties go to the first: the axis whose copies lie closest in memory.
+    std::vector<unsigned> Axes(Parallel.rbegin(), Parallel.rend());
+    Axes.insert(Axes.end(), Serial.rbegin(), Serial.rend());
+    for (unsigned A : Axes) {
       if (A == How.LaneAxis || !mayCopy(A))
         continue;
       How.CopyAxis = A;
@@ -127,8 +126,13 @@ private:
   }
 
   /// Adds a loop over tiles of about this size.
-  static void addTile(Mapping &How, unsigned A, double Size) {
+  void addTile(Mapping &How, unsigned A, double Size) const {
     int64_t Step = stepOf(How, A);
+    // Cut a known length evenly.
+    if (const Extent &Whole = P.Axes[A].Size; Whole.IsBounded)
+      Size =
+          std::ceil(Whole.Count / std::ceil(Whole.Count / Size / 1.25) / Step) *
+          Step;
     How.Loops.push_back({A, std::max<int64_t>(Size / Step, 1) * Step});
   }
 
@@ -213,7 +217,8 @@ private:
     finishTile(Plain, Inside);
     if (Shape.LaneAxis && Around.size() <= 1 && !(Stored & Looped) &&
         P.Axes[Inside[0]].Level == 0)
-      tryBlocked(Shape, Around, Inside, Looped);
+      for (double Deeper : {1, 4})
+        tryBlocked(Shape, Around, Inside, Looped, Deeper);
   }
 
   void finishTile(Mapping How, const std::vector<unsigned> &Inside) {
@@ -226,7 +231,8 @@ private:
   /// Keeps a block of the operands that vary along the lanes in the second
   /// cache, and a sliver of the others in the first.
   void tryBlocked(const Mapping &Shape, const std::vector<unsigned> &Around,
-                  const std::vector<unsigned> &Inside, AxisMask Looped) {
+                  const std::vector<unsigned> &Inside, AxisMask Looped,
+                  double Deeper) {
     unsigned Lane = *Shape.LaneAxis;
     AxisMask Copy = Shape.CopyAxis ? bit(*Shape.CopyAxis) & ~Looped : 0;
     AxisMask Moves = 0, Shared = 0;
@@ -255,6 +261,9 @@ private:
         std::min(Hw.FirstCache * 0.4 / std::max(SliverBytes, 1.0),
                  Hw.SecondCache * 0.5 / BlockBytes / (4 * Shape.lanes()));
     Depth = std::clamp(std::floor(std::min(Depth, 512.0) / Tail), 1.0, 512.0);
+    if (Deeper > 1 && Tail == 1)
+      return;
+    Depth *= Deeper;
     if (Depth > 32)
       Depth = std::floor(Depth / 16) * 16;
     double Width = Hw.SecondCache * 0.5 / BlockBytes / Tail /
@@ -285,8 +294,13 @@ private:
     if (!How.Packs.empty())
       finishTile(How, Inside);
     size_t Before = How.Packs.size();
-    for (unsigned N : packable(Looped, Looped, bit(Lane)))
-      How.Packs.push_back({N, SliverScope});
+    for (unsigned N : packable(Looped, Looped, bit(Lane))) {
+      // A copy of what can be broadcast from a row already would gain nothing.
+      std::optional<unsigned> S = P.Nodes[N].Stream;
+      if (!S || !P.Streams[*S].isContiguous(Inside.back()) ||
+          P.Streams[*S].Bytes < 4)
+        How.Packs.push_back({N, SliverScope});
+    }
     if (How.Packs.size() > Before)
       finishTile(How, Inside);
   }
@@ -295,7 +309,7 @@ private:
     // Among near equals, the smaller tile has less code and shorter edges.
     double Cycles = cyclesOf(P, How, Hw);
     double Score = Cycles * (1 + 0.002 * How.Vectors * How.Copies);
-    if (Score < BestScore) {
+    if (Score < 0.999 * BestScore) {
       BestScore = Score;
       Best = {How, Cycles};
     }
@@ -309,59 +323,19 @@ private:
   double BestScore = INFINITY;
 };
 
-/// The statements of one loop body, in the source's loops.
-double bodyCycles(const Group &Body, const Machine &Hw) {
-  unsigned Depth = Body.statement(Body.Parts[0]).depth();
-  std::vector<BandAxis> Axes(Depth);
-  Mapping How{.FirstInTile = Depth ? Depth - 1 : 0, .IsByLlvm = true};
-  for (unsigned D = 0; D < Depth; ++D) {
-    for (const Part &X : Body.Parts)
-      Axes[D].Position[X.Stmt] = counter(D);
-    How.Loops.push_back({D, 1});
-  }
-  Profile P = profileOf(Body, Axes);
-  P.IsRagged = false;
-  double Scalar = cyclesOf(P, How, Hw);
-  if (Depth == 0)
-    return Scalar;
-
-  unsigned Last = Depth - 1;
-  bool Reorders = std::ranges::all_of(P.Nodes, [&](const Profile::Work &W) {
-    if (W.IsRoot)
-      return !(W.Varies & bit(Last)) || P.Streams[*W.Stream].IsFleeting ||
-             !P.Streams[*W.Stream].IsRead;
-    return W.IsSteady || W.Node->Kind != Expr::Op || W.Node->MayReorder;
-  });
-  bool HasErrno = std::ranges::any_of(
-      P.Nodes, [](const Profile::Work &W) { return W.Node->SetsErrno; });
-  if ((P.Axes[Last].Carries && !Reorders) || HasErrno)
-    return Scalar;
-  P.Axes[Last].Carries = false;
-  How.LaneAxis = Last;
-  How.VectorLength = vectorLengthOf(P, Last, Hw);
-  How.Vectors = 2;
-  How.Loops.back().Size = How.lanes();
-  return std::min(Scalar, cyclesOf(P, How, Hw));
-}
-
 } // namespace
 
 Choice chooseMapping(const Profile &P, const Machine &Hw, bool MayPack) {
   return Chooser(P, Hw, MayPack).run();
 }
 
-double sourceCycles(const Model &M, const Dependences &D, const Machine &Hw) {
-  Group All{&M, {}, D};
-  std::map<std::vector<unsigned>, std::vector<Part>> Bodies;
-  for (StmtId Id = 0; Id < M.Statements.size(); ++Id) {
-    const Statement &S = M.Statements[Id];
-    All.Parts.push_back({Id, S.Domain});
-    Bodies[{S.Order.begin(), S.Order.end() - 1}].push_back(All.Parts.back());
-  }
-  double Sum = 0;
-  for (auto &Entry : Bodies)
-    Sum += bodyCycles(All.only(std::move(Entry.second)), Hw);
-  return Sum;
+unsigned vectorLengthOf(const Profile &P, unsigned Lane, const Machine &Hw) {
+  unsigned Widest = 8;
+  for (const Profile::Work &W : P.Nodes)
+    // Counters are narrowed as soon as they are used.
+    if ((W.Varies & bit(Lane)) && W.HasCell)
+      Widest = std::max(Widest, W.Node->Type.Bits);
+  return std::max(Hw.VectorBits / std::bit_ceil(Widest), 1U);
 }
 
 } // namespace facet

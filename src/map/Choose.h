@@ -13,8 +13,8 @@ struct Choice {
 /// The cheapest legal mapping of a perfect nest.
 Choice chooseMapping(const Profile &P, const Machine &Hw, bool MayPack);
 
-/// The cycles that the nest takes without Facet, with LLVM's vectoriser.
-double sourceCycles(const Model &M, const Dependences &D, const Machine &Hw);
+/// The lanes in a vector along the axis: as many as its widest values allow.
+unsigned vectorLengthOf(const Profile &P, unsigned Lane, const Machine &Hw);
 
 } // namespace facet
 

@@ -14,7 +14,11 @@ namespace facet {
 namespace {
 
 constexpr double IssueWidth = 4.5;
+/// Two loads a cycle is a peak that no loop sustains.
+constexpr double LoadSlot = 0.6;
 constexpr double StoreToLoad = 6;
+/// Rows that a loop can walk before they evict one another from a cache set.
+constexpr double RowsAtOnce = 8;
 /// Testing bounds and fullness, and the loop's last, mispredicted branch.
 constexpr double TileEntry = 25;
 constexpr double ScalarRegisters = 12;
@@ -45,7 +49,8 @@ public:
       if (!IsPacked[S] && !P.Streams[S].IsFleeting)
         addStream(P.Streams[S]);
     double Working = std::min(How.Vectors, How.Copies) + 1 + (Chains > 1);
-    if (How.Vectors * How.Copies > 1 && Held + Working > Hw.VectorRegisters)
+    if (!How.IsByLlvm && How.Vectors * How.Copies > 1 &&
+        Held + Working > Hw.VectorRegisters)
       return INFINITY;
     double Spilled = Held + Working + Passing - Hw.VectorRegisters;
     Spilled =
@@ -54,6 +59,7 @@ public:
     Each.Issues += Spilled + 2;
 
     double Iteration = std::max(Each.cycles(), latency());
+    Iteration += std::max(Pointers - RowsAtOnce, 0.0) * 0.15;
     if (P.IsRagged)
       Iteration = 2 * Iteration + Stores * Hw.MaskedStoreCycles;
     double Tiles = executions(How.FirstInTile);
@@ -62,10 +68,18 @@ public:
     double Compute = executions(How.Loops.size()) * Iteration + Tiles * Entry +
                      packingCycles();
     double Traffic = trafficCycles(P, How, IsPacked, Hw);
-    return std::max(Compute, Traffic) + 0.3 * std::min(Compute, Traffic);
+    // The two overlap, though not perfectly when they are alike.
+    return std::hypot(Compute, Traffic);
   }
 
 private:
+  /// Whether the axis is known to have just the length that the profile gives.
+  bool isExact(unsigned A) const {
+    const Profile::Dimension &D = P.Axes[A];
+    return D.IsRectangular && D.Size.IsBounded &&
+           (!(P.Open & bit(A)) || D.Size.Count < P.WholeExtents[A]);
+  }
+
   /// How often the loops outside number End run their body.
   double executions(unsigned End) const {
     std::vector<double> Inside = extentsInside(P, How, End);
@@ -75,9 +89,8 @@ private:
       if (Inside[A] == 1)
         Count *= Whole.Count;
       else if (Inside[A] < Whole.Count)
-        Count *= Whole.IsBounded && P.Axes[A].IsRectangular
-                     ? std::ceil(Whole.Count / Inside[A])
-                     : Whole.Count / Inside[A] + 0.5;
+        Count *= isExact(A) ? std::ceil(Whole.Count / Inside[A])
+                            : Whole.Count / Inside[A] + 0.5;
     }
     return Count;
   }
@@ -95,7 +108,7 @@ private:
       if (!IsNeeded[N] && !W.IsRoot)
         continue;
       if (std::ranges::count(How.Packs, N, &Mapping::Pack::Node)) {
-        Each.Loads += instancesOf(W.Varies) / 2;
+        Each.Loads += instancesOf(W.Varies) * LoadSlot;
         Each.Issues += instancesOf(W.Varies);
         continue;
       }
@@ -198,7 +211,7 @@ private:
     if (S.IsScratch && Lane && !S.Steps.empty() &&
         !S.Steps.back()[*How.LaneAxis])
       Shuffles += 0.02; // Others are likelier to walk along its last subscript.
-    double LoadCycles = 0.5, StoreCycles = 1;
+    double LoadCycles = LoadSlot, StoreCycles = 1;
     if (S.IsPredicated && Lane) {
       bool IsNative = Hw.HasMaskedAccess && S.Bytes >= 4;
       LoadCycles = IsNative ? 1 : 2.0 * How.VectorLength / Pieces;
@@ -245,11 +258,10 @@ private:
 
   /// What the masked tile at the end of the lanes adds to the average tile.
   double edgeCycles() const {
-    if (!Lane)
+    if (!Lane || How.IsByLlvm)
       return 0;
     const Profile::Dimension &D = P.Axes[*How.LaneAxis];
-    if (D.Size.IsBounded && D.IsRectangular &&
-        std::fmod(D.Size.Count, How.lanes()) == 0)
+    if (isExact(*How.LaneAxis) && std::fmod(D.Size.Count, How.lanes()) == 0)
       return 0;
     double Masked = AllStores * (Hw.HasMaskedAccess ? Hw.MaskedStoreCycles
                                                     : 3 * How.VectorLength);
@@ -269,8 +281,12 @@ private:
       unsigned Along = W.Varies & Lane ? *How.LaneAxis : How.Loops.back().Axis;
       double Cycles = 2.0 / How.VectorLength;
       forEachOperand(Pack.Node, [&](const Profile::Work &Inner) {
-        if (Inner.Stream && !P.Streams[*Inner.Stream].isContiguous(Along))
-          Cycles += 0.6;
+        const Profile::Stream *S =
+            Inner.Stream ? &P.Streams[*Inner.Stream] : nullptr;
+        if (S && !S->isContiguous(Along))
+          Cycles += !(W.Varies & Lane) && Copy && S->isContiguous(*How.CopyAxis)
+                        ? 0.2
+                        : 0.6;
       });
       Sum += executions(Pack.Scope) * (Elements * Cycles + 4 * TileEntry);
     }

@@ -1,5 +1,6 @@
 #include "map/Map.h"
 
+#include "map/Baseline.h"
 #include "map/Lower.h"
 #include "support/Refusal.h"
 
@@ -11,8 +12,8 @@ namespace {
 
 /// The cost model is rough, so a plan must promise this much to be used.
 constexpr double LeastGain = 1.25;
-/// The cycles that a call must save to pay for the guard, and for scratch.
-constexpr double GuardCycles = 3000, ScratchCycles = 6000;
+/// The call, the guard and the scratch memory.
+constexpr double SetUpCycles = 600;
 /// The least cycles of work for which waking the threads pays.
 constexpr double ThreadCycles = 40000;
 
@@ -103,35 +104,83 @@ private:
   Variables &Vars;
 };
 
-/// Small calls, and those too thin for the tiles, stay with the original.
-void addThresholds(Plan &P, const Schedule &S, double Gain) {
-  std::vector<const Schedule *> Leaves = leavesOf(S);
-  for (const Schedule *Leaf : Leaves) {
-    if (Leaf->Cycles < Leaves[0]->Cycles / 4 || P.Thresholds.size() == 2)
-      break;
-    const Mapping &How = Leaf->Leaf->How;
-    Plan::Threshold T{estimate(P.M, *Leaf, P.Root.Parts)};
-    double Needed = How.Packs.empty() ? GuardCycles : ScratchCycles;
-    // Small data stays in cache, where the source loses less than estimated.
-    T.Work.LeastInstances =
-        Gain < LeastGain
-            ? 4 * ThreadCycles / T.Work.CyclesEach
-            : Needed / (T.Work.CyclesEach * std::min(Gain - 1, 4.0));
-    auto AtLeast = [&](unsigned Axis, double Count) {
-      const Profile::Dimension &D = Leaf->Leaf->Facts.Axes[Axis];
-      T.LeastExtents.emplace_back(
-          Leaf->Leaf->Axes[Axis].Position.at(T.Work.Main.Stmt),
-          std::min(Count, D.Size.Count));
-    };
-    if (How.LaneAxis)
-      AtLeast(*How.LaneAxis, std::max(How.lanes() / 2, How.VectorLength));
-    if (How.CopyAxis)
-      AtLeast(*How.CopyAxis, (How.Copies + 1) / 2 + !How.Packs.empty());
-    if (How.FirstInTile + 1 == How.Loops.size() &&
-        How.Loops.back().Axis != How.LaneAxis)
-      AtLeast(How.Loops.back().Axis, 3);
-    P.Thresholds.push_back(std::move(T));
+/// Compares a schedule with the source, at any size.
+class Comparison {
+public:
+  Comparison(const Model &M, const Dependences &D, const Schedule &S,
+             const Machine &Hw)
+      : Source(profileSource(M, D)), Leaves(leavesOf(S)), Hw(Hw) {}
+
+  /// Without a size, the axes of unknown length have typical ones.
+  double source(std::optional<double> Size = {}) const {
+    double Sum = 0;
+    for (const Profile &Body : Source)
+      Sum += sourceCycles(Size ? resized(Body, *Size) : Body, Hw);
+    return Sum;
   }
+
+  /// The least size from which the schedule wins at every larger one.
+  double breakEven() const {
+    double Least = Sizes[0];
+    for (double Size : Sizes) {
+      double Ours = SetUpCycles;
+      for (const Schedule *Leaf : Leaves)
+        Ours += cyclesOf(resized(Leaf->Leaf->Facts, Size), Leaf->Leaf->How, Hw);
+      if (source(Size) > LeastGain * Ours)
+        Least = Size;
+      else if (Least < Sizes[0])
+        break;
+    }
+    return Least;
+  }
+
+private:
+  static constexpr double Sizes[] = {2000, 1000, 700, 500, 350, 250, 128, 90,
+                                     64,   45,   32,  24,  16,  12,  8,   6};
+
+  std::vector<Profile> Source;
+  std::vector<const Schedule *> Leaves;
+  const Machine &Hw;
+};
+
+/// Small calls, and those too thin for the tiles, stay with the original.
+Plan::Threshold thresholdOf(const Plan &P, const Schedule &Leaf, double Size) {
+  const Profile &Facts = Leaf.Leaf->Facts;
+  const Mapping &How = Leaf.Leaf->How;
+  Plan::Threshold T{estimate(P.M, Leaf, P.Root.Parts)};
+  const Statement &Main = P.M.Statements[T.Work.Main.Stmt];
+  Group Whole{&P.M};
+  double Least = 1;
+  // Sweeping small data many times does not make it large.
+  std::erase_if(T.Work.Positions, [&](const Poly &Position) {
+    Symbol Counter = Position.symbols().back();
+    bool IsSweep = std::ranges::none_of(Main.accesses(), [&](const ExprRef &E) {
+      return !P.M.Arrays[E->Id].isScratch() &&
+             std::ranges::any_of(E->Subscripts,
+                                 [&](const Poly &X) { return X.has(Counter); });
+    });
+    Extent Length = Whole.extentOf(T.Work.Main, Position);
+    if (IsSweep)
+      T.LeastExtents.emplace_back(
+          Position, Facts.Outer.size() > Facts.Axes.size() ? 3 : 1);
+    else
+      Least *= Length.IsBounded ? std::min(Length.Count, Size) : Size;
+    return IsSweep;
+  });
+  T.Work.LeastInstances = std::min(Least, 0x1p40);
+  auto AtLeast = [&](unsigned Axis, double Count) {
+    T.LeastExtents.emplace_back(
+        Leaf.Leaf->Axes[Axis].Position.at(T.Work.Main.Stmt),
+        std::min(Count, Facts.Axes[Axis].Size.Count));
+  };
+  if (How.LaneAxis)
+    AtLeast(*How.LaneAxis, std::max(How.lanes() / 2, How.VectorLength));
+  if (How.CopyAxis)
+    AtLeast(*How.CopyAxis, (How.Copies + 1) / 2 + !How.Packs.empty());
+  if (How.FirstInTile + 1 == How.Loops.size() &&
+      How.Loops.back().Axis != How.LaneAxis)
+    AtLeast(How.Loops.back().Axis, 3);
+  return T;
 }
 
 } // namespace
@@ -139,14 +188,14 @@ void addThresholds(Plan &P, const Schedule &S, double Gain) {
 Plan mapToMachine(const Model &M, const Dependences &D, const Schedule &S,
                   const Machine &Hw, const Options &Opts, Variables &Vars) {
   Plan P{M, static_cast<StmtId>(M.Statements.size())};
-  P.Cycles = S.Cycles;
-  P.SourceCycles = sourceCycles(M, D, Hw);
-  bool Gains = P.SourceCycles > LeastGain * S.Cycles;
-  if (!Opts.ProcessUnprofitable && !Gains && !Opts.Parallel)
-    throw Refusal{Why::NoGain};
-  if (!Opts.ProcessUnprofitable && P.SourceCycles - S.Cycles < GuardCycles &&
-      P.SourceCycles < 4 * ThreadCycles)
-    throw Refusal{Gains ? Why::LittleWork : Why::NoGain};
+  Comparison Race(M, D, S, Hw);
+  P.Cycles = S.Cycles + SetUpCycles;
+  P.SourceCycles = Race.source();
+  bool WinsAlone = P.SourceCycles > LeastGain * P.Cycles;
+  Refusal Pointless{P.SourceCycles > LeastGain * S.Cycles ? Why::LittleWork
+                                                          : Why::NoGain};
+  if (!Opts.ProcessUnprofitable && !WinsAlone && !Opts.Parallel)
+    throw Pointless;
 
   Mapper Lowering(P, Opts, Vars);
   P.Root = Lowering.lower(S, S.Parts, {});
@@ -154,8 +203,17 @@ Plan mapToMachine(const Model &M, const Dependences &D, const Schedule &S,
   P.Cycles -= Lowering.SharedCycles / 2;
   if (!Opts.ProcessUnprofitable) {
     if (P.SourceCycles <= LeastGain * P.Cycles)
-      throw Refusal{Why::NoGain};
-    addThresholds(P, S, P.SourceCycles / S.Cycles);
+      throw Pointless;
+    std::vector<const Schedule *> Leaves = leavesOf(S);
+    double Size = WinsAlone ? Race.breakEven() : 1;
+    for (const Schedule *Leaf : Leaves) {
+      if (Leaf->Cycles < Leaves[0]->Cycles / 4 || P.Thresholds.size() == 2)
+        break;
+      WorkEstimate &Work =
+          P.Thresholds.emplace_back(thresholdOf(P, *Leaf, Size)).Work;
+      if (!WinsAlone)
+        Work.LeastInstances = 2 * ThreadCycles / Work.CyclesEach;
+    }
   }
   placeTemporaries(P);
   return P;

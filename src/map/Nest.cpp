@@ -56,6 +56,7 @@ public:
       : P(P), Nest(Nest), How(Nest.How), Outer(std::move(Outer)), Vars(Vars) {
     for (const Profile::Stride &S : How.Loops) {
       Loop L{Nest.Axes[S.Axis].Position, Vars.fresh(), S.Size};
+      L.IsSkewed = Nest.Axes[S.Axis].IsSkewed;
       // A packed block is cut into panels, which the fill and the tile share.
       if (Last.contains(S.Axis) && S.Axis == How.LaneAxis && !How.Packs.empty())
         L.Anchor = Loops[Last[S.Axis]].first();
@@ -113,6 +114,15 @@ private:
     return nullptr;
   }
 
+  /// Whether a stream of the operand is contiguous along the axis.
+  bool isReadAlong(const Mapping::Pack &Pack, unsigned Axis) const {
+    AxisMask Varies = Nest.Facts.Nodes[Pack.Node].Varies;
+    return std::ranges::any_of(
+        Nest.Facts.Streams, [&](const Profile::Stream &S) {
+          return S.Varies == Varies && !S.IsWritten && S.isContiguous(Axis);
+        });
+  }
+
   /// The axes along which the operand varies within its scope, in the order of
   /// the buffer's dimensions: the last is the one that its fill runs along.
   std::vector<unsigned> keysOf(const Mapping::Pack &Pack) const {
@@ -126,6 +136,8 @@ private:
     };
     for (const Profile::Stride &L : How.Loops)
       Add(L.Axis);
+    if (How.CopyAxis && isReadAlong(Pack, *How.CopyAxis))
+      Add(*How.CopyAxis);
     Add(*How.LaneAxis);
     return Keys;
   }
@@ -178,19 +190,17 @@ private:
     // the key before that instead, copies of it make blocks to transpose.
     unsigned Length = std::max(How.VectorLength, 2U), Inner = Keys.size() - 1;
     bool Transposes =
-        Inner > 0 &&
-        std::ranges::any_of(Nest.Facts.Streams,
-                            [&](const auto &S) {
-                              return !(S.Varies & ~W.Varies) &&
-                                     S.isContiguous(Keys[Inner - 1]) &&
-                                     (S.Varies & bit(Keys[Inner]));
-                            }) &&
-        HasPanels;
+        HasPanels && Inner > 0 && isReadAlong(Pack, Keys[Inner - 1]);
+    bool IsAcrossCopies =
+        !HasPanels && Inner > 0 && Keys[Inner] == How.CopyAxis;
     std::vector<Loop> FillLoops;
     for (unsigned K = 0; K < Keys.size(); ++K)
       FillLoops.push_back({{{Fill, counter(K)}}, Vars.fresh()});
     RegisterTile T{.VectorLength = Length};
-    FillLoops[Inner].Step = HasPanels ? How.lanes() : Length;
+    FillLoops[Inner].Step = HasPanels ? How.lanes()
+                            : IsAcrossCopies
+                                ? (How.Copies + Length - 1) / Length * Length
+                                : Length;
     if (HasPanels)
       FillLoops[Inner].Anchor = Loops[Last[*How.LaneAxis]].Anchor;
     T.Lanes = spreadOf(FillLoops[Inner]);
@@ -250,7 +260,7 @@ private:
          fillValue(Pack, Reader.Stmt, Keys, Domain.space())});
     Slots[{Reader.Stmt, W.Node}] = makeCell(Packed, Type, Read, Reader.Domain);
 
-    if (Transposes)
+    if (Transposes || IsAcrossCopies)
       std::rotate(FillLoops.begin(), FillLoops.end() - 1, FillLoops.end());
     const Statement &S = P.M.Statements.back();
     T.Body = {{S.Target, S.Value, countersIn(FillLoops, T, Fill, Keys.size())}};

@@ -86,6 +86,9 @@ std::string toString(const Plan &P) {
   std::string Text = "cycles " + std::to_string(int64_t(P.Cycles)) +
                      ", in the source " +
                      std::to_string(int64_t(P.SourceCycles)) + "\n";
+  for (const Plan::Threshold &T : P.Thresholds)
+    Text += "worth it from " + std::to_string(T.Work.LeastInstances) +
+            " points of " + statementName(T.Work.Main.Stmt) + "\n";
   print(P, P.Root, "", Text);
   return Text;
 }

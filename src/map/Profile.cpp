@@ -32,13 +32,12 @@ public:
     for (const Group::Level &L : G.Outer)
       if (L.Loop.Step == 1)
         Axes.push_back(L.Loop.Position);
-    for (const Part &X : G.Parts)
-      Written.insert(G.statement(X).Target->Id);
   }
 
   Profile run() {
     P.Rank = Own.size();
     P.Runs = G.runs();
+    P.Warm = G.Warm;
     addAxes();
     for (unsigned N = 0; N < G.Parts.size(); ++N)
       addPart(N);
@@ -61,6 +60,7 @@ private:
             Along.fix(Other.Position);
         D.Carries = !Along.isParallel(A.Position);
       }
+      P.Open |= D.Size.IsBounded ? 0 : bit(P.Axes.size());
       P.Axes.push_back(D);
       P.WholeExtents.push_back(D.Size.Count);
     }
@@ -68,16 +68,22 @@ private:
     P.WholeExtents.resize(Axes.size(), 1);
 
     std::vector<Poly> Counters = countersOf(Lead);
+    AxisMask Seen = 0;
     for (const Group::Level &L : G.Outer) {
       // A skewed tile counts as a tile of the innermost axis that it involves.
       AxisMask Mask = axesOf(L.Loop.Position.at(Lead.Stmt).at(Counters));
       AxisMask Inner = Mask & (bit(P.Rank) - 1);
-      if (!Mask)
+      if (!Mask) {
+        P.Outer.push_back({0, INT64_MAX});
         continue;
+      }
       unsigned Axis = std::bit_width(Inner ? Inner : Mask) - 1;
-      if (std::ranges::count(P.Outer, Axis, &Profile::Stride::Axis) == 0)
+      if (!(Seen & bit(Axis))) {
         P.WholeExtents[Axis] =
             std::max(P.WholeExtents[Axis], L.Trips * L.Loop.Step);
+        P.Open |= L.IsOpen ? bit(Axis) : 0;
+      }
+      Seen |= bit(Axis);
       P.Outer.push_back({Axis, L.Loop.Step});
     }
   }
@@ -142,7 +148,7 @@ private:
         W.HasCell = true;
         W.Stream =
             streamOf(N, E, Counters, E->Operands.empty() ? 0 : Jumps, IsTarget);
-        if (Written.contains(E->Id)) {
+        if (IsTarget || isOverwritten(X, *E)) {
           W.IsSteady = false;
           After = std::max(After, 0.0);
         }
@@ -159,6 +165,16 @@ private:
     Add(S.Target, true);
     P.Nodes.back().Operands.push_back(Value);
     P.Latency = std::max(P.Latency, Delay[Value]);
+  }
+
+  bool isOverwritten(const Part &Reader, const Expr &Cell) const {
+    return std::ranges::any_of(G.Parts, [&](const Part &X) {
+      const Expr &Target = *G.statement(X).Target;
+      return Target.Id == Cell.Id &&
+             (isSameCell(Target, Cell) ||
+              !X.Domain.apply(Target.Cells)
+                   .is_disjoint(Reader.Domain.apply(Cell.Cells)));
+    });
   }
 
   unsigned streamOf(unsigned Part, const ExprRef &E,
@@ -251,7 +267,6 @@ private:
   const Group &G;
   const std::vector<BandAxis> &Own;
   std::vector<Axis> Axes;
-  std::set<ArrayId> Written;
   std::set<Poly> FirstBounds;
   std::map<std::pair<ArrayId, std::vector<Poly>>, unsigned> StreamIndex;
   std::vector<std::vector<Member>> Members;
@@ -270,6 +285,19 @@ bool Profile::Stream::isContiguous(unsigned Axis) const {
     if (Steps[D][Axis] != (D == Row ? CellsEach : 0))
       return false;
   return true;
+}
+
+Profile resized(Profile P, double Size) {
+  for (unsigned A = 0; A < P.Axes.size(); ++A) {
+    if (!(P.Open & bit(A)))
+      continue;
+    double &Inside = P.Axes[A].Size.Count;
+    P.Runs *= Inside / P.WholeExtents[A];
+    Inside = std::min(Inside, Size);
+    P.WholeExtents[A] = Size;
+    P.Runs *= Size / Inside;
+  }
+  return P;
 }
 
 Profile profileOf(const Group &G, const std::vector<BandAxis> &Axes) {

@@ -69,18 +69,24 @@ struct Profile {
   /// The enclosing loops, and the extent of each axis outside all of them.
   std::vector<Stride> Outer;
   std::vector<double> WholeExtents;
+  /// The axes whose whole extent depends on the parameters.
+  AxisMask Open = 0;
   double Runs = 1;
   /// The cycles from reading a cell that the nest writes to writing the next.
   double Latency = 0;
   /// Whether some points are masked in every tile.
   bool IsRagged = false;
-  /// Arrays that the statements just before have brought into the cache.
-  std::set<ArrayId> Warm;
+  /// Arrays that earlier statements touch within the same iteration of this
+  /// many loops, and so may have brought into the cache.
+  std::map<ArrayId, unsigned> Warm;
   /// Whether two streams may share a cell, when only these axes vary.
   std::function<bool(AxisMask)> Clashes;
 };
 
 Profile profileOf(const Group &G, const std::vector<BandAxis> &Axes);
+
+/// The same nest, had each axis of unknown length this many positions.
+Profile resized(Profile P, double Size);
 
 } // namespace facet
 

@@ -88,7 +88,7 @@ double trafficCycles(const Profile &P, const Mapping &How,
       Prints[Level].push_back(P.Streams[S].IsFleeting
                                   ? Footprint()
                                   : footprintOf(P.Streams[S], Extents[Level]));
-      if (!IsPacked[S])
+      if (!IsPacked[S] || Level <= FillLevel(P.Streams[S]))
         Totals[Level] += Prints[Level].back().Lines;
     }
     for (const Mapping::Pack &Pack : How.Packs)
@@ -115,8 +115,8 @@ double trafficCycles(const Profile &P, const Mapping &How,
       if (IsPacked[S])
         Level = std::min(Level, FillLevel(Stream));
       const Footprint &All = Prints[Level][S], &One = Prints[Level + 1][S];
-      if (!All.Lines || (&C != Caches && P.Warm.contains(Stream.Array) &&
-                         Level >= P.Outer.size() - 1))
+      if (!All.Lines ||
+          (P.Warm.contains(Stream.Array) && Fits <= P.Warm.at(Stream.Array)))
         continue;
       double Starts = !IsPacked[S] && One.Runs > MostFollowed
                           ? All.Lines * One.Runs / One.Lines

@@ -107,6 +107,10 @@ struct Statement {
   ExprRef Target, Value;
   /// The source line of each loop around it, or 0.
   std::vector<unsigned> Lines;
+  /// Which of the region's outermost loops it is in, from 0.
+  unsigned Nest = 0;
+  /// How many of its loops its conditions pin to one iteration, as i == j does.
+  unsigned Pinned = 0;
 
   unsigned depth() const { return Order.size() - 1; }
   /// Each distinct cell expression that it reads.

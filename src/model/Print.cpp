@@ -38,6 +38,12 @@ std::string toString(const Model &M) {
       Text += " [" + Stride.str() + "]";
     Text += "\n";
   }
+  for (const RangeAssumption &R : M.Ranges) {
+    Text += "assume " + std::to_string(R.Min) + " <=";
+    for (const RangeAssumption::Term &T : R.Terms)
+      Text += " (" + T.Stride.str() + ") * " + toString(T.Index);
+    Text += " <= " + std::to_string(R.Max) + "\n";
+  }
   for (StmtId Id = 0; Id < M.Statements.size(); ++Id) {
     const Statement &S = M.Statements[Id];
     Text += statementName(Id) + ": " + toString(M, *S.Target) + " = " +

@@ -172,6 +172,13 @@ ExprRef recomputed(const Model &M, StmtId Reader, StmtId Writer,
 bool recompute(Model &M, StmtId Reader, const Expr &Read, const Sources &Seen) {
   if (Seen.Writers.size() > MostParts)
     return false;
+  // Splitting off a loop's first iteration would make the nest imperfect.
+  for (const auto &[Writer, Flow] : Seen.Writers)
+    for (unsigned D = 0;
+         D < commonDepth(M.Statements[Reader], M.Statements[Writer]); ++D)
+      if (Seen.Writers.size() > 1 &&
+          !distanceOf(Flow, counter(D), counter(D)).isZero())
+        return false;
   std::vector<Statement> Parts;
   for (const auto &[Writer, Flow] : Seen.Writers) {
     ExprRef Value = recomputed(M, Reader, Writer, Flow);

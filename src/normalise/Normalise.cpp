@@ -145,6 +145,8 @@ Model normalise(Model M) {
   M.compact();
   if (M.Statements.empty())
     throw Refusal{Why::NoEffect};
+  for (Statement &S : M.Statements)
+    S.Pinned = rankOf(constraintsOf(hullOf(S.Domain.affine_hull())));
   return M;
 }
 

@@ -88,6 +88,8 @@ private:
     specialise(*Copy);
     SideTable Table;
     Model M = normalise(lift(*Copy, Table, Isl));
+    if (R.Loops.size() > 1 && !mayFuseNests(M))
+      throw Refusal{Why::NoGain};
     Dependences D = findDependences(M);
     Variables Vars;
     Schedule S = chooseSchedule(M, D, Hw, Opts, Vars);
@@ -101,9 +103,10 @@ private:
     DebugLoc Place = R.Loops.front()->getStartLoc();
     FastVersion Fast = emit(*Copy, P, Table, Hw, Opts.ScratchLimit, Place);
 
-    for (llvm::Loop *L : R.Loops)
+    for (auto [Nest, L] : enumerate(R.Loops))
       if (heightOf(*L) > 1)
-        Verdicts.push_back({L->getStartLoc(), L->getHeader(), summarise(P)});
+        Verdicts.push_back(
+            {L->getStartLoc(), L->getHeader(), summarise(P, Nest)});
     Taken.insert_range(R.Blocks);
     Replacements.push_back({R, std::move(Copy), Fast, Place});
   }

@@ -7,7 +7,7 @@ namespace {
 
 class Summariser {
 public:
-  explicit Summariser(const Plan &P) : P(P) {}
+  Summariser(const Plan &P, unsigned Nest) : P(P), Nest(Nest) {}
 
   std::vector<std::string> run() {
     walk(P.Root, {});
@@ -35,7 +35,8 @@ private:
   std::string nameOf(const Axis &A, const Node &N) const {
     const Part &Deepest =
         *std::ranges::max_element(N.Parts, {}, [&](const Part &X) {
-          return P.M.Statements[X.Stmt].depth();
+          const Statement &S = P.M.Statements[X.Stmt];
+          return std::pair(S.Nest == Nest, S.depth());
         });
     std::optional<unsigned> Depth = depthOf(A.at(Deepest.Stmt));
     unsigned Line = Depth ? P.M.Statements[Deepest.Stmt].Lines.at(*Depth) : 0;
@@ -59,6 +60,10 @@ private:
   }
 
   void walk(const Node &N, std::vector<const Loop *> Outer) {
+    auto IsOurs = [&](StmtId S) { return P.M.Statements[S].Nest == Nest; };
+    if (N.Fills ? !IsOurs(N.Fills->Reader)
+                : std::ranges::none_of(N.Parts, IsOurs, &Part::Stmt))
+      return;
     if (N.Fills) {
       std::string Names;
       for (const ExprRef &E : P.M.Statements[N.Parts[0].Stmt].reads())
@@ -118,6 +123,11 @@ private:
                  commonDepth(Deeper, P.M.Statements[S]) > 0;
         }))
       return;
+    // Of a statement's several tiles, speak of the first that has vectors.
+    if (Described.contains(S))
+      return;
+    if (T.Lanes)
+      Described.insert(S);
     if (T.Lanes)
       add(Steps, "vectorised " + nameOf(T.Lanes->Position, N) + " (" +
                      std::to_string(T.lanes() / T.VectorLength) + " x " +
@@ -128,13 +138,15 @@ private:
   }
 
   const Plan &P;
+  unsigned Nest;
+  std::set<StmtId> Described;
   std::vector<std::string> Reorderings, Steps;
 };
 
 } // namespace
 
-std::vector<std::string> summarise(const Plan &P) {
-  return Summariser(P).run();
+std::vector<std::string> summarise(const Plan &P, unsigned Nest) {
+  return Summariser(P, Nest).run();
 }
 
 } // namespace facet

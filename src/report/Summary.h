@@ -5,8 +5,8 @@
 
 namespace facet {
 
-/// What the plan does to the loops, a phrase a step, in the user's terms.
-std::vector<std::string> summarise(const Plan &P);
+/// What the plan does to one nest, a phrase a step, in the user's terms.
+std::vector<std::string> summarise(const Plan &P, unsigned Nest);
 
 } // namespace facet
 

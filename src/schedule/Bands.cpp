@@ -273,7 +273,7 @@ std::vector<BandAxis> skewBand(const Group &G, std::vector<BandAxis> Band) {
     if (!A)
       break;
     Slopes.push_back(A->at(Lead.Stmt));
-    Band.push_back({*A});
+    Band.push_back({.Position = *A, .IsSkewed = true});
   }
   return Band;
 }

@@ -11,6 +11,7 @@ struct BandAxis {
   bool IsParallel = false;
   /// In a perfect nest: how many bands must run outside this axis's band.
   unsigned Level = 0;
+  bool IsSkewed = false;
 };
 
 /// A statement's counters, each shifted so that it is a subscript if it can be.

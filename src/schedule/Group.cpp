@@ -36,7 +36,7 @@ unsigned Group::rank(const Part &P) const {
 const Part &Group::lead() const {
   return *std::ranges::max_element(Parts, {}, [&](const Part &P) {
     const Statement &S = statement(P);
-    return std::tuple(rank(P), S.reads().size(),
+    return std::tuple(rank(P), -int(S.Pinned), S.reads().size(),
                       !M->Arrays[S.Target->Id].isScratch());
   });
 }
@@ -66,16 +66,22 @@ double Group::runs() const {
   return Product;
 }
 
+bool Group::isUntiled() const {
+  return std::ranges::all_of(Outer,
+                             [](const Level &L) { return L.Loop.Step == 1; });
+}
+
 Group Group::enter(const Loop &L) const {
   const Part &Lead = lead();
-  double Trips = extentOf(Lead, L.Position.at(Lead.Stmt)).Count / L.Step;
+  Extent Length = extentOf(Lead, L.Position.at(Lead.Stmt));
+  double Trips = Length.Count / L.Step;
   Group Inside = only(L.enter(Parts));
-  Inside.Outer.push_back({L, std::max(Trips, 1.0)});
+  Inside.Outer.push_back({L, std::max(Trips, 1.0), !Length.IsBounded});
   return Inside;
 }
 
 Group Group::only(std::vector<Part> Subset) const {
-  Group Result{M, std::move(Subset), Edges, Outer};
+  Group Result{M, std::move(Subset), Edges, Outer, Warm, TimesBlocked};
   narrow(Result.Edges, [&](const Dependence &D) {
     auto From = std::ranges::find(Result.Parts, D.From, &Part::Stmt);
     auto To = std::ranges::find(Result.Parts, D.To, &Part::Stmt);

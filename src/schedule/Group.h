@@ -19,6 +19,8 @@ struct Group {
   struct Level {
     facet::Loop Loop;
     double Trips;
+    /// Whether the loop's length depends on the parameters.
+    bool IsOpen;
   };
 
   const Model *M;
@@ -26,6 +28,10 @@ struct Group {
   std::vector<Part> Parts;
   Dependences Edges;
   std::vector<Level> Outer;
+  /// Arrays that earlier statements touch within the same iteration of this
+  /// many enclosing loops.
+  std::map<ArrayId, unsigned> Warm;
+  unsigned TimesBlocked = 0;
 
   const Statement &statement(const Part &P) const {
     return M->Statements[P.Stmt];
@@ -39,6 +45,7 @@ struct Group {
   Extent extentOf(const Part &P, const Poly &Position) const;
   /// How often the enclosing loops run the group.
   double runs() const;
+  bool isUntiled() const;
 
   /// The group within one iteration of a new loop.
   Group enter(const Loop &L) const;

@@ -1,14 +1,18 @@
 // Chooses the loops from the outside in.
 //
-// A group is first distributed into its strongly connected components. A
-// component that forms a perfect nest goes to the mapper. Otherwise one move
-// narrows it, and the search goes on inside:
+// A group is first distributed into its strongly connected components, and
+// neighbours that stream through the same array are fused again strip by strip.
+// A component that forms a perfect nest goes to the mapper. Otherwise, or if it
+// might do better, one move narrows it, and the search goes on inside:
 //   - strip its parallel axes, which keeps its data and temporaries small;
-//   - run one serial axis, which carries some dependences away.
+//   - run one serial axis, which carries some dependences away;
+//   - skew it, to jam the rows of a recurrence or to tile a stencil in time;
+//   - tile a solver, and cut the bulk of each tile from its thin triangle.
 // Where several moves apply, the cost model decides.
 
 #include "schedule/Schedule.h"
 
+#include "schedule/Moves.h"
 #include "support/Refusal.h"
 
 #include <algorithm>
@@ -17,15 +21,16 @@
 namespace facet {
 namespace {
 
-/// Strips of axes along which data is reused. Both are multiples of every
-/// number of lanes and copies that the mapper is likely to choose.
-constexpr int64_t WideStrip = 384, NarrowStrip = 48;
-/// A strip of rows that serve only as independent chains.
-constexpr int64_t ChainStrip = 16;
-/// A temporary of at most this many cells may be passed between loops.
-constexpr double SmallTemporary = 1 << 18;
+/// Rows in a strip of fused nests: few, and a multiple of any lanes or copies.
+constexpr int64_t FusedRows[] = {12, 24};
+/// Fusion must promise this much, as it makes for more and shorter loops.
+constexpr double LeastFusionGain = 1.08;
+/// The sides of a solver's tiles, and of the tiles within their triangles.
+constexpr int64_t SolverSides[] = {192, 24};
+/// Threads cut a strip no finer than this.
+constexpr int64_t FinestStrip = 48;
 /// Past this many leaves weighed, the search takes the first move that applies.
-constexpr unsigned MostLeaves = 60;
+constexpr unsigned MostLeaves = 48;
 
 class Scheduler {
 public:
@@ -37,77 +42,87 @@ public:
   }
 
 private:
-  Schedule inSequence(const Group &G, const std::vector<Group> &Groups) {
-    if (Groups.size() == 1)
-      return schedule(Groups[0]);
-    Schedule Result{.Parts = G.Parts, .Runs = G.runs()};
-    for (const Group &Next : Groups) {
-      Result.Children.push_back(schedule(Next));
-      Result.Cycles += Result.Children.back().Cycles;
-    }
+  static Schedule sequenceOf(const Group &G, std::vector<Schedule> Children) {
+    Schedule Result{
+        .Parts = G.Parts, .Children = std::move(Children), .Runs = G.runs()};
+    for (const Schedule &Child : Result.Children)
+      Result.Cycles += Child.Cycles;
     return Result;
   }
 
-  /// Statements that share a temporary stay together while it would be large,
-  /// or if it could then live in registers.
-  static std::vector<std::pair<StmtId, StmtId>> tiesOf(const Group &G) {
-    std::vector<std::pair<StmtId, StmtId>> Ties;
-    for (const Part &Writer : G.Parts) {
-      const Statement &W = G.statement(Writer);
-      if (!G.M->Arrays[W.Target->Id].isScratch() || G.rank(Writer) == 0)
-        continue;
-      std::optional<double> Cells;
-      bool IsFleeting =
-          W.Target->Subscripts.size() == W.depth() &&
-          std::ranges::none_of(G.M->Statements, [&](const Statement &S) {
-            return S.depth() > W.depth() &&
-                   std::ranges::count(S.accesses(), W.Target->Id, &Expr::Id);
-          });
-      for (const Part &Reader : G.Parts) {
-        const Statement &R = G.statement(Reader);
-        if (&Reader == &Writer ||
-            !std::ranges::count(R.reads(), W.Target->Id, &Expr::Id))
+  Schedule inSequence(const Group &G, std::vector<Group> Groups) {
+    std::vector<Schedule> Done;
+    std::optional<Group> Last;
+    std::map<ArrayId, unsigned> Warm = G.Warm;
+    for (Group &Next : Groups) {
+      Next.Warm = Warm;
+      for (ArrayId A : streamedBy(Next))
+        if (Next.rank(Next.lead()) == G.rank(G.lead()))
+          Warm[A] = G.Outer.size();
+      Done.push_back(schedule(Next));
+      if (Last && G.isUntiled() && streamSameData(*Last, Next) &&
+          Leaves < MostLeaves) {
+        std::vector<Part> Both = Last->Parts;
+        Both.insert(Both.end(), Next.Parts.begin(), Next.Parts.end());
+        std::ranges::sort(Both, {}, &Part::Stmt);
+        Group Joint = G.only(std::move(Both));
+        Joint.Warm = Last->Warm;
+        std::optional<Schedule> Fused = fuse(Joint);
+        if (Fused && Fused->Cycles * LeastFusionGain <
+                         Done.back().Cycles + Done[Done.size() - 2].Cycles) {
+          Done.pop_back();
+          Done.back() = std::move(*Fused);
+          Last = std::move(Joint);
           continue;
-        if (!Cells && !IsFleeting) {
-          Cells = 1;
-          unsigned Unbounded = 0;
-          for (const Poly &Subscript : W.Target->Subscripts) {
-            Extent E = G.extentOf(Writer, Subscript);
-            *Cells *= E.Count;
-            Unbounded += !E.IsBounded;
-          }
-          // One row is a small share of the data, however long it is.
-          if (Unbounded > 1)
-            Cells = INFINITY;
         }
-        if (IsFleeting || *Cells > SmallTemporary)
-          Ties.emplace_back(Writer.Stmt, Reader.Stmt);
       }
+      Last = Next;
     }
-    return Ties;
+    if (Done.size() == 1)
+      return std::move(Done[0]);
+    return sequenceOf(G, std::move(Done));
+  }
+
+  std::optional<Schedule> fuse(const Group &G) {
+    std::vector<BandAxis> Band = findBand(G);
+    std::optional<Schedule> Best;
+    for (const BandAxis &A : Band) {
+      if (followsRows(G, A.Position))
+        continue;
+      for (int64_t Rows : FusedRows)
+        keepBetter(Best, inLoop(G, {A.Position, Vars.fresh(), Rows}));
+      offerToThreads(*Best, G, {A});
+      break;
+    }
+    return Best;
+  }
+
+  static void keepBetter(std::optional<Schedule> &Best, Schedule Other) {
+    if (!Best || Other.Cycles < Best->Cycles)
+      Best = std::move(Other);
   }
 
   Schedule schedule(const Group &G) {
     std::vector<BandAxis> Band = findBand(G);
     std::optional<Schedule> Best;
-    auto Offer = [&](Schedule S) {
-      if (!Best || S.Cycles < Best->Cycles)
-        Best = std::move(S);
-    };
     auto IsSettled = [&] { return Best && Leaves > MostLeaves; };
 
     if (std::optional<std::vector<BandAxis>> Axes = completeNest(G, Band))
-      Offer(leaf(G, *Axes));
-    if (!Best || !isHardToBeat(*Best->Leaf)) {
-      bool WasStripped = false;
-      for (const std::vector<int64_t> &Sizes : stripsOf(G, Band))
-        if (!IsSettled()) {
-          Offer(strip(G, Band, Sizes, 0));
-          WasStripped = true;
-        }
+      Best = leaf(G, *Axes);
+    bool IsPerfect = Best.has_value();
+    if (std::optional<Schedule> Blocked = block(G, Band)) {
+      keepBetter(Best, std::move(*Blocked));
+    } else if (!IsPerfect || !isHardToBeat(*Best->Leaf)) {
+      std::vector<TileSizes> Strips = stripsOf(G, Band);
+      for (const TileSizes &Sizes : Strips)
+        if (!IsSettled())
+          keepBetter(Best, tile(G, Band, Sizes, 0));
       for (const BandAxis &A : Band)
-        if (!A.IsParallel && !WasStripped && !IsSettled())
-          Offer(inLoop(G, {A.Position, Vars.fresh()}));
+        if (!A.IsParallel && Strips.empty() && !IsSettled())
+          keepBetter(Best, inLoop(G, {A.Position, Vars.fresh()}));
+      if (Best && Strips.empty() && Band.size() < G.rank(G.lead()) &&
+          !IsSettled())
+        skew(G, skewBand(G, Band), Best);
     }
     if (!Best)
       Best = inSourceOrder(G);
@@ -115,10 +130,83 @@ private:
     return std::move(*Best);
   }
 
+  void skew(const Group &G, const std::vector<BandAxis> &Band,
+            std::optional<Schedule> &Best) {
+    if (Band.empty() || !Band.back().IsSkewed)
+      return;
+    if (Band.size() == 2)
+      if (std::optional<std::vector<BandAxis>> Axes = completeNest(G, Band))
+        keepBetter(Best, leaf(G, *Axes));
+    // Tiles in time would leave the threads too little to share at each step.
+    if (Opts.Parallel)
+      return;
+    double Untiled = Best->Cycles;
+    for (const TileSizes &Sizes : timeTilesOf(G, Band, Hw)) {
+      Schedule Tiled = tile(G, Band, Sizes, 0);
+      // Each step of a slanted tile brings in a fringe of new cells.
+      double Fringe = 0;
+      for (unsigned A = 1; A < Sizes.size(); ++A)
+        Fringe += Sizes[A] ? 2.0 / Sizes[A] : 0;
+      Tiled.Cycles +=
+          std::min(Fringe, 1.0) * std::max(Untiled - Tiled.Cycles, 0.0);
+      keepBetter(Best, std::move(Tiled));
+    }
+  }
+
+  /// Tiles the axes of a solver's result: one if that frees a bulk, else two.
+  std::optional<Schedule> block(const Group &G,
+                                const std::vector<BandAxis> &Band) {
+    std::vector<unsigned> Axes = resultAxesOf(G, Band);
+    if (Axes.empty() || Axes.size() > 2 ||
+        G.TimesBlocked >= std::size(SolverSides))
+      return std::nullopt;
+    int64_t Side = SolverSides[G.TimesBlocked];
+    std::vector<std::vector<unsigned>> Choices{{Axes.back()}};
+    if (Axes.size() == 2)
+      Choices.insert(Choices.end(), {{Axes[0]}, {Axes[1], Axes[0]}});
+    for (const std::vector<unsigned> &Chosen : Choices) {
+      std::vector<Loop> Tiles;
+      std::vector<Group> Levels{G};
+      for (unsigned A : Chosen) {
+        // Two axes share one grid, so a tile is on the diagonal or clear of it.
+        Tiles.push_back(
+            {Band[A].Position, Vars.fresh(), Side,
+             Chosen.size() == 2 ? std::optional(Poly()) : std::nullopt});
+        Levels.push_back(Levels.back().enter(Tiles.back()));
+      }
+      std::optional<Cut> Halves = cutOffBulk(Levels.back(), Tiles);
+      if (!Halves || !isProductLike(Halves->Bulk))
+        continue;
+      Halves->Bulk.TimesBlocked = std::size(SolverSides);
+      Halves->Rest.TimesBlocked = G.TimesBlocked + 1;
+      std::vector<Schedule> Steps;
+      Steps.push_back(distribute(Halves->Bulk));
+      for (const Group &Case : casesOf(Halves->Rest, Tiles))
+        Steps.push_back(distribute(Case));
+      if (!Halves->IsBulkFirst)
+        std::rotate(Steps.begin(), Steps.begin() + 1, Steps.end());
+      Schedule Result = sequenceOf(Levels.back(), std::move(Steps));
+      for (unsigned L = Tiles.size(); L-- > 0;)
+        Result = wrap(Levels[L], Tiles[L], std::move(Result));
+      return Result;
+    }
+    return std::nullopt;
+  }
+
   /// Whether no serial loop, moved outside, could free another axis for lanes.
   static bool isHardToBeat(const Schedule::Nest &N) {
     auto Serial = std::ranges::count(N.Axes, false, &BandAxis::IsParallel);
-    return Serial <= 1 && (Serial == 0 || N.How.LaneAxis || N.Axes.size() == 1);
+    if (Serial == 0 || (Serial == 1 && (N.How.LaneAxis || N.Axes.size() == 1)))
+      return true;
+    return N.How.LaneAxis &&
+           std::ranges::all_of(N.Facts.Streams,
+                               [&](const Profile::Stream &S) {
+                                 return !S.IsWritten ||
+                                        (S.isContiguous(*N.How.LaneAxis));
+                               }) &&
+           std::ranges::all_of(N.Facts.Nodes, [](const Profile::Work &W) {
+             return W.Part == 0;
+           });
   }
 
   Schedule leaf(const Group &G, const std::vector<BandAxis> &Axes) {
@@ -142,60 +230,22 @@ private:
     return wrap(G, L, distribute(G.enter(L)));
   }
 
-  /// Tiles the band's axes from number First on; a size of 0 skips one.
-  Schedule strip(const Group &G, const std::vector<BandAxis> &Band,
-                 const std::vector<int64_t> &Sizes, unsigned First) {
+  /// Tiles the band's axes from number First on.
+  Schedule tile(const Group &G, const std::vector<BandAxis> &Band,
+                const TileSizes &Sizes, unsigned First) {
     while (First < Band.size() && !Sizes[First])
       ++First;
-    if (First == Band.size())
+    if (First == Band.size()) {
+      // Inside a tile in time, the steps come first.
+      if (Band.back().IsSkewed)
+        return inLoop(G, {Band[0].Position, Vars.fresh()});
       return distribute(G);
-    Loop L{Band[First].Position, Vars.fresh(), Sizes[First]};
-    return wrap(G, L, strip(G.enter(L), Band, Sizes, First + 1));
-  }
-
-  /// Ways to narrow the parallel axes that are still long.
-  static std::vector<std::vector<int64_t>>
-  stripsOf(const Group &G, const std::vector<BandAxis> &Band) {
-    const Part &Lead = G.lead();
-    std::vector<bool> IsOpen(Band.size()), IsShared(Band.size());
-    for (unsigned A = 0; A < Band.size(); ++A) {
-      const Poly &Position = Band[A].Position.at(Lead.Stmt);
-      IsOpen[A] =
-          Band[A].IsParallel &&
-          std::ranges::none_of(G.Outer, [&](const Group::Level &L) {
-            return rankOf({L.Loop.Position.at(Lead.Stmt), Position}) == 1 &&
-                   !L.Loop.Position.at(Lead.Stmt).isConstant();
-          });
-      Symbol Moving = Position.termsWith(Symbol::Counter).symbols().back();
-      for (const ExprRef &E : G.statement(Lead).accesses()) {
-        const Array &Of = G.M->Arrays[E->Id];
-        auto Moves = [&](const Poly &P) { return P.has(Moving); };
-        IsShared[A] = IsShared[A] ||
-                      (!Of.isScratch() && E->Operands.empty() &&
-                       std::none_of(E->Subscripts.begin(),
-                                    E->Subscripts.end() - 1, Moves) &&
-                       std::ranges::any_of(E->Subscripts, [](const Poly &P) {
-                         return P.has(Symbol::Counter);
-                       }));
-      }
     }
-    unsigned Shared = 0;
-    for (unsigned A = 0; A < Band.size(); ++A)
-      Shared += IsOpen[A] && IsShared[A];
-    auto SizesOf = [&](int64_t ForShared, int64_t ForOthers) {
-      std::vector<int64_t> Sizes(Band.size());
-      for (unsigned A = 0; A < Band.size(); ++A)
-        if (IsOpen[A])
-          Sizes[A] = IsShared[A] ? ForShared : ForOthers;
-      return Sizes;
-    };
-    if (std::ranges::count(IsOpen, true) == 0)
-      return {};
-    if (Shared == 0)
-      return {SizesOf(1, 1), SizesOf(1, ChainStrip)};
-    if (Shared > 2)
-      return {SizesOf(NarrowStrip, 1)};
-    return {SizesOf(WideStrip, 1), SizesOf(NarrowStrip, 1)};
+    Loop L{.Position = Band[First].Position,
+           .Var = Vars.fresh(),
+           .Step = Sizes[First],
+           .IsSkewed = Band[First].IsSkewed};
+    return wrap(G, L, tile(G.enter(L), Band, Sizes, First + 1));
   }
 
   /// The source's own next loop or sequence, which is always legal.
@@ -215,7 +265,7 @@ private:
         for (const Part &P : G.Parts)
           if (ByOrder.size() == 1)
             Groups.push_back(G.only({P}));
-        return inSequence(G, Groups);
+        return inSequence(G, std::move(Groups));
       }
       Axis Counter;
       for (const Part &P : G.Parts)
@@ -260,7 +310,7 @@ private:
       if (A.IsParallel) {
         int64_t Step =
             S.Loop && S.Loop->Position == A.Position ? S.Loop->Step : 1;
-        Consider(A.Position, std::min(Step, NarrowStrip), Step > 1 ? Step : 0);
+        Consider(A.Position, std::min(Step, FinestStrip), Step > 1 ? Step : 0);
       }
   }
 
@@ -271,6 +321,17 @@ private:
 };
 
 } // namespace
+
+bool mayFuseNests(const Model &M) {
+  std::map<ArrayId, unsigned> NestOf;
+  for (StmtId Id = 0; Id < M.Statements.size(); ++Id) {
+    const Statement &S = M.Statements[Id];
+    for (ArrayId A : streamedBy({&M, {{Id, S.Domain}}}))
+      if (NestOf.try_emplace(A, S.Order[0]).first->second != S.Order[0])
+        return true;
+  }
+  return false;
+}
 
 bool fusesNests(const Model &M, const Schedule &S) {
   if (!S.Loop && !S.Leaf)

@@ -43,6 +43,8 @@ private:
 Schedule chooseSchedule(const Model &M, const Dependences &D, const Machine &Hw,
                         const Options &Opts, Variables &Vars);
 
+/// Whether two of the source's outermost loops stream through the same array.
+bool mayFuseNests(const Model &M);
 /// Whether some loop of the schedule serves two of the source's outermost
 /// loops.
 bool fusesNests(const Model &M, const Schedule &S);

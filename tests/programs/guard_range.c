@@ -6,8 +6,9 @@
 
 #include "Inputs/harness.h"
 
+// A mask is modelled exactly, as a remainder, so this one may wrap.
 // CHECK-DAG: inside: @byte_subscript ran fast only
-// CHECK-DAG: outside: @byte_subscript ran original only
+// CHECK-DAG: outside: @byte_subscript ran fast only
 KERNEL void byte_subscript(int n, int m, int first, double b[][256]) {
   for (int j = 0; j < m; j++)
     for (int i = 0; i < n; i++)
