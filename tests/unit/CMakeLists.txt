@@ -1,0 +1,15 @@
+find_package(GTest REQUIRED)
+
+add_executable(FacetUnitTests
+  BandsTest.cpp
+  DelineariseTest.cpp
+  DependTest.cpp
+  MapTest.cpp
+  NormaliseTest.cpp
+  SupportTest.cpp
+  Text.cpp
+  VerifyTest.cpp)
+target_link_libraries(FacetUnitTests PRIVATE FacetCore GTest::gtest_main)
+
+add_test(NAME unit COMMAND FacetUnitTests --gtest_brief=1)
+set_tests_properties(unit PROPERTIES TIMEOUT 900)
