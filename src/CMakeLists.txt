@@ -55,6 +55,7 @@ add_library(Facet MODULE
   lift/Domains.cpp
   lift/Fills.cpp
   lift/Flatten.cpp
+  lift/Inductions.cpp
   lift/Lift.cpp
   lift/Operations.cpp
   lift/Statements.cpp

@@ -162,22 +162,25 @@ private:
 
   void checkFill(const Node &Fill, const Node &Scope) {
     const Part &Filled = Fill.Parts.at(0);
-    const Part *Reader = partOf(Scope.Parts, Fill.Fills->Reader);
-    require(Reader, "a buffer is filled for nobody");
-    isl::map Key = toMap(Fill.Fills->Keys, Reader->Domain.space(),
-                         statementName(Filled.Stmt))
-                       .intersect_domain(Reader->Domain);
-    require(Key.range().is_equal(Filled.Domain), "a fill has the wrong cells");
-    Statement Source{.Target = P.M.Statements[Filled.Stmt].Target,
-                     .Value = Fill.Fills->Value};
-    std::vector<ExprRef> Wanted = Source.reads(),
-                         Copied = P.M.Statements[Filled.Stmt].reads();
-    require(std::ranges::equal(Wanted, Copied,
-                               [&](const ExprRef &A, const ExprRef &B) {
-                                 return Key.apply_range(B->Cells).is_equal(
-                                     A->Cells.intersect_domain(Reader->Domain));
-                               }),
-            "a fill copies the wrong cells");
+    std::vector<ExprRef> Copied = P.M.Statements[Filled.Stmt].reads();
+    for (const auto &[Stmt, Value] : Fill.Fills->Readers) {
+      const Part *Reader = partOf(Scope.Parts, Stmt);
+      require(Reader, "a buffer is filled for nobody");
+      isl::map Key = toMap(Fill.Fills->Keys, Reader->Domain.space(),
+                           statementName(Filled.Stmt))
+                         .intersect_domain(Reader->Domain);
+      require(Key.range().is_equal(Filled.Domain),
+              "a fill has the wrong cells");
+      Statement Source{.Target = P.M.Statements[Filled.Stmt].Target,
+                       .Value = Value};
+      require(
+          std::ranges::equal(Source.reads(), Copied,
+                             [&](const ExprRef &A, const ExprRef &B) {
+                               return Key.apply_range(B->Cells).is_equal(
+                                   A->Cells.intersect_domain(Reader->Domain));
+                             }),
+          "a fill copies the wrong cells");
+    }
     for (const Part &X : Scope.Parts)
       for (const ExprRef &E : Copied) {
         const ExprRef &Target = P.M.Statements[X.Stmt].Target;

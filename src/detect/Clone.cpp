@@ -3,6 +3,8 @@
 #include "detect/Instructions.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/CFG.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -121,6 +123,7 @@ void copyTargetAttributes(const Function &From, Function &To) {
 
 Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses)
     : Analyses(Analyses), Source(R.entry()->getParent()),
+      GlobalsBefore(Source->getParent()->global_size()),
       Results(findResults(R)) {
   LLVMContext &Context = Source->getContext();
   const auto &Libraries = Analyses.getResult<TargetLibraryAnalysis>(*Source);
@@ -237,8 +240,19 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses)
 
 Clone::~Clone() {
   Analyses.clear(*Fn, Fn->getName());
-  if (Fn->use_empty())
-    Fn->eraseFromParent();
+  if (!Fn->use_empty())
+    return;
+  // All that the module has gained since is the function and what it needed.
+  Module &M = *Fn->getParent();
+  SmallVector<GlobalObject *> Added;
+  for (Function &F : make_range(Fn->getIterator(), M.end())) {
+    F.dropAllReferences();
+    Added.push_back(&F);
+  }
+  append_range(Added,
+               make_pointer_range(drop_begin(M.globals(), GlobalsBefore)));
+  for (GlobalObject *Object : Added)
+    Object->eraseFromParent();
 }
 
 bool Clone::isInvariant(const Value *V) const {
@@ -287,6 +301,9 @@ void Clone::refresh() {
   Dominators.recalculate(*Fn);
   Loops.releaseMemory();
   Loops.analyze(Dominators);
+  ReversePostOrderTraversal<Function *> Order(Fn);
+  if (containsIrreducibleCFG<const BasicBlock *>(Order, Loops))
+    throw Refusal{Why::IrregularControl};
   for (Loop *L : std::vector<Loop *>(Loops.begin(), Loops.end()))
     simplifyLoop(L, &Dominators, &Loops, nullptr, nullptr, nullptr, false);
   for (Loop *L : Loops)

@@ -25,7 +25,7 @@ public:
   };
 
   Clone(const Region &R, llvm::FunctionAnalysisManager &Analyses);
-  /// Erases the function, unless it has been called.
+  /// Unless the function has been called, leaves the module as it was.
   ~Clone();
   Clone(const Clone &) = delete;
   Clone &operator=(const Clone &) = delete;
@@ -64,6 +64,7 @@ public:
 private:
   llvm::FunctionAnalysisManager &Analyses;
   llvm::Function *Source, *Fn;
+  size_t GlobalsBefore;
   llvm::BasicBlock *Last, *Fail;
   llvm::SmallPtrSet<const llvm::BasicBlock *, 8> Preamble;
   std::vector<Argument> Arguments;

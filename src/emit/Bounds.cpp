@@ -35,7 +35,8 @@ isl::set knownInside(isl::set Known, const Loop &L,
   return Known;
 }
 
-void findUncached(const Node &N, TileShape &Shape) {
+void findUncached(const Node &N, const std::vector<Array> &Arrays,
+                  TileShape &Shape) {
   std::set<ArrayId> Stored;
   for (const RegisterTile::Member &M : N.Registers.Body) {
     Shape.Written.insert(familyOf(*M.Target, M));
@@ -49,7 +50,8 @@ void findUncached(const Node &N, TileShape &Shape) {
       if (!Stored.contains(E->Id))
         continue;
       Members[familyOf(*E, M)].emplace_back(&N.Parts[I], E);
-      if (!E->isPlainCell())
+      // Elements of several cells may overlap even within a family.
+      if (!E->isPlainCell() || E->Type.bytes() != Arrays[E->Id].Unit)
         Shape.Uncached.insert(familyOf(*E, M));
     }
   }
@@ -122,7 +124,8 @@ std::vector<Range> rangesOf(const std::vector<Part> &Parts, const Axis &A,
   return Ranges;
 }
 
-TileShape shapeOf(const Node &N, const isl::set &Context) {
+TileShape shapeOf(const Node &N, const Model &M) {
+  const isl::set &Context = M.Context;
   const RegisterTile &T = N.Registers;
   TileShape Shape;
   isl::set Offsets =
@@ -153,7 +156,7 @@ TileShape shapeOf(const Node &N, const isl::set &Context) {
     Shape.IsUniform &= Shape.Active[I].isConvex() &&
                        Shape.Active[I].Cases == Shape.Active[0].Cases;
   }
-  findUncached(N, Shape);
+  findUncached(N, M.Arrays, Shape);
   return Shape;
 }
 

@@ -54,7 +54,7 @@ struct TileShape {
   std::set<Family> Written, Uncached;
 };
 
-TileShape shapeOf(const Node &Tile, const isl::set &Context);
+TileShape shapeOf(const Node &Tile, const Model &M);
 
 } // namespace facet
 

@@ -121,8 +121,20 @@ private:
       return It->second;
     Value *Base = B.CreatePtrToInt(F.Arrays[Id].Base, B.getInt64Ty());
     Limits Sum{Base, G.add(Base, B.getInt64(M.Arrays[Id].Unit - 1))};
-    for (auto [Stride, Index] : zip(M.Arrays[Id].Strides, subscriptsOf(Id)))
-      addTerm(Sum, Stride, Index);
+    // The constant parts of the strides add up to one affine index, whose
+    // limits are tighter than those of its terms: think of a triangle.
+    const Array &A = M.Arrays[Id];
+    Poly Flat;
+    for (auto [D, Stride] : enumerate(A.Strides))
+      Flat += Poly(counter(D)) * std::max<int64_t>(Stride.constant(), 0);
+    if (Flat.terms().size() > 1)
+      addTerm(Sum, 1,
+              limitsOf(A.Touched.apply(toMap({Flat}, A.Touched.space()))));
+    else
+      Flat = 0;
+    for (auto [D, Stride] : enumerate(A.Strides))
+      if (Poly Rest = Stride - Flat.coefficient(counter(D)); !Rest.isZero())
+        addTerm(Sum, Rest, subscriptsOf(Id)[D]);
     // With narrower pointers, addresses must not wrap either.
     if (unsigned Bits = F.function().getDataLayout().getPointerSizeInBits();
         Bits < 64)

@@ -126,7 +126,7 @@ private:
 class TileEmitter {
 public:
   TileEmitter(Frame &F, const Node &N)
-      : F(F), B(F.B), N(N), T(N.Registers), Shape(shapeOf(N, F.P.M.Context)) {}
+      : F(F), B(F.B), N(N), T(N.Registers), Shape(shapeOf(N, F.P.M)) {}
 
   void emit() {
     Value *IsLive = B.getTrue();

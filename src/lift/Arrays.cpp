@@ -65,7 +65,7 @@ Array liftArray(ArrayId Id, const std::vector<Visit> &Uses, Symbolic &Values,
   const DataLayout &Layout = Uses[0].Access->getDataLayout();
   std::vector<FlatAccess> Flat;
   for (const Visit &U : Uses) {
-    const Form &F = Values.formOf(getLoadStorePointerOperand(U.Access));
+    Form F = Values.formOf(getLoadStorePointerOperand(U.Access));
     U.Block->Needs.insert(F.Needs.begin(), F.Needs.end());
     Flat.push_back({F.Value,
                     static_cast<unsigned>(

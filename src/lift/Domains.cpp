@@ -8,7 +8,6 @@
 #include "detect/Specialise.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
-#include "llvm/Analysis/CFG.h"
 
 using namespace llvm;
 
@@ -52,8 +51,6 @@ public:
       : C(C), Values(Values), Ctx(Ctx), Order(&C.function()) {}
 
   Domains run() {
-    if (containsIrreducibleCFG<const BasicBlock *>(Order, C.Loops))
-      throw Refusal{Why::IrregularControl};
     Arriving[C.body()] = universe(Ctx, "", 0);
     walk(nullptr);
     findContext();

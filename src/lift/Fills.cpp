@@ -36,7 +36,7 @@ Shape shapeOf(MemIntrinsic &Fill, Clone &C, Symbolic &Values) {
   std::set<Poly> Strides;
   for (Instruction &I : instructions(C.function()))
     if (Value *Address = getLoadStorePointerOperand(&I))
-      if (const Form &F = Values.formOf(Address); is_contained(Bases, F.Base)) {
+      if (Form F = Values.formOf(Address); is_contained(Bases, F.Base)) {
         Type *T = getLoadStoreType(&I);
         if (!Element && !T->isPointerTy() &&
             Whole % Layout.getTypeStoreSize(T) == 0)

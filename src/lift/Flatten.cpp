@@ -113,6 +113,7 @@ void flatten(const Diamond &D, Predicates &When) {
           When[&I] = Both(Here, When.lookup(&I));
         else
           I.dropUBImplyingAttrsAndMetadata();
+        I.setMetadata(ConditionalMark, MDNode::get(I.getContext(), {}));
         I.moveBefore(End->getIterator());
       }
     }

@@ -16,6 +16,9 @@ void expandFills(Clone &C);
 using Predicates =
     llvm::DenseMap<const llvm::Instruction *, llvm::WeakTrackingVH>;
 
+/// The metadata on each instruction that was behind a branch on data.
+constexpr const char *ConditionalMark = "facet.conditional";
+
 /// Replaces branches on data with selects and predicates.
 Predicates flattenBranches(Clone &C);
 

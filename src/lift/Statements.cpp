@@ -83,11 +83,30 @@ private:
     return Result;
   }
 
+  /// LLVM keeps every step of an unrolled "+=" in memory, for fear of overlap.
+  bool isDeadStore(Instruction &Store) const {
+    if (!isa<StoreInst>(Store))
+      return false;
+    const Placement &Mine = Placed.at(&Store);
+    for (Instruction *I = Store.getNextNode(); I; I = I->getNextNode()) {
+      auto It = Placed.find(I);
+      if (It == Placed.end() || It->second.Array != Mine.Array)
+        continue;
+      if (isa<LoadInst>(I) && !It->second.Cells.is_disjoint(Mine.Cells))
+        return false;
+      if (isa<StoreInst>(I) && !When.contains(I) &&
+          It->second.Subscripts == Mine.Subscripts &&
+          getLoadStoreType(I) == getLoadStoreType(&Store))
+        return true;
+    }
+    return false;
+  }
+
   void findLive() {
     std::vector<Instruction *> Work;
     for (Domains::Block &B : Blocks.Blocks)
       for (Instruction &I : *B.Source)
-        if (I.mayWriteToMemory())
+        if (I.mayWriteToMemory() && !isDeadStore(I))
           Work.push_back(&I);
     while (!Work.empty()) {
       Instruction *I = Work.back();
@@ -99,7 +118,7 @@ private:
         for (auto [From, V] :
              zip(cast<PHINode>(I)->blocks(), I->operand_values()))
           if (!C.isInvariant(V))
-            noteUse(*cast<Instruction>(V), From, From->size() + Position[I]);
+            noteUse(*cast<Instruction>(V), From, From->size() + Live.size());
     }
   }
 
@@ -129,7 +148,8 @@ private:
     if (Until == Elsewhere)
       return true;
     for (Instruction *I = &Load; I && Position[I] < Until; I = I->getNextNode())
-      if (isa<StoreInst>(I) && Placed.at(I).Array == Read.Array &&
+      if (isa<StoreInst>(I) && Live.contains(I) &&
+          Placed.at(I).Array == Read.Array &&
           !Placed.at(I).Cells.is_disjoint(Read.Cells))
         return true;
     return false;
@@ -225,6 +245,7 @@ private:
     auto E = std::make_shared<Expr>();
     E->Type = typeOf(isa<StoreInst>(I) ? I.getOperand(0) : &I);
     E->When = exprOf(When.lookup(&I));
+    E->IsConditional = I.hasMetadata(ConditionalMark);
     if (auto It = Placed.find(&I); It != Placed.end()) {
       E->Kind = Expr::Cell;
       E->Id = It->second.Array;
@@ -282,7 +303,7 @@ private:
     if (Opens)
       Order.push_back(0);
     for (Instruction &I : *B.Source) {
-      if (isa<StoreInst>(I))
+      if (isa<StoreInst>(I) && Live.contains(&I))
         add(define(I), exprOf(I.getOperand(0)));
       else if (Incoming.contains(&I))
         add(exprOf(&I), scalar(Incoming[&I], &I));

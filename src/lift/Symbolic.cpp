@@ -9,6 +9,8 @@
 
 #include "lift/Symbolic.h"
 
+#include "support/Refusal.h"
+
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -22,6 +24,7 @@ namespace {
 
 /// Larger coefficients are hash constants rather than strides.
 constexpr int64_t LargestFactor = int64_t(1) << 40;
+constexpr unsigned MostSteps = 100000;
 constexpr unsigned MostTerms = 64, HighestDegree = 6;
 /// No loop finishes 2^47 iterations, so this leaves affine forms, which stay
 /// under LargestAffine, seven bits of room.
@@ -48,14 +51,6 @@ double largestFactor(const Poly &P) {
   return Largest;
 }
 
-std::optional<Poly> product(const Poly &A, const Poly &B) {
-  if ((varies(A) && varies(B)) || A.degree() + B.degree() > HighestDegree ||
-      A.terms().size() * B.terms().size() > MostTerms ||
-      largestFactor(A) * largestFactor(B) > LargestFactor)
-    return std::nullopt;
-  return A * B;
-}
-
 /// A guess at the source's type, which decides only how often the guard passes.
 bool isUsedAsUnsigned(Value *V) {
   SmallSetVector<Value *, 8> Reached;
@@ -75,17 +70,36 @@ bool isUsedAsUnsigned(Value *V) {
   return IsUnsigned;
 }
 
-void addNeeds(Form &To, const Form &From) {
-  To.Needs.insert(From.Needs.begin(), From.Needs.end());
-}
-
 } // namespace
 
-const Form &Symbolic::formOf(Value *V) {
+std::optional<Poly> Symbolic::product(const Poly &A, const Poly &B) {
+  if ((varies(A) && varies(B)) || A.degree() + B.degree() > HighestDegree ||
+      A.terms().size() * B.terms().size() > MostTerms ||
+      largestFactor(A) * largestFactor(B) > LargestFactor)
+    return std::nullopt;
+  return A * B;
+}
+
+Form Symbolic::formOf(Value *V) {
   if (auto It = Forms.find(V); It != Forms.end())
     return It->second;
+  auto *Phi = dyn_cast<PHINode>(V);
+  Loop *L = Phi && C.Loops.isLoopHeader(Phi->getParent())
+                ? C.Loops.getLoopFor(Phi->getParent())
+                : nullptr;
+  // An outer loop's step may be what this PHI travels, so that goes first.
+  if (L && L->getLoopPreheader()) {
+    formOf(Phi->getIncomingValueForBlock(L->getLoopPreheader()));
+    if (auto It = Forms.find(V); It != Forms.end())
+      return It->second;
+  }
+  if (++Steps > MostSteps)
+    throw Refusal{Why::TooLarge,
+                  "too many counters that depend on one another"};
+  if (!C.isInvariant(V))
+    InOrder.push_back(V);
   // While a PHI is worked out, the values that lead back to it see it as data.
-  if (isa<PHINode>(V))
+  if (L)
     Forms[V] = leaf(V);
   Form F = compute(V);
   return Forms[V] = std::move(F);
@@ -116,7 +130,7 @@ Form Symbolic::compute(Value *V) {
       largestFactor(F->Value) <= LargestFactor &&
       !(C.isInvariant(V) && varies(F->Value)))
     return *F;
-  return isa<PHINode>(V) ? Forms[V] : leaf(V);
+  return leaf(V);
 }
 
 Form Symbolic::leaf(Value *V) {
@@ -156,6 +170,8 @@ Form Symbolic::makeAtom(Atom A, std::set<Need> Needs) {
   unsigned Index = Same - Atoms.begin();
   if (Same == Atoms.end())
     Atoms.push_back(std::move(A));
+  else
+    *Same = std::move(A);
   return {Symbol{Symbol::Atom, Index}, nullptr, IsSigned, !IsSigned,
           std::move(Needs)};
 }
@@ -267,7 +283,7 @@ std::optional<Form> Symbolic::arithmetic(BinaryOperator &I) {
   if (any_of(I.operands(), IsaPred<PtrToIntInst, PtrToAddrInst>))
     return std::nullopt;
   Form F = formOf(I.getOperand(0));
-  const Form &Right = formOf(I.getOperand(1));
+  Form Right = formOf(I.getOperand(1));
   auto *Number = dyn_cast<ConstantInt>(I.getOperand(1));
   bool Disjoint = match(&I, m_DisjointOr(m_Value(), m_Value()));
   std::optional<Poly> Result;
@@ -289,7 +305,7 @@ std::optional<Form> Symbolic::arithmetic(BinaryOperator &I) {
   F.Value = *Result;
   F.IsSigned &= Right.IsSigned && (Disjoint || I.hasNoSignedWrap());
   F.IsUnsigned &= Right.IsUnsigned && (Disjoint || I.hasNoUnsignedWrap());
-  addNeeds(F, Right);
+  F.addNeeds(Right);
   return F;
 }
 
@@ -445,7 +461,7 @@ std::optional<Form> Symbolic::choice(Instruction &I) {
                       Second = affine(Right, A.IsSigned);
   if (!First || !Second)
     return std::nullopt;
-  addNeeds(*First, *Second);
+  First->addNeeds(*Second);
   A.Left = First->Value;
   A.Right = Second->Value;
   return makeAtom(A, First->Needs);
@@ -472,7 +488,7 @@ std::optional<Form> Symbolic::offsetOf(GEPOperator &Gep) {
     if (!Bytes)
       return std::nullopt;
     F.Value += *Bytes;
-    addNeeds(F, *Term);
+    F.addNeeds(*Term);
   }
   return F;
 }
@@ -483,140 +499,7 @@ std::optional<Form> Symbolic::address(GEPOperator &Gep) {
   if (!F.Base || !Offset)
     return std::nullopt;
   F.Value += Offset->Value;
-  addNeeds(F, *Offset);
-  return F;
-}
-
-bool Symbolic::isInduction(PHINode &Phi) {
-  if (!Phi.getType()->isIntOrPtrTy())
-    return false;
-  const Form &F = formOf(&Phi);
-  if (Phi.getType()->isPointerTy() && !F.Base)
-    return false;
-  return all_of(F.Value.symbols(), [&](Symbol S) {
-    return S.Kind != Symbol::Atom || atom(S).Source != &Phi;
-  });
-}
-
-std::optional<Form> Symbolic::merge(PHINode &Phi) {
-  Loop *L = C.Loops.getLoopFor(Phi.getParent());
-  if (L && L->getHeader() == Phi.getParent())
-    return induction(Phi, *L);
-  // LLVM folds what it knows on an edge: on that of i == 0, i * n becomes 0.
-  std::optional<Form> F;
-  for (Value *Incoming : Phi.incoming_values())
-    if (!F || formOf(Incoming).Value.terms().size() > F->Value.terms().size() ||
-        (F->Value.isConstant() && !formOf(Incoming).Value.isConstant()))
-      F = formOf(Incoming);
-  for (auto [From, Incoming] : zip(Phi.blocks(), Phi.incoming_values())) {
-    Form Next = formOf(Incoming);
-    if (F->Base != Next.Base ||
-        (F->Value != Next.Value &&
-         !isZeroOnEdge(F->Value - Next.Value, From, Phi.getParent(), F->Needs)))
-      return std::nullopt;
-    F->IsSigned &= Next.IsSigned;
-    F->IsUnsigned &= Next.IsUnsigned;
-    addNeeds(*F, Next);
-  }
-  // The counters and atoms of a loop mean nothing once it has ended.
-  unsigned Depth = L ? L->getLoopDepth() : 0;
-  auto IsGone = [&](Symbol S) {
-    if (S.Kind != Symbol::Atom)
-      return S.Kind == Symbol::Counter && S.Index >= Depth;
-    auto *Source = dyn_cast<Instruction>(atom(S).Source);
-    Loop *Home = Source ? C.Loops.getLoopFor(Source->getParent()) : nullptr;
-    return (Home && !Home->contains(&Phi)) ||
-           (Source && !C.Dominators.dominates(Source, &Phi));
-  };
-  if (!F || any_of(F->Value.symbols(), IsGone) ||
-      any_of(F->Needs,
-             [&](const Need &N) { return any_of(N.Value.symbols(), IsGone); }))
-    return std::nullopt;
-  return F;
-}
-
-std::optional<Form> Symbolic::stepFrom(PHINode &Phi, Value *V, Loop &L,
-                                       unsigned Depth) {
-  if (V == &Phi)
-    return Form{0, nullptr, true, true};
-  auto *I = dyn_cast<Instruction>(V);
-  if (!I || Depth == 6 || C.Loops.getLoopFor(I->getParent()) != &L)
-    return std::nullopt;
-  Value *Previous = nullptr, *Amount = nullptr;
-  std::optional<Form> Step;
-  if (auto *Merge = dyn_cast<PHINode>(I);
-      Merge && I->getParent() != L.getHeader()) {
-    for (Value *Incoming : Merge->incoming_values()) {
-      std::optional<Form> Next = stepFrom(Phi, Incoming, L, Depth + 1);
-      if (!Next || (Step && Step->Value != Next->Value))
-        return std::nullopt;
-      if (Step)
-        addNeeds(*Next, *Step);
-      Step = Next;
-      Step->IsSigned = Step->IsUnsigned = false;
-    }
-    return Step;
-  }
-  if (auto *Gep = dyn_cast<GEPOperator>(I)) {
-    Previous = Gep->getPointerOperand();
-    if (all_of(Gep->indices(), [&](Value *X) { return C.isInvariant(X); }))
-      Step = offsetOf(*Gep);
-  } else if (match(I, m_AddLike(m_Value(Previous), m_Value(Amount))) ||
-             match(I, m_Sub(m_Value(Previous), m_Value(Amount)))) {
-    bool IsSub = I->getOpcode() == Instruction::Sub;
-    if (!IsSub && C.isInvariant(Previous))
-      std::swap(Previous, Amount);
-    if (!C.isInvariant(Amount))
-      return std::nullopt;
-    Step = formOf(Amount);
-    Step->Value = IsSub ? -Step->Value : Step->Value;
-    if (isa<OverflowingBinaryOperator>(I)) {
-      Step->IsSigned &= I->hasNoSignedWrap();
-      Step->IsUnsigned &= I->hasNoUnsignedWrap();
-    }
-  }
-  std::optional<Form> Earlier =
-      Step ? stepFrom(Phi, Previous, L, Depth + 1) : std::nullopt;
-  if (!Earlier)
-    return std::nullopt;
-  Step->Value += Earlier->Value;
-  Step->IsSigned &= Earlier->IsSigned;
-  Step->IsUnsigned &= Earlier->IsUnsigned;
-  addNeeds(*Step, *Earlier);
-  return Step;
-}
-
-std::optional<Form> Symbolic::induction(PHINode &Phi, Loop &L) {
-  if (!L.getLoopPreheader() || !L.getLoopLatch())
-    return std::nullopt;
-  Symbol Count = counter(L.getLoopDepth() - 1);
-  Form F = formOf(Phi.getIncomingValueForBlock(L.getLoopPreheader()));
-  Value *Next = Phi.getIncomingValueForBlock(L.getLoopLatch());
-  if (std::optional<Form> Step = stepFrom(Phi, Next, L, 0)) {
-    std::optional<Poly> Travel = product(Step->Value, Count);
-    if (!Travel)
-      return std::nullopt;
-    F.Value += *Travel;
-    F.IsSigned &= Step->IsSigned;
-    F.IsUnsigned &= Step->IsUnsigned;
-    addNeeds(F, *Step);
-    return F;
-  }
-  // The value that another induction had one iteration ago.
-  const Form &Later = formOf(Next);
-  Poly Earlier = Later.Value.substitute(Count, Poly(Count) - 1);
-  if (Later.Value.has(Symbol::Atom) || Later.Base != F.Base ||
-      Earlier.substitute(Count, 0) != F.Value)
-    return std::nullopt;
-  F.Value = Earlier;
-  F.IsSigned &= Later.IsSigned;
-  F.IsUnsigned &= Later.IsUnsigned;
-  for (Need N : Later.Needs) {
-    if (N.Value.has(Symbol::Atom))
-      return std::nullopt;
-    N.Value = N.Value.substitute(Count, Poly(Count) - 1);
-    F.Needs.insert(N);
-  }
+  F.addNeeds(*Offset);
   return F;
 }
 

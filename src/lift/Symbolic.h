@@ -26,6 +26,10 @@ struct Form {
   /// Whether they are equal outright, with the bits read as signed or unsigned.
   bool IsSigned = false, IsUnsigned = false;
   std::set<Need> Needs;
+
+  void addNeeds(const Form &Of) {
+    Needs.insert(Of.Needs.begin(), Of.Needs.end());
+  }
 };
 
 /// Gives the clone's integers, addresses and conditions as polynomials and
@@ -47,7 +51,7 @@ public:
 
   /// A value that cannot be understood is an atom of kind Data. A pointer that
   /// cannot be has no Base.
-  const Form &formOf(llvm::Value *V);
+  Form formOf(llvm::Value *V);
   /// Whether the PHI is a function of the counters, so needs no storage.
   bool isInduction(llvm::PHINode &Phi);
   const Atom &atom(Symbol S) const { return Atoms[S.Index]; }
@@ -81,8 +85,11 @@ private:
   std::optional<Form> address(llvm::GEPOperator &Gep);
   std::optional<Form> merge(llvm::PHINode &Phi);
   std::optional<Form> induction(llvm::PHINode &Phi, llvm::Loop &L);
-  std::optional<Form> stepFrom(llvm::PHINode &Phi, llvm::Value *V,
-                               llvm::Loop &L, unsigned Depth);
+  std::optional<Form> stepOf(llvm::PHINode &Phi, llvm::Value *Next,
+                             const Form &Start);
+  void substituteLastCount(Form &F, llvm::Loop &L);
+  /// Empty if it would not be linear in the counters, or would be too large.
+  static std::optional<Poly> product(const Poly &A, const Poly &B);
   std::optional<Form> offsetOf(llvm::GEPOperator &Gep);
 
   /// The form, with the needs that make it equal outright.
@@ -109,6 +116,9 @@ private:
 
   Clone &C;
   std::map<llvm::Value *, Form> Forms;
+  /// The keys of Forms that vary, in the order in which they were first met.
+  std::vector<llvm::Value *> InOrder;
+  unsigned Steps = 0;
   std::map<std::pair<llvm::Value *, bool>, bool> AffineConditions;
   std::vector<llvm::Value *> Parameters;
   std::vector<Atom> Atoms;

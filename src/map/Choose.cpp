@@ -148,11 +148,11 @@ private:
       addLoop(How, Inner);
       weigh(How);
     };
-    Finish(Shape, Shape.CopyAxis);
+    Finish(Shape, std::nullopt);
     if (!Serial.empty() && P.Axes[Inner].Size.Count > 512) {
       Mapping How = Shape;
       addTile(How, Inner, StripBytes / P.Streams[0].Bytes);
-      Finish(How, Shape.CopyAxis);
+      Finish(How, std::nullopt);
     }
     for (unsigned A = 0; A < P.Rank; ++A)
       if (A != Inner && P.Axes[A].Level == 0 &&

@@ -99,6 +99,9 @@ private:
     return (Varies & Lane ? How.Vectors : 1) * (Varies & Copy ? How.Copies : 1);
   }
 
+  /// Lanes do conditional work always, but the source may do it seldom.
+  double shareTaken() const { return How.IsByLlvm && !Lane ? 0.05 : 1; }
+
   Demand &demandOf(AxisMask Varies) { return Varies & Looped ? Each : Once; }
 
   void addNodes() {
@@ -125,7 +128,8 @@ private:
   }
 
   void addOperation(const Profile::Work &W, AxisMask Varies, Demand &D) {
-    double Count = instancesOf(Varies);
+    double Count =
+        instancesOf(Varies) * (W.Node->IsConditional ? shareTaken() : 1);
     double Lanes = Varies & Lane ? How.VectorLength : 1, Cycles = 0.3;
     const ValueType &Type = W.Node->Type;
     bool IsFloat = Type.Kind == ValueType::Float;
@@ -184,6 +188,8 @@ private:
       (S.IsWritten ? Held : Passing) += std::max(Read, Written);
     else if (S.IsWritten)
       ThroughMemory = true;
+    if (S.IsPredicated)
+      Written *= shareTaken();
     Stores += Stays ? 0 : Written;
     AllStores += Written;
     if (!Stays && !S.IsScratch)

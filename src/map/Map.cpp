@@ -11,7 +11,7 @@ namespace facet {
 namespace {
 
 /// The cost model is rough, so a plan must promise this much to be used.
-constexpr double LeastGain = 1.25;
+constexpr double LeastGain = 1.4;
 /// The call, the guard and the scratch memory.
 constexpr double SetUpCycles = 600;
 /// The least cycles of work for which waking the threads pays.

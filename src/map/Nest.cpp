@@ -258,7 +258,12 @@ private:
         {Domain, std::vector<unsigned>(Keys.size() + 1),
          makeCell(Packed, Type, Written, Domain),
          fillValue(Pack, Reader.Stmt, Keys, Domain.space())});
-    Slots[{Reader.Stmt, W.Node}] = makeCell(Packed, Type, Read, Reader.Domain);
+    Node::Packing Packing{{{Reader.Stmt, W.Node}}, KeyPositions};
+    for (const auto &[Twin, Cell] : W.Twins)
+      Packing.Readers.emplace_back(Scope.Parts[Twin].Stmt, Cell);
+    for (const auto &Use : Packing.Readers)
+      Slots[Use] =
+          makeCell(Packed, Type, Read, P.M.Statements[Use.first].Domain);
 
     if (Transposes || IsAcrossCopies)
       std::rotate(FillLoops.begin(), FillLoops.end() - 1, FillLoops.end());
@@ -266,7 +271,7 @@ private:
     T.Body = {{S.Target, S.Value, countersIn(FillLoops, T, Fill, Keys.size())}};
     T.Loops = {FillLoops.back()};
     Node Filler = fillNodes({{Fill, Domain}}, FillLoops, 0, T);
-    Filler.Fills = {Reader.Stmt, W.Node, KeyPositions};
+    Filler.Fills = std::move(Packing);
     Scope.Children.push_back(std::move(Filler));
     Scope.Buffers.push_back(std::move(B));
   }

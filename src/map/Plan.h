@@ -114,9 +114,9 @@ struct Node {
   /// If set, the node only fills a packed buffer, for the nodes after it in
   /// its sequence. They would have read the same cells through this node.
   struct Packing {
-    StmtId Reader;
-    ExprRef Value;
-    /// The fill's instance for each of the reader's.
+    /// Each statement that reads the buffer, and the node that this replaces.
+    std::vector<std::pair<StmtId, ExprRef>> Readers;
+    /// The fill's instance for each of a reader's.
     std::vector<Poly> Keys;
   };
   std::optional<Packing> Fills;

@@ -124,8 +124,14 @@ private:
         P.Axes[A].IsRectangular = false;
 
     std::map<const Expr *, unsigned> Index;
-    std::vector<double> Delay(P.Nodes.size());
+    std::vector<double> Delay(P.Nodes.size(), -1);
     auto Add = [&](const ExprRef &E, bool IsTarget) {
+      if (std::optional<unsigned> Twin =
+              IsTarget ? std::nullopt : twinOf(X, *E)) {
+        P.Nodes[*Twin].Twins.emplace_back(N, E);
+        Index[E.get()] = *Twin;
+        return;
+      }
       Profile::Work W{N, E};
       double After = -1;
       std::vector<ExprRef> Operands = E->Operands;
@@ -165,6 +171,24 @@ private:
     Add(S.Target, true);
     P.Nodes.back().Operands.push_back(Value);
     P.Latency = std::max(P.Latency, Delay[Value]);
+  }
+
+  /// An earlier node that reads the same, unchanging cell at every point.
+  std::optional<unsigned> twinOf(const Part &X, const Expr &E) const {
+    for (unsigned I = 0; E.isPlainCell() && I < P.Nodes.size(); ++I) {
+      const Profile::Work &W = P.Nodes[I];
+      const Part &Other = G.Parts[W.Part];
+      if (W.IsSteady && isSameCell(*W.Node, E) &&
+          std::ranges::all_of(Axes,
+                              [&](const Axis &A) {
+                                return A.at(X.Stmt) == A.at(Other.Stmt);
+                              }) &&
+          G.statement(X).depth() == G.statement(Other).depth() &&
+          callIsl(isl_set_reset_tuple_id, X.Domain)
+              .is_equal(callIsl(isl_set_reset_tuple_id, Other.Domain)))
+        return I;
+    }
+    return std::nullopt;
   }
 
   bool isOverwritten(const Part &Reader, const Expr &Cell) const {

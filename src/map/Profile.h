@@ -58,6 +58,8 @@ struct Profile {
     /// Whether it has one value for each point, whenever it is computed.
     bool IsSteady = true;
     bool HasCell = false, IsRoot = false;
+    /// Reads of the same cell by later parts with the same domain.
+    std::vector<std::pair<unsigned, ExprRef>> Twins;
   };
 
   /// The nest's own axes, then those of the enclosing loops that step by one.

@@ -13,7 +13,7 @@ namespace facet {
 namespace {
 
 /// The streams that a prefetcher can follow at once.
-constexpr double MostFollowed = 40;
+constexpr double MostFollowed = 16;
 /// The share of a cache that can be filled before conflicts evict live lines.
 constexpr double Usable = 0.8;
 
@@ -22,7 +22,13 @@ struct Footprint {
 };
 
 Footprint footprintOf(const Profile::Stream &S,
-                      const std::vector<double> &Extents) {
+                      const std::vector<double> &Extents,
+                      const std::vector<double> &Whole) {
+  // A whole row runs on into the next.
+  bool IsWholeRow = S.Row && *S.Row > 0;
+  for (unsigned A = 0; IsWholeRow && A < Extents.size(); ++A)
+    IsWholeRow = !S.Steps[*S.Row][A] || Extents[A] >= Whole[A];
+  double Joined = 1;
   double Points = S.Offsets.size(), Rows = 1, Length = 1;
   for (unsigned A = 0; A < Extents.size(); ++A) {
     if (S.Varies & bit(A))
@@ -37,10 +43,12 @@ Footprint footprintOf(const Profile::Stream &S,
     for (unsigned A = 0; A < Extents.size(); ++A)
       Span += std::abs(S.Steps[D][A]) * (Extents[A] - 1);
     (D == S.Row || S.IsScratch ? Length : Rows) *= Span;
+    if (IsWholeRow && D + 1 == S.Row)
+      Joined = Span;
   }
   double Bytes = Length * S.Bytes / S.CellsEach;
   double Lines = std::min(Rows * (1 + (Bytes - S.Bytes) / CacheLine), Points);
-  return {std::min(Rows, Lines), Lines};
+  return {std::min(Bytes > CacheLine ? Rows / Joined : Rows, Lines), Lines};
 }
 
 } // namespace
@@ -85,9 +93,10 @@ double trafficCycles(const Profile &P, const Mapping &How,
   std::vector<double> Totals(Extents.size());
   for (size_t Level = 0; Level < Extents.size(); ++Level) {
     for (unsigned S = 0; S < P.Streams.size(); ++S) {
-      Prints[Level].push_back(P.Streams[S].IsFleeting
-                                  ? Footprint()
-                                  : footprintOf(P.Streams[S], Extents[Level]));
+      Prints[Level].push_back(
+          P.Streams[S].IsFleeting
+              ? Footprint()
+              : footprintOf(P.Streams[S], Extents[Level], P.WholeExtents));
       if (!IsPacked[S] || Level <= FillLevel(P.Streams[S]))
         Totals[Level] += Prints[Level].back().Lines;
     }
@@ -100,7 +109,7 @@ double trafficCycles(const Profile &P, const Mapping &How,
   };
   const Cache Caches[] = {{double(Hw.FirstCache), 2, 1},
                           {double(Hw.SecondCache), 2, 12},
-                          {double(Hw.LastCache), 5, 20}};
+                          {double(Hw.LastCache), 4, 20}};
   double Cycles = 0;
   for (const Cache &C : Caches) {
     size_t Fits = 1;
@@ -109,6 +118,9 @@ double trafficCycles(const Profile &P, const Mapping &How,
       ++Fits;
     if (Fits >= Extents.size())
       break;
+    double Followed = 0;
+    for (unsigned S = 0; S < P.Streams.size(); ++S)
+      Followed += IsPacked[S] ? 0 : Prints[Fits][S].Runs;
     for (unsigned S = 0; S < P.Streams.size(); ++S) {
       const Profile::Stream &Stream = P.Streams[S];
       size_t Level = Fits - 1;
@@ -118,7 +130,7 @@ double trafficCycles(const Profile &P, const Mapping &How,
       if (!All.Lines ||
           (P.Warm.contains(Stream.Array) && Fits <= P.Warm.at(Stream.Array)))
         continue;
-      double Starts = !IsPacked[S] && One.Runs > MostFollowed
+      double Starts = !IsPacked[S] && Followed > MostFollowed
                           ? All.Lines * One.Runs / One.Lines
                           : All.Runs;
       Cycles += Runs[Level] *

@@ -93,6 +93,8 @@ struct Expr {
   bool SetsErrno = false;
   /// Whether a chain of such operations may be summed in any order.
   bool MayReorder = false;
+  /// Whether the source may branch around it, depending on the data.
+  bool IsConditional = false;
 
   /// Whether an access surely touches one cell, which the subscripts name.
   bool isPlainCell() const { return Kind == Cell && Operands.empty() && !When; }

@@ -46,6 +46,10 @@ void removeUnread(Model &M) {
 void removeRepeatedStores(Model &M) {
   for (StmtId Id = M.Statements.size(); Id-- > 0;) {
     Statement &S = M.Statements[Id];
+    if (S.Target->isPlainCell() && S.Value->isPlainCell() &&
+        S.Target->Id == S.Value->Id &&
+        S.Target->Cells.intersect_domain(S.Domain).is_subset(S.Value->Cells))
+      drop(S);
     auto StoresSame = [&](const Statement &Other) {
       return &Other != &S && Other.Value->Kind == Expr::Input &&
              Other.Value->Id == S.Value->Id &&

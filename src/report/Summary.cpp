@@ -61,7 +61,7 @@ private:
 
   void walk(const Node &N, std::vector<const Loop *> Outer) {
     auto IsOurs = [&](StmtId S) { return P.M.Statements[S].Nest == Nest; };
-    if (N.Fills ? !IsOurs(N.Fills->Reader)
+    if (N.Fills ? !IsOurs(N.Fills->Readers[0].first)
                 : std::ranges::none_of(N.Parts, IsOurs, &Part::Stmt))
       return;
     if (N.Fills) {

@@ -49,7 +49,9 @@ std::optional<Fit> fit(const Poly &Candidate, const std::vector<Link> &Links,
       Least = std::max(Least, -*D.Min);
     else
       Most = std::min(Most, *D.Min);
-    Reach = std::max(Reach, D.Max ? *D.Max - *D.Min : Far);
+    Reach = std::max(Reach, D.Max && *D.Max - *D.Min <= LargestShift
+                                ? *D.Max - *D.Min
+                                : Far);
   }
   int64_t Shift = std::max(Least, std::min<int64_t>(Most, 0));
   if (Least > Most || std::abs(Shift) > LargestShift ||

@@ -1,0 +1,19 @@
+/* A well-ordered product, just past the size at which the fast version starts. */
+#include "harness.h"
+
+KERNEL void product(int n, int m, int p, double *c, const double *a, const double *b) {
+  for (int i = 0; i < n; i++)
+    for (int k = 0; k < p; k++)
+      for (int j = 0; j < m; j++)
+        c[i * m + j] += a[i * p + k] * b[k * m + j];
+}
+
+void run(void) {
+  int n = extent(17), m = extent(17), p = extent(17);
+  double *c = doubles(n * m), *a = doubles(n * p), *b = doubles(p * m);
+  int calls = extent(20000);
+  start_clock();
+  for (int i = 0; i < calls; i++)
+    product(n, m, p, c, a, b);
+  stop_clock();
+}

@@ -1,0 +1,174 @@
+// The part of Symbolic that sees through PHIs: counters, the values that they
+// end with, and merges of equal values.
+
+#include "lift/Symbolic.h"
+
+using namespace llvm;
+
+namespace facet {
+
+bool Symbolic::isInduction(PHINode &Phi) {
+  if (!Phi.getType()->isIntOrPtrTy())
+    return false;
+  Form F = formOf(&Phi);
+  if (Phi.getType()->isPointerTy() && !F.Base)
+    return false;
+  return all_of(F.Value.symbols(), [&](Symbol S) {
+    return S.Kind != Symbol::Atom || atom(S).Source != &Phi;
+  });
+}
+
+std::optional<Form> Symbolic::merge(PHINode &Phi) {
+  Loop *L = C.Loops.getLoopFor(Phi.getParent());
+  if (L && L->getHeader() == Phi.getParent())
+    return induction(Phi, *L);
+  // LLVM folds what it knows on an edge: on that of i == 0, i * n becomes 0.
+  std::optional<Form> F;
+  for (Value *Incoming : Phi.incoming_values())
+    if (!F || formOf(Incoming).Value.terms().size() > F->Value.terms().size() ||
+        (F->Value.isConstant() && !formOf(Incoming).Value.isConstant()))
+      F = formOf(Incoming);
+  for (auto [From, Incoming] : zip(Phi.blocks(), Phi.incoming_values())) {
+    Form Next = formOf(Incoming);
+    if (F->Base != Next.Base ||
+        (F->Value != Next.Value &&
+         !isZeroOnEdge(F->Value - Next.Value, From, Phi.getParent(), F->Needs)))
+      return std::nullopt;
+    F->IsSigned &= Next.IsSigned;
+    F->IsUnsigned &= Next.IsUnsigned;
+    F->addNeeds(Next);
+  }
+  if (Loop *Left = C.Loops.getLoopFor(Phi.getIncomingBlock(0));
+      Phi.getNumIncomingValues() == 1 && Left && !Left->contains(&Phi))
+    substituteLastCount(*F, *Left);
+  // The counters and atoms of a loop mean nothing once it has ended.
+  unsigned Depth = L ? L->getLoopDepth() : 0;
+  auto IsGone = [&](Symbol S) {
+    if (S.Kind != Symbol::Atom)
+      return S.Kind == Symbol::Counter && S.Index >= Depth;
+    auto *Source = dyn_cast<Instruction>(atom(S).Source);
+    Loop *Home = Source ? C.Loops.getLoopFor(Source->getParent()) : nullptr;
+    return (Home && !Home->contains(&Phi)) ||
+           (Source && !C.Dominators.dominates(Source, &Phi));
+  };
+  if (!F || any_of(F->Value.symbols(), IsGone) ||
+      any_of(F->Needs,
+             [&](const Need &N) { return any_of(N.Value.symbols(), IsGone); }))
+    return std::nullopt;
+  return F;
+}
+
+/// After a loop with one test, such as "i + 1 < n", its counter is n - 1.
+void Symbolic::substituteLastCount(Form &F, Loop &L) {
+  BasicBlock *Exiting = L.getExitingBlock();
+  Symbol Count = counter(L.getLoopDepth() - 1);
+  auto *Branch =
+      Exiting ? dyn_cast<BranchInst>(Exiting->getTerminator()) : nullptr;
+  if (!Branch || Exiting != L.getLoopLatch() || !F.Value.has(Count))
+    return;
+  auto *Compare = dyn_cast<ICmpInst>(Branch->getCondition());
+  std::optional<Comparison> Sides =
+      Compare ? comparison(*Compare) : std::nullopt;
+  if (!Sides || Sides->WrapsBelowZero)
+    return;
+  CmpInst::Predicate Leaves = L.contains(Branch->getSuccessor(0))
+                                  ? Compare->getInversePredicate()
+                                  : Compare->getPredicate();
+  // The loop ends when this reaches 0, from below unless the test is "==".
+  Poly Gap = Sides->Left.Value - Sides->Right.Value;
+  if (ICmpInst::isLT(Leaves) || ICmpInst::isLE(Leaves))
+    Gap = -Gap;
+  Gap -= CmpInst::isStrictPredicate(Leaves);
+  int64_t Step = Gap.coefficient(Count);
+  if (Step == 0 || Gap.content() % Step || Gap.has(Symbol::Atom) ||
+      Leaves == CmpInst::ICMP_NE || (Leaves != CmpInst::ICMP_EQ && Step < 0))
+    return;
+  Poly Last = Poly(Count) - Gap.exactQuotient(Step);
+  std::optional<Poly> Travel = product(F.Value.factorOf(Count), Last);
+  if (!Travel)
+    return;
+  F.Value = F.Value.substitute(Count, 0) + *Travel;
+  std::set<Need> Needs{{Last, 0}};
+  for (Need N : F.Needs) {
+    // What is linear in the counter holds throughout if it does at both ends.
+    if (N.Value.has(Symbol::Atom) || !product(N.Value.factorOf(Count), Last)) {
+      Needs.insert(N);
+      continue;
+    }
+    for (const Poly &End : {Poly(), Last})
+      Needs.insert({N.Value.substitute(Count, End), N.Min, N.Max});
+  }
+  F.Needs = std::move(Needs);
+}
+
+/// What one iteration adds to the PHI, if that is invariant. The PHI stands in
+/// for itself meanwhile, and what is worked out from that is then forgotten.
+std::optional<Form> Symbolic::stepOf(PHINode &Phi, Value *Next,
+                                     const Form &Start) {
+  Form Self = Forms[&Phi];
+  Self.Base = Start.Base ? &Phi : nullptr;
+  Self.IsSigned = Start.IsSigned;
+  Self.IsUnsigned = Start.IsUnsigned;
+  for (;;) {
+    size_t Known = InOrder.size();
+    Form Unknown = std::exchange(Forms[&Phi], Self), Step = formOf(Next);
+    Forms[&Phi] = Unknown;
+    for (Value *V : drop_begin(InOrder, Known))
+      Forms.erase(V);
+    InOrder.resize(Known);
+    AffineConditions.clear();
+
+    Step.Value -= Self.Value;
+    if (Step.Base != Self.Base || Step.Value.has(Symbol::Counter) ||
+        Step.Value.has(Symbol::Atom) || any_of(Step.Needs, [](const Need &N) {
+          return N.Value.has(Symbol::Counter) || N.Value.has(Symbol::Atom);
+        }))
+      return std::nullopt;
+    // Exactness holds by induction only if the step keeps all that it assumed.
+    if (Step.IsSigned >= Self.IsSigned && Step.IsUnsigned >= Self.IsUnsigned) {
+      Step.IsSigned = Self.IsSigned;
+      Step.IsUnsigned = Self.IsUnsigned;
+      return Step;
+    }
+    Self.IsSigned &= Step.IsSigned;
+    Self.IsUnsigned &= Step.IsUnsigned;
+  }
+}
+
+std::optional<Form> Symbolic::induction(PHINode &Phi, Loop &L) {
+  if (!L.getLoopPreheader() || !L.getLoopLatch())
+    return std::nullopt;
+  Symbol Count = counter(L.getLoopDepth() - 1);
+  Form F = formOf(Phi.getIncomingValueForBlock(L.getLoopPreheader()));
+  Value *Next = Phi.getIncomingValueForBlock(L.getLoopLatch());
+  if (Phi.getType()->isPointerTy() && !F.Base)
+    return std::nullopt;
+  if (std::optional<Form> Step = stepOf(Phi, Next, F)) {
+    std::optional<Poly> Travel = product(Step->Value, Count);
+    if (!Travel)
+      return std::nullopt;
+    F.Value += *Travel;
+    F.IsSigned &= Step->IsSigned;
+    F.IsUnsigned &= Step->IsUnsigned;
+    F.addNeeds(*Step);
+    return F;
+  }
+  // The value that another induction had one iteration ago.
+  Form Later = formOf(Next);
+  Poly Earlier = Later.Value.substitute(Count, Poly(Count) - 1);
+  if (Later.Value.has(Symbol::Atom) || Later.Base != F.Base ||
+      Earlier.substitute(Count, 0) != F.Value)
+    return std::nullopt;
+  F.Value = Earlier;
+  F.IsSigned &= Later.IsSigned;
+  F.IsUnsigned &= Later.IsUnsigned;
+  for (Need N : Later.Needs) {
+    if (N.Value.has(Symbol::Atom))
+      return std::nullopt;
+    N.Value = N.Value.substitute(Count, Poly(Count) - 1);
+    F.Needs.insert(N);
+  }
+  return F;
+}
+
+} // namespace facet
