@@ -112,13 +112,20 @@ public:
             "a node has the wrong instances");
     for (const Buffer &B : N.Buffers) {
       Stored.insert(B.Array);
+      Buffers[B.Array] = &B;
+      Around[B.Array] = Enclosing;
+      Filled.erase(B.Array);
+      checkLayout(B);
       if (P.M.Arrays[B.Array].Kind == Array::Temporary)
-        checkExtent(B, N.Parts);
+        checkTouched(B, N.Parts);
     }
     if (N.Kind == Node::Repeat) {
       checkLoop(N.Loop, Open, Stored);
       std::vector<Part> Inside = N.Loop.enter(N.Parts);
+      std::set<Symbol> Outside = Enclosing;
+      Enclosing.insert({N.Loop.Var, N.Loop.Last.value_or(N.Loop.Var)});
       check(N.Children.at(0), Inside, across(Open, Inside, Inside), Stored);
+      Enclosing = std::move(Outside);
     } else if (N.Kind == Node::Sequence) {
       checkSequence(N, Open, Stored);
     } else {
@@ -143,12 +150,20 @@ private:
     }
   }
 
-  void checkExtent(const Buffer &B, const std::vector<Part> &Parts) const {
+  void checkTouched(const Buffer &B, const std::vector<Part> &Parts) const {
     for (const Part &X : Parts)
       for (const ExprRef &E : P.M.Statements[X.Stmt].accesses())
         require(E->Id != B.Array ||
                     X.Domain.apply(E->Cells).is_subset(B.Touched),
                 "a buffer misses a cell");
+  }
+
+  /// Subscripts that count from a least value must span less than the extent.
+  void checkLayout(const Buffer &B) const {
+    for (unsigned D = 0; D < P.M.Arrays[B.Array].Strides.size(); ++D)
+      require(std::ranges::count(B.Layout, D, &Buffer::Dimension::Subscript) ==
+                  1,
+              "a buffer lacks a dimension");
     isl::map Pairs =
         callIsl(isl_map_from_domain_and_range, B.Touched, B.Touched);
     for (const Buffer::Dimension &D : B.Layout) {
@@ -161,17 +176,17 @@ private:
   }
 
   void checkFill(const Node &Fill, const Node &Scope) {
-    const Part &Filled = Fill.Parts.at(0);
-    std::vector<ExprRef> Copied = P.M.Statements[Filled.Stmt].reads();
+    const Part &Filling = Fill.Parts.at(0);
+    std::vector<ExprRef> Copied = P.M.Statements[Filling.Stmt].reads();
     for (const auto &[Stmt, Value] : Fill.Fills->Readers) {
       const Part *Reader = partOf(Scope.Parts, Stmt);
       require(Reader, "a buffer is filled for nobody");
       isl::map Key = toMap(Fill.Fills->Keys, Reader->Domain.space(),
-                           statementName(Filled.Stmt))
+                           statementName(Filling.Stmt))
                          .intersect_domain(Reader->Domain);
-      require(Key.range().is_equal(Filled.Domain),
+      require(Key.range().is_equal(Filling.Domain),
               "a fill has the wrong cells");
-      Statement Source{.Target = P.M.Statements[Filled.Stmt].Target,
+      Statement Source{.Target = P.M.Statements[Filling.Stmt].Target,
                        .Value = Value};
       require(
           std::ranges::equal(Source.reads(), Copied,
@@ -186,10 +201,15 @@ private:
         const ExprRef &Target = P.M.Statements[X.Stmt].Target;
         require(Target->Id != E->Id ||
                     X.Domain.apply(Target->Cells)
-                        .is_disjoint(Filled.Domain.apply(E->Cells)),
+                        .is_disjoint(Filling.Domain.apply(E->Cells)),
                 "a packed operand is overwritten");
       }
-    check(Fill, Fill.Parts, {}, {});
+    ArrayId Packed = P.M.Statements[Filling.Stmt].Target->Id;
+    require(std::ranges::count(Scope.Buffers, Packed, &Buffer::Array) == 1,
+            "a fill has no buffer beside it");
+    Filled.erase(Packed);
+    check(Fill, Fill.Parts, {}, {Packed});
+    Filled[Packed].Packing = &*Fill.Fills;
   }
 
   void checkSequence(const Node &N, const Conflicts &Open,
@@ -224,7 +244,7 @@ private:
   }
 
   void checkTile(const Node &N, Conflicts Open,
-                 const std::set<ArrayId> &Stored) const {
+                 const std::set<ArrayId> &Stored) {
     const RegisterTile &T = N.Registers;
     if (T.Lanes)
       for (const Conflict &C : Open)
@@ -270,10 +290,87 @@ private:
         Named = between(Named, Counters.at(D), counter(D), Counters[D]);
       require(Point.is_subset(Named),
               "a point of a tile runs the wrong instance");
+      checkBody(Parts[I], Member, Stored);
     }
   }
 
+  /// The member is its statement, but for reads of what has been packed for it.
+  void checkBody(const Part &X, const RegisterTile::Member &Member,
+                 const std::set<ArrayId> &Stored) {
+    const Statement &S = P.M.Statements[X.Stmt];
+    if (X.Stmt >= P.FirstFill) {
+      checkSlot(X, *S.Target);
+      Filled[S.Target->Id].Slots = slotsOf(X, *S.Target);
+    }
+    std::set<std::pair<const Expr *, const Expr *>> Seen;
+    auto Match = [&](auto &Self, const ExprRef &Source,
+                     const ExprRef &Ours) -> void {
+      if (Source == Ours || !Seen.emplace(Source.get(), Ours.get()).second)
+        return;
+      require(Source && Ours, "a tile computes the wrong value");
+      if (Ours->Kind == Expr::Cell &&
+          P.M.Arrays[Ours->Id].Kind == Array::Packed) {
+        const Contents &Held = Filled[Ours->Id];
+        require(Stored.contains(Ours->Id) && Held.Packing &&
+                    std::ranges::count(Held.Packing->Readers,
+                                       std::pair(X.Stmt, Source)),
+                "a tile reads a buffer that was not filled for it");
+        checkSlot(X, *Ours);
+        isl::map Key = toMap(Held.Packing->Keys, X.Domain.space());
+        require(slotsOf(X, *Ours).is_subset(Key.apply_range(
+                    callIsl(isl_map_reset_tuple_id, Held.Slots, isl_dim_in))),
+                "a tile reads the wrong slot of a buffer");
+        return;
+      }
+      require(Source->Kind == Ours->Kind && Source->Id == Ours->Id &&
+                  Source->Subscripts == Ours->Subscripts &&
+                  Source->Operands.size() == Ours->Operands.size(),
+              "a tile computes the wrong value");
+      Self(Self, Source->When, Ours->When);
+      for (unsigned N = 0; N < Source->Operands.size(); ++N)
+        Self(Self, Source->Operands[N], Ours->Operands[N]);
+    };
+    Match(Match, S.Target, Member.Target);
+    Match(Match, S.Value, Member.Value);
+  }
+
+  /// { S[i] -> Packed[e] }, whichever iteration of the buffer's own loops runs
+  /// i.
+  isl::map slotsOf(const Part &X, const Expr &Cell) const {
+    return projectOut(Cell.Cells.intersect_domain(X.Domain).wrap(),
+                      [&](Symbol S) {
+                        return S.Kind == Symbol::Var &&
+                               !Around.at(Cell.Id).contains(S);
+                      })
+        .unwrap();
+  }
+
+  /// Subscripts that count from 0 must stay below the extent.
+  void checkSlot(const Part &X, const Expr &Cell) const {
+    for (const Buffer::Dimension &D : Buffers.at(Cell.Id)->Layout) {
+      isl::pw_aff Index = toAff(Cell.Subscripts[D.Subscript], X.Domain.space());
+      require(D.IsRelative ||
+                  X.Domain.is_subset(whereNonNegative(
+                      Index.lt_set(D.Extent.insert_domain(X.Domain.space())),
+                      Cell.Subscripts[D.Subscript])),
+              "a buffer is too small");
+    }
+  }
+
+  /// What a packed buffer holds, once its fill has run.
+  struct Contents {
+    const Node::Packing *Packing = nullptr;
+    /// { Fill[i] -> Packed[e] }
+    Nullable<isl::map> Slots;
+  };
+
   const Plan &P;
+  /// The variables of the loops around the current node, and around each
+  /// buffer.
+  std::set<Symbol> Enclosing;
+  std::map<ArrayId, std::set<Symbol>> Around;
+  std::map<ArrayId, const Buffer *> Buffers;
+  std::map<ArrayId, Contents> Filled;
 };
 
 } // namespace

@@ -45,6 +45,13 @@ isl::set usualPiece(const isl::set &Parameters) {
   return Best;
 }
 
+/// The constraints that only bound parameters from above.
+unsigned capsIn(const isl::set &Parameters) {
+  return count_if(constraintsOf(hullOf(Parameters)), [](const Poly &P) {
+    return all_of(P.symbols(), [&](Symbol S) { return P.coefficient(S) < 0; });
+  });
+}
+
 class Walker {
 public:
   Walker(const Clone &C, Symbolic &Values, isl::ctx Ctx)
@@ -155,8 +162,19 @@ private:
       IfTrue = B.Iterations.intersect(True);
       IfFalse = B.Iterations.subtract(True);
       if (Loop *L = C.Loops.getLoopFor(B.Source);
-          L && L->isLoopExiting(B.Source))
+          L && L->isLoopExiting(B.Source)) {
         InBounds.merge(parametersOf(True));
+        if (L->isLoopLatch(B.Source) && L->getLoopPreheader()) {
+          unsigned Depth = L->getLoopDepth();
+          isl::set Before =
+              between(True.space().universe_set(), -1, counter(Depth - 1), -1);
+          Unguarded.emplace_back(L->getLoopPreheader(),
+                                 withDepth(L->contains(Branch->getSuccessor(0))
+                                               ? Before.subtract(True)
+                                               : Before.intersect(True),
+                                           Depth - 1));
+        }
+      }
     }
     for (unsigned Side : {0, 1}) {
       if (!isSideExit(C, Branch->getSuccessor(1 - Side)))
@@ -197,6 +215,16 @@ private:
       if (!Runs.is_empty())
         Context = Runs;
     }
+    // A rotated loop runs once whatever its bound, but a test before the region
+    // has usually ruled that case out. Assume so, unless that caps a size.
+    for (auto &[Block, Points] : reverse(Unguarded)) {
+      isl::set Bad = Points.intersect(iterations(Block)).params();
+      if (Bad.is_disjoint(Context))
+        continue;
+      isl::set Rest = usualPiece(Context.subtract(Bad));
+      if (!Rest.is_empty() && capsIn(Rest) <= capsIn(Context))
+        Context = Rest;
+    }
     for (auto &[Block, Points] : Forbidden) {
       isl::set Bad = Points.intersect(iterations(Block)).params();
       if (!Bad.is_disjoint(Context))
@@ -216,6 +244,8 @@ private:
   std::vector<BasicBlock *> Headers;
   /// Iterations of a block that must not happen.
   std::vector<std::pair<BasicBlock *, isl::set>> Forbidden;
+  /// Entries to a loop that its own test would have ended an iteration earlier.
+  std::vector<std::pair<BasicBlock *, isl::set>> Unguarded;
   /// The parameters in the loops' exit tests.
   std::set<Symbol> InBounds;
   Domains Result;

@@ -139,6 +139,7 @@ bool flattenNext(Clone &C, Predicates &When) {
   Symbolic Values(C);
   ReversePostOrderTraversal<Function *> Order(&C.function());
   Numbering Number;
+  std::optional<Refusal> Obstacle;
   for (BasicBlock *Block : Order)
     Number.try_emplace(Block, Number.size());
   for (BasicBlock *Block : Order) {
@@ -152,15 +153,22 @@ bool flattenNext(Clone &C, Predicates &When) {
     if (!C.isInvariant(Condition) && Values.isAffine(Condition, false))
       continue;
     if (std::optional<Diamond> D = diamondAround(Block, C, Number)) {
+      if (Obstacle)
+        continue;
       flatten(*D, When);
       return true;
     }
     Loop *L = C.Loops.getLoopFor(Block);
-    if (!Values.isAffine(Condition, true))
-      throw refusalAt(*Branch, L && L->isLoopExiting(Block)
-                                   ? Why::UnknownTripCount
-                                   : Why::ConditionalLoop);
+    // The test before a loop is no obstacle of its own if the loop's end is.
+    bool EndsLoop = L && L->isLoopExiting(Block);
+    if (!Values.isAffine(Condition, true) && (EndsLoop || !Obstacle))
+      Obstacle = refusalAt(*Branch, EndsLoop ? Why::UnknownTripCount
+                                             : Why::ConditionalLoop);
+    if (Obstacle && Obstacle->Reason == Why::UnknownTripCount)
+      break;
   }
+  if (Obstacle)
+    throw *Obstacle;
   return false;
 }
 

@@ -67,7 +67,8 @@ public:
         Once.cycles() + (How.IsByLlvm ? 8 : TileEntry) + edgeCycles();
     double Compute = executions(How.Loops.size()) * Iteration + Tiles * Entry +
                      packingCycles();
-    double Traffic = trafficCycles(P, How, IsPacked, Hw);
+    double Traffic = trafficCycles(P, How, IsPacked, Hw) *
+                     std::sqrt(std::max(Rows / RowsAtOnce, 1.0));
     // The two overlap, though not perfectly when they are alike.
     return std::hypot(Compute, Traffic);
   }
@@ -178,6 +179,20 @@ private:
     return Cells.size() * Vectors;
   }
 
+  /// The different rows that the stream walks along at once.
+  double rowsOf(const Profile::Stream &S) const {
+    std::set<std::vector<int64_t>> Starts;
+    for (std::vector<int64_t> Offset : S.Offsets)
+      for (unsigned C = 0; C < How.Copies; ++C) {
+        if (S.Row)
+          Offset[*S.Row] = 0;
+        Starts.insert(Offset);
+        for (unsigned D = 0; Copy && D < Offset.size(); ++D)
+          Offset[D] += S.Steps[D][*How.CopyAxis];
+      }
+    return Starts.size();
+  }
+
   void addStream(const Profile::Stream &S) {
     bool Stays = !(S.Varies & Looped) && !S.IsPredicated &&
                  !(Clashes && (S.IsWritten || isWritten(S.Array)));
@@ -195,6 +210,9 @@ private:
     if (!Stays && !S.IsScratch)
       Pointers +=
           (S.Varies & Copy) && !S.isContiguous(*How.CopyAxis) ? How.Copies : 1;
+
+    if (!Stays && Lane && S.isContiguous(*How.LaneAxis) && (Looped & Lane))
+      Rows += rowsOf(S);
 
     // The memory operations and the shuffles for each vector.
     double Pieces = 1, Shuffles = 0;
@@ -323,7 +341,7 @@ private:
   /// Vector registers for accumulators and for values that could be reloaded,
   /// and scalar ones for addresses.
   double Held = 0, Passing = 0, Pointers = 0;
-  double Stores = 0, AllStores = 0;
+  double Stores = 0, AllStores = 0, Rows = 0;
   /// The operations that every point repeats.
   unsigned Chains = 0;
 };

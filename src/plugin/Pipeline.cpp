@@ -10,6 +10,7 @@
 #include "report/Verdict.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
@@ -120,10 +121,21 @@ private:
   SmallPtrSet<const BasicBlock *, 32> Taken;
 };
 
+/// UndefinedBehaviorSanitizer leaves no attribute, only its calls.
+bool hasUndefinedBehaviourChecks(const Function &Fn) {
+  return any_of(instructions(Fn), [](const Instruction &I) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+    return Callee && (Callee->getName().starts_with("__ubsan_") ||
+                      Callee->getIntrinsicID() == Intrinsic::ubsantrap);
+  });
+}
+
 bool isOffLimits(const Function &Fn) {
-  return Fn.isDeclaration() || Fn.hasOptNone() || Fn.hasOptSize() ||
-         Fn.hasFnAttribute("facet-done") || Fn.isPresplitCoroutine() ||
-         Fn.hasGC() || Fn.callsFunctionThatReturnsTwice() ||
+  return hasUndefinedBehaviourChecks(Fn) || Fn.hasOptNone() ||
+         Fn.hasOptSize() || Fn.hasFnAttribute("facet-done") ||
+         Fn.isPresplitCoroutine() || Fn.hasGC() ||
+         Fn.callsFunctionThatReturnsTwice() ||
          any_of(
              ArrayRef({Attribute::StrictFP, Attribute::Naked,
                        Attribute::NoImplicitFloat, Attribute::SanitizeAddress,

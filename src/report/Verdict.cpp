@@ -31,7 +31,12 @@ void emitRemarks(const std::vector<Verdict> &Verdicts,
     if (!Best || weightOf(V) > weightOf(*Best))
       Best = &V;
   }
-  for (const Verdict *V : make_second_range(Chosen))
+  SmallVector<const Verdict *> InOrder(make_second_range(Chosen));
+  stable_sort(InOrder, [](const Verdict *A, const Verdict *B) {
+    return (A->Place ? A->Place.getLine() : 0) <
+           (B->Place ? B->Place.getLine() : 0);
+  });
+  for (const Verdict *V : InOrder)
     if (V->Refused)
       Remarks.emit([&] {
         return OptimizationRemarkMissed(PassName, V->Refused->name(), V->Place,

@@ -224,6 +224,16 @@ std::vector<Poly> naturalPositions(const Model &M, const Statement &S) {
       Shape.push_back(P.has(Symbol::Atom) ? Poly() : P - P.constant());
     Shapes.emplace(E->Id, std::move(Shape));
   }
+  // Shifting straightens a triangle such as j = i..n, but would slant a window.
+  std::optional<std::vector<Poly>> Bounds;
+  auto IsBoundedByOuter = [&](unsigned D) {
+    if (!Bounds)
+      Bounds = constraintsOf(hullOf(S.Domain));
+    return std::ranges::any_of(*Bounds, [&](const Poly &C) {
+      std::vector<Symbol> Counters = C.termsWith(Symbol::Counter).symbols();
+      return Counters.size() > 1 && Counters.back() == counter(D);
+    });
+  };
   std::vector<Poly> Positions;
   for (unsigned D = 0; D < S.depth(); ++D) {
     std::map<Poly, unsigned> Votes{{counter(D), 0}};
@@ -231,7 +241,11 @@ std::vector<Poly> naturalPositions(const Model &M, const Statement &S) {
       for (const Poly &Subscript : Entry.second) {
         Poly P = Subscript.termsWith(Symbol::Counter);
         int64_t Sign = P.coefficient(counter(D));
-        if (std::abs(Sign) == 1 && P.symbols().back() == counter(D))
+        if (std::abs(Sign) == 1 && P.symbols().back() == counter(D) &&
+            (P.terms().size() == 1 || IsBoundedByOuter(D)) &&
+            std::ranges::all_of(P.terms(), [](const auto &T) {
+              return std::abs(T.second) == 1;
+            }))
           ++Votes[P * Sign];
       }
     Positions.push_back(std::ranges::max_element(Votes, {}, [](const auto &V) {
