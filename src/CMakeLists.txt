@@ -33,8 +33,11 @@ target_link_libraries(FacetCore PUBLIC FacetSettings PkgConfig::ISL)
 # The plugin takes LLVM from the program that loads it, so it links no libLLVM.
 add_library(Facet MODULE
   detect/Clone.cpp
+  detect/Hoister.cpp
   detect/Instructions.cpp
+  detect/Periods.cpp
   detect/Region.cpp
+  detect/Span.cpp
   detect/Specialise.cpp
   emit/Cells.cpp
   emit/Emit.cpp

@@ -20,6 +20,7 @@ namespace {
 /// How far back the arithmetic before a region is copied, so that n, n + 2 and
 /// their extensions are seen to be one parameter.
 constexpr unsigned MostStepsBack = 10;
+constexpr unsigned MostBlocksBack = 24;
 
 bool isIndexArithmetic(const Instruction &I) {
   auto IsWord = [](const Value *V) {
@@ -60,7 +61,7 @@ struct Inputs {
 Value *entryValueOf(const PHINode &Phi, const Region &R) {
   Value *Found = nullptr;
   for (auto [From, V] : zip(Phi.blocks(), Phi.incoming_values())) {
-    if (R.Loops.front()->contains(From))
+    if (R.loopsBackFrom(From))
       continue;
     if (Found && Found != V)
       return nullptr;
@@ -71,7 +72,7 @@ Value *entryValueOf(const PHINode &Phi, const Region &R) {
 
 /// The region's values that the code after its exit can see.
 std::vector<Instruction *> findResults(const Region &R) {
-  BasicBlock *Exit = R.Exiting->getTerminator()->getSuccessor(R.ExitSuccessor);
+  BasicBlock *Exit = R.exit();
   std::vector<Instruction *> Results;
   for (BasicBlock *Block : R.Blocks) {
     // The blocks that the exit reaches without defining the value again.
@@ -100,8 +101,31 @@ std::vector<Instruction *> findResults(const Region &R) {
   return Results;
 }
 
-/// Only what the code generator needs to know carries over. Claims about the
-/// function's behaviour would not be true of the fast version.
+/// Whether nothing can change the loaded memory before the region starts.
+bool lastsUntil(LoadInst &Load, const Region &R, AAResults &Aliases) {
+  MemoryLocation Place = MemoryLocation::get(&Load);
+  auto Clobbers = [&](Instruction &I) {
+    return I.mayWriteToMemory() && isModSet(Aliases.getModRefInfo(&I, Place));
+  };
+  SmallSetVector<BasicBlock *, 16> Between;
+  for (BasicBlock *Before : predecessors(R.entry()))
+    if (!R.loopsBackFrom(Before))
+      Between.insert(Before);
+  for (unsigned N = 0; N < Between.size(); ++N) {
+    BasicBlock *Block = Between[N];
+    bool IsOwn = Block == Load.getParent();
+    if (N == MostBlocksBack || R.Blocks.contains(Block) ||
+        std::any_of(IsOwn ? Load.getIterator() : Block->begin(), Block->end(),
+                    Clobbers))
+      return false;
+    if (!IsOwn)
+      Between.insert_range(predecessors(Block));
+  }
+  return true;
+}
+
+} // namespace
+
 void copyTargetAttributes(const Function &From, Function &To) {
   for (Attribute A : From.getAttributes().getFnAttrs())
     if (A.isStringAttribute()
@@ -119,12 +143,12 @@ void copyTargetAttributes(const Function &From, Function &To) {
   To.addFnAttr(Attribute::NoUnwind);
 }
 
-} // namespace
-
-Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses)
-    : Analyses(Analyses), Source(R.entry()->getParent()),
+Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
+             Purposes Purpose)
+    : Purpose(Purpose), Analyses(Analyses), Source(R.entry()->getParent()),
       GlobalsBefore(Source->getParent()->global_size()),
-      Results(findResults(R)) {
+      Results(Purpose == ToOptimise ? findResults(R)
+                                    : std::vector<Instruction *>()) {
   LLVMContext &Context = Source->getContext();
   const auto &Libraries = Analyses.getResult<TargetLibraryAnalysis>(*Source);
   auto IsMarker = [&](Instruction &I) {
@@ -133,9 +157,7 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses)
   };
   auto IsInnerEdge = [&](BasicBlock *From, BasicBlock *To) {
     return R.Blocks.contains(From) && R.Blocks.contains(To) &&
-           (To != R.entry() || R.Loops.front()->contains(From)) &&
-           (From != R.Exiting ||
-            To != From->getTerminator()->getSuccessor(R.ExitSuccessor));
+           (To != R.entry() || R.loopsBackFrom(From)) && !R.endsOn(From, To);
   };
 
   Inputs Outside{R};
@@ -157,6 +179,15 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses)
         if (Phi ? IsInnerEdge(Phi->getIncomingBlock(U), Block) : !IsMarker(I))
           Outside.add(U);
       }
+  std::vector<LoadInst *> Lasting;
+  for (unsigned N = 0; N < Outside.Passed.size(); ++N)
+    if (auto *Load = dyn_cast<LoadInst>(Outside.Passed[N]);
+        Load && Load->isSimple() && Load->getType()->isIntOrPtrTy() &&
+        Load->getPointerAddressSpace() == 0 &&
+        lastsUntil(*Load, R, Analyses.getResult<AAManager>(*Source))) {
+      Lasting.push_back(Load);
+      Outside.add(Load->getPointerOperand());
+    }
   for (Value *V : Outside.Passed)
     Arguments.push_back({V});
 
@@ -171,16 +202,18 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses)
       Source->getParent());
   copyTargetAttributes(*Source, *Fn);
 
-  DenseMap<Value *, Value *> Copies;
   DenseMap<PHINode *, Value *> PassedEntryValues;
   for (auto [A, Formal] : zip_first(Arguments, Fn->args()))
-    (A.IsEntryValue ? PassedEntryValues[cast<PHINode>(A.Original)]
-                    : Copies[A.Original]) = &Formal;
-  auto CopyOf = [&](Value *V) { return Copies.lookup_or(V, V); };
+    if (A.IsEntryValue)
+      PassedEntryValues[cast<PHINode>(A.Original)] = &Formal;
+    else
+      Copies[A.Original] = &Formal;
+  auto CopyOf = [&](Value *V) { return Copies.contains(V) ? copyOf(V) : V; };
   auto Copy = [&](Instruction &I, BasicBlock *Into) {
     Instruction *New = I.clone();
     New->insertInto(Into, Into->end());
-    New->dropUnknownNonDebugMetadata({LLVMContext::MD_tbaa});
+    New->dropUnknownNonDebugMetadata(
+        {LLVMContext::MD_tbaa, Context.getMDKindID(SplitMark)});
     New->setMetadata(LLVMContext::MD_DIAssignID, nullptr);
     Copies[&I] = New;
   };
@@ -211,8 +244,7 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses)
     auto *Branch = cast<Instruction>(Copies[Block->getTerminator()]);
     for (auto [N, Next] : enumerate(successors(Block)))
       if (!IsInnerEdge(Block, Next))
-        Branch->setSuccessor(
-            N, Block == R.Exiting && N == R.ExitSuccessor ? Done : Fail);
+        Branch->setSuccessor(N, R.endsOn(Block, Next) ? Done : Fail);
   }
   for (BasicBlock &Block : *Fn)
     for (Instruction &I : Block) {
@@ -228,6 +260,9 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses)
         ->addIncoming(EntryValues.contains(&Phi) ? CopyOf(EntryValues[&Phi])
                                                  : PassedEntryValues[&Phi],
                       Body);
+
+  for (LoadInst *Load : Lasting)
+    Preloaded[copyOf(Load)] = CopyOf(Load->getPointerOperand());
 
   BranchInst::Create(Body, Last);
   BranchInst::Create(cast<BasicBlock>(Copies[R.entry()]), Body);
@@ -284,6 +319,17 @@ Value *Clone::originalOf(Value *V) const {
   return Arguments[Formal->getArgNo()].Original;
 }
 
+Value *Clone::harmlessAddress() const {
+  Module &M = *Fn->getParent();
+  Type *Word = Type::getInt64Ty(M.getContext());
+  return M.getOrInsertGlobal("facet.zeros", Word, [&] {
+    auto *Zeros = new GlobalVariable(M, Word, true, GlobalValue::PrivateLinkage,
+                                     ConstantInt::get(Word, 0), "facet.zeros");
+    Zeros->setAlignment(Align(8));
+    return Zeros;
+  });
+}
+
 void Clone::refresh() {
   // Fail stays, even if nothing branches to it yet.
   df_iterator_default_set<BasicBlock *> Reached;
@@ -295,7 +341,8 @@ void Clone::refresh() {
       Dead.push_back(&Block);
   DeleteDeadBlocks(Dead);
   for (BasicBlock &Block : make_early_inc_range(*Fn))
-    if (&Block != Fail && !inPreamble(&Block) && &Block != body())
+    if (Purpose == ToOptimise && &Block != Fail && !inPreamble(&Block) &&
+        &Block != body())
       MergeBlockIntoPredecessor(&Block);
 
   Dominators.recalculate(*Fn);

@@ -3,9 +3,11 @@
 
 #include "detect/Region.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/PassManager.h"
+#include "llvm/IR/ValueHandle.h"
 
 namespace facet {
 
@@ -24,11 +26,18 @@ public:
     bool IsEntryValue = false;
   };
 
-  Clone(const Region &R, llvm::FunctionAnalysisManager &Analyses);
+  /// A clone that is only described never runs. It keeps the source's blocks,
+  /// and is not narrowed to the sizes and paths that are worth optimising.
+  enum Purposes { ToOptimise, ToDescribe };
+
+  Clone(const Region &R, llvm::FunctionAnalysisManager &Analyses,
+        Purposes Purpose = ToOptimise);
   /// Unless the function has been called, leaves the module as it was.
   ~Clone();
   Clone(const Clone &) = delete;
   Clone &operator=(const Clone &) = delete;
+
+  const Purposes Purpose;
 
   llvm::Function &function() const { return *Fn; }
   llvm::Function &original() const { return *Source; }
@@ -51,6 +60,10 @@ public:
   bool isResultSlot(const llvm::Value *V) const;
   /// The value that an argument or constant has in the original, else null.
   llvm::Value *originalOf(llvm::Value *V) const;
+  /// What has become of an instruction or block of the region, else null.
+  llvm::Value *copyOf(const llvm::Value *V) const { return Copies.lookup(V); }
+  /// Eight bytes of zeros, for a load that must not happen to read instead.
+  llvm::Value *harmlessAddress() const;
 
   /// Brings the loops into LLVM's simplified and closed forms, and analyses
   /// them. Call it after each change to the body's control flow.
@@ -60,6 +73,9 @@ public:
 
   /// Loads in the preamble, whose memory the body is assumed not to overwrite.
   std::vector<llvm::LoadInst *> HoistedLoads;
+  /// Arguments that the caller has loaded, each with an address that still
+  /// holds it when the region starts.
+  llvm::MapVector<llvm::Value *, llvm::WeakTrackingVH> Preloaded;
 
 private:
   llvm::FunctionAnalysisManager &Analyses;
@@ -69,7 +85,12 @@ private:
   llvm::SmallPtrSet<const llvm::BasicBlock *, 8> Preamble;
   std::vector<Argument> Arguments;
   std::vector<llvm::Instruction *> Results;
+  llvm::DenseMap<const llvm::Value *, llvm::WeakTrackingVH> Copies;
 };
+
+/// Gives a generated function what the code generator needs to know of its
+/// source, and none of the claims about behaviour.
+void copyTargetAttributes(const llvm::Function &From, llvm::Function &To);
 
 } // namespace facet
 

@@ -46,7 +46,7 @@ CallKind classify(const CallInst &Call, const TargetLibraryInfo &Libraries) {
   if (Call.isLifetimeStartOrEnd() || isa<AssumeInst>(Call) ||
       isa<NoAliasScopeDeclInst>(Call) || Call.isDebugOrPseudoInst())
     return CallKind::Marker;
-  if (isa<MemSetInst>(Call) || isa<MemCpyInst>(Call))
+  if (isa<MemSetInst, MemTransferInst>(Call))
     return Call.isVolatile() ? CallKind::Opaque : CallKind::Fill;
   if (!Call.getCalledFunction() || !Call.doesNotThrow() || !Call.willReturn() ||
       Call.isConvergent() || Call.hasOperandBundles() || Call.isStrictFP() ||

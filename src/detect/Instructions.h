@@ -12,9 +12,12 @@ enum class CallKind {
   Marker,    ///< A hint with no effect, which the fast version drops.
   Pure,      ///< Its result depends on its arguments alone.
   SetsErrno, ///< A libm function that is pure but for errno.
-  Fill,      ///< memset or memcpy.
+  Fill,      ///< memset, memcpy or memmove.
   Opaque,
 };
+
+/// Metadata that ends a statement after its instruction.
+constexpr const char *SplitMark = "polly_split_after";
 
 CallKind classify(const llvm::CallInst &Call,
                   const llvm::TargetLibraryInfo &Libraries);

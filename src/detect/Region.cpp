@@ -66,24 +66,29 @@ unsigned heightOf(const Loop &L) {
   return Below + 1;
 }
 
-Region regionOf(Loop &L, const TargetLibraryInfo &Libraries) {
-  if (heightOf(L) > MostLevels)
-    throw Refusal{Why::TooLarge,
-                  "more than " + std::to_string(MostLevels) + " levels"};
+void screenBlocks(ArrayRef<BasicBlock *> Blocks,
+                  const TargetLibraryInfo &Libraries) {
   unsigned Size = 0;
-  for (BasicBlock *Block : L.blocks())
+  for (BasicBlock *Block : Blocks)
     for (Instruction &I : *Block) {
       if (std::optional<Refusal> Fault = screen(I, Libraries))
         throw *Fault;
       ++Size;
     }
-  if (L.getNumBlocks() > MostBlocks)
+  if (Blocks.size() > MostBlocks)
     throw Refusal{Why::TooLarge,
                   "more than " + std::to_string(MostBlocks) + " basic blocks"};
   if (Size > MostInstructions)
     throw Refusal{Why::TooLarge, "more than " +
                                      std::to_string(MostInstructions) +
                                      " instructions"};
+}
+
+Region regionOf(Loop &L, const TargetLibraryInfo &Libraries) {
+  if (heightOf(L) > MostLevels)
+    throw Refusal{Why::TooLarge,
+                  "more than " + std::to_string(MostLevels) + " levels"};
+  screenBlocks(L.getBlocks(), Libraries);
   for (BasicBlock *Before : predecessors(L.getHeader()))
     if (isa<IndirectBrInst, CallBrInst>(Before->getTerminator()))
       throw Refusal{Why::IrregularControl};
@@ -102,7 +107,7 @@ bool extendRegion(Region &R, const LoopInfo &Loops,
   auto Weight = [](const Loop *L) {
     return std::pair(heightOf(*L), L->getNumBlocks());
   };
-  BasicBlock *First = R.Exiting->getTerminator()->getSuccessor(R.ExitSuccessor);
+  BasicBlock *First = R.exit();
   DenseMap<BasicBlock *, BasicBlock *> CameFrom{{First, nullptr}};
   std::deque<BasicBlock *> Queue{First};
   for (; !Queue.empty() && CameFrom.size() <= MostBlocksBetweenLoops;

@@ -17,11 +17,31 @@ struct Region {
   llvm::BasicBlock *Exiting = nullptr;
   unsigned ExitSuccessor = 0;
 
-  llvm::BasicBlock *entry() const { return Loops.front()->getHeader(); }
+  /// A region that is only described may instead be all the blocks from Start
+  /// up to Join.
+  llvm::BasicBlock *Start = nullptr, *Join = nullptr;
+
+  llvm::BasicBlock *entry() const {
+    return Start ? Start : Loops.front()->getHeader();
+  }
+  llvm::BasicBlock *exit() const {
+    return Join ? Join : Exiting->getTerminator()->getSuccessor(ExitSuccessor);
+  }
+  /// Whether an edge from this block to the entry stays in the region.
+  bool loopsBackFrom(llvm::BasicBlock *Block) const {
+    return Start ? Blocks.contains(Block) : Loops.front()->contains(Block);
+  }
+  bool endsOn(const llvm::BasicBlock *From, const llvm::BasicBlock *To) const {
+    return To == exit() && (Join || From == Exiting);
+  }
 };
 
 /// The levels of loops in L, itself included.
 unsigned heightOf(const llvm::Loop &L);
+
+/// Refuses blocks that are too many, or hold what a nest cannot.
+void screenBlocks(llvm::ArrayRef<llvm::BasicBlock *> Blocks,
+                  const llvm::TargetLibraryInfo &Libraries);
 
 /// The region of one loop. Refuses what is plainly out of reach, cheaply.
 Region regionOf(llvm::Loop &L, const llvm::TargetLibraryInfo &Libraries);

@@ -4,20 +4,21 @@
 //                                             for i < rows:  data[i] = ...
 //
 // A load moves to the preamble if its address is known to be readable, or if
-// the source is sure to load from that address too. The guard later checks that
-// the nest does not overwrite it. That check comes after all the loads, so a
-// value that some store may have changed before the source reads it must not
-// lead the preamble to any further address.
+// the source is sure to load from that address too. To be sure, the preamble
+// retraces the source's first steps, and fails where the source would turn
+// away. The guard later checks that the nest does not overwrite what has been
+// loaded. That check comes after all the loads, so a value that some store may
+// have changed before the source reads it must not lead to any further address.
 
 #include "detect/Specialise.h"
 
-#include "llvm/ADT/PostOrderIterator.h"
+#include "detect/Hoister.h"
+
 #include "llvm/Analysis/InstructionSimplify.h"
-#include "llvm/Analysis/Loads.h"
-#include "llvm/Analysis/TypeBasedAliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/IR/ValueMap.h"
 #include "llvm/Transforms/Utils/LowerSwitch.h"
 
 using namespace llvm;
@@ -25,226 +26,234 @@ using namespace llvm;
 namespace facet {
 namespace {
 
-class Specialiser {
-public:
-  explicit Specialiser(Clone &C) : C(C), Layout(C.function().getDataLayout()) {}
+/// An inner loop of a triangle may first run in the outer's third iteration.
+constexpr unsigned MostIterations = 3;
+constexpr unsigned MostSteps = 1000;
 
-  void run() {
-    findSteeringLoads();
-    walkFirstIteration();
-    ReversePostOrderTraversal<Function *> Order(&C.function());
-    for (BasicBlock *Block : Order)
-      if (!C.inPreamble(Block)) {
-        IsCertain = false;
-        hoistFrom(*Block);
-        foldSideExit(*Block);
+class Tracer {
+public:
+  Tracer(Clone &C, const Spans &Body, Hoister &Mover)
+      : C(C), Body(Body), Mover(Mover) {}
+
+  /// Follows the source along an edge, and on until it reaches the end.
+  void follow(BasicBlock *From, BasicBlock *Block, BasicBlock *End) {
+    while (Block && Block != End && IsCertain && ++Steps < MostSteps) {
+      Mover.settle();
+      if (!hasPending(Body.Blocks))
+        return;
+      enter(From, *Block);
+      for (Instruction &I : make_early_inc_range(*Block)) {
+        bool IsAccess = I.mayReadOrWriteMemory();
+        Mover.tryHoist(I, IsCertain ? std::optional(Here) : std::nullopt);
+        if (IsAccess)
+          note(I);
       }
+      Mover.settle();
+      From = Block;
+      Block = next(From);
+    }
+    IsCertain &= Block == End;
   }
 
 private:
-  /// Loads whose value reaches a loop's exit test or an address.
-  void findSteeringLoads() {
-    SmallVector<Value *> Work;
-    for (BasicBlock &Block : C.function())
-      for (Instruction &I : Block) {
-        if (Value *Address = getLoadStorePointerOperand(&I))
-          Work.push_back(Address);
-        Loop *L = C.Loops.getLoopFor(&Block);
-        if (isa<MemIntrinsic>(I) ||
-            (I.isTerminator() && (!L || L->isLoopExiting(&Block))))
-          append_range(Work, I.operand_values());
-      }
-    while (!Work.empty())
-      if (auto *I = dyn_cast<Instruction>(Work.pop_back_val());
-          I && !I->getType()->isFloatingPointTy() && Steering.insert(I).second)
-        append_range(Work, I->operand_values());
-  }
-
-  /// Follows the path that the source is sure to take from the region's entry.
-  void walkFirstIteration() {
-    SmallPtrSet<BasicBlock *, 16> Seen;
-    for (BasicBlock *Block = C.body(); Block && Seen.insert(Block).second;) {
-      hoistFrom(*Block);
-      foldSideExit(*Block);
-      Block = nextOnPath(*Block);
-    }
-  }
-
-  BasicBlock *nextOnPath(BasicBlock &Block) {
-    if (BasicBlock *Only = Block.getSingleSuccessor())
-      return Only;
-    auto *Branch = dyn_cast<BranchInst>(Block.getTerminator());
-    if (!Branch)
-      return nullptr;
-    // A test for an empty loop: assume the loop runs, if its bounds need it.
-    if (C.isInvariant(Branch->getCondition()))
-      for (unsigned Side : {0, 1})
-        if (opensLoop(Branch->getSuccessor(Side)) &&
-            !opensLoop(Branch->getSuccessor(1 - Side)) &&
-            hasLoadsToHoist(Branch->getSuccessor(Side))) {
-          assumeTaken(*Branch, Side);
-          return Block.getSingleSuccessor();
-        }
-    // The end of a loop is reached after all of its iterations.
-    Loop *L = C.Loops.getLoopFor(&Block);
-    if (!L || L->getExitingBlock() != &Block || !L->isLoopLatch(&Block))
-      return nullptr;
-    return L->getExitBlock();
-  }
-
-  bool opensLoop(BasicBlock *Block) const {
-    BasicBlock *Next = Block->getSingleSuccessor();
-    return Next && C.Loops.isLoopHeader(Next) &&
-           !C.Loops.getLoopFor(Next)->contains(Block);
-  }
-
-  bool hasLoadsToHoist(BasicBlock *Preheader) const {
-    SmallVector<BasicBlock *> Blocks{Preheader};
-    append_range(Blocks,
-                 C.Loops.getLoopFor(Preheader->getSingleSuccessor())->blocks());
+  bool hasPending(ArrayRef<BasicBlock *> Blocks) const {
     return any_of(Blocks, [&](BasicBlock *Block) {
-      return any_of(*Block, [&](Instruction &I) {
-        auto *Load = dyn_cast<LoadInst>(&I);
-        return Load && Steering.contains(Load) &&
-               C.isInvariant(
-                   Load->getPointerOperand()->stripInBoundsConstantOffsets());
-      });
+      return any_of(*Block, [&](Instruction &I) { return Mover.isPending(I); });
     });
   }
 
-  void hoistFrom(BasicBlock &Block) {
-    for (Instruction &I : make_early_inc_range(Block)) {
-      if (I.mayWriteToMemory())
-        Stores.push_back(&I);
-      if (auto *Phi = dyn_cast<PHINode>(&I)) {
-        if (Value *Same = Phi->hasConstantValue(); Same && C.isInvariant(Same))
-          replace(I, Same);
-        continue;
-      }
-      if (!all_of(I.operand_values(),
-                  [&](Value *V) { return C.isInvariant(V); }))
-        continue;
-      if (auto *Load = dyn_cast<LoadInst>(&I))
-        hoistLoad(*Load);
-      else if (isSafeToSpeculativelyExecute(&I) ||
-               (IsCertain && I.isIntDivRem()))
-        hoist(I);
-    }
-  }
-
-  void hoistLoad(LoadInst &Load) {
-    if (!Steering.contains(&Load) || isStoredTo(Load.getPointerOperand()))
+  void note(Instruction &I) {
+    if (I.mayWriteToMemory())
+      Stores.insert(&I);
+    if (!Mover.isReplaced(I))
       return;
-    bool MayBeStale = any_of(Stores, [&](Instruction *Store) {
-      return !areApartByType(C, Load, *Store);
+    IsCertain &= all_of(Stores, [&](Instruction *Store) {
+      auto *Fill = dyn_cast<MemIntrinsic>(Store);
+      return isa<CallInst>(Store) && !Fill
+                 ? !I.getType()->isIntegerTy(32) // It may be errno.
+                 : areApartByType(C, I, *Store) ||
+                       areDistinctObjects(
+                           C, getLoadStorePointerOperand(&I),
+                           Fill ? Fill->getRawDest()
+                                : getLoadStorePointerOperand(Store));
     });
-    auto Known = find_if(C.HoistedLoads, [&](LoadInst *Other) {
-      return Other->getType() == Load.getType() &&
-             placeOf(Other->getPointerOperand()) ==
-                 placeOf(Load.getPointerOperand());
-    });
-    if (Known != C.HoistedLoads.end()) {
-      if (Load.getAAMetadata() != (*Known)->getAAMetadata())
-        (*Known)->setAAMetadata(AAMDNodes());
-      replace(Load, *Known);
-    } else if (IsCertain || isReadable(Load)) {
-      hoist(Load);
-      C.HoistedLoads.push_back(&Load);
-    } else {
-      return;
-    }
-    IsCertain &= !MayBeStale;
   }
 
-  std::pair<Value *, int64_t> placeOf(Value *Address) const {
-    int64_t Offset = 0;
-    Value *Base = GetPointerBaseWithConstantOffset(Address, Offset, Layout);
-    return {Base, Offset};
+  /// The source runs some of these blocks, in some order.
+  void passOver(ArrayRef<BasicBlock *> Blocks) {
+    for (bool ForStores : {true, false})
+      for (BasicBlock *Block : Blocks)
+        for (Instruction &I : *Block)
+          if (I.mayWriteToMemory() == ForStores)
+            note(I);
+    for (BasicBlock *Block : Blocks)
+      for (PHINode &Phi : Block->phis())
+        Phis.erase(&Phi);
   }
 
-  bool isStoredTo(Value *Address) const {
-    for (BasicBlock &Block : C.function())
-      for (Instruction &I : Block)
-        if (auto *Store = dyn_cast<StoreInst>(&I))
-          if (placeOf(Store->getPointerOperand()) == placeOf(Address))
-            return true;
-    return false;
+  /// Gives the block's PHIs their values, if the edge into it is known.
+  void enter(BasicBlock *From, BasicBlock &Block) {
+    SmallVector<Value *> Values;
+    for (PHINode &Phi : Block.phis())
+      Values.push_back(From && Phi.getType()->isIntOrPtrTy()
+                           ? current(Phi.getIncomingValueForBlock(From))
+                           : nullptr);
+    for (auto [Phi, V] : zip(Block.phis(), Values))
+      Phis[&Phi] = V;
+    if (Loop *L = C.Loops.getLoopFor(&Block); L && L->getHeader() == &Block)
+      Iterations[L] = From && L->contains(From) ? Iterations[L] + 1 : 1;
   }
 
-  /// Globals and stack slots stay readable for as long as the function runs.
-  bool isReadable(LoadInst &Load) const {
-    auto [Base, Offset] = placeOf(Load.getPointerOperand());
-    Value *Object = C.originalOf(Base);
-    if (!Object || Offset < 0 || !isa<GlobalVariable, AllocaInst>(Object))
-      return false;
-    APInt End(Layout.getIndexTypeSizeInBits(Base->getType()),
-              Offset + Layout.getTypeStoreSize(Load.getType()), false, true);
-    return isDereferenceableAndAlignedPointer(Object, Align(1), End, Layout);
+  /// Computes in the preamble what V is at this step; null if that is unknown.
+  Value *current(Value *V) {
+    DenseMap<Value *, Value *> Done;
+    auto Compute = [&](auto &Self, Value *X) -> Value * {
+      if (C.isInvariant(X))
+        return X;
+      auto *I = cast<Instruction>(X);
+      if (isa<PHINode>(I))
+        return Phis.lookup(I);
+      if (auto It = Done.find(I); It != Done.end())
+        return It->second;
+      if (I->mayReadFromMemory() || !isSafeToSpeculativelyExecute(I))
+        return nullptr;
+      SmallVector<Value *> Operands;
+      for (Value *Operand : I->operand_values())
+        if (!Operands.emplace_back(Self(Self, Operand)))
+          return Done[I] = nullptr;
+      if (Value *Known =
+              simplifyInstructionWithOperands(I, Operands, I->getDataLayout());
+          Known && isa<ConstantInt>(Known))
+        return Done[I] = Known;
+      Instruction *Copy = I->clone();
+      for (auto [N, Operand] : enumerate(Operands))
+        Copy->setOperand(N, Operand);
+      Copy->insertBefore(C.preambleEnd()->getIterator());
+      return Done[I] = Copy;
+    };
+    return Compute(Compute, V);
   }
 
-  /// The first version of each value is kept, so that it is one parameter.
-  void hoist(Instruction &I) {
-    for (Instruction *Earlier : Hoisted)
-      if (!isa<LoadInst>(I) && Earlier->isIdenticalTo(&I))
-        return replace(I, Earlier);
-    I.dropUBImplyingAttrsAndUnknownMetadata({LLVMContext::MD_tbaa});
-    I.moveBefore(C.preambleEnd()->getIterator());
-    Hoisted.push_back(&I);
+  /// Makes the preamble fail unless the source takes this side now.
+  BasicBlock *take(BranchInst &Branch, unsigned Side) {
+    BasicBlock *To = Branch.getSuccessor(Side);
+    Value *Test = current(Branch.getCondition());
+    if (!Test)
+      return nullptr;
+    if (auto *Known = dyn_cast<ConstantInt>(Test))
+      return Known->isOne() == (Side == 0) ? To : nullptr;
+    IRBuilder<> B(C.preambleEnd());
+    if (Here.When)
+      C.require(B.CreateSelect(Here.When, Test, B.getInt1(Side == 0)),
+                Side == 0);
+    else if (C.isInvariant(Branch.getCondition()))
+      Mover.assumeTaken(Branch, Side);
+    else
+      C.require(Test, Side == 0);
+    return To;
   }
 
-  static void replace(Instruction &I, Value *With) {
-    I.replaceAllUsesWith(With);
-    I.eraseFromParent();
-  }
-
-  void foldSideExit(BasicBlock &Block) {
-    auto *Branch = dyn_cast<BranchInst>(Block.getTerminator());
-    if (!Branch || Branch->isUnconditional() ||
-        !C.isInvariant(Branch->getCondition()))
-      return;
+  /// The next block on the path. From becomes null if the edge is unknown.
+  BasicBlock *next(BasicBlock *&From) {
+    auto *Branch = dyn_cast<BranchInst>(From->getTerminator());
+    if (!Branch || Branch->isUnconditional())
+      return From->getSingleSuccessor();
+    Loop *L = C.Loops.getLoopFor(From);
     for (unsigned Side : {0, 1})
       if (isSideExit(C, Branch->getSuccessor(1 - Side)))
-        return assumeTaken(*Branch, Side);
+        return take(*Branch, Side);
+    for (unsigned Side : {0, 1})
+      if (L && !L->contains(Branch->getSuccessor(1 - Side)))
+        return stayOrLeave(*Branch, Side, *L, From);
+
+    // A test for an empty loop: assume the loop runs, if its loads need it.
+    for (unsigned Side : {0, 1}) {
+      BasicBlock *To = Branch->getSuccessor(Side);
+      Loop *Inner = loopOpenedBy(To);
+      if (!Inner || loopOpenedBy(Branch->getSuccessor(1 - Side)) ||
+          (!hasPending(To) && !hasPending(Inner->getBlocks())))
+        continue;
+      if (take(*Branch, Side))
+        return To;
+      if (BasicBlock *Around = take(*Branch, 1 - Side)) {
+        MustRepeat.insert(L);
+        return Around;
+      }
+    }
+    std::optional<Span> S = Body.around(From);
+    if (!S || S->Head != From)
+      return nullptr;
+    if (C.isInvariant(Branch->getCondition()) &&
+        hasPending(S->Arms.getArrayRef()))
+      followArms(*Branch, S->Join);
+    passOver(S->Arms.getArrayRef());
+    From = nullptr;
+    return S->Join;
   }
 
-  void assumeTaken(BranchInst &Branch, unsigned Side) {
-    C.require(Branch.getCondition(), Side == 0);
-    Branch.getSuccessor(1 - Side)->removePredecessor(Branch.getParent(), true);
-    BranchInst::Create(Branch.getSuccessor(Side), Branch.getIterator())
-        ->setDebugLoc(Branch.getDebugLoc());
-    Branch.eraseFromParent();
+  BasicBlock *stayOrLeave(BranchInst &Branch, unsigned Stay, Loop &L,
+                          BasicBlock *&From) {
+    bool IsWanted =
+        hasPending(L.getBlocks()) &&
+        Iterations[&L] + L.isLoopLatch(From) <= MostIterations &&
+        (L.isLoopLatch(From) ? MustRepeat.erase(&L)
+                             : Iterations[&L] == 1 || MustRepeat.erase(&L));
+    if (BasicBlock *Inside = IsWanted ? take(Branch, Stay) : nullptr)
+      return Inside;
+    if (hasPending(L.getBlocks()) && Iterations[&L] > 1)
+      MustRepeat.insert(L.getParentLoop());
+    // The end of a loop is reached after all of its iterations.
+    passOver(L.getBlocks());
+    From = nullptr;
+    return L.getUniqueExitBlock();
+  }
+
+  /// The loads in each arm move under that arm's condition.
+  void followArms(BranchInst &Branch, BasicBlock *Join) {
+    Hoister::Scope Outer = Here;
+    BasicBlock *From = Branch.getParent();
+    BasicBlock *Arms[] = {Branch.getSuccessor(0), Branch.getSuccessor(1)};
+    Value *Test =
+        IRBuilder<>(C.preambleEnd()).CreateFreeze(Branch.getCondition());
+    for (unsigned Side : {0, 1}) {
+      if (Arms[Side] == Join || !Arms[Side]->getSinglePredecessor())
+        continue;
+      IRBuilder<> B(C.preambleEnd());
+      Value *When = Side ? B.CreateNot(Test) : Test;
+      Here = {Arms[Side], Outer.When ? B.CreateAnd(Outer.When, When) : When};
+      bool WasCertain = IsCertain;
+      follow(From, Arms[Side], Join);
+      IsCertain = WasCertain;
+    }
+    Here = Outer;
+  }
+
+  Loop *loopOpenedBy(BasicBlock *Block) const {
+    BasicBlock *Next = Block->getSingleSuccessor();
+    Loop *L =
+        Next && C.Loops.isLoopHeader(Next) ? C.Loops.getLoopFor(Next) : nullptr;
+    return L && !L->contains(Block) ? L : nullptr;
   }
 
   Clone &C;
-  const DataLayout &Layout;
-  SmallPtrSet<Instruction *, 32> Steering;
-  std::vector<Instruction *> Hoisted;
-  /// The stores on the path so far.
-  std::vector<Instruction *> Stores;
+  const Spans &Body;
+  Hoister &Mover;
+  Hoister::Scope Here;
+  /// The values of the PHIs at this step.
+  ValueMap<Value *, Value *> Phis;
+  DenseMap<Loop *, unsigned> Iterations;
+  /// Loops whose current iteration has gone round an inner loop that matters.
+  SmallPtrSet<Loop *, 4> MustRepeat;
+  /// The stores that the source may have made so far.
+  SmallSetVector<Instruction *, 16> Stores;
+  unsigned Steps = 0;
   /// Whether the source surely gets here, with the values that we have.
   bool IsCertain = true;
 };
 
 } // namespace
 
-bool isSideExit(const Clone &C, const BasicBlock *Block) {
-  // Loop simplification puts an empty block on the way for each loop left.
-  for (unsigned Steps = 0; Block && Block != C.fail() && Steps < 16; ++Steps)
-    Block = Block->size() == 1 ? Block->getSingleSuccessor() : nullptr;
-  return Block == C.fail();
-}
-
-bool areApartByType(const Clone &C, const Instruction &A,
-                    const Instruction &B) {
-  if (!isa<LoadInst, StoreInst>(A) || !isa<LoadInst, StoreInst>(B))
-    return false;
-  SimpleAAQueryInfo Query(C.analyses().getResult<AAManager>(C.original()));
-  return TypeBasedAAResult(false).alias(MemoryLocation::get(&A),
-                                        MemoryLocation::get(&B), Query,
-                                        nullptr) == AliasResult::NoAlias;
-}
-
-void specialise(Clone &C) {
+void specialise(Clone &C, const Options &Opts, ArrayRef<Value *> Fixed) {
   Function &Fn = C.function();
   if (any_of(Fn, [](BasicBlock &B) {
         return isa<SwitchInst>(B.getTerminator());
@@ -253,7 +262,15 @@ void specialise(Clone &C) {
     C.analyses().clear(Fn, Fn.getName());
   }
   C.refresh();
-  Specialiser(C).run();
+  if (C.Purpose == Clone::ToOptimise)
+    unrollPeriods(C);
+  {
+    Spans Body(C);
+    Hoister Mover(C, Body, Opts.InvariantLoadHoisting, Fixed);
+    if (C.Purpose == Clone::ToOptimise)
+      Tracer(C, Body, Mover).follow(nullptr, C.body(), nullptr);
+    Mover.settle();
+  }
   C.refresh();
 }
 

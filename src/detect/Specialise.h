@@ -2,19 +2,19 @@
 #define FACET_DETECT_SPECIALISE_H
 
 #include "detect/Clone.h"
+#include "support/Options.h"
 
 namespace facet {
 
 /// Moves what is invariant into the clone's preamble: arithmetic, the tests of
 /// side exits, and the loads that give bounds, strides and base addresses.
-void specialise(Clone &C);
+/// The clone's loads in Fixed stay where they are.
+void specialise(Clone &C, const Options &Opts,
+                llvm::ArrayRef<llvm::Value *> Fixed = {});
 
-/// Whether control can only go from this block to the clone's Fail.
-bool isSideExit(const Clone &C, const llvm::BasicBlock *Block);
-
-/// Whether the types of two accesses show that they touch different memory.
-bool areApartByType(const Clone &C, const llvm::Instruction &A,
-                    const llvm::Instruction &B);
+/// Unrolls the outermost loop whose iterations take turns between a few
+/// buffers.
+void unrollPeriods(Clone &C);
 
 } // namespace facet
 

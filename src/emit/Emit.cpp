@@ -97,7 +97,7 @@ FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
                  const DebugLoc &Place) {
   Function &Fn = C.function();
   BasicBlock *Start = BasicBlock::Create(Fn.getContext(), "guard", &Fn);
-  Frame F(P, Table, Hw, Start);
+  Frame F(C, P, Table, Hw, Start);
   IRBuilder<> &B = F.B;
   Guard G(F, C.fail());
   FastVersion Result{emitSizeTest(F, G)};

@@ -34,9 +34,9 @@ void markFinished(Instruction *Backedge) {
 
 } // namespace
 
-Frame::Frame(const Plan &P, const SideTable &Table, const Machine &Hw,
-             BasicBlock *Start)
-    : P(P), Table(Table), Hw(Hw), B(Start), Arrays(P.M.Arrays.size()),
+Frame::Frame(const Clone &C, const Plan &P, const SideTable &Table,
+             const Machine &Hw, BasicBlock *Start)
+    : C(C), P(P), Table(Table), Hw(Hw), B(Start), Arrays(P.M.Arrays.size()),
       NextParameter(Table.Parameters.size()) {
   // The preamble computes values that the source might not have, so they may be
   // poison.
@@ -59,17 +59,6 @@ AllocaInst *Frame::stackSlot(Type *T, unsigned Alignment) {
   AllocaInst *Slot = IRBuilder<>(&Entry, Entry.begin()).CreateAlloca(T);
   Slot->setAlignment(std::max(Slot->getAlign(), Align(Alignment)));
   return Slot;
-}
-
-Value *Frame::harmlessAddress() {
-  Module &M = *function().getParent();
-  return M.getOrInsertGlobal("facet.zeros", B.getInt64Ty(), [&] {
-    auto *Zeros =
-        new GlobalVariable(M, B.getInt64Ty(), true, GlobalValue::PrivateLinkage,
-                           B.getInt64(0), "facet.zeros");
-    Zeros->setAlignment(Align(8));
-    return Zeros;
-  });
 }
 
 Type *Frame::typeOf(ValueType T) {

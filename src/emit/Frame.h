@@ -13,9 +13,10 @@ namespace facet {
 /// there. All index arithmetic is in i64.
 class Frame {
 public:
-  Frame(const Plan &P, const SideTable &Table, const Machine &Hw,
-        llvm::BasicBlock *Start);
+  Frame(const Clone &C, const Plan &P, const SideTable &Table,
+        const Machine &Hw, llvm::BasicBlock *Start);
 
+  const Clone &C;
   const Plan &P;
   const SideTable &Table;
   const Machine &Hw;
@@ -39,8 +40,7 @@ public:
   llvm::Function &function() const { return *B.GetInsertBlock()->getParent(); }
   llvm::BasicBlock *newBlock(const llvm::Twine &Name = "");
   llvm::AllocaInst *stackSlot(llvm::Type *T, unsigned Alignment = 8);
-  /// Eight bytes of zeros, for a masked-off load to read instead of its cell.
-  llvm::Value *harmlessAddress();
+
   llvm::Type *typeOf(ValueType T);
   /// A constant as itself, and any other value as a new parameter.
   Poly name(llvm::Value *V);

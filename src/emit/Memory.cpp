@@ -133,7 +133,7 @@ Value *load(Points &At, const Location &From, Value *Mask) {
   if (!From.IsWide) {
     Value *Address = addressOf(At, From, 0);
     if (Mask)
-      Address = At.select(At.any(Mask), Address, At.F.harmlessAddress());
+      Address = At.select(At.any(Mask), Address, At.F.C.harmlessAddress());
     Loaded = B.CreateAlignedLoad(Element, Address, Alignment);
   } else if (isContiguous(At, From)) {
     Value *Address = addressOf(At, From, 0);
@@ -146,7 +146,7 @@ Value *load(Points &At, const Location &From, Value *Mask) {
     Loaded = PoisonValue::get(Wide);
     for (unsigned N = 0; N < At.Length; ++N) {
       Value *Address = At.select(At.lane(Mask, N), addressOf(At, From, N),
-                                 Mask ? At.F.harmlessAddress() : nullptr);
+                                 Mask ? At.F.C.harmlessAddress() : nullptr);
       Loaded = B.CreateInsertElement(
           Loaded, B.CreateAlignedLoad(Element, Address, Alignment), N);
     }

@@ -1,7 +1,7 @@
 #include "lift/Arrays.h"
 
+#include "detect/Hoister.h"
 #include "detect/Instructions.h"
-#include "detect/Specialise.h"
 #include "model/Delinearise.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -36,6 +36,25 @@ std::string nameOf(Value *Base, const Clone &C, ArrayId Id) {
   return "array " + std::to_string(Id + 1);
 }
 
+unsigned divisionsIn(const std::vector<Poly> &Subscripts,
+                     const Symbolic &Values) {
+  std::set<std::pair<Poly, Poly>> Divisions;
+  std::vector<Poly> Work = Subscripts;
+  while (!Work.empty()) {
+    Poly P = std::move(Work.back());
+    Work.pop_back();
+    for (Symbol S : P.termsWith(Symbol::Atom).symbols()) {
+      if (S.Kind != Symbol::Atom)
+        continue;
+      const Symbolic::Atom &A = Values.atom(S);
+      if (A.isDivision())
+        Divisions.emplace(A.Left, A.Right);
+      Work.insert(Work.end(), {A.Left, A.Right});
+    }
+  }
+  return Divisions.size();
+}
+
 isl::map cellsOf(const std::vector<Poly> &Subscripts, unsigned Covered,
                  const isl::space &Space, ArrayId Id, Symbolic &Values) {
   isl::map Cells;
@@ -46,6 +65,9 @@ isl::map cellsOf(const std::vector<Poly> &Subscripts, unsigned Covered,
     for (const Poly &P : Subscripts)
       Cells = callIsl(isl_map_flat_range_product, Cells,
                       Values.toIsl(P, Space).as_map());
+    // Several divisions at once can take isl minutes, within any budget.
+    if (Cells.wrap().involves_locals() && divisionsIn(Subscripts, Values) > 1)
+      Cells = hullOf(Cells.wrap()).unwrap();
   }
   if (Covered > 1) {
     // { [e] -> [e'] }: the cells that follow along the last dimension.
@@ -98,13 +120,6 @@ Array liftArray(ArrayId Id, const std::vector<Visit> &Uses, Symbolic &Values,
   return A;
 }
 
-bool areDistinctObjects(Value *A, Value *B, const Clone &C) {
-  A = C.originalOf(A);
-  B = C.originalOf(B);
-  return A && B &&
-         C.analyses().getResult<AAManager>(C.original()).isNoAlias(A, B);
-}
-
 } // namespace
 
 Placements liftArrays(Model &M, Domains &Blocks, const Clone &C,
@@ -152,7 +167,7 @@ Placements liftArrays(Model &M, Domains &Blocks, const Clone &C,
       const Array &A = M.Arrays[First], &B = M.Arrays[Second];
       if ((!A.IsStoredTo && !B.IsStoredTo) || A.Kind != Array::Memory ||
           B.Kind != Array::Memory ||
-          areDistinctObjects(Objects[First], Objects[Second], C))
+          areDistinctObjects(C, Objects[First], Objects[Second]))
         continue;
       if (!A.HasUnknownExtent && !B.HasUnknownExtent) {
         M.Apart.emplace_back(First, Second);

@@ -5,7 +5,7 @@
 #include "lift/Domains.h"
 
 #include "detect/Instructions.h"
-#include "detect/Specialise.h"
+#include "detect/Span.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 

@@ -9,7 +9,7 @@
 // into a mask.
 
 #include "detect/Instructions.h"
-#include "detect/Specialise.h"
+#include "detect/Span.h"
 #include "lift/Prepare.h"
 #include "lift/Symbolic.h"
 

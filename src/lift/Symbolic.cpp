@@ -309,10 +309,49 @@ std::optional<Form> Symbolic::arithmetic(BinaryOperator &I) {
   return F;
 }
 
+/// The form of which V is 2^Count times, if V's low bits are plainly zero.
+std::optional<Form> Symbolic::highBits(Value *V, unsigned Count) {
+  Value *X = nullptr;
+  const APInt *N = nullptr;
+  auto Times = [&](const APInt &Factor) -> std::optional<Form> {
+    Form F = formOf(X);
+    std::optional<Poly> Result = product(F.Value, Factor.getSExtValue());
+    return Result ? std::optional(Form{.Value = *Result, .Needs = F.Needs})
+                  : std::nullopt;
+  };
+  if (match(V, m_Shl(m_Value(X), m_APInt(N))) && N->uge(Count) &&
+      N->ult(N->getBitWidth()))
+    return Times(APInt::getOneBitSet(64, N->getZExtValue() - Count));
+  if (match(V, m_Mul(m_Value(X), m_APInt(N))) && N->countr_zero() >= Count)
+    return Times(N->ashr(Count));
+  std::optional<Form> F;
+  if (match(V, m_AddLike(m_Value(X), m_APInt(N))) &&
+      N->countr_zero() >= Count && (F = highBits(X, Count)))
+    F->Value += N->ashr(Count).getSExtValue();
+  return F;
+}
+
+/// LLVM writes a cast through a narrower type as two shifts.
+std::optional<Form> Symbolic::narrowing(BinaryOperator &I) {
+  const APInt *Count = nullptr;
+  if (!match(&I, m_AShr(m_Value(), m_APInt(Count))) || Count->isZero() ||
+      Count->uge(bitsOf(&I) - 1))
+    return std::nullopt;
+  std::optional<Form> F = highBits(I.getOperand(0), Count->getZExtValue());
+  if (!F || hasData(F->Value))
+    return std::nullopt;
+  unsigned Kept = bitsOf(&I) - Count->getZExtValue();
+  F->Needs.insert({F->Value, minIntN(Kept), maxIntN(Kept)});
+  F->IsSigned = true;
+  return F;
+}
+
 std::optional<Form> Symbolic::division(BinaryOperator &I) {
   auto *Number = dyn_cast<ConstantInt>(I.getOperand(1));
   if (!Number || C.isInvariant(&I))
     return std::nullopt;
+  if (std::optional<Form> F = narrowing(I))
+    return F;
   const APInt &N = Number->getValue();
   int64_t Divisor = N.getSExtValue();
   Atom::Kinds Kind = Atom::Floor;

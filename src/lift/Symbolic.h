@@ -45,6 +45,8 @@ public:
     bool IsSigned;
     Poly Left, Right;
     llvm::Value *Condition = nullptr;
+
+    bool isDivision() const { return Kind >= Floor && Kind <= RoundDown; }
   };
 
   explicit Symbolic(Clone &C) : C(C) {}
@@ -79,6 +81,8 @@ private:
   Form compute(llvm::Value *V);
   std::optional<Form> arithmetic(llvm::BinaryOperator &I);
   std::optional<Form> division(llvm::BinaryOperator &I);
+  std::optional<Form> highBits(llvm::Value *V, unsigned Count);
+  std::optional<Form> narrowing(llvm::BinaryOperator &I);
   std::optional<Form> exactDivision(llvm::BinaryOperator &I, int64_t Divisor);
   std::optional<Form> conversion(llvm::CastInst &I);
   std::optional<Form> choice(llvm::Instruction &I);

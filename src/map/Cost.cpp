@@ -231,6 +231,10 @@ private:
       }
       if (!Stays)
         Pointers += How.lanes() - 1;
+      // Each lane that walks down a column of its own misses at every step.
+      if (!Stays && !S.IsScratch && !shortStride(S) && Looped != Lane &&
+          !S.isContiguous(How.Loops.back().Axis))
+        Pieces *= 2;
     }
     if (S.IsScratch && Lane && !S.Steps.empty() &&
         !S.Steps.back()[*How.LaneAxis])

@@ -86,7 +86,7 @@ private:
 
   void transform(const Region &R, isl::ctx Isl) {
     auto Copy = std::make_unique<Clone>(R, Analyses);
-    specialise(*Copy);
+    specialise(*Copy, Opts);
     SideTable Table;
     Model M = normalise(lift(*Copy, Table, Isl));
     if (R.Loops.size() > 1 && !mayFuseNests(M))

@@ -12,8 +12,18 @@ using namespace llvm;
 namespace facet {
 namespace {
 
+/// An option modifier that lists the values of an option that names them.
+struct Choices {
+  template <typename Option> void apply(Option &) const {}
+  void apply(cl::opt<Granularity> &Option) const {
+    for (auto [N, Name] : enumerate(GranularityNames))
+      Option.getParser().addLiteralOption(Name, Granularity(N), "");
+  }
+};
+
 #define FACET_OPTION(TYPE, FIELD, NAME, DEFAULT, HELP)                         \
-  cl::opt<TYPE> FIELD##Flag("facet-" NAME, cl::desc(HELP), cl::init(DEFAULT));
+  cl::opt<TYPE> FIELD##Flag("facet-" NAME, cl::desc(HELP), cl::init(DEFAULT),  \
+                            Choices());
 #include "support/Options.def"
 #undef FACET_OPTION
 

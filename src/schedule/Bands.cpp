@@ -22,6 +22,9 @@ namespace {
 constexpr int64_t LargestShift = 16;
 constexpr int64_t LargestSkew = 4;
 
+/// A statement's accesses, without the constants in their subscripts.
+using Shapes = std::set<std::pair<ArrayId, std::vector<Poly>>>;
+
 /// A dependence between a statement and one whose position is settled.
 struct Link {
   const Dependence *Edge;
@@ -183,10 +186,14 @@ bool addsRank(std::vector<Poly> Rows, const Poly &Position) {
 /// Appends the axes that are valid for the group and independent of Axes.
 void extend(const Group &G, std::vector<BandAxis> &Axes, unsigned Level) {
   const Part &Lead = G.lead();
-  for (const Poly &Seed : naturalPositions(*G.M, G.statement(Lead))) {
+  std::vector<Poly> Seeds = naturalPositions(*G.M, G.statement(Lead));
+  bool IsReindexed = !Seeds.empty() && Seeds[0] != Poly(counter(0));
+  for (const Poly &Seed : Seeds) {
     if (!addsRank(rowsOf(G, Lead.Stmt, Axes), Seed))
       continue;
     std::optional<Axis> A = spread(G, Lead.Stmt, Seed);
+    if (!A && IsReindexed)
+      A = spread(G, Lead.Stmt, -Seed);
     if (A)
       Axes.push_back({*A, Level == 0 && G.isParallel(*A), Level});
   }
@@ -212,18 +219,42 @@ bool areAligned(const Group &G, const std::vector<BandAxis> &Axes) {
   });
 }
 
+/// The statement's subscripts, if they can replace its counters one for one and
+/// the outermost counter is not among them: a table filled by diagonals.
+std::optional<std::vector<Poly>> subscriptBasis(const Shapes &All,
+                                                unsigned Depth) {
+  std::set<Poly> Forms;
+  for (const auto &Entry : All)
+    for (const Poly &Subscript : Entry.second)
+      if (Poly P = Subscript.termsWith(Symbol::Counter); !P.isZero())
+        Forms.insert(P.terms().rbegin()->second < 0 ? -P : P);
+  std::vector<Poly> Basis(Forms.begin(), Forms.end()), Values;
+  if (Basis.size() != Depth || Forms.contains(counter(0)))
+    return std::nullopt;
+  std::ranges::stable_sort(Basis, {}, [](const Poly &P) {
+    return std::pair(P.symbols().back(), P.terms().size());
+  });
+  for (unsigned D = 0; D < Depth; ++D)
+    Values.emplace_back(Symbol{Symbol::Var, D});
+  if (!solveCounters(Basis, Values, Depth))
+    return std::nullopt;
+  return Basis;
+}
+
 } // namespace
 
 std::vector<Poly> naturalPositions(const Model &M, const Statement &S) {
-  std::set<std::pair<ArrayId, std::vector<Poly>>> Shapes;
+  Shapes All;
   for (const ExprRef &E : S.accesses()) {
     if (M.Arrays[E->Id].isScratch())
       continue;
     std::vector<Poly> Shape;
     for (const Poly &P : E->Subscripts)
       Shape.push_back(P.has(Symbol::Atom) ? Poly() : P - P.constant());
-    Shapes.emplace(E->Id, std::move(Shape));
+    All.emplace(E->Id, std::move(Shape));
   }
+  if (std::optional<std::vector<Poly>> Basis = subscriptBasis(All, S.depth()))
+    return *Basis;
   // Shifting straightens a triangle such as j = i..n, but would slant a window.
   std::optional<std::vector<Poly>> Bounds;
   auto IsBoundedByOuter = [&](unsigned D) {
@@ -237,7 +268,7 @@ std::vector<Poly> naturalPositions(const Model &M, const Statement &S) {
   std::vector<Poly> Positions;
   for (unsigned D = 0; D < S.depth(); ++D) {
     std::map<Poly, unsigned> Votes{{counter(D), 0}};
-    for (const auto &Entry : Shapes)
+    for (const auto &Entry : All)
       for (const Poly &Subscript : Entry.second) {
         Poly P = Subscript.termsWith(Symbol::Counter);
         int64_t Sign = P.coefficient(counter(D));

@@ -34,6 +34,10 @@ Machine withCpuFacts(Machine Hw, std::string_view Cpu, const Options &Opts) {
       Hw.MaskedStoreCycles = Facts.MaskedStoreCycles;
       break;
     }
+  // Zen's cores share their last cache among few, and it is nearly as fast as
+  // the second.
+  if (Cpu.starts_with("znver"))
+    Hw.LastCache = 32 << 20;
   if (Opts.FirstCacheSize)
     Hw.FirstCache = Opts.FirstCacheSize;
   if (Opts.SecondCacheSize)

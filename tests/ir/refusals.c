@@ -66,15 +66,11 @@ void conditional_loop(long n, double a[n][n], const double *x) {
         a[j][i] *= 3;
 }
 
-void unknown_base(long n, double *a, double *b) {
-  // CHECK: :[[#@LINE+1]]:3: remark: not optimised: an array's address changes inside the nest (line [[#@LINE+3]]); index one array, rather than following or swapping pointers [
-  for (long t = 0; t < n; t++) {
+void unknown_base(long n, void **list) {
+  // CHECK: :[[#@LINE+1]]:3: remark: not optimised: an array's address changes inside the nest (line [[#@LINE+3]]); index one array or a table of rows, rather than following pointers [
+  for (long t = 0; t < n; t++, list = *list)
     for (long i = 0; i < n; i++)
-      b[i] = a[i] + a[i + 1];
-    double *old = a;
-    a = b;
-    b = old;
-  }
+      ((double *)list)[i + 1] *= 3;
 }
 
 void unknown_extent(long n, double a[n][n], const double *table, const int *at) {
@@ -91,12 +87,12 @@ void no_gain(long n, double a[n][n]) {
       a[i][j] *= 3;
 }
 
-void little_work(double a[restrict 24][24], double *restrict x) {
+void little_work(double a[restrict 10][10], double *restrict x) {
   // CHECK: :[[#@LINE+2]]:3: remark: not optimised: it does too little work to repay the run-time checks [
 #pragma nounroll
-  for (long i = 0; i < 24; i++)
+  for (long i = 0; i < 10; i++)
 #pragma nounroll
-    for (long j = 0; j < 24; j++)
+    for (long j = 0; j < 10; j++)
       x[i] += a[j][i] * a[j][i];
 }
 

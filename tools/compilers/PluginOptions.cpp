@@ -1,6 +1,9 @@
 #include "PluginOptions.h"
 
+#include "support/Options.h"
+
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 
 #include <limits>
 #include <optional>
@@ -10,10 +13,11 @@ using namespace llvm;
 namespace facet {
 namespace {
 
-enum class Kind { Switch, Number };
+enum class Kind { Switch, Number, Choice };
 
 constexpr Kind kindOf(bool) { return Kind::Switch; }
 constexpr Kind kindOf(unsigned) { return Kind::Number; }
+constexpr Kind kindOf(Granularity) { return Kind::Choice; }
 
 struct Option {
   StringRef Name;
@@ -82,6 +86,16 @@ Expected<std::string> readNumber(const Option &Known,
   return std::to_string(Number);
 }
 
+Expected<std::string> readChoice(const Option &Known,
+                                 std::optional<StringRef> Value) {
+  if (Value && is_contained(GranularityNames, *Value))
+    return Value->str();
+  return createStringError(Prefix + Known.Name + " needs one of " +
+                           join(ArrayRef(GranularityNames), ", ") + ", as in " +
+                           Prefix + Known.Name + "=" +
+                           GranularityNames[Known.Default]);
+}
+
 } // namespace
 
 Error PluginOptions::set(StringRef Arg) {
@@ -95,9 +109,10 @@ Error PluginOptions::set(StringRef Arg) {
   std::optional<StringRef> Given;
   if (Arg.contains('='))
     Given = Text;
-  Expected<std::string> Value = Known->Type == Kind::Switch
-                                    ? readSwitch(*Known, Given)
-                                    : readNumber(*Known, Given);
+  Expected<std::string> Value =
+      Known->Type == Kind::Switch   ? readSwitch(*Known, Given)
+      : Known->Type == Kind::Number ? readNumber(*Known, Given)
+                                    : readChoice(*Known, Given);
   return std::move(Value).moveInto(Values[Known->Name]);
 }
 
@@ -119,6 +134,9 @@ void PluginOptions::printHelp(raw_ostream &OS) {
     OS << "  " << Prefix << Known.Name;
     if (Known.Type == Kind::Number)
       OS << "=N (default " << Known.Default << ')';
+    else if (Known.Type == Kind::Choice)
+      OS << '=' << join(ArrayRef(GranularityNames), "|") << " (default "
+         << GranularityNames[Known.Default] << ')';
     else if (Known.Default)
       OS << "[=false] (on by default)";
     OS << "\n      " << Known.Help << '\n';

@@ -1,0 +1,252 @@
+// Where a store might overwrite a bound, LLVM loads it again after the store
+// and carries it in a PHI. Taking each load for the first from its address
+// undoes that, and the guard checks that the nest stores to none of those
+// addresses.
+//
+//   n0 = m->n; for (n = n0; i < n; n = m->n)   =>   for (; i < n0;)
+
+#include "detect/Hoister.h"
+
+#include "llvm/Analysis/Loads.h"
+#include "llvm/Analysis/TypeBasedAliasAnalysis.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+/// Each round sees through the PHIs of one more level of loops.
+constexpr unsigned MostRounds = 10;
+constexpr unsigned MostPhisInWeb = 32;
+
+} // namespace
+
+Hoister::Hoister(Clone &C, const Spans &Body, bool MovesLoads,
+                 ArrayRef<Value *> Fixed)
+    : C(C), Body(Body) {
+  if (MovesLoads)
+    findSteeringLoads();
+  for (Value *Load : Fixed)
+    Steering.erase(Load);
+  for (Instruction &I : make_early_inc_range(C.function().getEntryBlock()))
+    if (Instruction *Twin = I.isTerminator() ? nullptr : twinOf(I)) {
+      I.replaceAllUsesWith(Twin);
+      I.eraseFromParent();
+    }
+  for (auto &[Content, Address] : C.Preloaded)
+    Known.try_emplace({placeOf(Address), Content->getType()}, Content);
+}
+
+Hoister::~Hoister() {
+  for (Instruction *Load : Replaced)
+    Load->eraseFromParent();
+}
+
+/// Loads whose value reaches a loop's exit test or an address. A description
+/// also follows those that decide a branch.
+void Hoister::findSteeringLoads() {
+  SmallVector<Value *> Work;
+  for (BasicBlock *Block : Body.Blocks)
+    for (Instruction &I : *Block) {
+      if (Value *Address = getLoadStorePointerOperand(&I))
+        Work.push_back(Address);
+      Loop *L = C.Loops.getLoopFor(Block);
+      if (isa<MemIntrinsic>(I) ||
+          (I.isTerminator() &&
+           (!L || L->isLoopExiting(Block) || C.Purpose == Clone::ToDescribe)))
+        append_range(Work, I.operand_values());
+    }
+  while (!Work.empty())
+    if (auto *I = dyn_cast<Instruction>(Work.pop_back_val());
+        I && !I->getType()->isFloatingPointTy() && Steering.insert(I).second)
+      append_range(Work, I->operand_values());
+}
+
+void Hoister::settle() {
+  // Nothing that is only described can trap.
+  std::optional<Scope> Certain;
+  if (C.Purpose == Clone::ToDescribe)
+    Certain.emplace();
+  for (unsigned Round = 0; Round < MostRounds && !IsSettled; ++Round) {
+    IsSettled = true;
+    for (BasicBlock *Block : Body.Blocks)
+      for (Instruction &I : *Block)
+        if (auto *Store = dyn_cast<StoreInst>(&I);
+            Store && C.isInvariant(placeOf(Store->getPointerOperand()).first))
+          StoredTo.insert(placeOf(Store->getPointerOperand()));
+    for (BasicBlock *Block : Body.Blocks) {
+      for (Instruction &I : make_early_inc_range(*Block))
+        tryHoist(I, Certain);
+      if (!Certain)
+        foldSideExit(*Block);
+    }
+  }
+}
+
+void Hoister::tryHoist(Instruction &I, std::optional<Scope> Certain) {
+  if (auto *Phi = dyn_cast<PHINode>(&I))
+    return collapse(*Phi);
+  if (!all_of(I.operand_values(), [&](Value *V) { return C.isInvariant(V); }))
+    return;
+  if (auto *Load = dyn_cast<LoadInst>(&I))
+    return hoistLoad(*Load, Certain);
+  if (!isSafeToSpeculativelyExecute(&I) &&
+      !(Certain && !Certain->When && I.isIntDivRem()))
+    return;
+  IsSettled = false;
+  if (Instruction *Twin = twinOf(I)) {
+    I.replaceAllUsesWith(Twin);
+    Steering.erase(&I);
+    I.eraseFromParent();
+    return;
+  }
+  I.dropUBImplyingAttrsAndUnknownMetadata();
+  I.moveBefore(C.preambleEnd()->getIterator());
+}
+
+/// The first version of each value is kept, so that it is one parameter.
+Instruction *Hoister::twinOf(Instruction &I) {
+  std::vector<Instruction *> &Alike =
+      Twins[{I.value_op_begin(), I.value_op_end()}];
+  for (Instruction *Earlier : Alike)
+    if (Earlier->isIdenticalToWhenDefined(&I)) {
+      Earlier->andIRFlags(&I);
+      return Earlier;
+    }
+  Alike.push_back(&I);
+  return nullptr;
+}
+
+/// Replaces a PHI that, through other PHIs, only ever gets one invariant.
+void Hoister::collapse(PHINode &Phi) {
+  SmallSetVector<PHINode *, 8> Web;
+  Web.insert(&Phi);
+  Value *Only = nullptr;
+  for (unsigned N = 0; N < Web.size(); ++N)
+    for (Value *V : Web[N]->incoming_values()) {
+      if (auto *Other = dyn_cast<PHINode>(V); Other && N < MostPhisInWeb)
+        Web.insert(Other);
+      else if (!C.isInvariant(V) || (Only && Only != V))
+        return;
+      else
+        Only = V;
+    }
+  if (!Only)
+    return;
+  IsSettled = false;
+  Phi.replaceAllUsesWith(Only);
+  Steering.erase(&Phi);
+  Phi.eraseFromParent();
+}
+
+bool Hoister::isPending(Instruction &I) const {
+  auto *Load = dyn_cast<LoadInst>(&I);
+  return Load && Steering.contains(Load) && !isReplaced(I) &&
+         C.isInvariant(Load->getPointerOperand()) &&
+         !StoredTo.contains(placeOf(Load->getPointerOperand()));
+}
+
+void Hoister::hoistLoad(LoadInst &Load, std::optional<Scope> Certain) {
+  if (!isPending(Load))
+    return;
+  std::pair Key(placeOf(Load.getPointerOperand()), Load.getType());
+  auto It = Known.find(Key);
+  Loaded Found{};
+  if (It != Known.end() &&
+      (!It->second.Within ||
+       C.Dominators.dominates(It->second.Within, Load.getParent()))) {
+    if (!It->second.Load)
+      It->second.Load = copyToPreamble(Load);
+    Found = It->second;
+    if (Load.getAAMetadata() != Found.Load->getAAMetadata())
+      Found.Load->setAAMetadata(AAMDNodes());
+  } else if (bool IsReadable = isReadable(Load);
+             IsReadable ||
+             (Certain &&
+              (!Certain->First ||
+               C.Dominators.dominates(Certain->First, Load.getParent())))) {
+    Found.Content = Found.Load = copyToPreamble(Load);
+    if (!IsReadable && Certain->When) {
+      Found.Within = Certain->First;
+      Found.Load->setAlignment(std::min(Load.getAlign(), Align(8)));
+      Found.Load->setOperand(0, IRBuilder<>(Found.Load)
+                                    .CreateSelect(Certain->When,
+                                                  Load.getPointerOperand(),
+                                                  C.harmlessAddress()));
+    }
+    Known[Key] = Found;
+  } else {
+    return;
+  }
+  IsSettled = false;
+  Load.replaceAllUsesWith(Found.Content);
+  Replaced.insert(&Load);
+}
+
+LoadInst *Hoister::copyToPreamble(LoadInst &Load) {
+  auto *Copy = cast<LoadInst>(Load.clone());
+  Copy->insertBefore(C.preambleEnd()->getIterator());
+  return C.HoistedLoads.emplace_back(Copy);
+}
+
+Hoister::Place Hoister::placeOf(Value *Address) const {
+  int64_t Offset = 0;
+  Value *Base = GetPointerBaseWithConstantOffset(Address, Offset,
+                                                 C.function().getDataLayout());
+  return {Base, Offset};
+}
+
+/// Globals, stack slots and references stay readable while the function runs.
+bool Hoister::isReadable(LoadInst &Load) const {
+  const DataLayout &Layout = C.function().getDataLayout();
+  auto [Base, Offset] = placeOf(Load.getPointerOperand());
+  Value *Object = C.originalOf(Base);
+  if (!Object || Offset < 0 ||
+      !(isa<GlobalVariable, AllocaInst>(Object) ||
+        (isa<Argument>(Object) && !Object->canBeFreed())))
+    return false;
+  APInt End(Layout.getIndexTypeSizeInBits(Base->getType()),
+            Offset + Layout.getTypeStoreSize(Load.getType()), false, true);
+  return isDereferenceableAndAlignedPointer(Object, Align(1), End, Layout);
+}
+
+void Hoister::foldSideExit(BasicBlock &Block) {
+  auto *Branch = dyn_cast<BranchInst>(Block.getTerminator());
+  if (!Branch || Branch->isUnconditional() ||
+      !C.isInvariant(Branch->getCondition()))
+    return;
+  for (unsigned Side : {0, 1})
+    if (isSideExit(C, Branch->getSuccessor(1 - Side)))
+      return assumeTaken(*Branch, Side);
+}
+
+void Hoister::assumeTaken(BranchInst &Branch, unsigned Side) {
+  IsSettled = false;
+  C.require(Branch.getCondition(), Side == 0);
+  Branch.getSuccessor(1 - Side)->removePredecessor(Branch.getParent(), true);
+  BranchInst::Create(Branch.getSuccessor(Side), Branch.getIterator())
+      ->setDebugLoc(Branch.getDebugLoc());
+  Branch.eraseFromParent();
+}
+
+bool areApartByType(const Clone &C, const Instruction &A,
+                    const Instruction &B) {
+  if (!isa<LoadInst, StoreInst>(A) || !isa<LoadInst, StoreInst>(B))
+    return false;
+  SimpleAAQueryInfo Query(C.analyses().getResult<AAManager>(C.original()));
+  return TypeBasedAAResult(false).alias(MemoryLocation::get(&A),
+                                        MemoryLocation::get(&B), Query,
+                                        nullptr) == AliasResult::NoAlias;
+}
+
+bool areDistinctObjects(const Clone &C, Value *A, Value *B) {
+  A = A ? C.originalOf(getUnderlyingObject(A)) : nullptr;
+  B = B ? C.originalOf(getUnderlyingObject(B)) : nullptr;
+  return A && B &&
+         C.analyses().getResult<AAManager>(C.original()).isNoAlias(A, B);
+}
+
+} // namespace facet

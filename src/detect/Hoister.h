@@ -1,0 +1,76 @@
+#ifndef FACET_DETECT_HOISTER_H
+#define FACET_DETECT_HOISTER_H
+
+#include "detect/Span.h"
+
+#include <map>
+
+namespace facet {
+
+/// Moves values into a clone's preamble. A load that is replaced stays in the
+/// body until the hoister ends, to show where the source reads it.
+class Hoister {
+public:
+  /// The arm of a branch on an invariant, and its condition; null for always.
+  struct Scope {
+    llvm::BasicBlock *First = nullptr;
+    llvm::Value *When = nullptr;
+  };
+
+  Hoister(Clone &C, const Spans &Body, bool MovesLoads,
+          llvm::ArrayRef<llvm::Value *> Fixed);
+  ~Hoister();
+  Hoister(const Hoister &) = delete;
+  Hoister &operator=(const Hoister &) = delete;
+
+  /// Hoists all that is safe to compute wherever the source goes.
+  void settle();
+  /// Hoists the instruction if it is invariant. With a scope, the source is
+  /// known to run it there, so it may be one that can trap.
+  void tryHoist(llvm::Instruction &I, std::optional<Scope> Certain);
+  /// Makes the preamble require this side of a branch on an invariant.
+  void assumeTaken(llvm::BranchInst &Branch, unsigned Side);
+
+  /// Whether it is a load that should move, and has not.
+  bool isPending(llvm::Instruction &I) const;
+  /// Whether it is a load whose value the preamble supplies.
+  bool isReplaced(llvm::Instruction &I) const { return Replaced.contains(&I); }
+
+private:
+  using Place = std::pair<llvm::Value *, int64_t>;
+  struct Loaded {
+    llvm::Value *Content;
+    /// Null while only the caller has loaded it.
+    llvm::LoadInst *Load = nullptr;
+    llvm::BasicBlock *Within = nullptr;
+  };
+
+  void findSteeringLoads();
+  Place placeOf(llvm::Value *Address) const;
+  bool isReadable(llvm::LoadInst &Load) const;
+  void hoistLoad(llvm::LoadInst &Load, std::optional<Scope> Certain);
+  llvm::LoadInst *copyToPreamble(llvm::LoadInst &Load);
+  llvm::Instruction *twinOf(llvm::Instruction &I);
+  void collapse(llvm::PHINode &Phi);
+  void foldSideExit(llvm::BasicBlock &Block);
+
+  Clone &C;
+  const Spans &Body;
+  bool IsSettled = false;
+  llvm::SmallPtrSet<llvm::Value *, 32> Steering;
+  llvm::SmallSetVector<llvm::Instruction *, 16> Replaced;
+  llvm::DenseSet<Place> StoredTo;
+  llvm::DenseMap<std::pair<Place, llvm::Type *>, Loaded> Known;
+  /// The preamble's arithmetic, by its operands.
+  std::map<std::vector<llvm::Value *>, std::vector<llvm::Instruction *>> Twins;
+};
+
+/// Whether the types of two accesses show that they touch different memory.
+bool areApartByType(const Clone &C, const llvm::Instruction &A,
+                    const llvm::Instruction &B);
+/// Whether two pointers of the clone are known to lie in different objects.
+bool areDistinctObjects(const Clone &C, llvm::Value *A, llvm::Value *B);
+
+} // namespace facet
+
+#endif

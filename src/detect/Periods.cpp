@@ -1,0 +1,210 @@
+// Buffers that take turns become plain arrays once the loop that turns them is
+// unrolled by their period:
+//
+//   for t: { step(a, b); swap(a, b) }         for t by 2: { step(a, b)
+//   for t: step(u[t % 2], u[1 - t % 2])  =>     if (t + 1 < n) step(b, a) }
+//
+// Each copy keeps its own exit test, so this is legal for any loop.
+
+#include "detect/Specialise.h"
+
+#include "llvm/Analysis/InstructionSimplify.h"
+#include "llvm/Analysis/LoopIterator.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+#include <numeric>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace facet {
+namespace {
+
+constexpr unsigned LongestPeriod = 4;
+constexpr unsigned MostInstructions = 1500;
+
+/// The remainder of a counter, which is First in the first iteration.
+struct Phase {
+  Instruction *Remainder;
+  unsigned Period;
+  int64_t First;
+};
+
+Value *nextOf(PHINode &Phi, const Loop &L) {
+  Value *V = Phi.getIncomingValueForBlock(L.getLoopLatch());
+  for (auto *Copy = dyn_cast<PHINode>(V);
+       Copy && Copy->getParent() != L.getHeader() && Copy->hasConstantValue();
+       Copy = dyn_cast<PHINode>(V))
+    V = Copy->hasConstantValue();
+  return V;
+}
+
+/// After how many iterations the PHI has its first value again, else 1.
+unsigned periodOf(PHINode &Phi, const Loop &L) {
+  Value *V = nextOf(Phi, L);
+  if (match(V, m_Xor(m_Specific(&Phi), m_ConstantInt())) ||
+      match(V, m_Sub(m_ConstantInt(), m_Specific(&Phi))))
+    return 2;
+  for (unsigned Period = 1; Period <= LongestPeriod; ++Period) {
+    auto *Other = dyn_cast<PHINode>(V);
+    if (Other == &Phi)
+      return Period;
+    if (!Other || Other->getParent() != L.getHeader())
+      break;
+    V = nextOf(*Other, L);
+  }
+  return 1;
+}
+
+/// The first value of V, if it counts the loop's iterations up from a constant.
+/// Unless it MayWrap, it must be seen to stay positive.
+std::optional<int64_t> firstCount(Value *V, const Loop &L, bool MayWrap) {
+  auto IsSafe = [&](Value *Step) {
+    return MayWrap || cast<OverflowingBinaryOperator>(Step)->hasNoSignedWrap();
+  };
+  Value *X = nullptr;
+  const APInt *N = nullptr;
+  if (match(V, m_ZExtOrSExt(m_Value(X))) || match(V, m_NSWTrunc(m_Value(X))) ||
+      (MayWrap && match(V, m_Trunc(m_Value(X)))))
+    return X->getType()->isIntegerTy(1) ? std::nullopt
+                                        : firstCount(X, L, MayWrap);
+  std::optional<int64_t> First;
+  if (match(V, m_Add(m_Value(X), m_APInt(N))) && N->abs().ult(64) && IsSafe(V))
+    if ((First = firstCount(X, L, MayWrap)))
+      *First += N->getSExtValue();
+  if (auto *Phi = dyn_cast<PHINode>(V);
+      Phi && Phi->getParent() == L.getHeader())
+    if (match(Phi->getIncomingValueForBlock(L.getLoopPreheader()),
+              m_APInt(N)) &&
+        N->ult(64) && match(nextOf(*Phi, L), m_Add(m_Specific(Phi), m_One())) &&
+        IsSafe(nextOf(*Phi, L)))
+      First = N->getSExtValue();
+  return First >= 0 ? First : std::nullopt;
+}
+
+/// Whether the value chooses among addresses.
+bool reachesAddress(Instruction &I) {
+  SmallSetVector<Value *, 16> Reached;
+  Reached.insert(&I);
+  for (unsigned N = 0; N < Reached.size(); ++N) {
+    if (Reached[N]->getType()->isPointerTy())
+      return true;
+    for (User *U : Reached[N]->users())
+      if (U->getType()->isIntOrPtrTy())
+        Reached.insert(U);
+  }
+  return false;
+}
+
+std::vector<Phase> phasesOf(const Loop &L) {
+  std::vector<Phase> Phases;
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block) {
+      Value *X = nullptr;
+      const APInt *N = nullptr;
+      uint64_t Period = 0;
+      if (match(&I, m_And(m_Value(X), m_One())) ||
+          (I.getType()->isIntegerTy(1) && match(&I, m_Trunc(m_Value(X)))))
+        Period = 2;
+      else if (match(&I, m_IRem(m_Value(X), m_APInt(N))))
+        Period = N->getLimitedValue();
+      if (Period < 2 || Period > LongestPeriod || X->getType()->isIntegerTy(1))
+        continue;
+      if (std::optional<int64_t> First = firstCount(X, L, !N);
+          First && reachesAddress(I))
+        Phases.push_back({&I, static_cast<unsigned>(Period), *First});
+    }
+  return Phases;
+}
+
+void unroll(Clone &C, Loop &L, unsigned Period, ArrayRef<Phase> Phases) {
+  BasicBlock *Header = L.getHeader(), *Latch = L.getLoopLatch();
+  LoopBlocksRPO Order(&L);
+  Order.perform(&C.Loops);
+  SmallVector<BasicBlock *> All(Order.begin(), Order.end()), Exits;
+  L.getUniqueExitBlocks(Exits);
+  auto Fix = [](Value *Remainder, const Phase &P, unsigned Turn) {
+    Remainder->replaceAllUsesWith(
+        ConstantInt::get(Remainder->getType(), (P.First + Turn) % P.Period));
+  };
+
+  SmallVector<std::pair<BasicBlock *, BasicBlock *>> Turns{{Header, Latch}};
+  DenseMap<PHINode *, Value *> Next;
+  for (PHINode &Phi : Header->phis())
+    Next[&Phi] = Phi.getIncomingValueForBlock(Latch);
+  std::vector<std::tuple<Value *, Phase, unsigned>> Fixes;
+  for (unsigned Turn = 1; Turn < Period; ++Turn) {
+    ValueToValueMapTy Map;
+    SmallVector<BasicBlock *> Copies;
+    for (BasicBlock *Block : Order)
+      Map[Block] =
+          Copies.emplace_back(CloneBasicBlock(Block, Map, "", &C.function()));
+    for (PHINode &Phi : Header->phis()) {
+      auto *Copy = cast<PHINode>(Map[&Phi]);
+      Map[&Phi] = Next[&Phi];
+      Copy->eraseFromParent();
+    }
+    remapInstructionsInBlocks(Copies, Map);
+    auto CopyOf = [&](Value *V) -> Value * {
+      return Map.count(V) ? &*Map[V] : V;
+    };
+    for (PHINode &Phi : Header->phis())
+      Next[&Phi] = CopyOf(Phi.getIncomingValueForBlock(Latch));
+    for (BasicBlock *Exit : Exits)
+      for (PHINode &Phi : Exit->phis())
+        for (unsigned N = Phi.getNumIncomingValues(); N-- > 0;)
+          if (L.contains(Phi.getIncomingBlock(N)))
+            Phi.addIncoming(CopyOf(Phi.getIncomingValue(N)),
+                            cast<BasicBlock>(Map[Phi.getIncomingBlock(N)]));
+    for (const Phase &P : Phases)
+      Fixes.emplace_back(Map[P.Remainder], P, Turn);
+    Turns.emplace_back(cast<BasicBlock>(Map[Header]),
+                       cast<BasicBlock>(Map[Latch]));
+    append_range(All, Copies);
+  }
+  for (auto [N, Turn] : enumerate(Turns))
+    Turn.second->getTerminator()->replaceSuccessorWith(
+        Turn.first, Turns[(N + 1) % Period].first);
+  for (PHINode &Phi : Header->phis()) {
+    Phi.setIncomingValueForBlock(Latch, Next[&Phi]);
+    Phi.replaceIncomingBlockWith(Latch, Turns.back().second);
+  }
+  for (const Phase &P : Phases)
+    Fix(P.Remainder, P, 0);
+  for (auto &[Remainder, P, Turn] : Fixes)
+    Fix(Remainder, P, Turn);
+
+  // The second round sees what the first has made of the header's PHIs.
+  for (unsigned Round = 0; Round < 2; ++Round)
+    for (BasicBlock *Block : All)
+      for (Instruction &I : *Block)
+        if (Value *Same = I.getType()->isIntOrPtrTy()
+                              ? simplifyInstruction(&I, I.getDataLayout())
+                              : nullptr)
+          I.replaceAllUsesWith(Same);
+}
+
+} // namespace
+
+void unrollPeriods(Clone &C) {
+  for (Loop *L : C.Loops.getLoopsInPreorder()) {
+    if (L->isInnermost() || !L->getLoopPreheader() || !L->getLoopLatch())
+      continue;
+    std::vector<Phase> Phases = phasesOf(*L);
+    unsigned Period = 1;
+    for (const Phase &P : Phases)
+      Period = std::lcm(Period, P.Period);
+    for (PHINode &Phi : L->getHeader()->phis())
+      if (Phi.getType()->isIntOrPtrTy() && reachesAddress(Phi))
+        Period = std::lcm(Period, periodOf(Phi, *L));
+    if (Period == 1 || Period > LongestPeriod ||
+        C.function().getInstructionCount() * Period > MostInstructions)
+      continue;
+    unroll(C, *L, Period, Phases);
+    C.refresh();
+    return;
+  }
+}
+
+} // namespace facet
