@@ -2,6 +2,7 @@
 add_library(FacetCore STATIC
   depend/Dataflow.cpp
   depend/Dependences.cpp
+  depend/PrintDependences.cpp
   depend/Verify.cpp
   emit/Bounds.cpp
   map/Baseline.cpp
@@ -16,9 +17,12 @@ add_library(FacetCore STATIC
   model/Delinearise.cpp
   model/Model.cpp
   model/Print.cpp
+  model/PrintScop.cpp
+  model/Scop.cpp
   normalise/Forward.cpp
   normalise/MapOntoCell.cpp
   normalise/Normalise.cpp
+  normalise/Reductions.cpp
   report/Summary.cpp
   schedule/Bands.cpp
   schedule/Group.cpp
@@ -35,6 +39,7 @@ add_library(Facet MODULE
   detect/Clone.cpp
   detect/Hoister.cpp
   detect/Instructions.cpp
+  detect/Pairs.cpp
   detect/Periods.cpp
   detect/Region.cpp
   detect/Span.cpp
@@ -45,26 +50,42 @@ add_library(Facet MODULE
   emit/Frame.cpp
   emit/Guard.cpp
   emit/Install.cpp
+  emit/Limits.cpp
   emit/Memory.cpp
   emit/Operations.cpp
   emit/Points.cpp
+  emit/Rows.cpp
+  emit/Scan.cpp
   emit/Scratch.cpp
   emit/Threads.cpp
   emit/Tile.cpp
   emit/Trace.cpp
   lift/Arrays.cpp
+  lift/Branches.cpp
   lift/Coalesce.cpp
   lift/Conditions.cpp
+  lift/Describe.cpp
   lift/Domains.cpp
+  lift/Expressions.cpp
+  lift/Extents.cpp
   lift/Fills.cpp
   lift/Flatten.cpp
   lift/Inductions.cpp
   lift/Lift.cpp
+  lift/Names.cpp
   lift/Operations.cpp
+  lift/Outline.cpp
+  lift/Overlaps.cpp
+  lift/Partition.cpp
+  lift/Paths.cpp
+  lift/Rows.cpp
+  lift/Source.cpp
   lift/Statements.cpp
+  lift/Surroundings.cpp
   lift/Symbolic.cpp
   plugin/Pipeline.cpp
   plugin/Plugin.cpp
+  plugin/Printer.cpp
   plugin/Target.cpp
   report/Verdict.cpp)
 target_link_libraries(Facet PRIVATE FacetCore)

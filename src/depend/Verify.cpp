@@ -278,6 +278,7 @@ private:
                 "an instance lies outside its tile");
       const RegisterTile::Member &Member = T.Body.at(I);
       require(!T.Lanes || !Member.Target->Operands.empty() ||
+                  Member.Target->IsNominal ||
                   std::ranges::any_of(
                       Member.Target->Subscripts,
                       [&](const Poly &X) {

@@ -220,8 +220,10 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
 
   Last = BasicBlock::Create(Context, "preamble", Fn);
   Preamble.insert(Last);
-  for (Instruction *I : Outside.Copied)
+  for (Instruction *I : Outside.Copied) {
     Copy(*I, Last);
+    Repeated.emplace_back(I, copyOf(I));
+  }
   BasicBlock *Body = BasicBlock::Create(Context, "body", Fn);
   for (BasicBlock *Block : R.Blocks) {
     BasicBlock *New = BasicBlock::Create(Context, "", Fn);
@@ -313,6 +315,9 @@ bool Clone::isResultSlot(const Value *V) const {
 Value *Clone::originalOf(Value *V) const {
   if (isa<Constant>(V))
     return V;
+  for (auto &[Original, Copy] : Repeated)
+    if (Copy == V)
+      return Original;
   auto *Formal = dyn_cast<llvm::Argument>(V);
   if (!Formal || isResultSlot(V) || Arguments[Formal->getArgNo()].IsEntryValue)
     return nullptr;

@@ -58,7 +58,7 @@ public:
   /// The values of the original region that are used after it.
   const std::vector<llvm::Instruction *> &results() const { return Results; }
   bool isResultSlot(const llvm::Value *V) const;
-  /// The value that an argument or constant has in the original, else null.
+  /// The value before the region that one of the clone stands for, else null.
   llvm::Value *originalOf(llvm::Value *V) const;
   /// What has become of an instruction or block of the region, else null.
   llvm::Value *copyOf(const llvm::Value *V) const { return Copies.lookup(V); }
@@ -77,6 +77,11 @@ public:
   /// holds it when the region starts.
   llvm::MapVector<llvm::Value *, llvm::WeakTrackingVH> Preloaded;
 
+  /// Those of them that the body is to load again, and so must not overwrite.
+  llvm::SmallSetVector<llvm::Value *, 4> Reloaded;
+  /// Functions that hold parts of the body, and go or stay with it.
+  std::vector<llvm::Function *> Outlined;
+
 private:
   llvm::FunctionAnalysisManager &Analyses;
   llvm::Function *Source, *Fn;
@@ -84,6 +89,8 @@ private:
   llvm::BasicBlock *Last, *Fail;
   llvm::SmallPtrSet<const llvm::BasicBlock *, 8> Preamble;
   std::vector<Argument> Arguments;
+  /// The arithmetic before the region that the preamble repeats.
+  std::vector<std::pair<llvm::Value *, llvm::WeakVH>> Repeated;
   std::vector<llvm::Instruction *> Results;
   llvm::DenseMap<const llvm::Value *, llvm::WeakTrackingVH> Copies;
 };

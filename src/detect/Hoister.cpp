@@ -41,12 +41,14 @@ Hoister::Hoister(Clone &C, const Spans &Body, bool MovesLoads,
 }
 
 Hoister::~Hoister() {
-  for (Instruction *Load : Replaced)
-    Load->eraseFromParent();
+  // A description lists them with the iterations in which they run.
+  if (C.Purpose == Clone::ToOptimise)
+    for (Instruction *Load : Replaced)
+      Load->eraseFromParent();
 }
 
-/// Loads whose value reaches a loop's exit test or an address. A description
-/// also follows those that decide a branch.
+/// Loads whose value reaches an address, or a test at either end of a loop. A
+/// description follows those that decide any branch.
 void Hoister::findSteeringLoads() {
   SmallVector<Value *> Work;
   for (BasicBlock *Block : Body.Blocks)
@@ -56,7 +58,8 @@ void Hoister::findSteeringLoads() {
       Loop *L = C.Loops.getLoopFor(Block);
       if (isa<MemIntrinsic>(I) ||
           (I.isTerminator() &&
-           (!L || L->isLoopExiting(Block) || C.Purpose == Clone::ToDescribe)))
+           (!L || !L->isInnermost() || L->isLoopExiting(Block) ||
+            C.Purpose == Clone::ToDescribe)))
         append_range(Work, I.operand_values());
     }
   while (!Work.empty())

@@ -9,6 +9,17 @@ using namespace llvm;
 namespace facet {
 namespace {
 
+/// A complex number, as the calling conventions pass it.
+bool isPair(const Type *T) {
+  const auto *Vector = dyn_cast<FixedVectorType>(T);
+  if (Vector ? Vector->getNumElements() != 2
+             : !T->isStructTy() || T->getNumContainedTypes() != 2)
+    return false;
+  return all_of(T->subtypes(), [](const Type *Part) {
+    return Part->isFloatTy() || Part->isDoubleTy();
+  });
+}
+
 bool isSupported(const Type *T) {
   return T->isVoidTy() || T->isLabelTy() || T->isFloatTy() || T->isDoubleTy() ||
          (T->isPointerTy() && T->getPointerAddressSpace() == 0) ||
@@ -42,12 +53,33 @@ Refusal refusalAt(const Instruction &I, Why Reason, std::string Detail) {
           I.getDebugLoc() ? I.getDebugLoc().getLine() : 0};
 }
 
+bool isComplexArithmetic(const CallInst &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  return Callee && Callee->isDeclaration() && isPair(Call.getType()) &&
+         !Call.isStrictFP() &&
+         is_contained({"__mulsc3", "__muldc3", "__divsc3", "__divdc3"},
+                      Callee->getName());
+}
+
+bool hasPair(const Instruction &I) {
+  return isPair(I.getType()) || any_of(I.operand_values(), [](const Value *V) {
+           return isPair(V->getType());
+         });
+}
+
+Refusal pairRefusal(const Instruction &I) {
+  return unknownType(I, isPair(I.getType()) ? I.getType()
+                                            : I.getOperand(0)->getType());
+}
+
 CallKind classify(const CallInst &Call, const TargetLibraryInfo &Libraries) {
   if (Call.isLifetimeStartOrEnd() || isa<AssumeInst>(Call) ||
       isa<NoAliasScopeDeclInst>(Call) || Call.isDebugOrPseudoInst())
     return CallKind::Marker;
   if (isa<MemSetInst, MemTransferInst>(Call))
     return Call.isVolatile() ? CallKind::Opaque : CallKind::Fill;
+  if (isComplexArithmetic(Call))
+    return CallKind::Pure;
   if (!Call.getCalledFunction() || !Call.doesNotThrow() || !Call.willReturn() ||
       Call.isConvergent() || Call.hasOperandBundles() || Call.isStrictFP() ||
       Call.cannotDuplicate() || Call.getType()->isVoidTy())
@@ -76,6 +108,9 @@ std::optional<Refusal> screen(const Instruction &I,
     if (Kind == CallKind::Marker)
       return std::nullopt;
   }
+  // splitPairs takes these apart, or refuses them.
+  if (hasPair(I) && !I.isTerminator())
+    return std::nullopt;
   if (!isSupported(I.getType()))
     return unknownType(I, I.getType());
   for (const Value *Operand : I.operands())

@@ -22,6 +22,12 @@ constexpr const char *SplitMark = "polly_split_after";
 CallKind classify(const llvm::CallInst &Call,
                   const llvm::TargetLibraryInfo &Libraries);
 
+/// Whether it calls the compiler's run-time library to multiply or divide.
+bool isComplexArithmetic(const llvm::CallInst &Call);
+/// Whether it makes or uses a pair of reals, and the refusal for one that does.
+bool hasPair(const llvm::Instruction &I);
+Refusal pairRefusal(const llvm::Instruction &I);
+
 /// Why a nest cannot contain this instruction, if it cannot.
 std::optional<Refusal> screen(const llvm::Instruction &I,
                               const llvm::TargetLibraryInfo &Libraries);

@@ -262,8 +262,10 @@ void specialise(Clone &C, const Options &Opts, ArrayRef<Value *> Fixed) {
     C.analyses().clear(Fn, Fn.getName());
   }
   C.refresh();
-  if (C.Purpose == Clone::ToOptimise)
+  if (C.Purpose == Clone::ToOptimise) {
+    splitPairs(C);
     unrollPeriods(C);
+  }
   {
     Spans Body(C);
     Hoister Mover(C, Body, Opts.InvariantLoadHoisting, Fixed);

@@ -12,6 +12,9 @@ namespace facet {
 void specialise(Clone &C, const Options &Opts,
                 llvm::ArrayRef<llvm::Value *> Fixed = {});
 
+/// Replaces complex numbers with their parts.
+void splitPairs(Clone &C);
+
 /// Unrolls the outermost loop whose iterations take turns between a few
 /// buffers.
 void unrollPeriods(Clone &C);

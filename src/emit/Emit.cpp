@@ -103,7 +103,7 @@ FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
   FastVersion Result{emitSizeTest(F, G)};
   if (any_of(P.M.Statements, [](const Statement &S) { return S.setsErrno(); }))
     F.Errno = errnoAddress(F);
-  emitAssumptions(F, G);
+  emitAssumptions(F, G, ScratchLimit);
   Value *MostThreads =
       usesThreads(P.Root)
           ? B.CreateZExt(F.callLibrary("omp_get_max_threads", B.getInt32Ty()),
@@ -124,6 +124,10 @@ FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
   Fn.addFnAttr("min-legal-vector-width", std::to_string(Hw.VectorBits));
   Fn.addFnAttr("prefer-vector-width", std::to_string(Hw.VectorBits));
   describeForDebugger(Fn, C.original(), Place);
+  for (Function *Part : C.Outlined) {
+    Part->addFnAttr("facet-done");
+    describeForDebugger(*Part, C.original(), Place);
+  }
   std::string Fault;
   raw_string_ostream Faults(Fault);
   if (verifyFunction(Fn, &Faults))

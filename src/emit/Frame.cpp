@@ -47,6 +47,8 @@ Frame::Frame(const Clone &C, const Plan &P, const SideTable &Table,
     if (!A.isScratch()) {
       Value *Base = Table.Inputs[A.Base];
       Where = {isa<Instruction>(Base) ? B.CreateFreeze(Base) : Base, A.Strides};
+      for (unsigned D = 0; D < A.tableRank(); ++D)
+        Where.Strides[D] = Symbol{Symbol::Row, D};
     }
 }
 
@@ -318,6 +320,30 @@ Value *Frame::repeat(Symbol Var, Value *First, Value *Last, int64_t Step,
     markFinished(Backedge);
   B.SetInsertPoint(After);
   return End;
+}
+
+void Frame::forEachPoint(const isl::set &Points, unsigned FirstVar,
+                         function_ref<void(const std::vector<Poly> &)> Body) {
+  std::vector<Poly> Point;
+  auto Nest = [&](auto &Self, const Part &Left) -> void {
+    unsigned D = Point.size();
+    if (D == Points.tuple_dim())
+      return ifThen(holds(atPoint(Points, Point), P.M.Context),
+                    [&] { Body(Point); });
+    Loop L{{{0, counter(D)}}, {Symbol::Var, FirstVar + D}};
+    Span S = spanOf(rangesOf({Left}, L.Position, P.M.Context));
+    Point.emplace_back(L.Var);
+    ifThen(S.IsLive, [&] {
+      repeat(L.Var, S.First, S.Last, 1, [&] { Self(Self, L.enter(Left)); });
+    });
+  };
+  Nest(Nest, {0, Points});
+}
+
+AllocaInst *Frame::variable(Value *Initial) {
+  AllocaInst *Slot = Variables.emplace_back(stackSlot(Initial->getType()));
+  B.CreateStore(Initial, Slot);
+  return Slot;
 }
 
 } // namespace facet

@@ -24,7 +24,8 @@ public:
   std::map<Symbol, llvm::Value *> Symbols;
 
   struct Storage {
-    /// The address of the cell whose subscripts are all 0.
+    /// The address of the cell whose subscripts are all 0, or of the first
+    /// table.
     llvm::Value *Base = nullptr;
     std::vector<Poly> Strides;
   };
@@ -79,6 +80,13 @@ public:
   llvm::Value *repeat(Symbol Var, llvm::Value *First, llvm::Value *Last,
                       int64_t Step, llvm::function_ref<void()> Body,
                       bool IsPlain = false);
+
+  /// Runs Body at each point of a set, given the point. Its variables are
+  /// numbered from FirstVar.
+  void forEachPoint(const isl::set &Points, unsigned FirstVar,
+                    llvm::function_ref<void(const std::vector<Poly> &)> Body);
+  /// A stack slot that will become a register.
+  llvm::AllocaInst *variable(llvm::Value *Initial);
 
 private:
   llvm::Value *valueOf(const isl::ast_expr &E);

@@ -4,6 +4,7 @@
 
 #include "emit/Guard.h"
 
+#include "emit/Limits.h"
 #include "support/Refusal.h"
 
 using namespace llvm;
@@ -11,15 +12,11 @@ using namespace llvm;
 namespace facet {
 namespace {
 
-struct Limits {
-  Value *Least, *Most;
-};
-
 class Assumptions {
 public:
   Assumptions(Frame &F, Guard &G) : F(F), G(G), B(F.B), M(F.P.M) {}
 
-  void run() {
+  void run(uint64_t ScratchLimit) {
     G.require(F.holds(M.Context, anyParameters(M.Context.ctx())));
     G.branch();
     for (const RangeAssumption &R : M.Ranges)
@@ -27,35 +24,55 @@ public:
     for (ArrayId A = 0; A < M.Arrays.size(); ++A)
       if (M.Arrays[A].Kind == Array::Memory && M.Arrays[A].IsStoredTo)
         checkShape(A);
-    for (auto [First, Second] : M.Apart)
-      checkApart(bytesOf(First), bytesOf(Second));
-    if (F.Errno) {
-      Value *Start = B.CreatePtrToInt(F.Errno, B.getInt64Ty());
-      for (ArrayId A = 0; A < M.Arrays.size(); ++A)
-        if (M.Arrays[A].Kind == Array::Memory && !M.Arrays[A].HasUnknownExtent)
-          checkApart(bytesOf(A), {Start, B.CreateAdd(Start, B.getInt64(3))});
-    }
+    checkOverlap(ScratchLimit);
     G.branch();
   }
 
 private:
-  /// The limits of a set of one dimension. They mean nothing where it is empty.
-  Limits limitsOf(const isl::set &Values) {
-    isl::set Plain = simplified(Values).gist_params(M.Context);
-    isl::pw_aff Ends[] = {callIsl(isl_set_dim_min, Plain, 0),
-                          callIsl(isl_set_dim_max, Plain, 0)};
-    for (isl::pw_aff &End : Ends)
-      End = End.gist_params(M.Context);
-    return {F.valueOf(Ends[0]), F.valueOf(Ends[1])};
+  void checkOverlap(uint64_t ScratchLimit) {
+    std::set<ArrayId> InTables, Beside;
+    for (auto [First, Second] : M.Apart) {
+      if (M.Arrays[First].Tables.empty() && M.Arrays[Second].Tables.empty())
+        checkApart(bytesOf(First), bytesOf(Second));
+      else
+        for (ArrayId A : {First, Second})
+          (M.Arrays[A].Tables.empty() ? Beside : InTables).insert(A);
+    }
+    std::vector<facet::Bytes> Others;
+    if (F.Errno) {
+      Value *Start = B.CreatePtrToInt(F.Errno, B.getInt64Ty());
+      Others.push_back({{Start, B.CreateAdd(Start, B.getInt64(3))}, true});
+    }
+    for (auto [Id, A] : enumerate(M.Arrays)) {
+      if (A.Kind != Array::Memory || A.HasUnknownExtent)
+        continue;
+      if (!A.Tables.empty() && A.IsStoredTo)
+        InTables.insert(Id);
+      if (A.Tables.empty() && F.Errno)
+        checkApart(bytesOf(Id), Others[0]);
+    }
+    if (InTables.empty())
+      return;
+    for (ArrayId A : Beside)
+      Others.push_back({bytesOf(A), M.Arrays[A].IsStoredTo});
+    for (ArrayId A : InTables)
+      touched(A);
+    checkRows(F, G, InTables, Others, ScratchLimit);
+  }
+
+  /// The array's cells. The scans that bound them run only if they are needed,
+  /// and once the model is known to say what the source reads.
+  const isl::set &touched(ArrayId Id) {
+    for (Symbol S : parametersOf(M.Arrays[Id].Touched))
+      if (S.Kind == Symbol::Var && !F.Symbols.contains(S)) {
+        G.branch();
+        emitScan(F, G, S.Index / 2);
+      }
+    return M.Arrays[Id].Touched;
   }
 
   void addTerm(Limits &Sum, const Poly &Stride, Limits Index) {
-    Value *Factor = G.valueOf(Stride);
-    Value *One = G.multiply(Factor, Index.Least);
-    Value *Other = G.multiply(Factor, Index.Most);
-    bool IsOrdered = Stride.isConstant() && Stride.constant() >= 0;
-    Sum = {G.add(Sum.Least, IsOrdered ? One : F.min(One, Other)),
-           G.add(Sum.Most, IsOrdered ? Other : F.max(One, Other))};
+    facet::addTerm(F, G, Sum, Stride, Index);
   }
 
   void checkRange(const RangeAssumption &R) {
@@ -74,7 +91,7 @@ private:
             Known.Max.value_or(INT64_MAX) <= R.Max)
           return;
       }
-      addTerm(Sum, T.Stride, limitsOf(Values));
+      addTerm(Sum, T.Stride, limitsOf(F, Values, counter(0)));
     }
     G.require(B.CreateICmpSGE(Sum.Least, B.getInt64(R.Min)));
     G.require(B.CreateICmpSLE(Sum.Most, B.getInt64(R.Max)));
@@ -82,10 +99,9 @@ private:
 
   const std::vector<Limits> &subscriptsOf(ArrayId Id) {
     auto [It, IsNew] = Subscripts.try_emplace(Id);
-    const isl::set &Touched = M.Arrays[Id].Touched;
+    const isl::set &Touched = touched(Id);
     for (unsigned D = 0; IsNew && D < Touched.tuple_dim(); ++D)
-      It->second.push_back(
-          limitsOf(Touched.apply(toMap({counter(D)}, Touched.space()))));
+      It->second.push_back(limitsOf(F, Touched, counter(D)));
     return It->second;
   }
 
@@ -93,10 +109,11 @@ private:
   /// the smaller ones can add up to. Which are smaller shows only at run time.
   void checkShape(ArrayId Id) {
     const Array &A = M.Arrays[Id];
-    if (A.Strides.size() < 2)
+    if (A.Strides.size() - A.tableRank() < 2)
       return;
     std::vector<Value *> Steps, Counts, Reaches;
-    for (auto [Stride, Index] : zip(A.Strides, subscriptsOf(Id))) {
+    for (auto [Stride, Index] :
+         drop_begin(zip(A.Strides, subscriptsOf(Id)), A.tableRank())) {
       Value *Step = G.valueOf(Stride);
       Steps.push_back(F.max(Step, G.multiply(Step, B.getInt64(-1))));
       Counts.push_back(B.CreateSub(Index.Most, Index.Least));
@@ -128,8 +145,7 @@ private:
     for (auto [D, Stride] : enumerate(A.Strides))
       Flat += Poly(counter(D)) * std::max<int64_t>(Stride.constant(), 0);
     if (Flat.terms().size() > 1)
-      addTerm(Sum, 1,
-              limitsOf(A.Touched.apply(toMap({Flat}, A.Touched.space()))));
+      addTerm(Sum, 1, limitsOf(F, touched(Id), Flat));
     else
       Flat = 0;
     for (auto [D, Stride] : enumerate(A.Strides))
@@ -236,6 +252,8 @@ Value *emitSizeTest(Frame &F, Guard &G) {
   return Cheap;
 }
 
-void emitAssumptions(Frame &F, Guard &G) { Assumptions(F, G).run(); }
+void emitAssumptions(Frame &F, Guard &G, uint64_t ScratchLimit) {
+  Assumptions(F, G).run(ScratchLimit);
+}
 
 } // namespace facet

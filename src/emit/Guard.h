@@ -33,7 +33,7 @@ llvm::Value *emitSizeTest(Frame &F, Guard &G);
 
 /// Tests all that the model assumes: the parameters' and the integers' ranges,
 /// the arrays' shapes, and that arrays do not overlap.
-void emitAssumptions(Frame &F, Guard &G);
+void emitAssumptions(Frame &F, Guard &G, uint64_t ScratchLimit);
 
 } // namespace facet
 

@@ -12,7 +12,7 @@ using namespace llvm;
 namespace facet {
 namespace {
 
-const char PointerTag = 0;
+const char PointerTag = 0, RowTag = 0;
 
 unsigned bytesOf(const Location &L) {
   return std::bit_ceil(L.Access->Type.bytes());
@@ -57,28 +57,61 @@ Value *opaque(Points &At, Value *Pointer) {
 
 /// One lane's address: a row that is fixed in the loops, plus an offset that
 /// the rows share, plus a constant. The back end needs few registers for that.
-Value *addressOf(Points &At, const Location &L, unsigned Lane) {
-  Poly InAtoms = L.Offset.termsWith(Symbol::Atom);
-  auto [Step, Offset] = At.splitLane(L.Offset - InAtoms);
+Value *advance(Points &At, Value *Base, const Poly &Bytes,
+               ArrayRef<Value *> Atoms, unsigned Lane) {
+  Poly InAtoms = Bytes.termsWith(Symbol::Atom);
+  auto [Step, Offset] = At.splitLane(Bytes - InAtoms);
   Offset += Step * Lane;
   Poly Row, Moving;
   for (const auto &[M, Factor] : Offset.terms())
     if (!M.empty())
       (At.isVarying(Poly(M, 1)) ? Moving : Row) += Poly(M, Factor);
-  Value *Address = advance(At, At.F.Arrays[L.Access->Id].Base, At.scalar(Row));
-  if (!L.Atoms.empty())
+  Value *Address = advance(At, Base, At.scalar(Row));
+  if (!InAtoms.isZero())
     Address =
         advance(At, Address,
-                At.lane(At.index(InAtoms, At.F.B.getInt64Ty(), L.Atoms), Lane));
+                At.lane(At.index(InAtoms, At.F.B.getInt64Ty(), Atoms), Lane));
   if (!Moving.isZero() && !Row.isZero() && At.All.size() * At.Length > 1)
     Address = opaque(At, Address);
   return advance(At, advance(At, Address, At.scalar(Moving)),
                  At.F.B.getInt64(Offset.constant()));
 }
 
-Value *addressesOf(Points &At, const Location &L) {
-  return advance(At, At.F.Arrays[L.Access->Id].Base,
-                 At.widen(At.index(L.Offset, At.F.B.getInt64Ty(), L.Atoms)));
+/// Unless the lane IsActive, no table is read, and the address means nothing.
+Value *addressOf(Points &At, const Location &L, unsigned Lane,
+                 Value *IsActive = nullptr) {
+  const Array &A = At.F.P.M.Arrays[L.Access->Id];
+  Value *Base = At.F.Arrays[L.Access->Id].Base;
+  Poly Rest = L.Offset;
+  Symbol Stride{Symbol::Row};
+  for (const Array::Lookup &Table : A.Tables) {
+    Poly Offset = Table.Offset;
+    for (unsigned N = 0; N < Table.Rank; ++N, ++Stride.Index) {
+      Offset += Rest.factorOf(Stride) * A.Strides[Stride.Index];
+      Rest = Rest.substitute(Stride, 0);
+    }
+    Value *Entry = At.select(IsActive, advance(At, Base, Offset, L.Atoms, Lane),
+                             IsActive ? At.F.C.harmlessAddress() : nullptr);
+    auto Load = [&](IRBuilder<> &B) {
+      return B.CreateAlignedLoad(B.getPtrTy(), Entry, Align(1));
+    };
+    // Point by point, there may turn out to be no point at all.
+    Base = At.Kind == Version::Scalar
+               ? Load(At.F.B)
+               : At.once(reinterpret_cast<uintptr_t>(&RowTag), Entry, Load);
+  }
+  return advance(At, Base, Rest, L.Atoms, Lane);
+}
+
+Value *addressesOf(Points &At, const Location &L, Value *Mask) {
+  IRBuilder<> &B = At.F.B;
+  if (At.F.P.M.Arrays[L.Access->Id].Tables.empty())
+    return advance(At, At.F.Arrays[L.Access->Id].Base,
+                   At.widen(At.index(L.Offset, B.getInt64Ty(), L.Atoms)));
+  Value *All = PoisonValue::get(FixedVectorType::get(B.getPtrTy(), At.Length));
+  for (unsigned N = 0; N < At.Length; ++N)
+    All = B.CreateInsertElement(All, addressOf(At, L, N, At.lane(Mask, N)), N);
+  return All;
 }
 
 bool hasWideAtom(const Location &L) {
@@ -131,12 +164,12 @@ Value *load(Points &At, const Location &From, Value *Mask) {
   Align Alignment = alignmentOf(From);
   Value *Loaded = nullptr;
   if (!From.IsWide) {
-    Value *Address = addressOf(At, From, 0);
+    Value *Address = addressOf(At, From, 0, At.any(Mask));
     if (Mask)
       Address = At.select(At.any(Mask), Address, At.F.C.harmlessAddress());
     Loaded = B.CreateAlignedLoad(Element, Address, Alignment);
   } else if (isContiguous(At, From)) {
-    Value *Address = addressOf(At, From, 0);
+    Value *Address = addressOf(At, From, 0, At.any(Mask));
     // Zeros in the other lanes keep slow denormals out of them.
     Loaded = Mask ? static_cast<Value *>(B.CreateMaskedLoad(
                         Wide, Address, Alignment, At.widen(Mask),
@@ -145,8 +178,9 @@ Value *load(Points &At, const Location &From, Value *Mask) {
   } else {
     Loaded = PoisonValue::get(Wide);
     for (unsigned N = 0; N < At.Length; ++N) {
-      Value *Address = At.select(At.lane(Mask, N), addressOf(At, From, N),
-                                 Mask ? At.F.C.harmlessAddress() : nullptr);
+      Value *Address =
+          At.select(At.lane(Mask, N), addressOf(At, From, N, At.lane(Mask, N)),
+                    Mask ? At.F.C.harmlessAddress() : nullptr);
       Loaded = B.CreateInsertElement(
           Loaded, B.CreateAlignedLoad(Element, Address, Alignment), N);
     }
@@ -164,7 +198,7 @@ void store(Points &At, const Location &To, Value *Content, Value *Mask) {
   bool IsPartial = Mask && Mask->getType()->isVectorTy();
   Value *Test = Mask ? At.any(Mask) : B.getTrue();
   if (At.Length == 1 || isContiguous(At, To)) {
-    Value *Address = addressOf(At, To, 0);
+    Value *Address = addressOf(At, To, 0, At.any(Mask));
     if (IsPartial && !To.Access->When && At.F.Hw.MaskedStoreCycles < 4)
       Test = B.getTrue();
     At.F.ifThen(Test, [&] {
@@ -174,11 +208,11 @@ void store(Points &At, const Location &To, Value *Content, Value *Mask) {
         B.CreateAlignedStore(Content, Address, Alignment);
     });
   } else if (IsPartial) {
-    B.CreateMaskedScatter(Content, addressesOf(At, To), Alignment, Mask);
+    B.CreateMaskedScatter(Content, addressesOf(At, To, Mask), Alignment, Mask);
   } else {
     SmallVector<Value *> Addresses;
     for (unsigned N = 0; N < At.Length; ++N)
-      Addresses.push_back(addressOf(At, To, N));
+      Addresses.push_back(addressOf(At, To, N, Mask));
     At.F.ifThen(Test, [&] {
       for (auto [N, Address] : enumerate(Addresses))
         B.CreateAlignedStore(B.CreateExtractElement(Content, N), Address,

@@ -5,6 +5,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/MDBuilder.h"
 
 using namespace llvm;
 
@@ -12,23 +13,6 @@ namespace facet {
 namespace {
 
 bool isWide(const Value *V) { return V && V->getType()->isVectorTy(); }
-
-/// A copy of the source's instruction. Inactive lanes may overflow, so it makes
-/// no promises about that; its fast-math flags stay.
-Value *copyOf(IRBuilder<> &B, const Instruction &Pattern,
-              ArrayRef<Value *> Operands) {
-  Instruction *Copy = Pattern.clone();
-  for (auto [N, V] : enumerate(Operands))
-    Copy->setOperand(N, V);
-  if (const auto *Wide = find_if(Operands, isWide); Wide != Operands.end())
-    Copy->mutateType((*Wide)->getType()->getWithNewType(Pattern.getType()));
-  if (!isa<FPMathOperator>(Copy))
-    Copy->dropPoisonGeneratingAnnotations();
-  Copy->dropUBImplyingAttrsAndMetadata();
-  if (auto *Call = dyn_cast<CallInst>(Copy))
-    Call->setTailCallKind(CallInst::TCK_None);
-  return B.Insert(Copy);
-}
 
 Value *callIntrinsic(Points &At, const CallInst &Pattern, Intrinsic::ID Id,
                      std::vector<Value *> Operands) {
@@ -51,39 +35,70 @@ Value *callEachLane(Points &At, const Expr &Op, unsigned Member, Point P,
                     ArrayRef<Value *> Operands, Value *Mask) {
   Frame &F = At.F;
   const Instruction &Pattern = *F.Table.Operations[Op.Id];
-  bool Wide = At.Length > 1 &&
-              (Op.SetsErrno || isWide(Mask) || any_of(Operands, isWide));
-  Value *Result = nullptr;
-  if (Wide)
-    Result =
-        PoisonValue::get(FixedVectorType::get(Pattern.getType(), At.Length));
-  for (unsigned N = 0; N < (Wide ? At.Length : 1); ++N) {
+  bool Wide = At.Length > 1 && (Op.SetsErrno || Op.Class == OpClass::Loop ||
+                                isWide(Mask) || any_of(Operands, isWide));
+  Type *Result = Wide ? FixedVectorType::get(Pattern.getType(), At.Length)
+                      : Pattern.getType();
+  AllocaInst *Slot = F.variable(Constant::getNullValue(Result));
+  auto CallFor = [&](const Poly &Lane) {
     // These are not remembered, as the caller may be in a branch of its own.
     auto InLane = [&](Value *V) {
-      return isWide(V) ? F.B.CreateExtractElement(V, N) : V;
+      return isWide(V) ? F.B.CreateExtractElement(V, F.valueOf(Lane)) : V;
     };
-    AllocaInst *Slot = F.Variables.emplace_back(F.stackSlot(Pattern.getType()));
-    F.B.CreateStore(Constant::getNullValue(Pattern.getType()), Slot);
     F.ifThen(Mask ? InLane(Mask) : F.B.getTrue(), [&] {
+      Value *One = copyOf(F.B, Pattern, to_vector(map_range(Operands, InLane)));
       F.B.CreateStore(
-          copyOf(F.B, Pattern, to_vector(map_range(Operands, InLane))), Slot);
+          Wide ? F.B.CreateInsertElement(F.B.CreateLoad(Result, Slot), One,
+                                         F.valueOf(Lane))
+               : One,
+          Slot);
       if (!Op.SetsErrno)
         return;
       std::vector<Poly> Time =
           F.P.M.Statements[At.Tile.Parts[Member].Stmt].timestamp(F.P.M.depth());
       for (Poly &Stamp : Time) {
         auto [Step, Rest] = At.splitLane(At.place(Stamp, Member, P));
-        Stamp = Rest + Step * N;
+        Stamp = Rest + Step * Lane;
       }
       noteFailure(F, Time);
     });
-    Value *One = F.B.CreateLoad(Pattern.getType(), Slot);
-    Result = Wide ? F.B.CreateInsertElement(Result, One, N) : One;
+  };
+  if (Wide && Mask && (Op.IsRare || Op.Class == OpClass::Divide)) {
+    // One test on the usual path, and little code beside it.
+    BasicBlock *Before = F.B.GetInsertBlock();
+    F.ifThen(isWide(Mask) ? F.B.CreateOrReduce(Mask) : Mask, [&] {
+      Symbol Lane{Symbol::Lane};
+      F.repeat(Lane, F.B.getInt64(0), F.B.getInt64(At.Length - 1), 1,
+               [&] { CallFor(Lane); });
+    });
+    if (Instruction *Branch = Before->getTerminator();
+        Branch && Branch->getNumSuccessors() == 2)
+      Branch->setMetadata(
+          LLVMContext::MD_prof,
+          MDBuilder(F.B.getContext()).createUnlikelyBranchWeights());
+  } else {
+    for (unsigned N = 0; N < (Wide ? At.Length : 1); ++N)
+      CallFor(N);
   }
-  return Result;
+  return F.B.CreateLoad(Result, Slot);
 }
 
 } // namespace
+
+Value *copyOf(IRBuilder<> &B, const Instruction &Pattern,
+              ArrayRef<Value *> Operands) {
+  Instruction *Copy = Pattern.clone();
+  for (auto [N, V] : enumerate(Operands))
+    Copy->setOperand(N, V);
+  if (const auto *Wide = find_if(Operands, isWide); Wide != Operands.end())
+    Copy->mutateType((*Wide)->getType()->getWithNewType(Pattern.getType()));
+  if (!isa<FPMathOperator>(Copy))
+    Copy->dropPoisonGeneratingAnnotations();
+  Copy->dropUBImplyingAttrsAndMetadata();
+  if (auto *Call = dyn_cast<CallInst>(Copy))
+    Call->setTailCallKind(CallInst::TCK_None);
+  return B.Insert(Copy);
+}
 
 Value *emitOperation(Points &At, const Expr &Op, unsigned Member, Point P,
                      std::vector<Value *> Operands, Value *Mask) {
@@ -92,6 +107,8 @@ Value *emitOperation(Points &At, const Expr &Op, unsigned Member, Point P,
   auto Tag = reinterpret_cast<uintptr_t>(&Pattern);
   if (Pattern.getDebugLoc())
     F.B.SetCurrentDebugLocation(Pattern.getDebugLoc());
+  if (Op.Class == OpClass::Loop)
+    return callEachLane(At, Op, Member, P, Operands, Mask);
   if (Op.Class == OpClass::Call) {
     if (isSafeToSpeculativelyExecute(&Pattern))
       Mask = nullptr;
@@ -108,8 +125,7 @@ Value *emitOperation(Points &At, const Expr &Op, unsigned Member, Point P,
     Value *X = Operands[0];
     Value *Fails = At.both(
         Mask, F.B.CreateFCmpOLT(X, Constant::getNullValue(X->getType())));
-    F.ifThen(At.any(Fails),
-             [&] { callEachLane(At, Op, Member, P, Operands, Fails); });
+    callEachLane(At, Op, Member, P, Operands, Fails);
     return callIntrinsic(At, cast<CallInst>(Pattern), Intrinsic::sqrt,
                          Operands);
   }

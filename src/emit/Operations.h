@@ -5,6 +5,11 @@
 
 namespace facet {
 
+/// A copy of the source's instruction. Inactive lanes may overflow, so it makes
+/// no promises about that; its fast-math flags stay.
+llvm::Value *copyOf(llvm::IRBuilder<> &B, const llvm::Instruction &Pattern,
+                    llvm::ArrayRef<llvm::Value *> Operands);
+
 /// Applies an Op node to these operands, at one point. Lanes outside the mask
 /// get any value, and have no effect.
 llvm::Value *emitOperation(Points &At, const Expr &Op, unsigned Member, Point P,

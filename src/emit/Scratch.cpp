@@ -15,6 +15,20 @@ constexpr uint64_t MostOnStack = 2048;
 
 } // namespace
 
+Value *allocate(Frame &F, Value *Bytes) {
+  Type *Size = F.function().getDataLayout().getIntPtrType(F.B.getContext());
+  Value *Block = nullptr;
+  keepingErrno(F, [&] {
+    Block =
+        F.callLibrary("malloc", F.B.getPtrTy(), F.B.CreateTrunc(Bytes, Size));
+  });
+  return Block;
+}
+
+void deallocate(Frame &F, Value *Block) {
+  keepingErrno(F, [&] { F.callLibrary("free", F.B.getVoidTy(), Block); });
+}
+
 Value *Scratch::layOut(const Node &N, Guard &G) {
   Value *Peak = F.B.getInt64(0);
   for (const Node &Child : N.Children)
@@ -54,9 +68,7 @@ Scratch::Scratch(Frame &F, Guard &G, Value *Threads, uint64_t Limit)
   G.require(
       B.CreateICmpULE(Total, B.getInt64(maxIntN(Size->getIntegerBitWidth()))));
   G.branch();
-  keepingErrno(F, [&] {
-    Block = F.callLibrary("malloc", B.getPtrTy(), B.CreateTrunc(Total, Size));
-  });
+  Block = allocate(F, Total);
   G.require(B.CreateIsNotNull(Block));
   G.branch();
   F.Scratch = B.CreatePtrAdd(
@@ -87,7 +99,7 @@ void Scratch::enterThread(Value *Number) {
 
 void Scratch::release() {
   if (Block)
-    keepingErrno(F, [&] { F.callLibrary("free", F.B.getVoidTy(), Block); });
+    deallocate(F, Block);
 }
 
 } // namespace facet

@@ -5,6 +5,10 @@
 
 namespace facet {
 
+/// Calls malloc and free, and leaves errno as it was. Bytes is an i64.
+llvm::Value *allocate(Frame &F, llvm::Value *Bytes);
+void deallocate(Frame &F, llvm::Value *Block);
+
 /// The memory for a plan's buffers: one block for each call, which buffers take
 /// from and give back like a stack.
 class Scratch {

@@ -61,11 +61,14 @@ private:
     std::vector<Value *> Operands;
     Operands.reserve(E.Operands.size());
     for (const ExprRef &Operand : E.Operands)
-      Operands.push_back(valueOf(*Operand, Member, P));
+      if (!Operand->IsNominal)
+        Operands.push_back(valueOf(*Operand, Member, P));
     return Operands;
   }
 
   void assign(const RegisterTile::Member &M, unsigned Member, Point P) {
+    if (M.Target->IsNominal)
+      return;
     Value *Content = valueOf(*M.Value, Member, P);
     const Expr &Target = *M.Target;
     if (Registers.holds(Target, Member))
@@ -189,8 +192,7 @@ private:
       return;
     }
 
-    AllocaInst *Next = F.Variables.emplace_back(F.stackSlot(B.getInt64Ty()));
-    B.CreateStore(First, Next);
+    AllocaInst *Next = F.variable(First);
     BasicBlock *Again = F.newBlock("stretch");
     B.CreateBr(Again);
     B.SetInsertPoint(Again);

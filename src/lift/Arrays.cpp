@@ -1,12 +1,19 @@
-#include "lift/Arrays.h"
+// Gives each array its dimensions, and each access its cells.
+//
+// An access whose subscript is data may touch all of that dimension. Its other
+// subscripts stay exact if the guard can bound the data, and so check that it
+// stays within its dimension.
 
-#include "detect/Hoister.h"
 #include "detect/Instructions.h"
+#include "lift/Extents.h"
+#include "lift/Paths.h"
 #include "model/Delinearise.h"
 
-#include "llvm/ADT/MapVector.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DebugProgramInstruction.h"
+#include "llvm/IR/GetElementPtrTypeIterator.h"
+
+#include <numeric>
 
 using namespace llvm;
 
@@ -14,11 +21,6 @@ namespace facet {
 namespace {
 
 constexpr unsigned MostArrays = 48, MostDimensions = 8;
-
-struct Visit {
-  Instruction *Access;
-  Domains::Block *Block;
-};
 
 /// The name in the source, as far as the IR still knows it.
 std::string nameOf(Value *Base, const Clone &C, ArrayId Id) {
@@ -66,7 +68,7 @@ isl::map cellsOf(const std::vector<Poly> &Subscripts, unsigned Covered,
       Cells = callIsl(isl_map_flat_range_product, Cells,
                       Values.toIsl(P, Space).as_map());
     // Several divisions at once can take isl minutes, within any budget.
-    if (Cells.wrap().involves_locals() && divisionsIn(Subscripts, Values) > 1)
+    if (divisionsIn(Subscripts, Values) > 1)
       Cells = hullOf(Cells.wrap()).unwrap();
   }
   if (Covered > 1) {
@@ -82,105 +84,141 @@ isl::map cellsOf(const std::vector<Poly> &Subscripts, unsigned Covered,
   return Cells.set_range_tuple(arrayName(Id));
 }
 
-Array liftArray(ArrayId Id, const std::vector<Visit> &Uses, Symbolic &Values,
-                Placements &Placed) {
-  const DataLayout &Layout = Uses[0].Access->getDataLayout();
-  std::vector<FlatAccess> Flat;
-  for (const Visit &U : Uses) {
-    Form F = Values.formOf(getLoadStorePointerOperand(U.Access));
-    U.Block->Needs.insert(F.Needs.begin(), F.Needs.end());
-    Flat.push_back({F.Value,
-                    static_cast<unsigned>(
-                        Layout.getTypeStoreSize(getLoadStoreType(U.Access))),
-                    U.Block->Iterations});
-  }
-  ArrayShape Shape = delinearise(Flat);
-  if (Shape.Strides.size() > MostDimensions)
-    throw Refusal{Why::TooLarge, "an array with too many different strides"};
+/// The sizes of the array types that the addresses step over.
+std::set<int64_t> declaredRows(const std::vector<Path> &Paths) {
+  std::set<int64_t> Rows;
+  for (const Path &P : Paths)
+    for (auto *Gep =
+             dyn_cast<GEPOperator>(getLoadStorePointerOperand(P.Access));
+         Gep; Gep = dyn_cast<GEPOperator>(Gep->getPointerOperand()))
+      for (auto It = gep_type_begin(Gep); It != gep_type_end(Gep); ++It) {
+        auto *Index = dyn_cast<Constant>(It.getOperand());
+        bool IsWhole =
+            It == gep_type_begin(Gep) && Index && Index->isNullValue();
+        if (It.isSequential() && It.getIndexedType()->isArrayTy() && !IsWhole)
+          Rows.insert(It.getSequentialElementStride(P.Access->getDataLayout()));
+      }
+  return Rows;
+}
 
-  Array A{"", Array::Memory, Shape.Unit, Shape.Strides};
-  isl::set All =
-      universe(Flat[0].Domain.ctx(), arrayName(Id), Shape.Strides.size());
-  A.Touched = isl::set::empty(All.space());
-  for (auto [U, Access, Subscripts] : zip(Uses, Flat, Shape.Subscripts)) {
-    isl::map Cells;
-    if (Values.hasData(Access.Offset)) {
-      A.HasUnknownExtent = true;
-      Cells = All.insert_domain(Access.Domain.space());
-    } else {
-      for (Poly &P : Subscripts)
-        P = Values.linearise(P, U.Block->Needs);
-      Cells = cellsOf(Subscripts, Access.Bytes / A.Unit, Access.Domain.space(),
-                      Id, Values);
-      A.Touched = A.Touched.unite(Access.Domain.apply(Cells));
-    }
-    A.IsStoredTo |= isa<StoreInst>(U.Access);
-    Placed[U.Access] = {Id, Subscripts, Cells};
+unsigned bytesOf(Instruction *Access) {
+  return Access->getDataLayout().getTypeStoreSize(getLoadStoreType(Access));
+}
+
+/// Adds the dimensions of one step of the paths, and each path's subscripts.
+void addLevel(Array &A, const std::vector<Path> &Paths, unsigned Level,
+              std::vector<std::vector<Poly>> &Subscripts, const Clone &C) {
+  bool IsTable = Level + 1 < Paths[0].Offsets.size();
+  // A table's cell is a whole entry, and the pointer lies somewhere within it.
+  int64_t Entry = 0, First = Paths[0].Offsets[Level].constant();
+  for (const Path &P : Paths)
+    Entry = std::gcd(Entry, (P.Offsets[Level] - First).content());
+  int64_t Shift = !IsTable ? 0
+                  : Entry  ? (First % Entry + Entry) % Entry
+                           : First;
+
+  std::vector<FlatAccess> Flat;
+  Flat.reserve(Paths.size());
+  for (const Path &P : Paths)
+    Flat.push_back({P.Offsets[Level] - Shift,
+                    IsTable ? unsigned(std::clamp<int64_t>(Entry, 1, INT_MAX))
+                            : bytesOf(P.Access),
+                    P.Block->Iterations});
+  std::set<int64_t> Rows = declaredRows(Paths);
+  ArrayShape Shape =
+      delinearise(Flat, C.Purpose == Clone::ToDescribe ? &Rows : nullptr);
+  A.Unit = Shape.Unit;
+  append_range(A.Strides, Shape.Strides);
+  if (IsTable)
+    A.Tables.push_back({static_cast<unsigned>(Shape.Strides.size()), Shift});
+  for (auto [All, More] : zip(Subscripts, Shape.Subscripts))
+    append_range(All, More);
+}
+
+Placement place(const Path &P, std::vector<Poly> Subscripts, Array &A,
+                ArrayId Id, const DenseSet<Value *> &Written, Lifter &L) {
+  bool Describes = L.C.Purpose == Clone::ToDescribe;
+  // Each atom that is data becomes one more dimension of the domain.
+  isl::set Domain = P.Block->Iterations;
+  unsigned Depth = Domain.tuple_dim();
+  std::map<Symbol, Poly> Data;
+  std::vector<Poly> Wider;
+  bool IsBounded = true, IsTight = true;
+  for (Poly &Subscript : Subscripts) {
+    Subscript = L.Values.linearise(Subscript, P.Block->Needs);
+    Wider.push_back(Subscript.substitute([&](Symbol S) -> Poly {
+      if (!L.Values.hasData(S))
+        return S;
+      auto [It, IsNew] = Data.try_emplace(S, counter(Domain.tuple_dim()));
+      if (IsNew) {
+        Domain = withDepth(Domain, Domain.tuple_dim() + 1);
+        std::optional<DataRange> Range = rangeOfData(S, Depth, Written, L);
+        if (Range)
+          Domain = between(Domain, Range->Least, It->second, Range->Most);
+        IsBounded &= Range.has_value();
+        IsTight &= Range && Range->IsTight;
+      }
+      return It->second;
+    }));
   }
-  return A;
+  if (!Data.empty() && !L.Opts.AllowNonaffine)
+    throw refusalAt(*P.Access, Why::NonAffine, "a subscript of " + A.Name);
+
+  bool IsHull = divisionsIn(Subscripts, L.Values) > 1;
+  // The guard reads the entry of every row in Touched, so there must be one.
+  for (const Poly &Row : ArrayRef(Subscripts).take_front(A.tableRank()))
+    if (!Describes &&
+        (L.Values.hasData(Row)
+             ? !IsTight || A.Tables.size() > 1 || Row.symbols().size() > 1
+             : IsHull && Row.has(Symbol::Atom)))
+      throw refusalAt(*P.Access, Why::UnknownBase);
+
+  isl::map Cells =
+      cellsOf(Wider, bytesOf(P.Access) / A.Unit, Domain.space(), Id, L.Values);
+  if (IsBounded)
+    A.Touched = A.Touched.unite(Domain.apply(Cells));
+  A.HasUnknownExtent |= !IsBounded;
+  Cells = callIsl(isl_map_project_out, Cells, isl_dim_in, Depth,
+                  Domain.tuple_dim() - Depth);
+  for (auto [D, Subscript] : enumerate(Subscripts))
+    if (L.Values.hasData(Subscript) || (!IsBounded && !Describes))
+      Cells = callIsl(isl_map_eliminate, Cells, isl_dim_out, D, 1U);
+  return {Id, std::move(Subscripts), Cells, Data.empty() && !IsHull};
 }
 
 } // namespace
 
-Placements liftArrays(Model &M, Domains &Blocks, const Clone &C,
-                      Symbolic &Values, SideTable &Table) {
-  MapVector<Value *, std::vector<Visit>> ByBase;
-  for (Domains::Block &B : Blocks.Blocks)
-    for (Instruction &I : *B.Source)
-      if (Value *Address = getLoadStorePointerOperand(&I)) {
-        Value *Base = Values.formOf(Address).Base;
-        if (!Base)
-          throw refusalAt(I, Why::UnknownBase);
-        ByBase[Base].push_back({&I, &B});
-      }
-  if (ByBase.size() + C.HoistedLoads.size() > MostArrays)
+void liftArrays(Lifter &L) {
+  std::vector<std::vector<Path>> Arrays = findPaths(L);
+  if (Arrays.size() > MostArrays && L.C.Purpose == Clone::ToOptimise)
     throw Refusal{Why::TooLarge,
                   "more than " + std::to_string(MostArrays) + " arrays"};
+  DenseSet<Value *> Written;
+  for (const std::vector<Path> &Paths : Arrays)
+    for (const Path &P : Paths)
+      if (isa<StoreInst>(P.Access))
+        Written.insert(P.Base);
 
-  Placements Placed;
-  std::vector<std::vector<Instruction *>> Accesses;
-  std::vector<Value *> Objects;
-  for (auto &[Base, Uses] : ByBase) {
-    Array A = liftArray(M.Arrays.size(), Uses, Values, Placed);
-    A.Name = nameOf(Base, C, M.Arrays.size());
-    A.Kind = C.isResultSlot(Base) ? Array::Result : Array::Memory;
-    A.Base = Table.input(Base);
-    M.Arrays.push_back(std::move(A));
-    Objects.push_back(Base);
-    append_range(Accesses.emplace_back(),
-                 map_range(Uses, [](const Visit &U) { return U.Access; }));
-  }
-  // What the preamble has loaded is an array of one cell that nothing names.
-  for (LoadInst *Load : C.HoistedLoads) {
-    Array A{"a loop bound or address", Array::Memory,
-            static_cast<unsigned>(
-                Load->getDataLayout().getTypeStoreSize(Load->getType()))};
-    A.Base = Table.input(Load->getPointerOperand());
-    A.Touched = universe(M.Context.ctx(), arrayName(M.Arrays.size()), 0);
-    M.Arrays.push_back(std::move(A));
-    Objects.push_back(Load->getPointerOperand()->stripInBoundsOffsets());
-    Accesses.push_back({Load});
-  }
-
-  for (ArrayId First = 0; First < M.Arrays.size(); ++First)
-    for (ArrayId Second = First + 1; Second < M.Arrays.size(); ++Second) {
-      const Array &A = M.Arrays[First], &B = M.Arrays[Second];
-      if ((!A.IsStoredTo && !B.IsStoredTo) || A.Kind != Array::Memory ||
-          B.Kind != Array::Memory ||
-          areDistinctObjects(C, Objects[First], Objects[Second]))
-        continue;
-      if (!A.HasUnknownExtent && !B.HasUnknownExtent) {
-        M.Apart.emplace_back(First, Second);
-        continue;
-      }
-      for (Instruction *One : Accesses[First])
-        for (Instruction *Other : Accesses[Second])
-          if (!areApartByType(C, *One, *Other))
-            throw refusalAt(A.HasUnknownExtent ? *One : *Other,
-                            Why::UnknownExtent,
-                            (A.HasUnknownExtent ? A : B).Name);
+  for (auto [Id, Paths] : enumerate(Arrays)) {
+    Value *Base = Paths[0].Base;
+    Array A{nameOf(Base, L.C, Id),
+            L.C.isResultSlot(Base) ? Array::Result : Array::Memory};
+    A.Base = L.Table.input(Base);
+    std::vector<std::vector<Poly>> Subscripts(Paths.size());
+    for (unsigned Level = 0; Level < Paths[0].Offsets.size(); ++Level)
+      addLevel(A, Paths, Level, Subscripts, L.C);
+    if (A.Strides.size() > MostDimensions)
+      throw Refusal{Why::TooLarge, "an array with too many different strides"};
+    A.Touched = isl::set::empty(
+        universe(L.M.Context.ctx(), arrayName(Id), A.Strides.size()).space());
+    std::vector<Instruction *> &Accesses = L.Accesses.emplace_back();
+    for (auto [P, Its] : zip(Paths, Subscripts)) {
+      L.Placed[P.Access] = place(P, Its, A, Id, Written, L);
+      A.IsStoredTo |= isa<StoreInst>(P.Access);
+      Accesses.push_back(P.Access);
     }
-  return Placed;
+    L.M.Arrays.push_back(std::move(A));
+  }
 }
 
 } // namespace facet

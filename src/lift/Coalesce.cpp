@@ -7,7 +7,7 @@
 // Two scalars may share a name unless one is set, to anything but the other,
 // while the other's value is still needed.
 
-#include "lift/Statements.h"
+#include "lift/Lifter.h"
 
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/PostOrderIterator.h"

@@ -5,6 +5,7 @@
 
 #include "support/Refusal.h"
 
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -75,25 +76,39 @@ isl::pw_aff Symbolic::toIsl(const Poly &P, const isl::space &Space) {
   return Sum;
 }
 
+/// Two offsets from one base, which the guard keeps from wrapping.
+std::optional<Symbolic::Comparison>
+Symbolic::addressComparison(ICmpInst &Compare) {
+  Form Left = formOf(Compare.getOperand(0)),
+       Right = formOf(Compare.getOperand(1));
+  if (!Left.Base || Left.Base != Right.Base || Compare.isSigned() ||
+      hasData(Left.Value - Right.Value))
+    return std::nullopt;
+  unsigned Bits = C.function().getDataLayout().getPointerSizeInBits();
+  // Their order is that of the offsets unless an address passes zero.
+  if (!Compare.isEquality()) {
+    if (!C.isInvariant(Left.Base) || hasData(Left.Value))
+      return std::nullopt;
+    IRBuilder<> Builder(C.preambleEnd());
+    Value *Number = Builder.CreatePtrToInt(Left.Base, Builder.getInt64Ty());
+    for (const Poly &Offset : {Left.Value, Right.Value}) {
+      boundParameters(Offset, Left.Needs);
+      if (C.Purpose == Clone::ToOptimise)
+        Left.Needs.insert({Offset + parameter(Number), 0,
+                           Bits < 64 ? int64_t(maxUIntN(Bits)) : INT64_MAX});
+    }
+  }
+  Left.Value = linearise(Left.Value - Right.Value, Left.Needs);
+  Right.Value = 0;
+  Left.Needs.insert({Left.Value, minIntN(Bits - 1), maxIntN(Bits - 1)});
+  return Left.Value.isAffine() ? std::optional(Comparison{Left, Right, false})
+                               : std::nullopt;
+}
+
 std::optional<Symbolic::Comparison> Symbolic::comparison(ICmpInst &Compare) {
   Value *A = Compare.getOperand(0), *B = Compare.getOperand(1);
-  if (A->getType()->isPointerTy()) {
-    // Two offsets in one object, which the guard keeps from wrapping.
-    Comparison Offsets{formOf(A), formOf(B), false};
-    if (!Offsets.Left.Base || Offsets.Left.Base != Offsets.Right.Base ||
-        !Compare.isEquality())
-      return std::nullopt;
-    Offsets.Left.Value -= Offsets.Right.Value;
-    Offsets.Right.Value = 0;
-    if (hasData(Offsets.Left.Value))
-      return std::nullopt;
-    unsigned Bits = C.function().getDataLayout().getPointerSizeInBits();
-    Offsets.Left.Value = linearise(Offsets.Left.Value, Offsets.Left.Needs);
-    Offsets.Left.Needs.insert(
-        {Offsets.Left.Value, minIntN(Bits - 1), maxIntN(Bits - 1)});
-    return Offsets.Left.Value.isAffine() ? std::optional(Offsets)
-                                         : std::nullopt;
-  }
+  if (A->getType()->isPointerTy())
+    return addressComparison(Compare);
   if (!A->getType()->isIntegerTy() || A->getType()->isIntegerTy(1))
     return std::nullopt;
   bool AreUnsigned = formOf(A).IsUnsigned && formOf(B).IsUnsigned;

@@ -18,13 +18,6 @@ constexpr unsigned MostPieces = 12;
 /// A value that a size might well have, to tell the usual case from the odd.
 constexpr int64_t UsualSize = 1 << 20;
 
-isl::set withDepth(const isl::set &S, unsigned Depth) {
-  unsigned Has = S.tuple_dim();
-  return Has <= Depth
-             ? callIsl(isl_set_add_dims, S, isl_dim_set, Depth - Has)
-             : callIsl(isl_set_project_out, S, isl_dim_set, Depth, Has - Depth);
-}
-
 /// One convex piece of a set of parameters: the widest that is easy to find.
 isl::set usualPiece(const isl::set &Parameters) {
   isl::set Best = Parameters;
@@ -54,15 +47,19 @@ unsigned capsIn(const isl::set &Parameters) {
 
 class Walker {
 public:
-  Walker(const Clone &C, Symbolic &Values, isl::ctx Ctx)
-      : C(C), Values(Values), Ctx(Ctx), Order(&C.function()) {}
+  Walker(const Clone &C, Symbolic &Values, const DataBranches &Branches,
+         isl::ctx Ctx)
+      : C(C), Values(Values), Branches(Branches), Ctx(Ctx),
+        Order(&C.function()) {}
 
   Domains run() {
     Arriving[C.body()] = universe(Ctx, "", 0);
     walk(nullptr);
     findContext();
     for (Domains::Block &B : Result.Blocks) {
-      B.Iterations = simplified(B.Iterations.intersect_params(Result.Context));
+      if (C.Purpose == Clone::ToOptimise)
+        B.Iterations =
+            simplified(B.Iterations.intersect_params(Result.Context));
       if (B.Iterations.n_basic_set() > MostPieces)
         throw Refusal{Why::TooLarge, "too many cases in its conditions"};
     }
@@ -73,13 +70,15 @@ private:
   struct Exit {
     BasicBlock *To;
     isl::set Taken;
+    /// If false, it is at most taken there.
+    bool IsCertain = true;
   };
 
   /// Visits the blocks of a loop, or of the body, and returns the ways out.
   std::vector<Exit> walk(Loop *L) {
     std::vector<Exit> Exits;
     for (BasicBlock *Block : Order) {
-      if (!Arriving.contains(Block) || Index.contains(Block) ||
+      if (!Arriving.contains(Block) || Result.Index.contains(Block) ||
           (L && !L->contains(Block)))
         continue;
       if (Loop *Inner = C.Loops.getLoopFor(Block); Inner != L) {
@@ -94,13 +93,18 @@ private:
       }
       if (Here.n_basic_set() > 2 * MostPieces)
         throw Refusal{Why::TooLarge, "too many cases in its conditions"};
-      Index[Block] = Result.Blocks.size();
+      Result.Index[Block] = Result.Blocks.size();
       Result.Blocks.push_back({Block, Here});
-      for (auto &[Next, Taken] : successorsOf(Result.Blocks.back()))
-        if (L && !L->contains(Next))
-          Exits.push_back({Next, Taken});
-        else if (!L || Next != L->getHeader())
-          arrive(Next, Taken);
+      if (const Span *S = Branches.openedBy(Block))
+        arrive(S->Join, Here);
+      for (Exit &E : successorsOf(Result.Blocks.back()))
+        if (L && !L->contains(E.To)) {
+          E.IsCertain =
+              !Branches.around(Block) || isCertainExit(C, Values, *L, Block);
+          Exits.push_back(E);
+        } else if (!L || E.To != L->getHeader()) {
+          follow(Block, E.To, E.Taken);
+        }
     }
     return Exits;
   }
@@ -120,7 +124,19 @@ private:
     for (const Exit &E : Exits) {
       if (C.Loops.getLoopFor(E.To) != L.getParentLoop())
         throw refusalAt(Header->back(), Why::IrregularControl);
-      Leaving = Leaving.unite(E.Taken);
+      if (E.IsCertain)
+        Leaving = Leaving.unite(E.Taken);
+    }
+    Headers.push_back(Header);
+    bool IsOpaque = Branches.around(Header);
+    if (IsOpaque ||
+        all_of(Exits, [&](const Exit &E) { return E.To == Exits[0].To; })) {
+      for (const Exit &E : Exits)
+        if (IsOpaque || &E == Exits.data())
+          follow(Header, E.To, Entered);
+      if (IsOpaque && none_of(Exits, std::mem_fn(&Exit::IsCertain)))
+        return;
+      Exits.clear();
     }
     // { [i, c] -> [i, c'] : c < c' }
     isl::map Later = Endless.space().map_from_set().universe_map();
@@ -128,19 +144,16 @@ private:
       Later = callIsl(isl_map_equate, Later, isl_dim_in, D, isl_dim_out, D);
     Later = callIsl(isl_map_order_lt, Later, isl_dim_in, Depth - 1, isl_dim_out,
                     Depth - 1);
-    isl::set Ends = withDepth(Leaving, Depth - 1);
-    isl::set Runs = simplified(Endless.intersect(withDepth(Ends, Depth))
-                                   .subtract(Leaving.apply(Later)));
+    isl::set Ends = tidied(withDepth(Leaving, Depth - 1));
+    isl::set Runs = tidied(Endless.intersect(withDepth(Ends, Depth))
+                               .subtract(Leaving.apply(Later)));
     Forbidden.emplace_back(Preheader, Entered.subtract(Ends));
-    Headers.push_back(Header);
 
     for (Domains::Block &B : drop_begin(Result.Blocks, First))
       B.Iterations = simplified(
           B.Iterations.intersect(withDepth(Runs, B.Iterations.tuple_dim())));
     for (const Exit &E : Exits)
-      arrive(E.To, Exits.size() == 1
-                       ? Entered
-                       : withDepth(E.Taken.intersect(Runs), Depth - 1));
+      arrive(E.To, withDepth(E.Taken.intersect(Runs), Depth - 1));
   }
 
   std::vector<Exit> successorsOf(Domains::Block &B) {
@@ -155,7 +168,7 @@ private:
     }
     Value *Condition = Branch->getCondition();
     bool IsAffine = Values.isAffine(Condition, true);
-    isl::set IfTrue, IfFalse;
+    isl::set IfTrue = B.Iterations, IfFalse = B.Iterations;
     if (IsAffine) {
       Values.addNeedsOf(Condition, B.Needs);
       isl::set True = Values.setOf(Condition, B.Iterations.space());
@@ -191,6 +204,15 @@ private:
             {Branch->getSuccessor(1), IfFalse}};
   }
 
+  /// The end of an opaque span is reached whenever its start is.
+  void follow(BasicBlock *From, BasicBlock *To, const isl::set &When) {
+    const Span *S = Branches.around(From);
+    if (!S)
+      S = Branches.openedBy(From);
+    if (!S || S->Join != To)
+      arrive(To, When);
+  }
+
   void arrive(BasicBlock *Block, const isl::set &When) {
     auto [It, IsNew] = Arriving.try_emplace(Block, When);
     if (!IsNew)
@@ -198,13 +220,18 @@ private:
   }
 
   const isl::set &iterations(BasicBlock *Block) const {
-    return Result.Blocks[Index.lookup(Block)].Iterations;
+    return Result.Blocks[Result.Index.lookup(Block)].Iterations;
   }
 
   /// Sizes at which some loop never runs are left to the original. That keeps
   /// the domains convex, and the deepest loops matter most.
   void findContext() {
     isl::set Context = anyParameters(Ctx);
+    bool Narrows = C.Purpose == Clone::ToOptimise;
+    if (!Narrows) {
+      Headers.clear();
+      Unguarded.clear();
+    }
     stable_sort(Headers, [&](BasicBlock *A, BasicBlock *B) {
       return C.Loops.getLoopDepth(A) > C.Loops.getLoopDepth(B);
     });
@@ -228,7 +255,8 @@ private:
     for (auto &[Block, Points] : Forbidden) {
       isl::set Bad = Points.intersect(iterations(Block)).params();
       if (!Bad.is_disjoint(Context))
-        Context = usualPiece(Context.subtract(Bad));
+        Context = Narrows ? usualPiece(Context.subtract(Bad))
+                          : simplified(Context.subtract(Bad));
     }
     if (Context.is_empty())
       throw Refusal{Why::NeverRuns};
@@ -237,10 +265,11 @@ private:
 
   const Clone &C;
   Symbolic &Values;
+  const DataBranches &Branches;
   isl::ctx Ctx;
   ReversePostOrderTraversal<Function *> Order;
   DenseMap<BasicBlock *, isl::set> Arriving;
-  DenseMap<BasicBlock *, unsigned> Index;
+
   std::vector<BasicBlock *> Headers;
   /// Iterations of a block that must not happen.
   std::vector<std::pair<BasicBlock *, isl::set>> Forbidden;
@@ -253,8 +282,9 @@ private:
 
 } // namespace
 
-Domains findDomains(const Clone &C, Symbolic &Values, isl::ctx Ctx) {
-  return Walker(C, Values, Ctx).run();
+Domains findDomains(const Clone &C, Symbolic &Values,
+                    const DataBranches &Branches, isl::ctx Ctx) {
+  return Walker(C, Values, Branches, Ctx).run();
 }
 
 } // namespace facet

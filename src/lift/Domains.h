@@ -1,7 +1,7 @@
 #ifndef FACET_LIFT_DOMAINS_H
 #define FACET_LIFT_DOMAINS_H
 
-#include "lift/Symbolic.h"
+#include "lift/Branches.h"
 
 namespace facet {
 
@@ -9,7 +9,9 @@ namespace facet {
 struct Domains {
   struct Block {
     llvm::BasicBlock *Source;
-    /// { [i0, ...] }, with a counter for each loop around it.
+    /// { [i0, ...] }, with a counter for each loop around it. In an opaque
+    /// span,
+    /// it may run in only some of them.
     isl::set Iterations;
     /// What the model of its branch and its accesses rests on.
     std::set<Need> Needs;
@@ -18,9 +20,17 @@ struct Domains {
   std::vector<Block> Blocks;
   /// The parameters for which every loop ends and no side exit is taken.
   isl::set Context;
+  llvm::DenseMap<const llvm::BasicBlock *, unsigned> Index;
+
+  /// Null if it is never reached.
+  Block *find(const llvm::BasicBlock *Source) {
+    auto It = Index.find(Source);
+    return It == Index.end() ? nullptr : &Blocks[It->second];
+  }
 };
 
-Domains findDomains(const Clone &C, Symbolic &Values, isl::ctx Ctx);
+Domains findDomains(const Clone &C, Symbolic &Values,
+                    const DataBranches &Branches, isl::ctx Ctx);
 
 } // namespace facet
 

@@ -1,8 +1,9 @@
-// LLVM has turned many of the user's loops into memset and memcpy. This turns
+// LLVM has turned many loops into memset, memcpy and memmove. This turns
 // them back, in the element type and shape that the other accesses use:
 //
 //   memset(a[t], 0, n * m * 8)  =>  for i < n: for j < m: a[t][i][j] = 0.0
 
+#include "detect/Instructions.h"
 #include "lift/Prepare.h"
 #include "lift/Symbolic.h"
 
@@ -22,24 +23,59 @@ struct Shape {
   /// For each loop, outermost first: its step in bytes, and its number of rows
   /// or, for the innermost, of bytes.
   std::vector<std::pair<Value *, Value *>> Levels;
+  bool IsBackwards = false;
 };
+
+/// A move within one array must start at the end that it moves towards. Moves
+/// between two arrays are copies, as the guard keeps those apart.
+bool movesUp(MemMoveInst &Move, Clone &C, Symbolic &Values) {
+  Form To = Values.formOf(Move.getRawDest()),
+       From = Values.formOf(Move.getRawSource());
+  if (C.Purpose == Clone::ToDescribe ||
+      (To.Base != From.Base && To.Base && From.Base && C.isInvariant(To.Base) &&
+       C.isInvariant(From.Base)))
+    return false;
+  Poly Distance = To.Value - From.Value;
+  if (To.Base != From.Base || Distance.has(Symbol::Counter) ||
+      Distance.has(Symbol::Atom))
+    throw refusalAt(Move, Why::UnknownInstruction,
+                    "memmove by a varying distance");
+  bool IsUp =
+      Distance.substitute([](Symbol) { return Poly(100); }).constant() > 0;
+  if (!Distance.isConstant()) {
+    Value *Bytes = Values.materialise(Distance);
+    IRBuilder<> Check(C.preambleEnd());
+    C.require(Check.CreateICmpSGT(Bytes, Check.getInt64(0)), IsUp);
+  }
+  return IsUp;
+}
+
+/// The pointer's base or, in a row, that of the row's table.
+Value *rootOf(Value *Pointer, Symbolic &Values) {
+  Value *Base = Pointer ? Values.formOf(Pointer).Base : nullptr;
+  auto *Row = dyn_cast_or_null<LoadInst>(Base);
+  Form Entry = Row ? Values.formOf(Row->getPointerOperand()) : Form();
+  return Entry.Value.has(Symbol::Counter) ? Entry.Base : Base;
+}
 
 Shape shapeOf(MemIntrinsic &Fill, Clone &C, Symbolic &Values) {
   const DataLayout &Layout = C.function().getDataLayout();
-  SmallVector<Value *, 2> Bases{Values.formOf(Fill.getRawDest()).Base};
-  if (auto *Copy = dyn_cast<MemCpyInst>(&Fill))
-    Bases.push_back(Values.formOf(Copy->getRawSource()).Base);
+  SmallVector<Value *, 2> Bases{rootOf(Fill.getRawDest(), Values)};
+  if (auto *Copy = dyn_cast<MemTransferInst>(&Fill))
+    Bases.push_back(rootOf(Copy->getRawSource(), Values));
   Poly Length = Values.formOf(Fill.getLength()).Value;
   int64_t Whole = std::gcd<int64_t>(Length.content(), 8);
 
   Type *Element = nullptr;
   std::set<Poly> Strides;
   for (Instruction &I : instructions(C.function()))
-    if (Value *Address = getLoadStorePointerOperand(&I))
-      if (Form F = Values.formOf(Address); is_contained(Bases, F.Base)) {
+    if (Value *Address = getLoadStorePointerOperand(&I);
+        Address && !I.getType()->isPointerTy())
+      if (Form F = Values.formOf(Address);
+          is_contained(Bases, rootOf(F.Base, Values))) {
         Type *T = getLoadStoreType(&I);
-        if (!Element && !T->isPointerTy() &&
-            Whole % Layout.getTypeStoreSize(T) == 0)
+        if (!Element && !T->isPointerTy() && !T->isVectorTy() &&
+            !T->isStructTy() && Whole % Layout.getTypeStoreSize(T) == 0)
           Element = T;
         for (Symbol S : F.Value.symbols())
           if (S.Kind == Symbol::Counter)
@@ -53,6 +89,8 @@ Shape shapeOf(MemIntrinsic &Fill, Clone &C, Symbolic &Values) {
 
   IRBuilder<> Builder(&Fill);
   Shape Result{&Fill, Element};
+  if (auto *Move = dyn_cast<MemMoveInst>(&Fill))
+    Result.IsBackwards = movesUp(*Move, C, Values);
   Value *Bytes = Builder.CreateZExt(Fill.getLength(), Builder.getInt64Ty());
   std::vector<Poly> Rows(Strides.begin(), Strides.end());
   stable_sort(Rows, [](const Poly &A, const Poly &B) {
@@ -120,6 +158,11 @@ void expand(const Shape &S) {
                  IsInnermost ? Level.first : Builder.getInt64(1), Level.second);
     Builder.SetInsertPoint(Inside);
     Builder.SetCurrentDebugLocation(S.Fill->getDebugLoc());
+    if (S.IsBackwards)
+      Count = Builder.CreateSub(
+          Builder.CreateSub(Level.second,
+                            IsInnermost ? Level.first : Builder.getInt64(1)),
+          Count);
     Offset = Builder.CreateAdd(
         Offset, IsInnermost ? Count : Builder.CreateMul(Count, Level.first));
   }
@@ -128,7 +171,7 @@ void expand(const Shape &S) {
       Offset, Layout.getIndexType(S.Fill->getRawDest()->getType()));
   unsigned Bits = S.Element->getPrimitiveSizeInBits();
   Value *Content = nullptr;
-  if (auto *Copy = dyn_cast<MemCpyInst>(S.Fill)) {
+  if (auto *Copy = dyn_cast<MemTransferInst>(S.Fill)) {
     Content = Builder.CreateAlignedLoad(
         S.Element, Builder.CreatePtrAdd(Copy->getRawSource(), Offset),
         commonAlignment(Copy->getSourceAlign().valueOrOne(), Bits / 8));
@@ -139,9 +182,12 @@ void expand(const Shape &S) {
         Builder.CreateMul(Byte, Builder.getInt(APInt::getSplat(Bits, {8, 1}))),
         S.Element);
   }
-  Builder.CreateAlignedStore(
+  StoreInst *Store = Builder.CreateAlignedStore(
       Content, Builder.CreatePtrAdd(S.Fill->getRawDest(), Offset),
       commonAlignment(S.Fill->getDestAlign().valueOrOne(), Bits / 8));
+  Store->copyMetadata(*S.Fill, Store->getContext().getMDKindID(SplitMark));
+  // So that the clone knows what has become of it.
+  S.Fill->replaceAllUsesWith(Store);
   S.Fill->eraseFromParent();
 }
 

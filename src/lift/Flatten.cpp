@@ -8,12 +8,9 @@
 // What must not run on the other path gets a predicate, which the emitter turns
 // into a mask.
 
-#include "detect/Instructions.h"
-#include "detect/Span.h"
+#include "lift/Branches.h"
 #include "lift/Prepare.h"
-#include "lift/Symbolic.h"
 
-#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -23,51 +20,7 @@ using namespace llvm;
 namespace facet {
 namespace {
 
-/// Control enters at Head, and runs through some of Arms to Join.
-struct Diamond {
-  BasicBlock *Head, *Join;
-  /// In an order that has each block after its predecessors.
-  std::vector<BasicBlock *> Arms;
-};
-
-using Numbering = DenseMap<BasicBlock *, unsigned>;
-
-/// The smallest diamond around the block's branch, if one fits in a single
-/// iteration of its loop and has no loop in it.
-std::optional<Diamond> diamondAround(BasicBlock *Head, const Clone &C,
-                                     const Numbering &Number) {
-  Loop *L = C.Loops.getLoopFor(Head);
-  std::map<unsigned, BasicBlock *> Open;
-  Diamond D{Head};
-  for (BasicBlock *Block = Head;;) {
-    for (BasicBlock *Next : successors(Block)) {
-      if (C.Loops.getLoopFor(Next) != L || C.Loops.isLoopHeader(Next) ||
-          isSideExit(C, Next))
-        return std::nullopt;
-      Open[Number.lookup(Next)] = Next;
-    }
-    if (Open.empty())
-      return std::nullopt;
-    Block = Open.begin()->second;
-    Open.erase(Open.begin());
-    if (Open.empty()) {
-      D.Join = Block;
-      break;
-    }
-    D.Arms.push_back(Block);
-  }
-  for (BasicBlock *Arm : D.Arms)
-    if (!C.Dominators.dominates(Head, Arm)) {
-      BasicBlock *Higher = C.Dominators.findNearestCommonDominator(Head, Arm);
-      if (C.Loops.getLoopFor(Higher) != L)
-        return std::nullopt;
-      std::optional<Diamond> Wider = diamondAround(Higher, C, Number);
-      return Wider && is_contained(Wider->Arms, Head) ? Wider : std::nullopt;
-    }
-  return D;
-}
-
-void flatten(const Diamond &D, Predicates &When) {
+void flatten(const Span &D, Predicates &When) {
   Instruction *End = D.Head->getTerminator();
   IRBuilder<> Builder(End);
   // Null stands for "always".
@@ -134,49 +87,34 @@ void flatten(const Diamond &D, Predicates &When) {
     Arm->eraseFromParent();
 }
 
-/// Flattens the first branch on data, if there is one.
-bool flattenNext(Clone &C, Predicates &When) {
+/// Flattens the first branch on data that has no loop behind it, if any has.
+bool flattenNext(Clone &C, Predicates &When, const Options &Opts) {
   Symbolic Values(C);
-  ReversePostOrderTraversal<Function *> Order(&C.function());
-  Numbering Number;
-  std::optional<Refusal> Obstacle;
-  for (BasicBlock *Block : Order)
-    Number.try_emplace(Block, Number.size());
-  for (BasicBlock *Block : Order) {
+  DataBranches Branches = findDataBranches(C, Values, Opts);
+  Spans Body(C);
+  for (BasicBlock *Block : Body.Blocks) {
+    if (Block == Branches.Unheld)
+      break;
     auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
-    if (!Branch || Branch->isUnconditional() || C.inPreamble(Block) ||
-        any_of(Branch->successors(),
-               [&](BasicBlock *Next) { return isSideExit(C, Next); }))
+    if (!Branch || Branch->isUnconditional() || Branches.around(Block))
       continue;
     // A division is cheaper as a predicate than as a set, and so is a flag.
     Value *Condition = Branch->getCondition();
     if (!C.isInvariant(Condition) && Values.isAffine(Condition, false))
       continue;
-    if (std::optional<Diamond> D = diamondAround(Block, C, Number)) {
-      if (Obstacle)
-        continue;
-      flatten(*D, When);
+    if (std::optional<Span> S = Body.around(Block); S && S->Height == 0) {
+      flatten(*S, When);
       return true;
     }
-    Loop *L = C.Loops.getLoopFor(Block);
-    // The test before a loop is no obstacle of its own if the loop's end is.
-    bool EndsLoop = L && L->isLoopExiting(Block);
-    if (!Values.isAffine(Condition, true) && (EndsLoop || !Obstacle))
-      Obstacle = refusalAt(*Branch, EndsLoop ? Why::UnknownTripCount
-                                             : Why::ConditionalLoop);
-    if (Obstacle && Obstacle->Reason == Why::UnknownTripCount)
-      break;
   }
-  if (Obstacle)
-    throw *Obstacle;
   return false;
 }
 
 } // namespace
 
-Predicates flattenBranches(Clone &C) {
+Predicates flattenBranches(Clone &C, const Options &Opts) {
   Predicates When;
-  while (flattenNext(C, When))
+  while (flattenNext(C, When, Opts))
     C.refresh();
   Predicates Needed;
   for (BasicBlock &Block : C.function()) {

@@ -43,15 +43,20 @@ std::optional<Form> Symbolic::merge(PHINode &Phi) {
     substituteLastCount(*F, *Left);
   // The counters and atoms of a loop mean nothing once it has ended.
   unsigned Depth = L ? L->getLoopDepth() : 0;
+  auto IsOutOfReach = [&](Value *V) {
+    if (!V || C.isInvariant(V))
+      return false;
+    auto *Source = cast<Instruction>(V);
+    Loop *Home = C.Loops.getLoopFor(Source->getParent());
+    return (Home && !Home->contains(&Phi)) ||
+           !C.Dominators.dominates(Source, &Phi);
+  };
   auto IsGone = [&](Symbol S) {
     if (S.Kind != Symbol::Atom)
       return S.Kind == Symbol::Counter && S.Index >= Depth;
-    auto *Source = dyn_cast<Instruction>(atom(S).Source);
-    Loop *Home = Source ? C.Loops.getLoopFor(Source->getParent()) : nullptr;
-    return (Home && !Home->contains(&Phi)) ||
-           (Source && !C.Dominators.dominates(Source, &Phi));
+    return IsOutOfReach(atom(S).Source);
   };
-  if (!F || any_of(F->Value.symbols(), IsGone) ||
+  if (!F || IsOutOfReach(F->Base) || any_of(F->Value.symbols(), IsGone) ||
       any_of(F->Needs,
              [&](const Need &N) { return any_of(N.Value.symbols(), IsGone); }))
     return std::nullopt;
@@ -136,7 +141,7 @@ std::optional<Form> Symbolic::stepOf(PHINode &Phi, Value *Next,
 }
 
 std::optional<Form> Symbolic::induction(PHINode &Phi, Loop &L) {
-  if (!L.getLoopPreheader() || !L.getLoopLatch())
+  if (!L.getLoopPreheader() || !L.getLoopLatch() || Endless.contains(&L))
     return std::nullopt;
   Symbol Count = counter(L.getLoopDepth() - 1);
   Form F = formOf(Phi.getIncomingValueForBlock(L.getLoopPreheader()));

@@ -1,6 +1,6 @@
 #include "lift/Lift.h"
 
-#include "lift/Statements.h"
+#include "lift/Lifter.h"
 #include "support/Refusal.h"
 
 using namespace llvm;
@@ -34,7 +34,61 @@ RangeAssumption assumptionOf(const Need &N, const isl::set &Domain,
   return Result;
 }
 
-void addAssumptions(Model &M, const Domains &Blocks, Symbolic &Values) {
+/// Opaque loops run as they did, so only threads or other nests can gain. A
+/// nest inside a span is better tried on its own.
+bool isWorthOutlining(const Clone &C, const DataBranches &Branches,
+                      const Options &Opts) {
+  return all_of(Branches.Opaque, [](const Span &S) { return S.Height == 1; }) &&
+         (Opts.Parallel || Opts.ProcessUnprofitable ||
+          any_of(C.Loops.getLoopsInPreorder(), [&](const Loop *L) {
+            return !L->isOutermost() && !Branches.around(L->getHeader());
+          }));
+}
+
+} // namespace
+
+Lifter::Lifter(Clone &C, const Options &Opts, SideTable &Table, isl::ctx Ctx)
+    : C(C), Opts(Opts), Table(Table), Values(C, prepare()),
+      Blocks(findDomains(C, Values, Branches, Ctx)),
+      M{.Context = Blocks.Context} {
+  liftArrays(*this);
+  findOverlaps(*this);
+}
+
+Symbolic::LoopSet Lifter::prepare() {
+  reloadRows(C);
+  expandFills(C);
+  if (C.Purpose == Clone::ToOptimise)
+    When = flattenBranches(C, Opts);
+  Symbolic First(C);
+  Branches = findDataBranches(C, First, Opts);
+  if (Branches.Unheld)
+    throw *Branches.Obstacle;
+  if (C.Purpose == Clone::ToOptimise && Branches.Obstacle) {
+    if (!isWorthOutlining(C, Branches, Opts) ||
+        any_of(When, [&](const auto &Entry) {
+          return Branches.around(
+              const_cast<BasicBlock *>(Entry.first->getParent()));
+        }))
+      throw *Branches.Obstacle;
+    Table.Obstacle = Branches.Obstacle;
+    Calls = outlineSpans(C, Branches);
+  }
+  return findEndlessLoops(C, Branches);
+}
+
+bool Lifter::conflict(const Instruction &A, const Instruction &B) const {
+  auto One = Placed.find(&A), Other = Placed.find(&B);
+  if (One == Placed.end() || Other == Placed.end() ||
+      One->second.Array != Other->second.Array ||
+      !(isa<StoreInst>(A) || isa<StoreInst>(B)))
+    return false;
+  const isl::map &Mine = One->second.Cells, &Theirs = Other->second.Cells;
+  return Mine.domain_tuple_dim() != Theirs.domain_tuple_dim() ||
+         !Mine.is_disjoint(Theirs);
+}
+
+void Lifter::addAssumptions() {
   std::set<Need> OfParameters;
   for (const Domains::Block &B : Blocks.Blocks)
     for (const Need &N : B.Needs) {
@@ -49,8 +103,6 @@ void addAssumptions(Model &M, const Domains &Blocks, Symbolic &Values) {
     }
 }
 
-} // namespace
-
 unsigned SideTable::input(Value *V) {
   Inputs.insert(V);
   return find(Inputs, V) - Inputs.begin();
@@ -61,18 +113,12 @@ unsigned SideTable::operation(Instruction *I) {
   return find(Operations, I) - Operations.begin();
 }
 
-Model lift(Clone &C, SideTable &Table, isl::ctx Ctx) {
-  expandFills(C);
-  Predicates When = flattenBranches(C);
-
-  Symbolic Values(C);
-  Domains Blocks = findDomains(C, Values, Ctx);
-  Model M{.Context = Blocks.Context};
-  Placements Placed = liftArrays(M, Blocks, C, Values, Table);
-  coalesceScalars(M, liftStatements(M, Blocks, Placed, When, C, Values, Table),
-                  C.function());
-  addAssumptions(M, Blocks, Values);
-  Table.Parameters = Values.parameters();
+Model lift(Clone &C, const Options &Opts, SideTable &Table, isl::ctx Ctx) {
+  Lifter L(C, Opts, Table, Ctx);
+  coalesceScalars(L.M, liftStatements(L), C.function());
+  L.addAssumptions();
+  Table.Parameters = L.Values.parameters();
+  Model M = std::move(L.M);
   if (parametersOf(M.Context).size() > MostParameters)
     throw Refusal{Why::TooLarge, "more than " + std::to_string(MostParameters) +
                                      " parameters"};

@@ -3,6 +3,8 @@
 
 #include "detect/Clone.h"
 #include "model/Model.h"
+#include "support/Options.h"
+#include "support/Refusal.h"
 
 namespace facet {
 
@@ -12,13 +14,16 @@ struct SideTable {
   std::vector<llvm::Value *> Parameters;
   llvm::SetVector<llvm::Value *> Inputs;
   llvm::SetVector<llvm::Instruction *> Operations;
+  /// If there are inner loops that depend on data: why they might be in the
+  /// way.
+  std::optional<Refusal> Obstacle;
 
   unsigned input(llvm::Value *V);
   unsigned operation(llvm::Instruction *I);
 };
 
 /// Builds the model of a specialised clone, and fills the table.
-Model lift(Clone &C, SideTable &Table, isl::ctx Ctx);
+Model lift(Clone &C, const Options &Opts, SideTable &Table, isl::ctx Ctx);
 
 } // namespace facet
 

@@ -31,6 +31,8 @@ OpClass classOf(const Instruction &I) {
                                           : OpClass::IntegerDivide;
   }
   const auto &Call = cast<CallInst>(I);
+  if (Call.hasFnAttr(LoopMark))
+    return OpClass::Loop;
   switch (Call.getIntrinsicID()) {
   case Intrinsic::fma:
   case Intrinsic::fmuladd:
@@ -71,6 +73,50 @@ OpClass classOf(const Instruction &I) {
                                 Call.getCalledFunction()->getName())
                ? OpClass::Divide
                : OpClass::Call;
+  }
+}
+
+RecurKind reductionOf(const Instruction &I) {
+  if (isa<FPMathOperator>(I) && !I.hasAllowReassoc())
+    return RecurKind::None;
+  switch (I.getOpcode()) {
+  case Instruction::Add:
+    return RecurKind::Add;
+  case Instruction::Mul:
+    return RecurKind::Mul;
+  case Instruction::And:
+    return RecurKind::And;
+  case Instruction::Or:
+    return RecurKind::Or;
+  case Instruction::Xor:
+    return RecurKind::Xor;
+  case Instruction::FAdd:
+    return RecurKind::FAdd;
+  case Instruction::FMul:
+    return RecurKind::FMul;
+  default:
+    break;
+  }
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  // Which zero or NaN wins depends on the order.
+  if (!Call ||
+      (isa<FPMathOperator>(I) && !(I.hasNoNaNs() && I.hasNoSignedZeros())))
+    return RecurKind::None;
+  switch (Call->getIntrinsicID()) {
+  case Intrinsic::smin:
+    return RecurKind::SMin;
+  case Intrinsic::smax:
+    return RecurKind::SMax;
+  case Intrinsic::umin:
+    return RecurKind::UMin;
+  case Intrinsic::umax:
+    return RecurKind::UMax;
+  case Intrinsic::minnum:
+    return RecurKind::FMin;
+  case Intrinsic::maxnum:
+    return RecurKind::FMax;
+  default:
+    return RecurKind::None;
   }
 }
 

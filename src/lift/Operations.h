@@ -3,12 +3,20 @@
 
 #include "model/Model.h"
 
+#include "llvm/Analysis/IVDescriptors.h"
 #include "llvm/IR/Instruction.h"
 
 namespace facet {
 
-/// Every class but Call has a vector form that gives the same bits.
+/// The attribute of a function that holds an opaque span.
+constexpr const char *LoopMark = "facet-loop";
+
+/// Every class but Call and Loop has a vector form that gives the same bits.
 OpClass classOf(const llvm::Instruction &I);
+
+/// The kind of reduction that a chain of such operations makes, if it may be
+/// regrouped: always for integers, and for reals if the fast-math flags say so.
+llvm::RecurKind reductionOf(const llvm::Instruction &I);
 
 } // namespace facet
 

@@ -5,9 +5,15 @@
 //     which the PHI's block copies;
 //   - a load that a store might overwrite before its use;
 //   - needed by several statements or in another block, and not trivial;
-//   - a call that may set errno, which must run exactly once.
+//   - a call that may set errno, or an opaque loop, which must run exactly
+//   once;
+//   - needed on the far side of a cut that the user's granularity makes.
+// Where that granularity is coarser, its statements become units that the
+// scheduler keeps together.
 
-#include "lift/Statements.h"
+#include "detect/Instructions.h"
+#include "lift/Expressions.h"
+#include "lift/Partition.h"
 
 #include "lift/Operations.h"
 #include "support/Refusal.h"
@@ -27,27 +33,35 @@ constexpr unsigned Elsewhere = ~0U;
 
 class Builder {
 public:
-  Builder(Model &M, Domains &Blocks, const Placements &Placed,
-          const Predicates &When, const Clone &C, Symbolic &Values,
-          SideTable &Table)
-      : M(M), Blocks(Blocks), Placed(Placed), When(When), C(C), Values(Values),
-        Table(Table) {}
+  explicit Builder(Lifter &L)
+      : L(L), M(L.M), Placed(L.Placed), When(L.When), C(L.C), Values(L.Values) {
+    for (Domains::Block &B : L.Blocks.Blocks)
+      if (!L.Branches.around(B.Source))
+        Blocks.push_back(&B);
+  }
 
   std::vector<BasicBlock *> run() {
-    for (Domains::Block &B : Blocks.Blocks)
-      for (auto [N, I] : enumerate(*B.Source))
+    for (Domains::Block *B : Blocks)
+      for (auto [N, I] : enumerate(*B->Source))
         Position[&I] = N;
     findLive();
-    for (Domains::Block &B : Blocks.Blocks)
-      for (Instruction &I : *B.Source)
+    for (Domains::Block *B : Blocks) {
+      findUnits(*B->Source);
+      for (Instruction &I : *B->Source)
         if (Live.contains(&I))
           weigh(I);
-    for (Domains::Block &B : reverse(Blocks.Blocks))
-      for (Instruction &I : reverse(*B.Source))
+    }
+    for (Domains::Block *B : reverse(Blocks))
+      for (Instruction &I : reverse(*B->Source))
         if (Live.contains(&I))
           decide(I);
-    for (Domains::Block &B : Blocks.Blocks)
-      emitBlock(B);
+    for (Domains::Block *B : Blocks)
+      emitBlock(*B);
+    for (Instruction *Source : L.Scanned) {
+      Domains::Block &B = *L.Blocks.find(Source->getParent());
+      M.Scans.push_back(
+          {B.Iterations, Expressions(L, B, ScalarTable()).of(Source)});
+    }
     return std::move(BlockOf);
   }
 
@@ -104,8 +118,8 @@ private:
 
   void findLive() {
     std::vector<Instruction *> Work;
-    for (Domains::Block &B : Blocks.Blocks)
-      for (Instruction &I : *B.Source)
+    for (Domains::Block *B : Blocks)
+      for (Instruction &I : *B->Source)
         if (I.mayWriteToMemory() && !isDeadStore(I))
           Work.push_back(&I);
     while (!Work.empty()) {
@@ -120,6 +134,31 @@ private:
           if (!C.isInvariant(V))
             noteUse(*cast<Instruction>(V), From, From->size() + Live.size());
     }
+  }
+
+  /// Operand trees are what this file builds anyway, so they need no units.
+  void findUnits(BasicBlock &Block) {
+    bool IsByTree = L.Opts.StmtGranularity == OperandTree;
+    std::vector<Step> Steps;
+    for (Instruction &I : Block)
+      if (Live.contains(&I) && (!isa<PHINode>(I) || isCarried(I)))
+        Steps.push_back({&I});
+    for (const std::vector<Step> &Members :
+         partition(Block, Steps, IsByTree ? PerBlock : L.Opts.StmtGranularity,
+                   [&](Instruction &A, Instruction &B) {
+                     return L.conflict(A, B);
+                   })) {
+      ++Units;
+      for (const Step &S : Members)
+        UnitOf[S.Inst] = Units;
+    }
+    for (const Step &S : Steps)
+      for (Instruction *Operand : operandsOf(*S.Inst))
+        if (Operand->getParent() == &Block && !isa<PHINode>(S.Inst) &&
+            UnitOf.lookup(Operand) != UnitOf[S.Inst])
+          CrossesUnits.insert(Operand);
+    if (IsByTree)
+      UnitOf.clear();
   }
 
   /// Counts the operations that repeating the value would take. One that may
@@ -165,6 +204,7 @@ private:
       Keep = !Uses.empty() && isOverwritten(I, *Uses.rbegin());
     else if (!isa<StoreInst>(I))
       Keep = I.mayWriteToMemory() || (IsShared && Weight[&I] > MostRepeated);
+    Keep |= !isa<PHINode>(I) && CrossesUnits.contains(&I);
     if (Keep)
       Scalars[&I] = newScalar(I);
     if (Keep && isa<PHINode>(I)) {
@@ -180,120 +220,30 @@ private:
 
   ArrayId newScalar(Instruction &I) {
     M.Arrays.push_back({"t" + std::to_string(M.Arrays.size()), Array::Temporary,
-                        typeOf(&I).bytes()});
+                        typeOf(&I, C).bytes()});
     return M.Arrays.size() - 1;
   }
 
-  ValueType typeOf(const Value *V) const {
-    Type *T = V->getType();
-    unsigned Bits = C.function().getDataLayout().getTypeSizeInBits(T);
-    return {T->isPointerTy()   ? ValueType::Pointer
-            : T->isIntegerTy() ? ValueType::Integer
-                               : ValueType::Float,
-            Bits};
-  }
-
-  /// Numbers the atoms of the node's subscripts from 0, as its operands.
-  void bindAtoms(Expr &E) {
-    std::vector<Symbol> Atoms;
-    for (Poly &P : E.Subscripts)
-      P = P.substitute([&](Symbol S) -> Poly {
-        if (S.Kind != Symbol::Atom)
-          return S;
-        unsigned N = find(Atoms, S) - Atoms.begin();
-        if (N == Atoms.size())
-          Atoms.push_back(S);
-        return Symbol{Symbol::Atom, N};
-      });
-    for (Symbol S : Atoms) {
-      Symbolic::Atom A = Values.atom(S);
-      ExprRef Value = exprOf(A.Source);
-      if (Value->Type.Bits < 64) {
-        // The cast is only a pattern for the emitter, and never runs here.
-        auto *Cast = CastInst::CreateIntegerCast(
-            PoisonValue::get(A.Source->getType()),
-            Type::getInt64Ty(A.Source->getContext()), A.IsSigned, "",
-            Current->Source->getTerminator()->getIterator());
-        Value = std::make_shared<Expr>(
-            Expr{Expr::Op, typeOf(Cast), Table.operation(Cast), {Value}});
-      }
-      E.Operands.push_back(Value);
-    }
-  }
-
-  ExprRef scalar(ArrayId Id, const Value *V) const {
-    return makeCell(Id, typeOf(V), {}, Current->Iterations);
-  }
-
-  ExprRef exprOf(Value *V) {
-    if (!V)
-      return nullptr;
-    if (auto It = Built.find(V); It != Built.end())
-      return It->second;
-    ExprRef E;
-    if (C.isInvariant(V))
-      E = std::make_shared<Expr>(Expr{Expr::Input, typeOf(V), Table.input(V)});
-    else if (auto It = Scalars.find(V); It != Scalars.end())
-      E = scalar(It->second, V);
-    else
-      E = define(*cast<Instruction>(V));
-    return Built[V] = E;
-  }
-
-  /// What the instruction computes or, for a store, where it goes.
-  ExprRef define(Instruction &I) {
-    auto E = std::make_shared<Expr>();
-    E->Type = typeOf(isa<StoreInst>(I) ? I.getOperand(0) : &I);
-    E->When = exprOf(When.lookup(&I));
-    E->IsConditional = I.hasMetadata(ConditionalMark);
-    if (auto It = Placed.find(&I); It != Placed.end()) {
-      E->Kind = Expr::Cell;
-      E->Id = It->second.Array;
-      E->Subscripts = It->second.Subscripts;
-      E->Cells = callIsl(isl_map_add_dims, It->second.Cells, isl_dim_in,
-                         Current->Iterations.tuple_dim() -
-                             It->second.Cells.domain_tuple_dim());
-      E->Alignment = getLoadStoreAlignment(&I).value();
-      bindAtoms(*E);
-    } else if (isa<PHINode>(I)) {
-      Form F = Values.formOf(&I);
-      Current->Needs.merge(F.Needs);
-      E->Kind = Expr::Index;
-      E->Id = F.Base ? Table.input(F.Base) : 0;
-      E->Subscripts = {F.Value};
-      bindAtoms(*E);
-    } else {
-      E->Kind = Expr::Op;
-      E->Id = Table.operation(&I);
-      E->Class = classOf(I);
-      E->SetsErrno = I.mayWriteToMemory();
-      E->MayReorder = !isa<FPMathOperator>(I) || I.hasAllowReassoc();
-      auto *Call = dyn_cast<CallInst>(&I);
-      for (Value *Operand : Call ? Call->args() : I.operands())
-        E->Operands.push_back(exprOf(Operand));
-    }
-    return E;
-  }
-
-  void add(ExprRef Target, ExprRef Value) {
+  void add(ExprRef Target, ExprRef Value, unsigned Unit) {
     if (M.Statements.size() == MostStatements)
       throw Refusal{Why::TooLarge, "too many statements"};
     M.Statements.push_back(
         {Current->Iterations, Order, std::move(Target), std::move(Value)});
     std::vector<unsigned> &Lines = M.Statements.back().Lines;
-    for (Loop *L = C.Loops.getLoopFor(Current->Source); L;
-         L = L->getParentLoop()) {
-      DebugLoc Test = L->getLoopLatch()->getTerminator()->getDebugLoc();
+    for (Loop *Around = C.Loops.getLoopFor(Current->Source); Around;
+         Around = Around->getParentLoop()) {
+      DebugLoc Test = Around->getLoopLatch()->getTerminator()->getDebugLoc();
       Lines.insert(Lines.begin(), Test ? Test.getLine() : 0);
     }
     M.Statements.back().Nest = std::max(NestsOpened, 1U) - 1;
+    M.Statements.back().Unit = Unit;
     BlockOf.push_back(Current->Source);
     ++Order.back();
   }
 
   void emitBlock(Domains::Block &B) {
     Current = &B;
-    Built.clear();
+    Expressions Exprs(L, B, Scalars);
     bool Opens = C.Loops.isLoopHeader(B.Source);
     while (Order.size() > B.Iterations.tuple_dim() + 1 - Opens) {
       Order.pop_back();
@@ -303,47 +253,56 @@ private:
     if (Opens)
       Order.push_back(0);
     for (Instruction &I : *B.Source) {
+      unsigned Unit = UnitOf.lookup(&I);
+      // Nominal stores before and after an opaque loop keep its real ones in
+      // order.
+      auto Fence = [&] {
+        if (const Span *S = L.Calls.lookup(&I))
+          for (const ExprRef &Cell : Exprs.nominalCells(*S, true))
+            add(Cell, Exprs.of(ConstantInt::getFalse(I.getContext())), Unit);
+      };
+      Fence();
       if (isa<StoreInst>(I) && Live.contains(&I))
-        add(define(I), exprOf(I.getOperand(0)));
+        add(Exprs.define(I), Exprs.of(I.getOperand(0)), Unit);
       else if (Incoming.contains(&I))
-        add(exprOf(&I), scalar(Incoming[&I], &I));
+        add(Exprs.of(&I), Exprs.scalar(Incoming[&I], &I), Unit);
       else if (Scalars.contains(&I))
-        add(exprOf(&I), define(I));
+        add(Exprs.of(&I), Exprs.define(I), Unit);
+      Fence();
     }
     for (BasicBlock *Next : successors(B.Source))
       for (PHINode &Phi : Next->phis())
         if (Incoming.contains(&Phi))
-          add(scalar(Incoming[&Phi], &Phi),
-              exprOf(Phi.getIncomingValueForBlock(B.Source)));
+          add(Exprs.scalar(Incoming[&Phi], &Phi),
+              Exprs.of(Phi.getIncomingValueForBlock(B.Source)), 0);
   }
 
+  Lifter &L;
   Model &M;
-  Domains &Blocks;
-  const Placements &Placed;
+  const decltype(Lifter::Placed) &Placed;
   const Predicates &When;
   const Clone &C;
   Symbolic &Values;
-  SideTable &Table;
+  /// Those outside the opaque spans.
+  std::vector<Domains::Block *> Blocks;
 
+  DenseMap<const Instruction *, unsigned> UnitOf;
+  SmallPtrSet<const Instruction *, 8> CrossesUnits;
+  unsigned Units = 0;
   DenseMap<const Instruction *, unsigned> Position, Weight;
   SmallPtrSet<const Instruction *, 32> Live;
   DenseMap<const Instruction *, std::set<unsigned>> UsedAt;
-  DenseMap<const Value *, ArrayId> Scalars, Incoming;
+  ScalarTable Scalars, Incoming;
 
   Domains::Block *Current = nullptr;
   std::vector<unsigned> Order{0};
   unsigned NestsOpened = 0;
-  DenseMap<const Value *, ExprRef> Built;
+
   std::vector<BasicBlock *> BlockOf;
 };
 
 } // namespace
 
-std::vector<BasicBlock *> liftStatements(Model &M, Domains &Blocks,
-                                         const Placements &Placed,
-                                         const Predicates &When, const Clone &C,
-                                         Symbolic &Values, SideTable &Table) {
-  return Builder(M, Blocks, Placed, When, C, Values, Table).run();
-}
+std::vector<BasicBlock *> liftStatements(Lifter &L) { return Builder(L).run(); }
 
 } // namespace facet

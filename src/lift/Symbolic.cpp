@@ -135,7 +135,7 @@ Form Symbolic::compute(Value *V) {
 
 Form Symbolic::leaf(Value *V) {
   if (V->getType()->isPointerTy())
-    return {0, C.isInvariant(V) ? V : nullptr};
+    return {0, C.isInvariant(V) || isa<LoadInst>(V) ? V : nullptr};
   if (C.isInvariant(V) && !isa<Constant, ZExtInst>(V) && bitsOf(V) > 1 &&
       bitsOf(V) < 64 && isUsedAsUnsigned(V)) {
     IRBuilder<> Builder(C.preambleEnd());
@@ -334,13 +334,14 @@ std::optional<Form> Symbolic::highBits(Value *V, unsigned Count) {
 /// LLVM writes a cast through a narrower type as two shifts.
 std::optional<Form> Symbolic::narrowing(BinaryOperator &I) {
   const APInt *Count = nullptr;
-  if (!match(&I, m_AShr(m_Value(), m_APInt(Count))) || Count->isZero() ||
+  if (!match(&I, m_AShr(m_Value(), m_APInt(Count))) || Count->ult(16) ||
       Count->uge(bitsOf(&I) - 1))
     return std::nullopt;
   std::optional<Form> F = highBits(I.getOperand(0), Count->getZExtValue());
   if (!F || hasData(F->Value))
     return std::nullopt;
   unsigned Kept = bitsOf(&I) - Count->getZExtValue();
+  boundParameters(F->Value, F->Needs);
   F->Needs.insert({F->Value, minIntN(Kept), maxIntN(Kept)});
   F->IsSigned = true;
   return F;

@@ -21,7 +21,8 @@ struct Need {
 /// counters and atoms. Where the needs hold, the two are equal modulo 2^bits.
 struct Form {
   Poly Value;
-  /// For an address: the invariant pointer that Value counts bytes from.
+  /// For an address: the pointer that Value counts bytes from. It is invariant,
+  /// or else a row, loaded from a table.
   llvm::Value *Base = nullptr;
   /// Whether they are equal outright, with the bits read as signed or unsigned.
   bool IsSigned = false, IsUnsigned = false;
@@ -49,7 +50,11 @@ public:
     bool isDivision() const { return Kind >= Floor && Kind <= RoundDown; }
   };
 
-  explicit Symbolic(Clone &C) : C(C) {}
+  using LoopSet = llvm::SmallPtrSet<const llvm::Loop *, 4>;
+
+  /// Nothing bounds the counters of the Endless loops, so they count as data.
+  explicit Symbolic(Clone &C, LoopSet Endless = {})
+      : C(C), Endless(std::move(Endless)) {}
 
   /// A value that cannot be understood is an atom of kind Data. A pointer that
   /// cannot be has no Base.
@@ -107,6 +112,7 @@ private:
     bool WrapsBelowZero;
   };
   std::optional<Comparison> comparison(llvm::ICmpInst &Compare);
+  std::optional<Comparison> addressComparison(llvm::ICmpInst &Compare);
   /// Whether the branch that leads along the edge makes the polynomial zero.
   bool isZeroOnEdge(const Poly &P, llvm::BasicBlock *From, llvm::BasicBlock *To,
                     std::set<Need> &Needs);
@@ -119,6 +125,7 @@ private:
   Form makeAtom(Atom A, std::set<Need> Needs);
 
   Clone &C;
+  LoopSet Endless;
   std::map<llvm::Value *, Form> Forms;
   /// The keys of Forms that vary, in the order in which they were first met.
   std::vector<llvm::Value *> InOrder;

@@ -56,9 +56,12 @@ double sourceCycles(Profile P, const Machine &Hw) {
              });
     return W.IsSteady || W.Node->Kind != Expr::Op || W.Node->MayReorder;
   });
-  bool HasErrno = std::ranges::any_of(
-      P.Nodes, [](const Profile::Work &W) { return W.Node->SetsErrno; });
-  if ((P.Axes[Last].Carries && !Reorders) || HasErrno)
+  bool HasCalls = std::ranges::any_of(P.Nodes, [](const Profile::Work &W) {
+    return W.Node->SetsErrno ||
+           (W.Node->Class >= OpClass::Call &&
+            (W.Node->When || W.Node->Class == OpClass::Loop));
+  });
+  if ((P.Axes[Last].Carries && !Reorders) || HasCalls)
     return Scalar;
   P.Axes[Last].Carries = false;
   How.LaneAxis = Last;

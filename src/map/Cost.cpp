@@ -119,7 +119,7 @@ private:
       for (unsigned Operand : W.Operands)
         IsNeeded[Operand] = true;
       if (W.Stream)
-        IsPacked[*W.Stream] = false;
+        IsPacked[*W.Stream] = IsPacked[*W.Stream] && W.Node->IsNominal;
       else if (W.Node->Kind != Expr::Input)
         addOperation(W, W.IsSteady ? W.Varies : W.Varies | Looped | Copy,
                      W.IsSteady ? demandOf(W.Varies) : Each);
@@ -155,7 +155,11 @@ private:
       Cycles = Lanes * (Lanes > 1 ? 8 : 6);
       break;
     case OpClass::Call:
-      Cycles = Lanes * (Lanes > 1 ? 34 : 30);
+      Cycles = W.Node->IsRare ? 0.3 : Lanes * (Lanes > 1 ? 34 : 30);
+      break;
+    case OpClass::Loop:
+      // The data decides; this is a guess.
+      Cycles = Lanes * (Lanes > 1 ? 220 : 200);
       break;
     }
     D.Arithmetic += Count * Cycles;

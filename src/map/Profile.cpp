@@ -20,8 +20,8 @@ AxisMask axesOf(const Poly &P) {
 }
 
 double latencyOf(const Expr &E) {
-  constexpr double ByClass[] = {0, 1, 3, 3, 4, 14, 20, 40};
-  return ByClass[static_cast<unsigned>(E.Class)];
+  constexpr double ByClass[] = {0, 1, 3, 3, 4, 14, 20, 40, 200};
+  return E.IsRare ? 0 : ByClass[static_cast<unsigned>(E.Class)];
 }
 
 class Profiler {
@@ -147,8 +147,10 @@ private:
       AxisMask Jumps = W.Varies;
       for (const Poly &Subscript : E->Subscripts)
         W.Varies |= axesOf(Subscript.at(Counters));
-      W.IsSteady &= !E->When && !E->SetsErrno;
-      if (E->SetsErrno && E->Class == OpClass::Call)
+      W.IsSteady &= !E->When && !E->SetsErrno && !E->IsNominal &&
+                    E->Class != OpClass::Loop;
+      if ((E->SetsErrno && E->Class == OpClass::Call) ||
+          E->Class == OpClass::Loop)
         W.Varies = ~AxisMask(0);
       if (E->Kind == Expr::Cell) {
         W.HasCell = true;

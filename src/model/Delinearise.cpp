@@ -158,7 +158,8 @@ bool overflowsRow(const ArrayShape &Shape,
 
 } // namespace
 
-ArrayShape delinearise(const std::vector<FlatAccess> &Accesses) {
+ArrayShape delinearise(const std::vector<FlatAccess> &Accesses,
+                       const std::set<int64_t> *Rows) {
   std::vector<Poly> Factors;
   for (const FlatAccess &A : Accesses)
     for (Symbol S : A.Offset.symbols())
@@ -188,6 +189,12 @@ ArrayShape delinearise(const std::vector<FlatAccess> &Accesses) {
     Unit = std::gcd(Unit, Rest);
 
   std::vector<int64_t> Constant = constantStrides(Rests, Unit);
+  if (Rows) {
+    Constant = {Unit};
+    for (int64_t Row : *Rows)
+      if (Row > Constant.front() && Row % Constant.front() == 0)
+        Constant.insert(Constant.begin(), Row);
+  }
   for (;;) {
     ArrayShape Shape{static_cast<unsigned>(Unit), Symbolic};
     Shape.Strides.insert(Shape.Strides.end(), Constant.begin(), Constant.end());

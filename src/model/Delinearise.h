@@ -23,7 +23,9 @@ struct ArrayShape {
 
 /// Guesses the dimensions of an array. Any guess gives the right addresses; the
 /// guard checks that different subscripts mean different cells.
-ArrayShape delinearise(const std::vector<FlatAccess> &Accesses);
+/// If Rows is given, constant strides are taken from it, and not guessed.
+ArrayShape delinearise(const std::vector<FlatAccess> &Accesses,
+                       const std::set<int64_t> *Rows = nullptr);
 
 } // namespace facet
 

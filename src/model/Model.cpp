@@ -5,8 +5,15 @@
 
 namespace facet {
 
+unsigned Array::tableRank() const {
+  unsigned Rank = 0;
+  for (const Lookup &Table : Tables)
+    Rank += Table.Rank;
+  return Rank;
+}
+
 std::optional<unsigned> Array::contiguousDimension() const {
-  for (unsigned D = 0; D < Strides.size(); ++D)
+  for (unsigned D = tableRank(); D < Strides.size(); ++D)
     if (Strides[D] == Poly(Unit))
       return D;
   return std::nullopt;
@@ -32,6 +39,10 @@ std::vector<ExprRef> Statement::accesses() const {
 bool Statement::setsErrno() const {
   // Such a call always has a statement of its own.
   return Value->SetsErrno;
+}
+
+bool Statement::hasEffects() const {
+  return setsErrno() || Value->Class == OpClass::Loop;
 }
 
 std::vector<Poly> Statement::timestamp(unsigned Depth) const {

@@ -49,6 +49,17 @@ struct Array {
   bool HasUnknownExtent = false;
   /// Whether the source stores to it.
   bool IsStoredTo = false;
+  /// One step from a base towards a row: add Offset, and the next Rank
+  /// subscripts times their strides, then load a pointer.
+  struct Lookup {
+    unsigned Rank;
+    int64_t Offset;
+  };
+  /// None, unless its rows are found in a table, or in a table of tables.
+  std::vector<Lookup> Tables;
+
+  /// How many of the first subscripts pick a row from the tables.
+  unsigned tableRank() const;
 
   bool isScratch() const { return Kind == Temporary || Kind == Packed; }
   /// The dimension along which cells touch, in the user's memory.
@@ -64,7 +75,8 @@ enum class OpClass : uint8_t {
   MultiplyAdd,
   Divide,
   IntegerDivide,
-  Call
+  Call,
+  Loop ///< An inner loop that depends on data, called as a function.
 };
 
 struct Expr;
@@ -95,9 +107,21 @@ struct Expr {
   bool MayReorder = false;
   /// Whether the source may branch around it, depending on the data.
   bool IsConditional = false;
+  /// Whether it is a call that the source hardly ever makes.
+  bool IsRare = false;
+  /// A cell that stands for what a Loop operation touches, and emits nothing.
+  bool IsNominal = false;
+  /// For an operation that may be regrouped: a number that all operations of
+  /// its kind share, and the input that changes nothing when combined.
+  struct Fold {
+    unsigned Kind, Identity;
+  };
+  std::optional<Fold> Folds;
 
   /// Whether an access surely touches one cell, which the subscripts name.
-  bool isPlainCell() const { return Kind == Cell && Operands.empty() && !When; }
+  bool isPlainCell() const {
+    return Kind == Cell && Operands.empty() && !When && !IsNominal;
+  }
 };
 
 struct Statement {
@@ -113,6 +137,9 @@ struct Statement {
   unsigned Nest = 0;
   /// How many of its loops its conditions pin to one iteration, as i == j does.
   unsigned Pinned = 0;
+  /// Statements with the same number, other than 0, are parts of one statement
+  /// at the user's granularity, and stay in one loop.
+  unsigned Unit = 0;
 
   unsigned depth() const { return Order.size() - 1; }
   /// Each distinct cell expression that it reads.
@@ -120,6 +147,9 @@ struct Statement {
   /// The target, then the reads.
   std::vector<ExprRef> accesses() const;
   bool setsErrno() const;
+  /// Whether each instance must run exactly once, whatever becomes of its
+  /// value.
+  bool hasEffects() const;
   /// The instance's place in the source order, padded with zeros.
   std::vector<Poly> timestamp(unsigned Depth) const;
 };
@@ -136,6 +166,14 @@ struct RangeAssumption {
   int64_t Min, Max;
 };
 
+/// A value in a subscript that the guard computes for every point of a domain.
+/// The least and greatest of scan n are the variables 2n and 2n + 1 in the
+/// arrays' Touched.
+struct Scan {
+  isl::set Domain;
+  ExprRef Value;
+};
+
 struct Model {
   std::vector<Array> Arrays;
   std::vector<Statement> Statements;
@@ -145,6 +183,7 @@ struct Model {
   std::vector<RangeAssumption> Ranges;
   /// Pairs of arrays that are assumed not to overlap.
   std::vector<std::pair<ArrayId, ArrayId>> Apart;
+  std::vector<Scan> Scans;
 
   unsigned depth() const;
   bool isWritten(ArrayId A) const;

@@ -33,7 +33,8 @@ std::string toString(const Model &M) {
   for (const Array &A : M.Arrays) {
     if (A.Kind != Array::Memory)
       continue;
-    Text += "array " + A.Name + ", strides";
+    Text += "array " + A.Name + (A.Tables.empty() ? "" : " in a table") +
+            ", strides";
     for (const Poly &Stride : A.Strides)
       Text += " [" + Stride.str() + "]";
     Text += "\n";

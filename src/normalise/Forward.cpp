@@ -130,8 +130,8 @@ bool isWorthRecomputing(const Model &M, const Statement &Writer,
     if (E->Kind == Expr::Op && E->Class != OpClass::Free)
       Work += E->Class >= OpClass::Divide ? MostRepeated + 1 : 1;
   });
-  if (Writer.setsErrno() || Work <= MostRepeated)
-    return !Writer.setsErrno();
+  if (Writer.hasEffects() || Work <= MostRepeated)
+    return !Writer.hasEffects();
   auto ReadsIt = [&](const Statement &S) {
     return &S != &Reader &&
            std::ranges::any_of(S.reads(), [&](const ExprRef &E) {

@@ -28,7 +28,7 @@ void drop(Statement &S) { S.Domain = isl::set::empty(S.Domain.space()); }
 void removeUnread(Model &M) {
   std::set<ArrayId> Needed;
   auto Matters = [&](const Statement &S) {
-    return !isScalar(M, S.Target->Id) || S.setsErrno() ||
+    return !isScalar(M, S.Target->Id) || S.hasEffects() ||
            Needed.contains(S.Target->Id);
   };
   for (size_t Before = ~size_t(0); Before != Needed.size();) {
@@ -102,7 +102,7 @@ void expand(Model &M, ArrayId Scalar) {
     Statement &S = M.Statements[Id];
     Common = std::min(Common, commonDepth(M.Statements[Users[0]], S));
     // Of a value that is used after the loops, only the last is needed.
-    if (S.Target->Id == Scalar && !S.setsErrno() && Flows[Id].size() <= 1) {
+    if (S.Target->Id == Scalar && !S.hasEffects() && Flows[Id].size() <= 1) {
       isl::set Read = Flows[Id].empty() ? isl::set::empty(S.Domain.space())
                                         : simplified(Flows[Id][0].range());
       if (Read.is_empty() ||
@@ -140,6 +140,7 @@ Model normalise(Model M) {
   for (unsigned Round = 0; Round < MostRounds && forwardReads(M); ++Round)
     removeUnread(M);
   removeRepeatedStores(M);
+  splitReductions(M);
   if (M.Statements.size() > MostStatements)
     throw Refusal{Why::TooLarge, "more than " + std::to_string(MostStatements) +
                                      " statements"};

@@ -1,4 +1,5 @@
-// The steps of normalise. Each returns whether it changed the model.
+// The steps of normalise. Those that may fail return whether they changed the
+// model.
 
 #ifndef FACET_NORMALISE_STEPS_H
 #define FACET_NORMALISE_STEPS_H
@@ -13,6 +14,9 @@ bool mapOntoCell(Model &M, ArrayId Scalar);
 /// Replaces a read of a scalar with a read of the cell that has the same value,
 /// or with the computation that set it.
 bool forwardRead(Model &M, StmtId Reader, const ExprRef &Read);
+
+/// Gives reductions partial results, where that frees a loop for the lanes.
+void splitReductions(Model &M);
 
 } // namespace facet
 

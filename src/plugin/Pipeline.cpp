@@ -10,6 +10,7 @@
 #include "report/Verdict.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
@@ -20,8 +21,8 @@ namespace {
 class Optimiser {
 public:
   Optimiser(Function &Fn, FunctionAnalysisManager &Analyses, const Machine &Hw,
-            const Options &Opts)
-      : Analyses(Analyses), Hw(Hw), Opts(Opts),
+            const Options &Opts, unsigned &Transformed)
+      : Analyses(Analyses), Hw(Hw), Opts(Opts), Transformed(Transformed),
         Loops(Analyses.getResult<LoopAnalysis>(Fn)),
         Libraries(Analyses.getResult<TargetLibraryAnalysis>(Fn)) {
     for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&Fn))
@@ -72,23 +73,24 @@ private:
   }
 
   std::optional<Refusal> attempt(const Region &R) {
+    if (Transformed >= Opts.BisectLimit)
+      return Refusal{Why::PastBisectLimit};
     IslContext Isl(Opts.Budget);
-    try {
-      transform(R, Isl.get());
-      return std::nullopt;
-    } catch (const Refusal &Reason) {
-      return Isl.isSpent() ? Refusal{Why::OverBudget} : Reason;
-    } catch (const std::exception &Error) {
-      return Isl.isSpent() ? Refusal{Why::OverBudget}
-                           : Refusal{Why::Bug, Error.what()};
-    }
+    SideTable Table;
+    std::optional<Refusal> Refused =
+        refusalFrom(Isl, [&] { transform(R, Table, Isl.get()); });
+    // What follows from an opaque loop is best explained by that loop.
+    if (Refused && Table.Obstacle && Refused->kind() != RefusalKind::Bug &&
+        Refused->Reason != Why::UnknownExtent)
+      return Table.Obstacle;
+    return Refused;
   }
 
-  void transform(const Region &R, isl::ctx Isl) {
+  void transform(const Region &R, SideTable &Table, isl::ctx Isl) {
     auto Copy = std::make_unique<Clone>(R, Analyses);
     specialise(*Copy, Opts);
-    SideTable Table;
-    Model M = normalise(lift(*Copy, Table, Isl));
+
+    Model M = normalise(lift(*Copy, Opts, Table, Isl));
     if (R.Loops.size() > 1 && !mayFuseNests(M))
       throw Refusal{Why::NoGain};
     Dependences D = findDependences(M);
@@ -108,6 +110,12 @@ private:
       if (heightOf(*L) > 1)
         Verdicts.push_back(
             {L->getStartLoc(), L->getHeader(), summarise(P, Nest)});
+    if (++Transformed == Opts.BisectLimit)
+      errs() << "facet: nest " << Transformed
+             << ", the last to be transformed, is in "
+             << demangle(Copy->original().getName())
+             << (Place ? " at line " + std::to_string(Place.getLine()) : "")
+             << "\n";
     Taken.insert_range(R.Blocks);
     Replacements.push_back({R, std::move(Copy), Fast, Place});
   }
@@ -115,6 +123,7 @@ private:
   FunctionAnalysisManager &Analyses;
   const Machine &Hw;
   Options Opts;
+  unsigned &Transformed;
   const LoopInfo &Loops;
   const TargetLibraryInfo &Libraries;
   std::vector<llvm::Loop *> InOrder;
@@ -149,7 +158,7 @@ bool isOffLimits(const Function &Fn) {
 } // namespace
 
 bool optimise(Function &Fn, FunctionAnalysisManager &Analyses,
-              const Options &Opts) {
+              const Options &Opts, unsigned &Transformed) {
   // A nest has at least two blocks, between an entry and an exit.
   if (Fn.size() < 4 || isOffLimits(Fn) ||
       all_of(Analyses.getResult<LoopAnalysis>(Fn),
@@ -158,7 +167,7 @@ bool optimise(Function &Fn, FunctionAnalysisManager &Analyses,
   std::optional<Machine> Hw = describeTarget(Fn, Analyses, Opts);
   if (!Hw)
     return false;
-  Optimiser Nests(Fn, Analyses, *Hw, Opts);
+  Optimiser Nests(Fn, Analyses, *Hw, Opts, Transformed);
   Nests.visit(nullptr, nullptr);
   emitRemarks(Nests.Verdicts,
               Analyses.getResult<OptimizationRemarkEmitterAnalysis>(Fn));

@@ -8,8 +8,9 @@
 namespace facet {
 
 /// Optimises the function's loop nests, and returns whether it changed it.
+/// Transformed counts the nests of the whole module.
 bool optimise(llvm::Function &Fn, llvm::FunctionAnalysisManager &Analyses,
-              const Options &Opts);
+              const Options &Opts, unsigned &Transformed);
 
 } // namespace facet
 

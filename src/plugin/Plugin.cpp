@@ -1,6 +1,7 @@
-// Registers the options and the pass.
+// Registers the options and the passes.
 
 #include "plugin/Pipeline.h"
+#include "plugin/Printer.h"
 
 #include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -40,9 +41,12 @@ struct FacetPass : PassInfoMixin<FacetPass> {
     FunctionAnalysisManager &Analyses =
         Modules.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
     Options Opts = optionsFromFlags();
+    for (Function &Fn : M)
+      printModels(Fn, Analyses, Opts);
     bool Changed = false;
+    unsigned Transformed = 0;
     for (Function *Fn : to_vector(make_pointer_range(M)))
-      if (optimise(*Fn, Analyses, Opts)) {
+      if (optimise(*Fn, Analyses, Opts, Transformed)) {
         Analyses.invalidate(*Fn, PreservedAnalyses::none());
         Changed = true;
       }
@@ -54,6 +58,19 @@ struct FacetPass : PassInfoMixin<FacetPass> {
     return Kept;
   }
 };
+
+struct PrinterPass : PassInfoMixin<PrinterPass> {
+  static PreservedAnalyses run(Function &Fn,
+                               FunctionAnalysisManager &Analyses) {
+    Options Opts = optionsFromFlags();
+    Opts.PrintScops = true;
+    printModels(Fn, Analyses, Opts);
+    return PreservedAnalyses::all();
+  }
+  static bool isRequired() { return true; }
+};
+
+constexpr StringRef PrinterName = "print<facet-scops>";
 
 void registerPass(PassBuilder &Builder) {
   Builder.registerOptimizerEarlyEPCallback([](ModulePassManager &Passes,
@@ -67,7 +84,16 @@ void registerPass(PassBuilder &Builder) {
          ArrayRef<PassBuilder::PipelineElement>) {
         if (Name == "facet")
           Passes.addPass(FacetPass());
-        return Name == "facet";
+        if (Name == PrinterName)
+          Passes.addPass(createModuleToFunctionPassAdaptor(PrinterPass()));
+        return Name == "facet" || Name == PrinterName;
+      });
+  Builder.registerPipelineParsingCallback(
+      [](StringRef Name, FunctionPassManager &Passes,
+         ArrayRef<PassBuilder::PipelineElement>) {
+        if (Name == PrinterName)
+          Passes.addPass(PrinterPass());
+        return Name == PrinterName;
       });
 }
 

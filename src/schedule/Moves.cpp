@@ -70,6 +70,9 @@ std::vector<std::pair<StmtId, StmtId>> tiesOf(const Group &G) {
   std::vector<std::pair<StmtId, StmtId>> Ties;
   for (const Part &Writer : G.Parts) {
     const Statement &W = G.statement(Writer);
+    for (const Part &Other : G.Parts)
+      if (W.Unit && W.Unit == G.statement(Other).Unit && G.rank(Writer) > 0)
+        Ties.emplace_back(Writer.Stmt, Other.Stmt);
     if (!G.M->Arrays[W.Target->Id].isScratch() || G.rank(Writer) == 0)
       continue;
     std::optional<double> Cells;

@@ -12,7 +12,7 @@ namespace facet {
 using TileSizes = std::vector<int64_t>;
 
 /// Statements that share a temporary stay together while it would be large, or
-/// if it could then live in registers.
+/// if it could then live in registers. So do those of one unit.
 std::vector<std::pair<StmtId, StmtId>> tiesOf(const Group &G);
 
 /// Ways to narrow the parallel axes that no loop has narrowed yet.

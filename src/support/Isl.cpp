@@ -60,6 +60,19 @@ bool IslContext::isSpent() const {
   return Failed;
 }
 
+std::optional<Refusal> refusalFrom(const IslContext &Isl,
+                                   const std::function<void()> &Work) {
+  try {
+    Work();
+    return std::nullopt;
+  } catch (const Refusal &Reason) {
+    return Isl.isSpent() ? Refusal{Why::OverBudget} : Reason;
+  } catch (const std::exception &Error) {
+    return Isl.isSpent() ? Refusal{Why::OverBudget}
+                         : Refusal{Why::Bug, Error.what()};
+  }
+}
+
 Symbol symbolOf(const std::string &Name) {
   if (Name == "lane" || Name == "copy")
     return {Name == "lane" ? Symbol::Lane : Symbol::Copy};
@@ -193,6 +206,21 @@ isl::set simplified(const isl::set &S) {
 
 isl::map simplified(const isl::map &Map) {
   return Map.wrap().involves_locals() ? Map : Map.coalesce();
+}
+
+isl::set tidied(const isl::set &S) {
+  isl::set Merged = simplified(S);
+  if (Merged.n_basic_set() < 2)
+    return Merged;
+  isl::set Hull = hullOf(Merged);
+  return Hull.is_subset(Merged) ? Hull : Merged;
+}
+
+isl::set withDepth(const isl::set &S, unsigned Depth) {
+  unsigned Has = S.tuple_dim();
+  return Has <= Depth
+             ? callIsl(isl_set_add_dims, S, isl_dim_set, Depth - Has)
+             : callIsl(isl_set_project_out, S, isl_dim_set, Depth, Has - Depth);
 }
 
 isl::set hullOf(const isl::set &S) {

@@ -6,6 +6,7 @@
 #define FACET_SUPPORT_ISL_H
 
 #include "support/Poly.h"
+#include "support/Refusal.h"
 
 #include <isl/constraint.h>
 #include <isl/cpp.h>
@@ -29,6 +30,10 @@ public:
 private:
   isl_ctx *Ctx;
 };
+
+/// Runs the work, and says why if it was refused, ran out of budget or failed.
+std::optional<Refusal> refusalFrom(const IslContext &Isl,
+                                   const std::function<void()> &Work);
 
 /// An isl object that may be unset. isl's own classes throw when copied then.
 template <typename Object> class Nullable : public Object {
@@ -98,6 +103,10 @@ Interval distanceOf(const isl::map &Pairs, const Poly &From, const Poly &To);
 isl::set simplified(const isl::set &S);
 isl::map simplified(const isl::map &Map);
 
+/// The same, or else its hull if that has no further points.
+isl::set tidied(const isl::set &S);
+/// The set with dimensions added or projected out at its end.
+isl::set withDepth(const isl::set &S, unsigned Depth);
 /// A convex set without divisions that contains S.
 isl::set hullOf(const isl::set &S);
 /// The constraints, each "P >= 0", of a set that hullOf returned.

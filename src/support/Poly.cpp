@@ -32,7 +32,7 @@ bool isolate(std::vector<Poly> &Rows, unsigned First, unsigned Depth) {
 std::string Symbol::name() const {
   if (Kind == Lane || Kind == Copy)
     return Kind == Lane ? "lane" : "copy";
-  return "ipva"[Kind] + std::to_string(Index);
+  return (Kind == Row ? 'r' : "ipva"[Kind]) + std::to_string(Index);
 }
 
 void Poly::add(const Monomial &M, int64_t Factor) {
@@ -175,7 +175,7 @@ Poly operator*(const Poly &A, const Poly &B) {
   return Result;
 }
 
-std::string Poly::str() const {
+std::string Poly::str(const std::function<std::string(Symbol)> &NameOf) const {
   std::string Text;
   auto Append = [&](const Monomial &M, int64_t Factor) {
     if (Text.empty())
@@ -186,7 +186,7 @@ std::string Poly::str() const {
     if (M.empty() || std::abs(Factor) != 1)
       Product = std::to_string(std::abs(Factor));
     for (Symbol S : M)
-      Product += (Product.empty() ? "" : "*") + S.name();
+      Product += (Product.empty() ? "" : "*") + NameOf(S);
     Text += Product;
   };
   for (const auto &[M, Factor] : Terms)

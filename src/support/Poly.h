@@ -20,6 +20,8 @@ struct Symbol {
     Atom,    ///< A quotient, minimum or loaded value in a subscript.
     Lane,    ///< A point's offset along a register tile's lanes.
     Copy,    ///< A point's offset along a register tile's copies.
+    Row,     ///< Stands for the stride of subscript Index, which picks from a
+             ///< table.
   };
   Kinds Kind;
   unsigned Index = 0;
@@ -81,7 +83,8 @@ public:
   bool operator==(const Poly &) const = default;
   auto operator<=>(const Poly &) const = default;
 
-  std::string str() const;
+  std::string
+  str(const std::function<std::string(Symbol)> &NameOf = &Symbol::name) const;
 
 private:
   void add(const Monomial &M, int64_t Factor);

@@ -73,11 +73,11 @@ void unknown_base(long n, void **list) {
       ((double *)list)[i + 1] *= 3;
 }
 
-void unknown_extent(long n, double a[n][n], const double *table, const int *at) {
+void unknown_extent(long n, double a[n][n], const double *table, const int at[n][n]) {
   // CHECK: :[[#@LINE+1]]:3: remark: not optimised: a subscript of table depends on data, so overlap with other arrays cannot be checked (line [[#@LINE+3]]); declare the pointers restrict [
   for (long i = 0; i < n; i++)
     for (long j = 0; j < n; j++)
-      a[j][i] = table[at[j]];
+      a[j][i] = table[at[j][i]];
 }
 
 void no_gain(long n, double a[n][n]) {

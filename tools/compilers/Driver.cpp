@@ -47,6 +47,11 @@ Arguments pluginArguments(const Language &Lang, const std::string &Plugin,
   if (Lang.IsFlang)
     return Args;
 
+  // The printed model is in the IR's names, which clang otherwise drops.
+  if (any_of(ArrayRef({"print-scops", "print-instructions", "print-detect",
+                       "print-deps", "print-ast"}),
+             [&](StringRef Name) { return Options.isOn(Name); }))
+    Args.emplace_back("-fno-discard-value-names");
   // A ccache between us and clang hashes a plugin only if -load names it.
   Args.insert(Args.begin(), {"--start-no-unused-arguments", "-Xclang", "-load",
                              "-Xclang", Plugin});

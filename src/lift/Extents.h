@@ -1,0 +1,24 @@
+#ifndef FACET_LIFT_EXTENTS_H
+#define FACET_LIFT_EXTENTS_H
+
+#include "lift/Lifter.h"
+
+namespace facet {
+
+/// The least and greatest value of an atom that is data.
+struct DataRange {
+  Poly Least, Most;
+  /// Whether the source really reaches both.
+  bool IsTight;
+};
+
+/// Bounds an atom in a subscript of an access that has Depth loops around it:
+/// by a scan, if that is an order less work than the access, or else by its
+/// type. Written holds the bases of the arrays that are stored to.
+std::optional<DataRange>
+rangeOfData(Symbol Atom, unsigned Depth,
+            const llvm::DenseSet<llvm::Value *> &Written, Lifter &L);
+
+} // namespace facet
+
+#endif

@@ -1,0 +1,70 @@
+#ifndef FACET_LIFT_LIFTER_H
+#define FACET_LIFT_LIFTER_H
+
+#include "lift/Domains.h"
+#include "lift/Lift.h"
+#include "lift/Outline.h"
+#include "lift/Prepare.h"
+
+namespace facet {
+
+/// Where a load or store goes. Atoms are numbered as in Symbolic.
+struct Placement {
+  ArrayId Array;
+  std::vector<Poly> Subscripts;
+  /// { [i] -> Array[e] }
+  isl::map Cells;
+  /// Whether it touches all of those cells, if it runs.
+  bool IsExact = true;
+};
+
+/// A clone with its control flow and its arrays modelled: what the statements
+/// that are optimised and those that are printed are both built from.
+struct Lifter {
+  Lifter(Clone &C, const Options &Opts, SideTable &Table, isl::ctx Ctx);
+
+  Clone &C;
+  const Options &Opts;
+  SideTable &Table;
+  Predicates When;
+  DataBranches Branches;
+  LoopCalls Calls;
+  Symbolic Values;
+  Domains Blocks;
+  Model M;
+  llvm::DenseMap<const llvm::Instruction *, Placement> Placed;
+  /// The loads and stores of each of the model's first arrays.
+  std::vector<std::vector<llvm::Instruction *>> Accesses;
+  /// The value of each of the model's scans.
+  llvm::SetVector<llvm::Instruction *> Scanned;
+
+  /// Whether two accesses of one block may touch a cell in the same iteration,
+  /// one of them to write it.
+  bool conflict(const llvm::Instruction &A, const llvm::Instruction &B) const;
+  /// Adds what the integers' forms rest on, once every need is known.
+  void addAssumptions();
+
+private:
+  /// Rewrites the clone, and returns its endless loops.
+  Symbolic::LoopSet prepare();
+};
+
+/// Adds the user's arrays to the model, and their subscripts' needs to the
+/// blocks.
+void liftArrays(Lifter &L);
+
+/// Lists the pairs of arrays that the guard must find apart.
+void findOverlaps(Lifter &L);
+
+/// Adds a statement for each store, and for each value that must be kept in a
+/// scalar. Returns the block of each.
+std::vector<llvm::BasicBlock *> liftStatements(Lifter &L);
+
+/// Gives scalars that are copied to one another one name, where their values
+/// are never both needed, and drops those copies.
+void coalesceScalars(Model &M, const std::vector<llvm::BasicBlock *> &BlockOf,
+                     const llvm::Function &Fn);
+
+} // namespace facet
+
+#endif

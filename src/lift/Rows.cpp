@@ -1,0 +1,83 @@
+// LLVM keeps a row's pointer for the next iteration, rather than load it again.
+// Carrying the address of its entry instead shows which row it is:
+//
+//   r = a[0]; for i: { use(r); r = a[i + 1] }
+//   e = &a[0]; for i: { use(*e); e = &a[i + 1] }
+//
+// Legal because the nest is refused, or its guard fails, if it stores to a
+// table.
+
+#include "lift/Prepare.h"
+
+#include "llvm/IR/IRBuilder.h"
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+constexpr unsigned MostPhisInWeb = 16;
+
+/// The PHIs that feed this one, if all else that does is a loaded pointer.
+SmallSetVector<PHINode *, 8> webOf(PHINode &Phi, const Clone &C) {
+  SmallSetVector<PHINode *, 8> Web;
+  Web.insert(&Phi);
+  bool Varies = false;
+  for (unsigned N = 0; N < Web.size(); ++N)
+    for (Value *V : Web[N]->incoming_values()) {
+      if (auto *Other = dyn_cast<PHINode>(V); Other && N < MostPhisInWeb)
+        Web.insert(Other);
+      else if (entryOf(V, C))
+        Varies |= !C.isInvariant(V);
+      else
+        return {};
+    }
+  return Varies ? Web : decltype(Web)();
+}
+
+bool leadsToAccess(PHINode &Phi) {
+  return any_of(Phi.users(), [&](User *U) {
+    return isa<GetElementPtrInst>(U) || getLoadStorePointerOperand(U) == &Phi;
+  });
+}
+
+} // namespace
+
+Value *entryOf(Value *Pointer, const Clone &C) {
+  if (auto *Load = dyn_cast<LoadInst>(Pointer))
+    return Load->getPointerOperand();
+  return C.Preloaded.lookup(Pointer);
+}
+
+void reloadRows(Clone &C) {
+  DenseMap<PHINode *, PHINode *> Entries;
+  SmallVector<PHINode *> Rows, All;
+  for (BasicBlock &Block : C.function())
+    for (PHINode &Phi : Block.phis())
+      if (Phi.getType()->isPointerTy() && leadsToAccess(Phi))
+        Rows.push_back(&Phi);
+  erase_if(Rows, [&](PHINode *Phi) {
+    SmallSetVector<PHINode *, 8> Web = webOf(*Phi, C);
+    for (PHINode *Member : Web)
+      if (PHINode *&Entry = Entries[Member]; !Entry) {
+        Entry =
+            PHINode::Create(Member->getType(), 2, "", Member->getIterator());
+        All.push_back(Member);
+      }
+    return Web.empty();
+  });
+  for (PHINode *Phi : All)
+    for (auto [From, V] : zip(Phi->blocks(), Phi->incoming_values())) {
+      auto *Other = dyn_cast<PHINode>(V);
+      Entries[Phi]->addIncoming(Other ? Entries[Other] : entryOf(V, C), From);
+      if (!Other && C.Preloaded.contains(V))
+        C.Reloaded.insert(V);
+    }
+  for (PHINode *Phi : Rows) {
+    IRBuilder<> B(Phi->getParent(), Phi->getParent()->getFirstInsertionPt());
+    Phi->replaceAllUsesWith(
+        B.CreateAlignedLoad(Phi->getType(), Entries[Phi], Align(1)));
+  }
+}
+
+} // namespace facet
