@@ -39,6 +39,7 @@ add_library(Facet MODULE
   detect/Clone.cpp
   detect/Hoister.cpp
   detect/Instructions.cpp
+  detect/Lengths.cpp
   detect/Pairs.cpp
   detect/Periods.cpp
   detect/Region.cpp

@@ -30,7 +30,7 @@ bool isIndexArithmetic(const Instruction &I) {
   };
   return IsWord(&I) && all_of(I.operands(), IsWord) && !I.isIntDivRem() &&
          isa<BinaryOperator, SExtInst, ZExtInst, TruncInst, ICmpInst,
-             GetElementPtrInst>(I);
+             PtrToIntInst, GetElementPtrInst>(I);
 }
 
 /// The values from outside that a region uses.

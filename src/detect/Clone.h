@@ -79,6 +79,8 @@ public:
 
   /// Those of them that the body is to load again, and so must not overwrite.
   llvm::SmallSetVector<llvm::Value *, 4> Reloaded;
+  /// Integers of the body that the guard checks to be zero wherever they occur.
+  std::vector<llvm::WeakVH> MustBeZero;
   /// Functions that hold parts of the body, and go or stay with it.
   std::vector<llvm::Function *> Outlined;
 

@@ -96,6 +96,9 @@ void Hoister::tryHoist(Instruction &I, std::optional<Scope> Certain) {
     return;
   if (auto *Load = dyn_cast<LoadInst>(&I))
     return hoistLoad(*Load, Certain);
+  // In a description, reals are computed and tested where the source does so.
+  if (C.Purpose == Clone::ToDescribe && isa<FCmpInst>(I))
+    return;
   if (!isSafeToSpeculativelyExecute(&I) &&
       !(Certain && !Certain->When && I.isIntDivRem()))
     return;

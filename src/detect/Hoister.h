@@ -31,6 +31,8 @@ public:
   /// Makes the preamble require this side of a branch on an invariant.
   void assumeTaken(llvm::BranchInst &Branch, unsigned Side);
 
+  /// Whether it is one of the values that decide loops and addresses.
+  bool steers(llvm::Instruction &I) const { return Steering.contains(&I); }
   /// Whether it is a load that should move, and has not.
   bool isPending(llvm::Instruction &I) const;
   /// Whether it is a load whose value the preamble supplies.

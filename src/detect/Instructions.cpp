@@ -74,7 +74,9 @@ Refusal pairRefusal(const Instruction &I) {
 
 CallKind classify(const CallInst &Call, const TargetLibraryInfo &Libraries) {
   if (Call.isLifetimeStartOrEnd() || isa<AssumeInst>(Call) ||
-      isa<NoAliasScopeDeclInst>(Call) || Call.isDebugOrPseudoInst())
+      isa<NoAliasScopeDeclInst>(Call) || Call.isDebugOrPseudoInst() ||
+      is_contained({Intrinsic::donothing, Intrinsic::var_annotation},
+                   Call.getIntrinsicID()))
     return CallKind::Marker;
   if (isa<MemSetInst, MemTransferInst>(Call))
     return Call.isVolatile() ? CallKind::Opaque : CallKind::Fill;

@@ -13,6 +13,7 @@
 #include "detect/Specialise.h"
 
 #include "detect/Hoister.h"
+#include "detect/Lengths.h"
 
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -33,7 +34,12 @@ constexpr unsigned MostSteps = 1000;
 class Tracer {
 public:
   Tracer(Clone &C, const Spans &Body, Hoister &Mover)
-      : C(C), Body(Body), Mover(Mover) {}
+      : C(C), Body(Body), Mover(Mover) {
+    for (BasicBlock *Block : Body.Blocks)
+      for (Instruction &I : *Block)
+        if (LoadInst *Start = Mover.steers(I) ? startOfRow(I) : nullptr)
+          RowStarts[&I] = Start;
+  }
 
   /// Follows the source along an edge, and on until it reaches the end.
   void follow(BasicBlock *From, BasicBlock *Block, BasicBlock *End) {
@@ -44,6 +50,7 @@ public:
       enter(From, *Block);
       for (Instruction &I : make_early_inc_range(*Block)) {
         bool IsAccess = I.mayReadOrWriteMemory();
+        measureRow(I);
         Mover.tryHoist(I, IsCertain ? std::optional(Here) : std::nullopt);
         if (IsAccess)
           note(I);
@@ -58,25 +65,58 @@ public:
 private:
   bool hasPending(ArrayRef<BasicBlock *> Blocks) const {
     return any_of(Blocks, [&](BasicBlock *Block) {
-      return any_of(*Block, [&](Instruction &I) { return Mover.isPending(I); });
+      return any_of(*Block, [&](Instruction &I) {
+        return Mover.isPending(I) ||
+               (RowStarts.contains(&I) && !Mover.isReplaced(I));
+      });
     });
   }
 
   void note(Instruction &I) {
     if (I.mayWriteToMemory())
       Stores.insert(&I);
-    if (!Mover.isReplaced(I))
-      return;
-    IsCertain &= all_of(Stores, [&](Instruction *Store) {
+    if (Mover.isReplaced(I))
+      IsCertain &= isIntact(I);
+  }
+
+  /// Whether no store so far can have changed what the load reads.
+  bool isIntact(Instruction &Load) const {
+    return all_of(Stores, [&](Instruction *Store) {
       auto *Fill = dyn_cast<MemIntrinsic>(Store);
-      return isa<CallInst>(Store) && !Fill
-                 ? !I.getType()->isIntegerTy(32) // It may be errno.
-                 : areApartByType(C, I, *Store) ||
-                       areDistinctObjects(
-                           C, getLoadStorePointerOperand(&I),
-                           Fill ? Fill->getRawDest()
-                                : getLoadStorePointerOperand(Store));
+      if (isa<CallInst>(Store) && !Fill)
+        return !Load.getType()->isIntegerTy(32); // It may be errno.
+      return areApartByType(C, Load, *Store) ||
+             areDistinctObjects(C, getLoadStorePointerOperand(&Load),
+                                Fill ? Fill->getRawDest()
+                                     : getLoadStorePointerOperand(Store));
     });
+  }
+
+  /// Takes the length of the first row for that of all.
+  void measureRow(Instruction &End) {
+    LoadInst *Start = RowStarts.lookup(&End);
+    RowStarts.erase(&End);
+    if (!Start || !IsCertain || C.isInvariant(End.getOperand(0)) ||
+        !isIntact(End))
+      return;
+    IRBuilder<> B(C.preambleEnd());
+    SmallVector<Value *, 2> Ends;
+    for (Instruction *Load : {static_cast<Instruction *>(Start), &End}) {
+      Value *Address = current(Load->getOperand(0));
+      if (!Address)
+        return;
+      if (Here.When)
+        Address = B.CreateSelect(Here.When, Address, C.harmlessAddress());
+      Ends.push_back(B.CreatePtrToInt(
+          B.CreateAlignedLoad(End.getType(), Address, Align(1)),
+          End.getDataLayout().getIntPtrType(End.getType())));
+    }
+    Value *Length = B.CreateSub(Ends[1], Ends[0]),
+          *IsFilled = B.CreateIsNotNull(Length);
+    C.require(Here.When ? B.CreateSelect(Here.When, IsFilled, B.getTrue())
+                        : IsFilled,
+              true);
+    assumeLength(C, *Start, cast<LoadInst>(End), Length);
   }
 
   /// The source runs some of these blocks, in some order.
@@ -239,6 +279,9 @@ private:
   const Spans &Body;
   Hoister &Mover;
   Hoister::Scope Here;
+  /// The loads of the ends of rows that have not been met yet, with their
+  /// starts.
+  DenseMap<Instruction *, LoadInst *> RowStarts;
   /// The values of the PHIs at this step.
   ValueMap<Value *, Value *> Phis;
   DenseMap<Loop *, unsigned> Iterations;

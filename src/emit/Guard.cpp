@@ -21,6 +21,9 @@ public:
     G.branch();
     for (const RangeAssumption &R : M.Ranges)
       checkRange(R);
+    for (auto [N, S] : enumerate(M.Scans))
+      if (S.MustBeZero)
+        emitScan(F, G, N);
     for (ArrayId A = 0; A < M.Arrays.size(); ++A)
       if (M.Arrays[A].Kind == Array::Memory && M.Arrays[A].IsStoredTo)
         checkShape(A);
@@ -60,14 +63,11 @@ private:
     checkRows(F, G, InTables, Others, ScratchLimit);
   }
 
-  /// The array's cells. The scans that bound them run only if they are needed,
-  /// and once the model is known to say what the source reads.
+  /// The array's cells. The scans that bound them run only if they are needed.
   const isl::set &touched(ArrayId Id) {
     for (Symbol S : parametersOf(M.Arrays[Id].Touched))
-      if (S.Kind == Symbol::Var && !F.Symbols.contains(S)) {
-        G.branch();
+      if (S.Kind == Symbol::Var && !F.Symbols.contains(S))
         emitScan(F, G, S.Index / 2);
-      }
     return M.Arrays[Id].Touched;
   }
 

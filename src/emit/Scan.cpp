@@ -45,6 +45,8 @@ Value *evaluate(Frame &F, const ExprRef &Root,
 void emitScan(Frame &F, Guard &G, unsigned Number) {
   IRBuilder<> &B = F.B;
   const Scan &S = F.P.M.Scans[Number];
+  // Only then is the model known to say what the source reads.
+  G.branch();
   std::vector<Poly> Used(S.Domain.tuple_dim());
   forEachNode({S.Value}, [&](const ExprRef &E) {
     for (const Poly &P : E->Subscripts)
@@ -65,9 +67,10 @@ void emitScan(Frame &F, Guard &G, unsigned Number) {
                  });
   Value *Low = F.Symbols[{Symbol::Var, 2 * Number}] = Load(Least);
   Value *High = F.Symbols[{Symbol::Var, 2 * Number + 1}] = Load(Most);
-  G.require(B.CreateICmpSGE(Low, B.getInt64(-LargestParameter)));
+  int64_t Limit = S.MustBeZero ? 0 : LargestParameter;
+  G.require(B.CreateICmpSGE(Low, B.getInt64(-Limit)));
   G.require(B.CreateICmpSLE(Low, High));
-  G.require(B.CreateICmpSLE(High, B.getInt64(LargestParameter)));
+  G.require(B.CreateICmpSLE(High, B.getInt64(Limit)));
   G.branch();
 }
 

@@ -196,8 +196,9 @@ void liftArrays(Lifter &L) {
   DenseSet<Value *> Written;
   for (const std::vector<Path> &Paths : Arrays)
     for (const Path &P : Paths)
-      if (isa<StoreInst>(P.Access))
+      if (isa<StoreInst>(P.Access) && P.Offsets.size() == 1)
         Written.insert(P.Base);
+  scanAssumedValues(Written, L);
 
   for (auto [Id, Paths] : enumerate(Arrays)) {
     Value *Base = Paths[0].Base;

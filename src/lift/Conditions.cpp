@@ -76,26 +76,54 @@ isl::pw_aff Symbolic::toIsl(const Poly &P, const isl::space &Space) {
   return Sum;
 }
 
-/// Two offsets from one base, which the guard keeps from wrapping.
+/// The bytes from one invariant pointer to another, as a multiple of Step.
+Poly Symbolic::distance(Value *From, Value *To, int64_t Step,
+                        std::set<Need> &Needs) {
+  auto [It, IsNew] = Distances.try_emplace({From, To, Step});
+  if (IsNew) {
+    IRBuilder<> Builder(C.preambleEnd());
+    Value *Bytes =
+        Builder.CreateSub(Builder.CreatePtrToInt(To, Builder.getInt64Ty()),
+                          Builder.CreatePtrToInt(From, Builder.getInt64Ty()));
+    It->second = {parameter(Bytes),
+                  parameter(Builder.CreateSDiv(Bytes, Builder.getInt64(Step)))};
+  }
+  auto [Bytes, Steps] = It->second;
+  boundParameters(Bytes, Needs);
+  Needs.insert({Bytes - Steps * Step, 0, 0});
+  return Steps * Step;
+}
+
+/// Compares offsets from one base, which the guard keeps from wrapping.
 std::optional<Symbolic::Comparison>
 Symbolic::addressComparison(ICmpInst &Compare) {
   Form Left = formOf(Compare.getOperand(0)),
        Right = formOf(Compare.getOperand(1));
-  if (!Left.Base || Left.Base != Right.Base || Compare.isSigned() ||
-      hasData(Left.Value - Right.Value))
+  Poly Gap = Left.Value - Right.Value;
+  if (!Left.Base || !Right.Base || Compare.isSigned() || hasData(Gap))
     return std::nullopt;
+  // An iterator runs from one pointer to another.
+  if (Left.Base != Right.Base) {
+    if (!C.isInvariant(Left.Base) || !C.isInvariant(Right.Base) ||
+        !Gap.has(Symbol::Counter))
+      return std::nullopt;
+    auto [Moving, End] = Left.Value.has(Symbol::Counter)
+                             ? std::tie(Left, Right)
+                             : std::tie(Right, Left);
+    End.Value += distance(Moving.Base, End.Base, Gap.content(), End.Needs);
+    End.Base = Moving.Base;
+  }
   unsigned Bits = C.function().getDataLayout().getPointerSizeInBits();
   // Their order is that of the offsets unless an address passes zero.
-  if (!Compare.isEquality()) {
+  if (!Compare.isEquality() && C.Purpose == Clone::ToOptimise) {
     if (!C.isInvariant(Left.Base) || hasData(Left.Value))
       return std::nullopt;
     IRBuilder<> Builder(C.preambleEnd());
     Value *Number = Builder.CreatePtrToInt(Left.Base, Builder.getInt64Ty());
     for (const Poly &Offset : {Left.Value, Right.Value}) {
       boundParameters(Offset, Left.Needs);
-      if (C.Purpose == Clone::ToOptimise)
-        Left.Needs.insert({Offset + parameter(Number), 0,
-                           Bits < 64 ? int64_t(maxUIntN(Bits)) : INT64_MAX});
+      Left.Needs.insert({Offset + parameter(Number), 0,
+                         Bits < 64 ? int64_t(maxUIntN(Bits)) : INT64_MAX});
     }
   }
   Left.Value = linearise(Left.Value - Right.Value, Left.Needs);
@@ -170,6 +198,12 @@ bool Symbolic::hasDivision(const Poly &P) {
   });
 }
 
+std::optional<Form> Symbolic::oddnessTest(Value *Condition) {
+  auto *Trunc = dyn_cast<TruncInst>(Condition);
+  return Trunc && !C.isInvariant(Trunc) ? affine(Trunc->getOperand(0), true)
+                                        : std::nullopt;
+}
+
 bool Symbolic::isAffine(Value *Condition, bool AllowDivisions) {
   if (C.isInvariant(Condition))
     return true;
@@ -184,6 +218,8 @@ bool Symbolic::isAffine(Value *Condition, bool AllowDivisions) {
                                           !hasDivision(Sides->Right.Value)));
   } else if (matchLogic(Condition, A, B)) {
     Result = isAffine(A, AllowDivisions) && (!B || isAffine(B, AllowDivisions));
+  } else {
+    Result = AllowDivisions && oddnessTest(Condition);
   }
   return AffineConditions[Key] = Result;
 }
@@ -201,6 +237,8 @@ void Symbolic::addNeedsOf(Value *Condition, std::set<Need> &Needs) {
     } else if (matchLogic(Parts[N], A, B)) {
       Parts.insert(A);
       Parts.insert(B ? B : A);
+    } else if (std::optional<Form> Number = oddnessTest(Parts[N])) {
+      Needs.merge(Number->Needs);
     }
   }
 }
@@ -221,12 +259,12 @@ isl::set Symbolic::setOf(Value *Condition, const isl::space &Space) {
       isl::pw_aff Zero = toIsl(0, Space);
       isl::set Differ = Sides->Right.Value.constant() < 0 ? Left.ge_set(Zero)
                                                           : Left.lt_set(Zero);
-      return simplified(Result.subtract(Differ).unite(Differ.subtract(Result)));
+      return simplified(without(Result, Differ).unite(without(Differ, Result)));
     }
   } else if (matchLogic(Condition, A, B)) {
     isl::set First = setOf(A, Space);
     if (!B)
-      return isa<FreezeInst>(Condition) ? First : All.subtract(First);
+      return isa<FreezeInst>(Condition) ? First : without(All, First);
     isl::set Second = setOf(B, Space);
     isl::set Result =
         simplified(match(Condition, m_LogicalAnd()) ? First.intersect(Second)
@@ -235,6 +273,8 @@ isl::set Symbolic::setOf(Value *Condition, const isl::space &Space) {
       throw Refusal{Why::TooLarge, "too many cases in a condition"};
     return Result;
   }
+  if (std::optional<Form> Number = oddnessTest(Condition))
+    return toIsl(Number->Value, Space).mod(2).eq_set(toIsl(1, Space));
   return whereNonNegative(All, Poly(parameter(Condition)) - 1);
 }
 

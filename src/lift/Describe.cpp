@@ -218,8 +218,8 @@ private:
     const Placement &Place = L.Placed.at(&Copy);
     isl::map Cells = From.cellsOf(Copy, Domain.tuple_dim());
     bool IsSure = Place.IsExact && !L.Branches.around(Copy.getParent());
-    if (Domain.tuple_dim() == 0 ||
-        Cells.domain_tuple_dim() != Place.Cells.domain_tuple_dim() || !IsSure)
+    if (Cells.domain_tuple_dim() != Place.Cells.domain_tuple_dim() || !IsSure ||
+        Cells.n_basic_map() > 1)
       Cells = Cells.gist_domain(Domain).gist_params(Domain.params());
     return {isa<LoadInst>(Copy) ? Scop::Access::Read
             : IsSure            ? Scop::Access::MustWrite
@@ -232,7 +232,8 @@ private:
     const isl::set &Domain = L.Blocks.find(Copy.getParent())->Iterations;
     Scop::Access A = memoryAccess(Copy, Domain);
     A.Cells = A.Cells.set_domain_tuple("Stmt_" + Named.word(*Load.getParent()));
-    isl::set When = simplified(Domain.params());
+    isl::set When =
+        callIsl(isl_set_remove_redundancies, simplified(Domain.params()));
     // Loads of one cell are hoisted as one.
     auto [It, IsNew] =
         Hoisted.try_emplace({L.Placed.at(&Copy).Array,
@@ -376,7 +377,9 @@ private:
       std::string Name =
           Named.unique(D.Name + suffixOf(Seen[{D.Home, D.Name}]++));
       Scop::Statement Each{
-          callIsl(isl_set_set_tuple_name, D.Home->Iterations, Name.c_str())};
+          callIsl(isl_set_set_tuple_name,
+                  callIsl(isl_set_remove_redundancies, D.Home->Iterations),
+                  Name.c_str())};
       for (Scop::Access A : D.Accesses) {
         A.Cells = A.Cells.set_domain_tuple(Name);
         Each.Accesses.push_back(A);

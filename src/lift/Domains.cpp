@@ -58,8 +58,7 @@ public:
     findContext();
     for (Domains::Block &B : Result.Blocks) {
       if (C.Purpose == Clone::ToOptimise)
-        B.Iterations =
-            simplified(B.Iterations.intersect_params(Result.Context));
+        B.Iterations = tidied(B.Iterations.intersect_params(Result.Context));
       if (B.Iterations.n_basic_set() > MostPieces)
         throw Refusal{Why::TooLarge, "too many cases in its conditions"};
     }
@@ -145,9 +144,9 @@ private:
     Later = callIsl(isl_map_order_lt, Later, isl_dim_in, Depth - 1, isl_dim_out,
                     Depth - 1);
     isl::set Ends = tidied(withDepth(Leaving, Depth - 1));
-    isl::set Runs = tidied(Endless.intersect(withDepth(Ends, Depth))
-                               .subtract(Leaving.apply(Later)));
-    Forbidden.emplace_back(Preheader, Entered.subtract(Ends));
+    isl::set Runs = tidied(without(Endless.intersect(withDepth(Ends, Depth)),
+                                   Leaving.apply(Later)));
+    Forbidden.emplace_back(Preheader, without(Entered, Ends));
 
     for (Domains::Block &B : drop_begin(Result.Blocks, First))
       B.Iterations = simplified(
@@ -173,7 +172,7 @@ private:
       Values.addNeedsOf(Condition, B.Needs);
       isl::set True = Values.setOf(Condition, B.Iterations.space());
       IfTrue = B.Iterations.intersect(True);
-      IfFalse = B.Iterations.subtract(True);
+      IfFalse = without(B.Iterations, True);
       if (Loop *L = C.Loops.getLoopFor(B.Source);
           L && L->isLoopExiting(B.Source)) {
         InBounds.merge(parametersOf(True));
@@ -183,7 +182,7 @@ private:
               between(True.space().universe_set(), -1, counter(Depth - 1), -1);
           Unguarded.emplace_back(L->getLoopPreheader(),
                                  withDepth(L->contains(Branch->getSuccessor(0))
-                                               ? Before.subtract(True)
+                                               ? without(Before, True)
                                                : Before.intersect(True),
                                            Depth - 1));
         }
@@ -248,15 +247,15 @@ private:
       isl::set Bad = Points.intersect(iterations(Block)).params();
       if (Bad.is_disjoint(Context))
         continue;
-      isl::set Rest = usualPiece(Context.subtract(Bad));
+      isl::set Rest = usualPiece(without(Context, Bad));
       if (!Rest.is_empty() && capsIn(Rest) <= capsIn(Context))
         Context = Rest;
     }
     for (auto &[Block, Points] : Forbidden) {
       isl::set Bad = Points.intersect(iterations(Block)).params();
       if (!Bad.is_disjoint(Context))
-        Context = Narrows ? usualPiece(Context.subtract(Bad))
-                          : simplified(Context.subtract(Bad));
+        Context = Narrows ? usualPiece(without(Context, Bad))
+                          : simplified(without(Context, Bad));
     }
     if (Context.is_empty())
       throw Refusal{Why::NeverRuns};

@@ -19,6 +19,9 @@ std::optional<DataRange>
 rangeOfData(Symbol Atom, unsigned Depth,
             const llvm::DenseSet<llvm::Value *> &Written, Lifter &L);
 
+/// Adds a scan for each value that the clone takes to be zero.
+void scanAssumedValues(const llvm::DenseSet<llvm::Value *> &Written, Lifter &L);
+
 } // namespace facet
 
 #endif

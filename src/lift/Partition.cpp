@@ -60,9 +60,13 @@ private:
     else if (!isa<PHINode>(S.Inst))
       append_range(Values, S.Inst->operand_values());
     SmallVector<unsigned> Found;
-    for (Value *V : Values)
+    for (Value *V : Values) {
+      // An address is no step, but the row that it lies in may be.
+      while (!Number.contains(V) && isa<GetElementPtrInst>(V))
+        V = cast<GetElementPtrInst>(V)->getPointerOperand();
       if (auto It = Number.find(V); It != Number.end())
         Found.push_back(It->second);
+    }
     return Found;
   }
 

@@ -51,10 +51,13 @@ bool Source::canMove(const Instruction &Load) {
       (L.Branches.around(Copy->getParent()) &&
        !isSafeToSpeculativelyExecute(&Load)))
     return false;
-  isl::set Cell = cellsOf(*Copy, 0).range();
+  auto AllCells = [&](Instruction *Access) {
+    return L.Blocks.find(Access->getParent())
+        ->Iterations.apply(L.Placed.at(Access).Cells);
+  };
+  isl::set Cell = AllCells(Copy);
   return none_of(L.Accesses[L.Placed.at(Copy).Array], [&](Instruction *Other) {
-    return isa<StoreInst>(Other) &&
-           !cellsOf(*Other, 0).range().is_disjoint(Cell);
+    return isa<StoreInst>(Other) && !AllCells(Other).is_disjoint(Cell);
   });
 }
 
@@ -72,7 +75,7 @@ isl::map Source::cellsOf(const Instruction &Access, unsigned Depth) {
   isl::map Cells = L.Placed.at(&Access).Cells;
   const Domains::Block &Block = *L.Blocks.find(Access.getParent());
   unsigned Inner = Cells.domain_tuple_dim() - Depth;
-  if (Depth == 0 || Inner || L.Branches.around(Block.Source))
+  if (Inner || L.Branches.around(Block.Source))
     Cells = Cells.intersect_domain(Block.Iterations);
   return simplified(
       callIsl(isl_map_project_out, Cells, isl_dim_in, Depth, Inner));

@@ -59,8 +59,9 @@ public:
       emitBlock(*B);
     for (Instruction *Source : L.Scanned) {
       Domains::Block &B = *L.Blocks.find(Source->getParent());
-      M.Scans.push_back(
-          {B.Iterations, Expressions(L, B, ScalarTable()).of(Source)});
+      M.Scans.push_back({B.Iterations,
+                         Expressions(L, B, ScalarTable()).of(Source),
+                         is_contained(C.MustBeZero, Source)});
     }
     return std::move(BlockOf);
   }

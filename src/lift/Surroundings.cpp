@@ -127,7 +127,7 @@ void describeSurroundings(Scop &S, Source &From, Names &Named) {
         Invalid.unite(overrunsOf(A, InMemory.emplace_back(arrayOf(Id, From))));
   S.Arrays.insert(S.Arrays.begin(), InMemory.begin(), InMemory.end());
   for (const RangeAssumption &R : L.M.Ranges)
-    Invalid = simplified(Invalid.unite(violationsOf(R)));
+    Invalid = Invalid.unite(violationsOf(R));
 
   auto CellsOf = [&](const Array &A) {
     isl::set Cells = A.HasUnknownExtent ? A.Touched.space().universe_set()
@@ -148,7 +148,14 @@ void describeSurroundings(Scop &S, Source &From, Names &Named) {
                          Symbol{Symbol::Param, unsigned(N)},
                          P.IsSigned ? maxIntN(P.Bits) : maxUIntN(P.Bits));
   }
-  S.Invalid = simplified(Invalid.intersect(Possible)).gist(Possible);
+  // Merging cases takes time that grows fast with their number.
+  constexpr unsigned MostMerged = 12;
+  S.Invalid = isl::set::empty(Invalid.space());
+  Invalid.foreach_basic_set([&](const isl::set &Case) {
+    S.Invalid = S.Invalid.unite(Case.gist(Possible));
+    if (S.Invalid.n_basic_set() <= MostMerged)
+      S.Invalid = simplified(S.Invalid);
+  });
 }
 
 } // namespace facet

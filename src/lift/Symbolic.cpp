@@ -115,6 +115,8 @@ Form Symbolic::compute(Value *V) {
   std::optional<Form> F;
   if (V->getType()->isIntegerTy(1))
     F = std::nullopt;
+  else if (isa<BitCastInst>(V) && V->getType()->isPointerTy())
+    F = formOf(cast<BitCastInst>(V)->getOperand(0));
   else if (auto *Gep = dyn_cast<GEPOperator>(V))
     F = address(*Gep);
   else if (auto *Phi = dyn_cast<PHINode>(V))
@@ -280,6 +282,15 @@ Value *Symbolic::materialise(const Poly &P) {
 
 std::optional<Form> Symbolic::arithmetic(BinaryOperator &I) {
   // The distance between two addresses is a size, but they are not.
+  if (Value *To = nullptr, *From = nullptr;
+      match(&I, m_Sub(m_PtrToIntOrAddr(m_Value(To)),
+                      m_PtrToIntOrAddr(m_Value(From)))) &&
+      bitsOf(&I) <= I.getDataLayout().getPointerSizeInBits()) {
+    Form Left = formOf(To), Right = formOf(From);
+    Left.addNeeds(Right);
+    if (Left.Base && Left.Base == Right.Base)
+      return Form{.Value = Left.Value - Right.Value, .Needs = Left.Needs};
+  }
   if (any_of(I.operands(), IsaPred<PtrToIntInst, PtrToAddrInst>))
     return std::nullopt;
   Form F = formOf(I.getOperand(0));

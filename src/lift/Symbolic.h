@@ -113,6 +113,10 @@ private:
   };
   std::optional<Comparison> comparison(llvm::ICmpInst &Compare);
   std::optional<Comparison> addressComparison(llvm::ICmpInst &Compare);
+  Poly distance(llvm::Value *From, llvm::Value *To, int64_t Step,
+                std::set<Need> &Needs);
+  /// The number whose lowest bit the condition is, if it is affine.
+  std::optional<Form> oddnessTest(llvm::Value *Condition);
   /// Whether the branch that leads along the edge makes the polynomial zero.
   bool isZeroOnEdge(const Poly &P, llvm::BasicBlock *From, llvm::BasicBlock *To,
                     std::set<Need> &Needs);
@@ -135,6 +139,10 @@ private:
   std::vector<Atom> Atoms;
   /// Parameters that stand for a product, or a quotient by the second number.
   std::map<std::pair<Poly::Monomial, int64_t>, Symbol> Derived;
+  /// Between two pointers: in bytes, and in steps of the given length.
+  std::map<std::tuple<llvm::Value *, llvm::Value *, int64_t>,
+           std::pair<Poly, Poly>>
+      Distances;
 };
 
 } // namespace facet

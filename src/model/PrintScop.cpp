@@ -114,11 +114,12 @@ std::string loopsText(const Scop &S) {
         Schedule.unite(Named(scheduleOf(Each).intersect_domain(Each.Domain)));
   isl::ast_build Build =
       isl::ast_build::from_context(Named.Context.space().universe_set());
-  std::string Text =
-      ":: isl ast :: " + S.Function + " :: " + S.Entry + "---" + S.Exit +
-      "\n\nif (" +
-      Build.expr_from(Named(simplified(S.Assumed.subtract(S.Invalid))))
-          .to_C_str();
+  std::string Text = ":: isl ast :: " + S.Function + " :: " + S.Entry + "---" +
+                     S.Exit + "\n\nif (" +
+                     Build.expr_from(Named(S.Assumed)).to_C_str();
+  S.Invalid.foreach_basic_set([&](const isl::set &Case) {
+    Text += " && !(" + Build.expr_from(Named(Case)).to_C_str() + ")";
+  });
   for (const auto &[One, Other] : S.Apart)
     Text += std::string(" && apart(") + isl_set_get_tuple_name(One.get()) +
             ", " + isl_set_get_tuple_name(Other.get()) + ")";

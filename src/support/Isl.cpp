@@ -216,6 +216,16 @@ isl::set tidied(const isl::set &S) {
   return Hull.is_subset(Merged) ? Hull : Merged;
 }
 
+isl::set without(isl::set S, const isl::set &Out) {
+  constexpr unsigned MostPieces = 64;
+  Out.foreach_basic_set([&](const isl::set &Piece) {
+    S = S.subtract(Piece);
+    if (S.n_basic_set() > MostPieces)
+      throw Refusal{Why::TooLarge, "too many cases in its conditions"};
+  });
+  return S;
+}
+
 isl::set withDepth(const isl::set &S, unsigned Depth) {
   unsigned Has = S.tuple_dim();
   return Has <= Depth

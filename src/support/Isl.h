@@ -105,6 +105,9 @@ isl::map simplified(const isl::map &Map);
 
 /// The same, or else its hull if that has no further points.
 isl::set tidied(const isl::set &S);
+/// S without the points of Out. Refuses the nest if that takes many pieces,
+/// whose number can double with each piece of Out.
+isl::set without(isl::set S, const isl::set &Out);
 /// The set with dimensions added or projected out at its end.
 isl::set withDepth(const isl::set &S, unsigned Depth);
 /// A convex set without divisions that contains S.

@@ -1,10 +1,26 @@
-! Fortran's arrays: explicit shape, lower bounds, descriptors and array syntax.
+! Fortran's arrays: explicit shape, lower bounds, descriptors, derived types and array syntax.
 ! RUN: mkdir -p %t.modules
 ! RUN: %force -O3 -march=native -ffp-contract=off -module-dir %t.modules | FileCheck %s
 
 module kernels
   implicit none
+  type grid
+    real(8), allocatable :: cells(:, :)
+    real(8) :: weight
+  end type
 contains
+
+  ! CHECK-DAG: @_QMkernelsPderived_type ran fast
+  subroutine derived_type(g, a)
+    type(grid), intent(inout) :: g
+    real(8), allocatable, intent(in) :: a(:, :)
+    integer :: i, j
+    do i = lbound(a, 1), ubound(a, 1)
+      do j = lbound(a, 2) + 1, ubound(a, 2)
+        g%cells(i, j) = g%cells(i, j - 1) + g%weight * a(i, j)
+      end do
+    end do
+  end subroutine
 
   ! CHECK-DAG: @_QMkernelsPexplicit_shape ran fast
   subroutine explicit_shape(n, m, p, c, a, b)
@@ -78,7 +94,13 @@ contains
   subroutine trial(n, m, p)
     integer, intent(in) :: n, m, p
     real(8) :: c(n, m), a(n, p), b(p, m)
+    type(grid) :: g, h
     call fill(c, n * m)
+    g = grid(c, 0.3d0)
+    h = g
+    !dir$ noinline
+    call derived_type(g, h%cells)
+    call show('derived_type', g%cells)
     call fill(a, n * p)
     call fill(b, p * m)
     !dir$ noinline
