@@ -22,6 +22,7 @@ add_library(FacetCore STATIC
   normalise/Forward.cpp
   normalise/MapOntoCell.cpp
   normalise/Normalise.cpp
+  normalise/Privatise.cpp
   normalise/Reductions.cpp
   report/Summary.cpp
   schedule/Bands.cpp

@@ -14,5 +14,11 @@ endforeach()
 
 add_test(NAME random
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/random/run
-          --facet ${PROJECT_BINARY_DIR}/bin --seed 1 --count 40)
+          --facet ${PROJECT_BINARY_DIR}/bin --seed 1 --count 30 --jobs 2)
 set_tests_properties(random PROPERTIES TIMEOUT 900)
+
+foreach(Generator csmith stress)
+  add_test(NAME ${Generator}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/random/foreign ${Generator}
+            --build ${PROJECT_BINARY_DIR} --jobs 2)
+endforeach()

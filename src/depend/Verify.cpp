@@ -121,6 +121,13 @@ public:
     }
     if (N.Kind == Node::Repeat) {
       checkLoop(N.Loop, Open, Stored);
+      if (N.Loop.IsPipelined) {
+        require(N.Children.at(0).Kind == Node::Repeat,
+                "a pipeline has no steps");
+        for (const Conflict &C : Open)
+          require(!goes(C, N.Children[0].Loop.Position, -1),
+                  "a pipeline's stage looks ahead");
+      }
       std::vector<Part> Inside = N.Loop.enter(N.Parts);
       std::set<Symbol> Outside = Enclosing;
       Enclosing.insert({N.Loop.Var, N.Loop.Last.value_or(N.Loop.Var)});
@@ -246,7 +253,7 @@ private:
   void checkTile(const Node &N, Conflicts Open,
                  const std::set<ArrayId> &Stored) {
     const RegisterTile &T = N.Registers;
-    if (T.Lanes)
+    if (T.Lanes && !T.IsWavefront)
       for (const Conflict &C : Open)
         require(!crosses(C, T.Lanes->Position), "lanes share a dependence");
     std::vector<Part> Parts = N.Parts;
@@ -265,6 +272,8 @@ private:
         Poly Gap = distanceOn(C.Pairs, A.at(C.First), A.at(C.Second));
         C.Pairs = between(C.Pairs.wrap(), 0, Gap, 0).unwrap();
       }
+      require(!T.IsWavefront || !crosses(C, T.Lanes->Position),
+              "a wavefront has a dependence along it");
       require(partOf(Parts, C.First) < partOf(Parts, C.Second) ||
                   C.Pairs.is_empty(),
               "a tile's statements are out of order");

@@ -7,6 +7,7 @@
 #include "llvm/Analysis/CFG.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
@@ -360,6 +361,7 @@ void Clone::refresh() {
     simplifyLoop(L, &Dominators, &Loops, nullptr, nullptr, nullptr, false);
   for (Loop *L : Loops)
     formLCSSARecursively(*L, Dominators, &Loops, nullptr);
+  assert(!verifyFunction(*Fn, &errs()));
 }
 
 } // namespace facet

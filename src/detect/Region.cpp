@@ -4,6 +4,7 @@
 
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/PatternMatch.h"
 
 #include <deque>
 
@@ -95,6 +96,19 @@ Region regionOf(Loop &L, const TargetLibraryInfo &Libraries) {
   Region R{{&L}, {L.block_begin(), L.block_end()}};
   findExit(L, R);
   return R;
+}
+
+void screenFusedSums(const Region &R) {
+  using namespace PatternMatch;
+  for (Loop *Outer : R.Loops)
+    for (Loop *L : Outer->getLoopsInPreorder())
+      for (PHINode &Phi : L->getHeader()->phis())
+        for (Value *Next : Phi.incoming_values())
+          if (L->isInnermost() &&
+              match(Next, m_Intrinsic<Intrinsic::fmuladd>(m_Value(), m_Value(),
+                                                          m_Specific(&Phi))) &&
+              Phi.hasOneUse() && !cast<Instruction>(Next)->hasAllowReassoc())
+            throw refusalAt(*cast<Instruction>(Next), Why::UnstableSum);
 }
 
 bool extendRegion(Region &R, const LoopInfo &Loops,

@@ -51,7 +51,12 @@ void findUncached(const Node &N, const std::vector<Array> &Arrays,
         continue;
       Members[familyOf(*E, M)].emplace_back(&N.Parts[I], E);
       // Elements of several cells may overlap even within a family.
-      if (!E->isPlainCell() || E->Type.bytes() != Arrays[E->Id].Unit)
+      // A wavefront may find a conditional read among the cells that it stores.
+      bool IsFound = N.Registers.IsWavefront && E != M.Target &&
+                     E->Operands.empty() && !E->IsNominal &&
+                     Shape.Written.contains(familyOf(*E, M));
+      if ((!E->isPlainCell() && !IsFound) ||
+          E->Type.bytes() != Arrays[E->Id].Unit)
         Shape.Uncached.insert(familyOf(*E, M));
     }
   }
@@ -66,6 +71,56 @@ void findUncached(const Node &N, const std::vector<Array> &Arrays,
                    .is_disjoint(TheirPart->Domain.apply(TheirCell->Cells)))
             Shape.Uncached.insert({One, Other});
     }
+}
+
+/// Expresses a family's reads in the rows of its one store, so that cells with
+/// different subscripts share no memory. Fails if it has no such rows.
+bool alignWithStore(const RegisterTile &T, const Family &Of, TileShape &Shape) {
+  constexpr Symbol Lane{Symbol::Lane}, Copy{Symbol::Copy};
+  const std::vector<Poly> &Form = std::get<2>(Of);
+  auto Row = std::ranges::find_if(Form, [&](const Poly &P) {
+    return std::abs(P.coefficient(Lane)) == 1 && !P.has(Copy);
+  });
+  if (Row == Form.end() || std::ranges::count_if(Form, [&](const Poly &P) {
+                             return P.has(Copy);
+                           }) > 1)
+    return false;
+  auto OffsetsOf = [](const Expr &E, const RegisterTile::Member &M) {
+    std::vector<int64_t> Offsets;
+    for (const Poly &Subscript : E.Subscripts)
+      Offsets.push_back(Subscript.at(M.Counters).constant());
+    return Offsets;
+  };
+  std::set<std::vector<int64_t>> Stores;
+  for (const RegisterTile::Member &M : T.Body)
+    if (familyOf(*M.Target, M) == Of)
+      Stores.insert(OffsetsOf(*M.Target, M));
+  if (Stores.size() > 1)
+    return false;
+  const std::vector<int64_t> &Stored = *Stores.begin();
+  for (unsigned N = 0; N < T.Body.size(); ++N)
+    for (const ExprRef &E :
+         Statement{.Target = T.Body[N].Target, .Value = T.Body[N].Value}
+             .reads()) {
+      if (familyOf(*E, T.Body[N]) != Of)
+        continue;
+      std::vector<int64_t> Read = OffsetsOf(*E, T.Body[N]);
+      int64_t Shift = (Read[Row - Form.begin()] - Stored[Row - Form.begin()]) *
+                      Row->coefficient(Lane),
+              Steps = 0;
+      bool MayMeet = std::abs(Shift) < T.lanes();
+      for (unsigned D = 0; D < Form.size(); ++D) {
+        int64_t Rest = Read[D] - Stored[D] - Shift * Form[D].coefficient(Lane),
+                Step = Form[D].coefficient(Copy);
+        MayMeet &= Step ? Rest % Step == 0 : Rest == 0;
+        Steps += Step ? std::abs(Rest / Step) : 0;
+      }
+      if (MayMeet && (Shift || E->When)) {
+        Shape.LaneShifts[{N, E.get()}] = Shift;
+        Shape.Margin = std::max(Shape.Margin, Steps);
+      }
+    }
+  return true;
 }
 
 } // namespace
@@ -157,6 +212,10 @@ TileShape shapeOf(const Node &N, const Model &M) {
                        Shape.Active[I].Cases == Shape.Active[0].Cases;
   }
   findUncached(N, M.Arrays, Shape);
+  for (const Family &Stored : Shape.Written)
+    if (T.IsWavefront && !Shape.Uncached.contains(Stored) &&
+        !alignWithStore(T, Stored, Shape))
+      Shape.Uncached.insert(Stored);
   return Shape;
 }
 

@@ -1,8 +1,12 @@
 // Two cells of one family with different subscripts are different memory: the
 // guard has checked the array's shape, and the legality check that lanes share
 // no cell that is written. Families that might overlap are left uncached.
+// In a wavefront, reads of another lane's row are shifted onto the stores'
+// rows.
 
 #include "emit/Cells.h"
+
+#include "llvm/Analysis/VectorUtils.h"
 
 using namespace llvm;
 
@@ -18,19 +22,20 @@ void forEachUse(const Points &At,
       Visit(Member, ArrayRef(At.All).slice(First, Together));
 }
 
-Cells::Cells(Points &At) : At(At) {
+Cells::Cells(Points &At, Value *First) : At(At) {
   forEachUse(At, [&](unsigned Member, ArrayRef<Point> Group) {
     const RegisterTile::Member &M = At.Tile.Registers.Body[Member];
     for (const ExprRef &E :
          Statement{.Target = M.Target, .Value = M.Value}.reads())
       if (holds(*E, Member))
         for (Point P : Group)
-          note(*E, Member, P, false);
+          note(*E, Member, {P.Copy, P.Vector, -shiftOf(*E, Member)}, false);
     if (holds(*M.Target, Member))
       for (Point P : Group)
         note(*M.Target, Member, P, true);
   });
   if (At.Kind == Version::Full) {
+    findCarried(First);
     findBlocks(false);
     findBlocks(true);
   }
@@ -39,21 +44,91 @@ Cells::Cells(Points &At) : At(At) {
       continue;
     if (C->NeedsLoad && !C->Current)
       fetch(*C);
-    if (C->Writers.empty())
-      continue;
-    Type *T = At.F.typeOf(C->Where.Access->Type);
-    C->Carrier =
-        At.F.stackSlot(At.Length > 1 ? FixedVectorType::get(T, At.Length) : T);
-    At.F.Variables.push_back(C->Carrier);
-    if (C->Current)
-      At.Before.CreateStore(C->Current, C->Carrier);
+    if (!C->Writers.empty())
+      addCarrier(*C, C->Current);
   }
 }
 
+void Cells::addCarrier(Cell &C, Value *Initial) {
+  Type *T = At.F.typeOf(C.Where.Access->Type);
+  C.Carrier =
+      At.F.stackSlot(At.Length > 1 ? FixedVectorType::get(T, At.Length) : T);
+  At.F.Variables.push_back(C.Carrier);
+  if (Initial)
+    At.Before.CreateStore(At.widen(Initial), C.Carrier);
+}
+
+/// A recurrence starts each iteration from cells that the last one has had.
+void Cells::findCarried(Value *First) {
+  const RegisterTile &T = At.Tile.Registers;
+  if (T.Loops.size() != 1 ||
+      (T.Lanes && T.Lanes->Position == T.Loops[0].Position))
+    return;
+  const Loop &L = T.Loops[0];
+  for (auto &[Name, C] : Table) {
+    if (!C.NeedsLoad || C.Where.IsHoisted ||
+        !At.Shape.Written.contains(
+            familyOf(*C.Where.Access, T.Body[C.Readers[0].first])))
+      continue;
+    Key Next = Name;
+    for (Poly &Subscript : std::get<2>(Next))
+      Subscript = Subscript.substitute(L.Var, Poly(L.Var) + strideOf(L));
+    auto It = Table.find(Next);
+    if (It == Table.end())
+      continue;
+    Location Start = C.Where;
+    Start.Offset = Start.Offset.substitute(L.Var, At.F.name(First));
+    Start.IsHoisted = true;
+    addCarrier(C, load(At, Start, nullptr));
+    C.Becomes = &It->second;
+    C.NeedsLoad = false;
+  }
+}
+
+int Cells::shiftOf(const Expr &Access, unsigned Member) const {
+  auto It = At.Shape.LaneShifts.find({Member, &Access});
+  return At.Kind == Version::Full && It != At.Shape.LaneShifts.end()
+             ? It->second
+             : 0;
+}
+
+/// Takes each lane from its neighbour, or from memory beyond the tile's edge.
+Value *Cells::readShifted(const Expr &Access, unsigned Member, Point P,
+                          int Shift, Value *Mask) {
+  int Length = At.Length, Vectors = At.All.back().Vector + 1;
+  int Start = P.Vector * Length + Shift,
+      Lower = divideFloorSigned(Start, Length);
+  Value *Halves[2];
+  for (int Half : {0, 1}) {
+    int Vector = Lower + Half;
+    if (Vector >= 0 && Vector < Vectors) {
+      Halves[Half] = At.widen(
+          read(Access, Member, {P.Copy, unsigned(Vector), -Shift}, nullptr));
+      continue;
+    }
+    Halves[Half] = PoisonValue::get(
+        FixedVectorType::get(At.F.typeOf(Access.Type), Length));
+    for (int N = 0; N < Length; ++N)
+      if (divideFloorSigned(Start + N, Length) == Vector)
+        Halves[Half] = At.F.B.CreateInsertElement(
+            Halves[Half], loadLane(At, locate(At, Access, Member, P), N, Mask),
+            Start + N - Vector * Length);
+  }
+  return At.F.B.CreateShuffleVector(
+      Halves[0], Halves[1],
+      createSequentialMask(Start - Lower * Length, Length, 0));
+}
+
 bool Cells::holds(const Expr &Access, unsigned Member) const {
-  return Access.isPlainCell() && (At.Shape.Uncached.empty() ||
-                                  !At.Shape.Uncached.contains(familyOf(
-                                      Access, At.Tile.Registers.Body[Member])));
+  // Conditional reads are held only at full width, and must see every store.
+  if (At.Kind != Version::Full && !At.Shape.LaneShifts.empty() &&
+      !At.F.P.InRegisters.contains(Access.Id))
+    return false;
+  return (Access.isPlainCell() ||
+          At.Shape.LaneShifts.contains({Member, &Access})) &&
+         (At.Shape.Uncached.empty() ||
+          !At.Shape.Uncached.contains(
+              familyOf(Access, At.Tile.Registers.Body[Member])));
 }
 
 Cells::Key Cells::keyOf(const Expr &Access, unsigned Member, Point P) const {
@@ -169,7 +244,9 @@ void Cells::fetch(Cell &C) {
   C.Current = load(At, Safe, nullptr);
 }
 
-Value *Cells::read(const Expr &Access, unsigned Member, Point P) {
+Value *Cells::read(const Expr &Access, unsigned Member, Point P, Value *When) {
+  if (int Shift = shiftOf(Access, Member); Shift && !P.Shift)
+    return readShifted(Access, Member, P, Shift, When);
   Cell &C = Table.at(keyOf(Access, Member, P));
   if (!C.Current && C.NeedsLoad)
     fetch(C);
@@ -207,6 +284,7 @@ void Cells::flush(bool Hoisted) {
       store(At, C->Where, C->Current, maskOf(*C, C->Writers));
     } else if (C == C->StoredWith[0]) {
       std::vector<Value *> Contents;
+      Contents.reserve(C->StoredWith.size());
       for (Cell *Member : C->StoredWith)
         Contents.push_back(Member->Current);
       storeBlock(At, C->Where, Contents);
@@ -215,9 +293,13 @@ void Cells::flush(bool Hoisted) {
 }
 
 void Cells::endIteration() {
-  for (Cell *C : Order)
+  for (Cell *C : Order) {
+    if (C->Becomes && !C->Becomes->Current)
+      fetch(*C->Becomes);
     if (C->Carrier)
-      At.F.B.CreateStore(At.widen(C->Current), C->Carrier);
+      At.F.B.CreateStore(At.widen((C->Becomes ? C->Becomes : C)->Current),
+                         C->Carrier);
+  }
   flush(false);
 }
 

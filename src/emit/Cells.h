@@ -11,11 +11,13 @@ namespace facet {
 /// and stored after them.
 class Cells {
 public:
-  explicit Cells(Points &At);
+  /// First is where the tile's first loop starts, if it has one.
+  Cells(Points &At, llvm::Value *First);
 
   /// Whether the access goes through read and write, rather than to memory.
   bool holds(const Expr &Access, unsigned Member) const;
-  llvm::Value *read(const Expr &Access, unsigned Member, Point P);
+  llvm::Value *read(const Expr &Access, unsigned Member, Point P,
+                    llvm::Value *When);
   void write(const Expr &Access, unsigned Member, Point P,
              llvm::Value *Content);
 
@@ -30,8 +32,11 @@ private:
     std::vector<Use> Readers, Writers;
     bool NeedsLoad = false, IsFleeting = false;
     llvm::Value *Current = nullptr;
-    /// Carries a hoisted, written cell from one iteration to the next.
+    /// Carries its value into the next iteration: its own if it is hoisted, or
+    /// else
+    /// that of the cell which it will then be.
     llvm::AllocaInst *Carrier = nullptr;
+    Cell *Becomes = nullptr;
     /// The transposed blocks that it is loaded and stored in, if any.
     std::vector<Cell *> LoadedWith, StoredWith;
   };
@@ -41,6 +46,11 @@ private:
   Key keyOf(const Expr &Access, unsigned Member, Point P) const;
   void note(const Expr &Access, unsigned Member, Point P, bool IsWrite);
   void findBlocks(bool ForStores);
+  void addCarrier(Cell &C, llvm::Value *Initial);
+  void findCarried(llvm::Value *First);
+  int shiftOf(const Expr &Access, unsigned Member) const;
+  llvm::Value *readShifted(const Expr &Access, unsigned Member, Point P,
+                           int Shift, llvm::Value *Mask);
   llvm::Value *maskOf(const Cell &C, const std::vector<Use> &Uses);
   void fetch(Cell &C);
   void flush(bool Hoisted);

@@ -19,7 +19,7 @@ namespace facet {
 namespace {
 
 bool usesThreads(const Node &N) {
-  return N.Loop.Last || any_of(N.Children, usesThreads);
+  return N.Loop.isOnThreads() || any_of(N.Children, usesThreads);
 }
 
 class LoopEmitter {
@@ -27,25 +27,31 @@ public:
   LoopEmitter(Frame &F, Scratch &Memory, Value *MostThreads)
       : F(F), Memory(Memory), MostThreads(MostThreads) {}
 
-  void emit(const Node &N) {
+  /// In a pipeline, the node is the loop along which the stage advances.
+  void emit(const Node &N, Stage *Pipeline = nullptr) {
     Value *Free = F.Scratch;
     for (const Buffer &Each : N.Buffers)
       Memory.open(Each);
-    auto Children = [&] {
+    auto Children = [&](Stage *Inner = nullptr) {
       for (const Node &Child : N.Children)
-        emit(Child);
+        emit(Child, Inner);
     };
     if (N.Kind == Node::Tile) {
       emitTile(F, N);
     } else if (N.Kind == Node::Sequence) {
       Children();
-    } else if (N.Loop.Last) {
+    } else if (N.Loop.isOnThreads()) {
       Teams.push_back(emitSharedLoop(F, Memory, N, MostThreads, Children));
     } else {
       Frame::Span S =
           F.spanOf(N.Loop, rangesOf(N.Parts, N.Loop.Position, F.P.M.Context));
       F.ifThen(S.IsLive, [&] {
-        F.repeat(N.Loop.Var, S.First, S.Last, strideOf(N.Loop), Children);
+        F.repeat(N.Loop.Var, S.First, S.Last, strideOf(N.Loop), [&] {
+          if (Pipeline)
+            Pipeline->advance(F.valueOf(N.Loop.last()), Children);
+          else
+            Children();
+        });
       });
     }
     F.Scratch = Free;

@@ -122,6 +122,23 @@ bool isContiguous(Points &At, const Location &L) {
   return !hasWideAtom(L) && At.splitLane(L.Offset).first == Poly(bytesOf(L));
 }
 
+bool isReversed(Points &At, const Location &L) {
+  return !hasWideAtom(L) && -At.splitLane(L.Offset).first == Poly(bytesOf(L));
+}
+
+Value *reversed(Points &At, Value *V) {
+  if (!V || !V->getType()->isVectorTy())
+    return V;
+  return At.builderFor(V).CreateVectorReverse(V);
+}
+
+/// The same cells, with the lanes in the opposite order.
+Location reversed(Points &At, Location L) {
+  L.Offset = L.Offset.substitute(Symbol{Symbol::Lane},
+                                 At.Length - 1 - Poly(Symbol{Symbol::Lane}));
+  return L;
+}
+
 IRBuilder<> &loaderOf(Points &At, const Location &L) {
   return L.IsHoisted ? At.Before : At.F.B;
 }
@@ -157,7 +174,19 @@ Location locate(Points &At, const Expr &Access, unsigned Member, Point P,
   return L;
 }
 
+Value *loadLane(Points &At, const Location &From, unsigned Lane, Value *Mask) {
+  Value *IsActive = At.lane(Mask, Lane);
+  Value *Address = At.select(IsActive, addressOf(At, From, Lane, IsActive),
+                             Mask ? At.F.C.harmlessAddress() : nullptr);
+  IRBuilder<> &B = loaderOf(At, From);
+  return B.CreateTrunc(
+      B.CreateAlignedLoad(elementOf(At, From), Address, alignmentOf(From)),
+      At.F.typeOf(From.Access->Type));
+}
+
 Value *load(Points &At, const Location &From, Value *Mask) {
+  if (isReversed(At, From))
+    return reversed(At, load(At, reversed(At, From), reversed(At, Mask)));
   IRBuilder<> &B = loaderOf(At, From);
   Type *Element = elementOf(At, From);
   Type *Wide = FixedVectorType::get(Element, At.Length);
@@ -176,20 +205,19 @@ Value *load(Points &At, const Location &From, Value *Mask) {
                         Constant::getNullValue(Wide)))
                   : B.CreateAlignedLoad(Wide, Address, Alignment);
   } else {
-    Loaded = PoisonValue::get(Wide);
-    for (unsigned N = 0; N < At.Length; ++N) {
-      Value *Address =
-          At.select(At.lane(Mask, N), addressOf(At, From, N, At.lane(Mask, N)),
-                    Mask ? At.F.C.harmlessAddress() : nullptr);
-      Loaded = B.CreateInsertElement(
-          Loaded, B.CreateAlignedLoad(Element, Address, Alignment), N);
-    }
+    Loaded = PoisonValue::get(
+        FixedVectorType::get(At.F.typeOf(From.Access->Type), At.Length));
+    for (unsigned N = 0; N < At.Length; ++N)
+      Loaded = B.CreateInsertElement(Loaded, loadLane(At, From, N, Mask), N);
   }
   return B.CreateTrunc(Loaded, Loaded->getType()->getWithNewType(
                                    At.F.typeOf(From.Access->Type)));
 }
 
 void store(Points &At, const Location &To, Value *Content, Value *Mask) {
+  if (isReversed(At, To))
+    return store(At, reversed(At, To), reversed(At, Content),
+                 reversed(At, Mask));
   IRBuilder<> &B = At.F.B;
   Align Alignment = alignmentOf(To);
   Content = At.widen(Content);
@@ -199,7 +227,7 @@ void store(Points &At, const Location &To, Value *Content, Value *Mask) {
   Value *Test = Mask ? At.any(Mask) : B.getTrue();
   if (At.Length == 1 || isContiguous(At, To)) {
     Value *Address = addressOf(At, To, 0, At.any(Mask));
-    if (IsPartial && !To.Access->When && At.F.Hw.MaskedStoreCycles < 4)
+    if (IsPartial && At.F.Hw.MaskedStoreCycles < 4)
       Test = B.getTrue();
     At.F.ifThen(Test, [&] {
       if (IsPartial)
@@ -223,7 +251,7 @@ void store(Points &At, const Location &To, Value *Content, Value *Mask) {
 
 unsigned blockLength(Points &At, const Location &L) {
   if (!L.IsWide || !L.Atoms.empty() || isContiguous(At, L) ||
-      L.Access->Type.Bits != 8 * bytesOf(L))
+      isReversed(At, L) || L.Access->Type.Bits != 8 * bytesOf(L))
     return 1;
   return transposedRun(bytesOf(L), At.Length);
 }

@@ -24,6 +24,8 @@ Location locate(Points &At, const Expr &Access, unsigned Member, Point P,
 
 /// Lanes outside the mask touch no memory, and read as anything.
 llvm::Value *load(Points &At, const Location &From, llvm::Value *Mask);
+llvm::Value *loadLane(Points &At, const Location &From, unsigned Lane,
+                      llvm::Value *Mask);
 /// Always emits at the frame's builder.
 void store(Points &At, const Location &To, llvm::Value *Content,
            llvm::Value *Mask);

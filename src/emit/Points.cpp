@@ -77,8 +77,9 @@ Poly Points::offset(const Poly &P, Point At) const {
   if (Kind == Version::Scalar)
     return P;
   return P.substitute(Copy, At.Copy)
-      .substitute(Lane, Length == 1 ? Poly(At.Vector)
-                                    : Poly(Lane) + At.Vector * Length);
+      .substitute(Lane, Length == 1
+                            ? Poly(At.Vector)
+                            : Poly(Lane) + At.Vector * Length + At.Shift);
 }
 
 Poly Points::place(const Poly &P, unsigned Member, Point At) const {

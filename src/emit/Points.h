@@ -8,6 +8,8 @@ namespace facet {
 /// One vector of lanes, in one copy.
 struct Point {
   unsigned Copy = 0, Vector = 0;
+  /// Lanes by which the vector is moved.
+  int Shift = 0;
   auto operator<=>(const Point &) const = default;
 };
 

@@ -58,8 +58,40 @@ Value *divideUp(IRBuilder<> &B, Value *N, Value *D) {
 
 } // namespace
 
+// Stages end in order, so one that is half a ring ahead has not started, and
+// the last user of its word has ended.
+Stage::Stage(Frame &F, Value *Ring, Value *Number)
+    : F(F), Ring(Ring), Number(Number) {
+  F.B.CreateAlignedStore(F.B.getInt64(INT64_MIN), slot(Slots / 2), Align(8))
+      ->setAtomic(AtomicOrdering::Release);
+}
+
+Value *Stage::slot(int64_t Ahead) {
+  return F.B.CreateGEP(
+      F.B.getInt64Ty(), Ring,
+      F.B.CreateAnd(F.B.CreateAdd(Number, F.B.getInt64(Ahead)), Slots - 1));
+}
+
+void Stage::advance(Value *Position, function_ref<void()> Body) {
+  IRBuilder<> &B = F.B;
+  BasicBlock *Look = F.newBlock("look"), *Wait = F.newBlock("wait"),
+             *Go = F.newBlock();
+  B.CreateBr(Look);
+  B.SetInsertPoint(Look);
+  LoadInst *Reached = B.CreateAlignedLoad(B.getInt64Ty(), slot(-1), Align(8));
+  Reached->setAtomic(AtomicOrdering::Acquire);
+  B.CreateCondBr(B.CreateICmpSGE(Reached, Position), Go, Wait);
+  B.SetInsertPoint(Wait);
+  F.callLibrary("sched_yield", B.getInt32Ty());
+  B.CreateBr(Look);
+  B.SetInsertPoint(Go);
+  Body();
+  B.CreateAlignedStore(Position, slot(0), Align(8))
+      ->setAtomic(AtomicOrdering::Release);
+}
+
 TeamCode emitSharedLoop(Frame &F, Scratch &Memory, const Node &N,
-                        Value *MostThreads, function_ref<void()> Body) {
+                        Value *MostThreads, function_ref<void(Stage *)> Body) {
   IRBuilder<> &B = F.B;
   const Loop &L = N.Loop;
   TeamCode Code;
@@ -67,6 +99,8 @@ TeamCode emitSharedLoop(Frame &F, Scratch &Memory, const Node &N,
   F.ifThen(All.IsLive, [&] {
     Value *One = B.getInt64(1), *Grain = B.getInt64(L.Step);
     Value *Count = B.CreateAdd(B.CreateSub(All.Last, All.First), One);
+    if (L.IsPipelined)
+      MostThreads = F.min(MostThreads, B.getInt64(Stage::MostThreads));
     Value *Team =
         B.CreateSelect(F.isEnough(*N.Work),
                        F.min(MostThreads, divideUp(B, Count, Grain)), One);
@@ -78,6 +112,16 @@ TeamCode emitSharedLoop(Frame &F, Scratch &Memory, const Node &N,
     Value *Share = B.CreateMul(
         divideUp(B, Count, B.CreateMul(B.CreateMul(Team, Rounds), Grain)),
         Grain);
+    Value *Ring = nullptr;
+    if (L.IsPipelined) {
+      Share = Grain;
+      // Nothing holds the first stage back.
+      std::vector<uint64_t> Start(Stage::Slots, INT64_MIN);
+      Start.back() = INT64_MAX;
+      Constant *Words = ConstantDataArray::get(B.getContext(), Start);
+      Ring = F.stackSlot(Words->getType());
+      B.CreateStore(Words, Ring);
+    }
     Value *Taken = F.stackSlot(B.getInt64Ty(), CacheLine);
     Value *Joined = F.stackSlot(B.getInt64Ty());
     B.CreateStore(All.First, Taken);
@@ -101,11 +145,18 @@ TeamCode emitSharedLoop(Frame &F, Scratch &Memory, const Node &N,
       B.CreateBr(Next);
       B.SetInsertPoint(Next);
       Value *First = F.Symbols[L.Var] = Take(Taken, Share);
-      F.Symbols[*L.Last] = B.CreateAdd(First, B.CreateSub(Share, One));
+      if (L.Last)
+        F.Symbols[*L.Last] = B.CreateAdd(First, B.CreateSub(Share, One));
       BranchInst *Branch =
           B.CreateCondBr(B.CreateICmpSLE(First, All.Last), F.newBlock(), Next);
       B.SetInsertPoint(Branch->getSuccessor(0));
-      Body();
+      if (Ring) {
+        Stage Own(F, Ring, B.CreateUDiv(B.CreateSub(First, All.First), Grain));
+        Body(&Own);
+        Own.advance(B.getInt64(INT64_MAX), [] {});
+      } else {
+        Body(nullptr);
+      }
       B.CreateBr(Next);
       Branch->setSuccessor(1, F.newBlock());
       B.SetInsertPoint(Branch->getSuccessor(1));

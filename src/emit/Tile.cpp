@@ -79,7 +79,8 @@ private:
 
   Value *read(const Expr &E, unsigned Member, Point P) {
     if (Registers.holds(E, Member))
-      return Registers.read(E, Member, P);
+      return Registers.read(E, Member, P,
+                            E.When ? valueOf(*E.When, Member, P) : nullptr);
     Location From = locate(At, E, Member, P, operandsOf(E, Member, P));
     Value *Mask = maskOf(E, Member, P);
     if (any_of(At.Shape.Written, [&](const Family &Stored) {
@@ -148,6 +149,7 @@ private:
       if (!C.isConvex())
         return std::nullopt;
       for (Poly P : C.Cases[0]) {
+        P -= std::abs(P.coefficient(Symbol{Symbol::Copy})) * Shape.Margin;
         for (auto [Offset, Count] :
              {std::pair(Symbol{Symbol::Lane}, T.lanes()),
               std::pair(Symbol{Symbol::Copy}, T.copies())})
@@ -217,6 +219,8 @@ private:
   /// Without masked accesses in hardware, the end of a row is cheaper point by
   /// point. An accumulation is not: its masks apply outside its loop.
   Version partialVersion() const {
+    if (T.IsWavefront)
+      return Version::Scalar;
     if (!T.Lanes || T.Loops.empty() ||
         T.Loops.back().Position != T.Lanes->Position ||
         F.P.M.Arrays[T.Body[0].Target->Id].Kind == Array::Packed)
@@ -250,21 +254,29 @@ private:
   }
 
   void runPointByPoint(Points &At, Cells &Registers) {
-    auto Upto = [&](Symbol::Kinds Offset, unsigned Count,
-                    function_ref<void()> Code) {
-      F.repeat({Offset}, B.getInt64(0), B.getInt64(Count - 1), 1, Code);
-    };
-    Upto(Symbol::Copy, T.copies(), [&] {
-      Upto(Symbol::Lane, T.lanes(), [&] {
-        F.ifThen(Shape.IsUniform ? F.holds(Shape.Active[0].Cases[0])
-                                 : B.getTrue(),
-                 [&] { Body(At, Registers).emit(); });
+    constexpr Symbol Lane{Symbol::Lane};
+    Range Active{{}, {{0, 1}}, {{T.lanes() - 1, 1}}};
+    for (const Poly &P :
+         Shape.IsUniform ? Shape.Active[0].Cases[0] : std::vector<Poly>()) {
+      int64_t Factor = P.coefficient(Lane);
+      Poly Rest = P.substitute(Lane, 0);
+      if (Factor > 0)
+        Active.Lower.push_back({-Rest, Factor});
+      else if (Factor < 0)
+        Active.Upper.push_back({Rest, -Factor});
+      else
+        Active.Conditions.push_back(P);
+    }
+    F.repeat({Symbol::Copy}, B.getInt64(0), B.getInt64(T.copies() - 1), 1, [&] {
+      Frame::Span S = F.spanOf(Active);
+      F.ifThen(S.IsLive, [&] {
+        F.repeat(Lane, S.First, S.Last, 1, [&] { Body(At, Registers).emit(); });
       });
     });
   }
 
   Value *runLoops(Points &At, Value *First, Value *Last) {
-    Cells Registers(At);
+    Cells Registers(At, First);
     bool IsPlain = !T.Lanes && !T.Copies;
     auto Nest = [&](auto &Self, unsigned Level) -> Value * {
       if (Level < T.Loops.size())

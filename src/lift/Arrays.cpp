@@ -124,9 +124,8 @@ void addLevel(Array &A, const std::vector<Path> &Paths, unsigned Level,
                     IsTable ? unsigned(std::clamp<int64_t>(Entry, 1, INT_MAX))
                             : bytesOf(P.Access),
                     P.Block->Iterations});
-  std::set<int64_t> Rows = declaredRows(Paths);
   ArrayShape Shape =
-      delinearise(Flat, C.Purpose == Clone::ToDescribe ? &Rows : nullptr);
+      delinearise(Flat, declaredRows(Paths), C.Purpose == Clone::ToOptimise);
   A.Unit = Shape.Unit;
   append_range(A.Strides, Shape.Strides);
   if (IsTable)

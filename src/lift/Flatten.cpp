@@ -20,6 +20,63 @@ using namespace llvm;
 namespace facet {
 namespace {
 
+/// Whether both compute the same from values that are defined before the span.
+bool isSameValue(Value *A, Value *B, const Span &S, unsigned Depth = 0) {
+  constexpr unsigned Deepest = 6;
+  auto *X = dyn_cast<Instruction>(A), *Y = dyn_cast<Instruction>(B);
+  if (!X || !Y || !S.Arms.contains(X->getParent()))
+    return A == B;
+  return Depth < Deepest &&
+         isa<GetElementPtrInst, CastInst, BinaryOperator>(X) &&
+         X->isSameOperationAs(Y) && isSafeToSpeculativelyExecute(X) &&
+         all_of(
+             seq(X->getNumOperands()),
+             [&](unsigned N) {
+               return isSameValue(X->getOperand(N), Y->getOperand(N), S,
+                                  Depth + 1);
+             });
+}
+
+/// If every path ends by storing to one cell, the store needs no predicate.
+void mergeLastStores(const Span &S, const Predicates &When) {
+  SmallVector<StoreInst *> Stores;
+  for (BasicBlock *From : predecessors(S.Join)) {
+    auto Last = find_if(reverse(*From),
+                        std::mem_fn(&Instruction::mayReadOrWriteMemory));
+    auto *Store = Last == From->rend() ? nullptr : dyn_cast<StoreInst>(&*Last);
+    if (!Store || !S.Arms.contains(From) || !From->getSingleSuccessor() ||
+        When.contains(Store))
+      return;
+    Stores.push_back(Store);
+    if (!Store->isSameOperationAs(Stores[0]) ||
+        !isSameValue(Stores[0]->getPointerOperand(), Store->getPointerOperand(),
+                     S))
+      return;
+  }
+  PHINode *Content = PHINode::Create(Stores[0]->getOperand(0)->getType(),
+                                     Stores.size(), "", S.Join->begin());
+  BasicBlock::iterator At = S.Join->getFirstInsertionPt();
+  auto Repeat = [&](auto &Self, Value *V) -> Value * {
+    auto *I = dyn_cast<Instruction>(V);
+    if (!I || !S.Arms.contains(I->getParent()))
+      return V;
+    Instruction *Copy = I->clone();
+    Copy->dropPoisonGeneratingFlags();
+    for (Use &U : Copy->operands())
+      U.set(Self(Self, U));
+    Copy->insertBefore(At);
+    return Copy;
+  };
+  auto *Merged =
+      new StoreInst(Content, Repeat(Repeat, Stores[0]->getPointerOperand()),
+                    false, Stores[0]->getAlign(), At);
+  Merged->setDebugLoc(Stores[0]->getDebugLoc());
+  for (StoreInst *Store : Stores) {
+    Content->addIncoming(Store->getValueOperand(), Store->getParent());
+    Store->eraseFromParent();
+  }
+}
+
 void flatten(const Span &D, Predicates &When) {
   Instruction *End = D.Head->getTerminator();
   IRBuilder<> Builder(End);
@@ -103,6 +160,7 @@ bool flattenNext(Clone &C, Predicates &When, const Options &Opts) {
     if (!C.isInvariant(Condition) && Values.isAffine(Condition, false))
       continue;
     if (std::optional<Span> S = Body.around(Block); S && S->Height == 0) {
+      mergeLastStores(*S, When);
       flatten(*S, When);
       return true;
     }

@@ -94,7 +94,7 @@ void Symbolic::substituteLastCount(Form &F, Loop &L) {
     return;
   F.Value = F.Value.substitute(Count, 0) + *Travel;
   std::set<Need> Needs{{Last, 0}};
-  for (Need N : F.Needs) {
+  for (const Need &N : F.Needs) {
     // What is linear in the counter holds throughout if it does at both ends.
     if (N.Value.has(Symbol::Atom) || !product(N.Value.factorOf(Count), Last)) {
       Needs.insert(N);

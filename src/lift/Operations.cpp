@@ -1,6 +1,7 @@
 #include "lift/Operations.h"
 
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Operator.h"
 
 using namespace llvm;
 

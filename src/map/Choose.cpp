@@ -9,7 +9,9 @@
 //
 // Streaming: the lanes' loop runs innermost, along rows of memory.
 //
-// Both are legal because a band's axes may be tiled and permuted, a parallel
+// A wavefront has its lanes along a serial axis, each a step behind the last.
+//
+// All are legal because a band's axes may be tiled and permuted, a parallel
 // axis may go anywhere, and the later bands keep their order.
 
 #include "map/Choose.h"
@@ -26,6 +28,8 @@ constexpr unsigned CopyCounts[] = {2, 3, 4, 6, 8, 12};
 /// Bounds the code of one tile, in operations, and so the compile time.
 constexpr unsigned LargestTile = 640;
 constexpr unsigned MostPacks = 4;
+/// Each lane of a wavefront walks along a row, and prefetchers follow few.
+constexpr unsigned MostWavefrontLanes = 32;
 /// Cells along a side of a tile that is read by rows and written by columns.
 constexpr int64_t CrossingSides[] = {64, 256};
 /// Bytes of each row in a strip that is kept in cache across a serial loop.
@@ -42,6 +46,8 @@ public:
   }
 
   Choice run() {
+    if (P.IsWavefront)
+      return tryWavefronts();
     tryCopies({});
     for (unsigned Lane : Parallel) {
       // An axis is also parallel if a condition pins it to one position.
@@ -66,6 +72,26 @@ public:
   }
 
 private:
+  /// Enough copies that the lanes' rows can be read and written in blocks.
+  Choice tryWavefronts() {
+    Mapping How{.FirstInTile = 1,
+                .LaneAxis = 0,
+                .CopyAxis = 1,
+                .VectorLength = vectorLengthOf(P, 0, Hw)};
+    if (P.IsRagged || P.Clashes(bit(0) | bit(1)) || How.VectorLength < 2)
+      return Best;
+    for (unsigned Vectors : {1, 2, 3, 4})
+      for (unsigned Copies : {4, 8, 16}) {
+        How.Vectors = Vectors;
+        How.Copies = Copies;
+        How.Loops = {{0, How.lanes()}, {1, How.Copies}};
+        if (Vectors * Copies * P.Nodes.size() <= LargestTile &&
+            How.lanes() <= MostWavefrontLanes)
+          weigh(How);
+      }
+    return Best;
+  }
+
   int pull(unsigned A) const {
     int Sum = 0;
     for (const Profile::Stream &S : P.Streams) {
@@ -151,7 +177,7 @@ private:
     Finish(Shape, std::nullopt);
     if (!Serial.empty() && P.Axes[Inner].Size.Count > 512) {
       Mapping How = Shape;
-      addTile(How, Inner, StripBytes / P.Streams[0].Bytes);
+      addTile(How, Inner, double(StripBytes) / P.Streams[0].Bytes);
       Finish(How, std::nullopt);
     }
     for (unsigned A = 0; A < P.Rank; ++A)

@@ -16,12 +16,13 @@ namespace {
 constexpr double IssueWidth = 4.5;
 /// Two loads a cycle is a peak that no loop sustains.
 constexpr double LoadSlot = 0.6;
-constexpr double StoreToLoad = 6;
+constexpr double StoreToLoad = 6, ShuffleLatency = 3;
 /// Rows that a loop can walk before they evict one another from a cache set.
 constexpr double RowsAtOnce = 8;
 /// Testing bounds and fullness, and the loop's last, mispredicted branch.
 constexpr double TileEntry = 25;
 constexpr double ScalarRegisters = 12;
+constexpr double MaskedLaneCycles = 2;
 
 struct Demand {
   double Arithmetic = 0, Loads = 0, Stores = 0, Issues = 0;
@@ -170,6 +171,9 @@ private:
   /// The different cells, or vectors of them, that one iteration touches.
   double cellsOf(const Profile::Stream &S, bool Written) const {
     double Vectors = S.Varies & Lane ? How.Vectors : 1;
+    // A wavefront takes what it has stored from the neighbouring lanes.
+    if (P.IsWavefront && S.IsWritten && (S.Varies & Copy))
+      return Vectors * How.Copies;
     if (Written || S.Offsets.size() == 1 || !(S.Varies & Copy) || Clashes)
       return (Written ? 1 : S.Offsets.size()) * Vectors *
              (S.Varies & Copy || (Clashes && S.IsWritten) ? How.Copies : 1);
@@ -213,18 +217,20 @@ private:
     AllStores += Written;
     if (!Stays && !S.IsScratch)
       Pointers +=
-          (S.Varies & Copy) && !S.isContiguous(*How.CopyAxis) ? How.Copies : 1;
+          (S.Varies & Copy) && !S.isAdjacent(*How.CopyAxis) ? How.Copies : 1;
 
     if (!Stays && Lane && S.isContiguous(*How.LaneAxis) && (Looped & Lane))
       Rows += rowsOf(S);
 
     // The memory operations and the shuffles for each vector.
     double Pieces = 1, Shuffles = 0;
-    if ((S.Varies & Lane) && !S.isContiguous(*How.LaneAxis)) {
+    if (Lane && !S.isContiguous(*How.LaneAxis) && S.isAdjacent(*How.LaneAxis)) {
+      Shuffles = 1;
+    } else if ((S.Varies & Lane) && !S.isContiguous(*How.LaneAxis)) {
       unsigned Run = transposedRun(S.Bytes, How.VectorLength);
       if (int64_t Gap = shortStride(S); Gap && How.IsByLlvm) {
         Pieces = Shuffles = std::max(1.0, double(Gap) / S.Offsets.size());
-      } else if (Copy && S.isContiguous(*How.CopyAxis) && Run > 1 &&
+      } else if (Copy && S.isAdjacent(*How.CopyAxis) && Run > 1 &&
                  How.Copies % Run == 0 && !Clashes && !S.IsPredicated) {
         Pieces = double(How.VectorLength) / Run;
         Shuffles = std::log2(Run) + (Pieces - 1) / 2;
@@ -233,11 +239,13 @@ private:
         Pieces = How.VectorLength;
         Shuffles = Pieces * (S.IsPredicated ? 3 : 0.8);
       }
-      if (!Stays)
+      if (!Stays) {
         Pointers += How.lanes() - 1;
+        StridedCells += (Read + Written) * How.VectorLength;
+      }
       // Each lane that walks down a column of its own misses at every step.
       if (!Stays && !S.IsScratch && !shortStride(S) && Looped != Lane &&
-          !S.isContiguous(How.Loops.back().Axis))
+          !S.isAdjacent(How.Loops.back().Axis))
         Pieces *= 2;
     }
     if (S.IsScratch && Lane && !S.Steps.empty() &&
@@ -252,7 +260,7 @@ private:
     // Walking down a column defeats the prefetcher, and may thrash one set.
     if (!Stays && !How.Loops.empty() &&
         (S.Varies & bit(How.Loops.back().Axis)) &&
-        !S.isContiguous(How.Loops.back().Axis) && S.Offsets.size() < 3)
+        !S.isAdjacent(How.Loops.back().Axis) && S.Offsets.size() < 3)
       LoadCycles += S.Varies & Lane ? 1 : 0.3;
     if (!(S.Varies & Lane) && Lane && S.Bytes < 4)
       Shuffles += 2;
@@ -281,9 +289,14 @@ private:
     if (How.Loops.empty())
       return 0;
     unsigned Innermost = How.Loops.back().Axis;
+    if (P.IsWavefront)
+      return (P.Latency + ShuffleLatency) * How.Copies;
     if (!P.Axes[Innermost].Carries)
       return 0;
     double Chain = P.Latency * (Copy & bit(Innermost) ? How.Copies : 1);
+    // Where each copy waits for the last too, only two iterations overlap.
+    if (Copy && P.Axes[*How.CopyAxis].Carries)
+      Chain = std::max(Chain, P.Latency * How.Copies / 2);
     // LLVM passes a stored value on to the next iteration in a register.
     return Chain + (ThroughMemory && !How.IsByLlvm ? StoreToLoad : 0);
   }
@@ -292,12 +305,24 @@ private:
   double edgeCycles() const {
     if (!Lane || How.IsByLlvm)
       return 0;
+    if (P.IsWavefront) {
+      // The two triangles, and the last rows, go point by point.
+      double Height = P.Axes[0].Size.Count, Width = P.Axes[1].Size.Count;
+      double Last =
+          isExact(0) ? std::fmod(Height, How.lanes()) : How.lanes() / 2.0;
+      return (4.0 + P.Nodes.size() / 2.0) * How.lanes() *
+             (How.lanes() + How.Copies + Width * Last / Height);
+    }
     const Profile::Dimension &D = P.Axes[*How.LaneAxis];
     if (isExact(*How.LaneAxis) && std::fmod(D.Size.Count, How.lanes()) == 0)
       return 0;
     double Masked = AllStores * (Hw.HasMaskedAccess ? Hw.MaskedStoreCycles
                                                     : 3 * How.VectorLength);
-    return Looped & Lane ? Masked
+    // Under a mask, strided lanes go to memory one by one, in every iteration.
+    if (!(Looped & Lane))
+      Masked += MaskedLaneCycles * StridedCells * executions(How.Loops.size()) /
+                executions(How.FirstInTile);
+    return Looped & Lane ? Masked + MaskedLaneCycles * StridedCells
                          : Masked * std::min(1.0, How.lanes() / D.Size.Count);
   }
 
@@ -349,7 +374,7 @@ private:
   /// Vector registers for accumulators and for values that could be reloaded,
   /// and scalar ones for addresses.
   double Held = 0, Passing = 0, Pointers = 0;
-  double Stores = 0, AllStores = 0, Rows = 0;
+  double Stores = 0, AllStores = 0, Rows = 0, StridedCells = 0;
   /// The operations that every point repeats.
   unsigned Chains = 0;
 };

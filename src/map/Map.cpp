@@ -53,20 +53,17 @@ public:
 
   Node lower(const Schedule &S, const std::vector<Part> &Parts,
              std::vector<Loop> Outer) {
-    if (S.ForThreads &&
-        std::ranges::none_of(
-            Outer, [](const Loop &L) { return L.Last.has_value(); }) &&
-        (Opts.ProcessUnprofitable || S.Cycles / S.Runs > ThreadCycles)) {
+    bool PaysForThreads =
+        std::ranges::none_of(Outer, &Loop::isOnThreads) &&
+        (Opts.ProcessUnprofitable || S.Cycles / S.Runs > ThreadCycles);
+    if (S.ForThreads && PaysForThreads) {
       Node N{Node::Repeat, Parts};
       N.Loop = {.Position = S.ForThreads->Position,
                 .Var = Vars.fresh(),
                 .Step = S.ForThreads->Grain,
                 .Last = Vars.fresh(),
                 .LongestShare = S.ForThreads->Longest};
-      N.Work = estimate(P.M, *leavesOf(S)[0], Parts);
-      N.Work->LeastInstances =
-          Opts.ProcessUnprofitable ? 0 : ThreadCycles / N.Work->CyclesEach;
-      SharedCycles += S.Cycles;
+      share(N, S);
       Outer.push_back(N.Loop);
       N.Children.push_back(lower(S, N.Loop.enter(Parts), Outer));
       return N;
@@ -76,6 +73,9 @@ public:
     Node N{S.Loop ? Node::Repeat : Node::Sequence, Parts};
     if (S.Loop) {
       N.Loop = *S.Loop;
+      N.Loop.IsPipelined = S.IsPipeline && PaysForThreads;
+      if (N.Loop.IsPipelined)
+        share(N, S);
       Outer.push_back(N.Loop);
       N.Children.push_back(lower(S.Children[0], N.Loop.enter(Parts), Outer));
       return N;
@@ -99,6 +99,13 @@ public:
   double SharedCycles = 0;
 
 private:
+  void share(Node &N, const Schedule &S) {
+    N.Work = estimate(P.M, *leavesOf(S)[0], N.Parts);
+    N.Work->LeastInstances =
+        Opts.ProcessUnprofitable ? 0 : ThreadCycles / N.Work->CyclesEach;
+    SharedCycles += S.Cycles;
+  }
+
   Plan &P;
   const Options &Opts;
   Variables &Vars;
@@ -176,7 +183,7 @@ Plan::Threshold thresholdOf(const Plan &P, const Schedule &Leaf, double Size) {
   if (How.LaneAxis)
     AtLeast(*How.LaneAxis, std::max(How.lanes() / 2, How.VectorLength));
   if (How.CopyAxis)
-    AtLeast(*How.CopyAxis, (How.Copies + 1) / 2 + !How.Packs.empty());
+    AtLeast(*How.CopyAxis, std::ceil(How.Copies / 2.0) + !How.Packs.empty());
   if (How.FirstInTile + 1 == How.Loops.size() &&
       How.Loops.back().Axis != How.LaneAxis)
     AtLeast(How.Loops.back().Axis, 3);

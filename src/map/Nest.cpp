@@ -86,11 +86,13 @@ private:
     RegisterTile &T = N.Registers;
     T.Loops.assign(Loops.begin() + How.FirstInTile, Loops.end());
     T.VectorLength = How.VectorLength;
+    T.IsWavefront = Nest.Facts.IsWavefront;
     if (How.LaneAxis)
       T.Lanes = spreadOf(Loops[Last[*How.LaneAxis]]);
     if (How.CopyAxis) {
       T.Copies = spreadOf(Loops[Last[*How.CopyAxis]]);
-      T.AreCopiesIndependent = !Nest.Facts.Axes[*How.CopyAxis].Carries;
+      T.AreCopiesIndependent =
+          !T.IsWavefront && !Nest.Facts.Axes[*How.CopyAxis].Carries;
     }
     std::vector<Loop> All = Outer;
     All.insert(All.end(), Loops.begin(), Loops.end());
@@ -194,6 +196,7 @@ private:
     bool IsAcrossCopies =
         !HasPanels && Inner > 0 && Keys[Inner] == How.CopyAxis;
     std::vector<Loop> FillLoops;
+    FillLoops.reserve(Keys.size());
     for (unsigned K = 0; K < Keys.size(); ++K)
       FillLoops.push_back({{{Fill, counter(K)}}, Vars.fresh()});
     RegisterTile T{.VectorLength = Length};

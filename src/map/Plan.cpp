@@ -12,8 +12,10 @@ std::string describe(const Axis &A) {
 }
 
 std::string describe(const Loop &L) {
-  std::string Text = (L.Last ? "threads " : "for ") + L.Var.name() + " along " +
-                     describe(L.Position);
+  std::string Text = (L.IsPipelined ? "pipeline "
+                      : L.Last      ? "threads "
+                                    : "for ") +
+                     L.Var.name() + " along " + describe(L.Position);
   return L.Step == 1 ? Text : Text + " by " + std::to_string(L.Step);
 }
 
@@ -36,7 +38,7 @@ void print(const Plan &P, const Node &N, std::string Indent, std::string &Out) {
   if (N.Kind != Node::Tile)
     return;
   const RegisterTile &T = N.Registers;
-  std::string Text = "tile";
+  std::string Text = T.IsWavefront ? "wavefront tile" : "tile";
   if (T.Lanes)
     Text += ", " + std::to_string(T.lanes() / T.VectorLength) + " x " +
             std::to_string(T.VectorLength) + " lanes along " +

@@ -30,9 +30,13 @@ struct Loop {
   std::optional<Symbol> Last;
   /// For threads: the most positions that one iteration should cover, or 0.
   int64_t LongestShare = 0;
+  /// If set, the iterations run on several threads, each a step behind the one
+  /// before it along the next loop.
+  bool IsPipelined = false;
   /// For reports: whether the position leans on an outer loop, to be legal.
   bool IsSkewed = false;
 
+  bool isOnThreads() const { return Last || IsPipelined; }
   /// The first position of the current iteration.
   Poly first() const { return Anchor ? *Anchor + Poly(Var) * Step : Var; }
   Poly last() const { return Last ? Poly(*Last) : first() + (Step - 1); }
@@ -65,6 +69,9 @@ struct RegisterTile {
   unsigned VectorLength = 1;
   /// If false, all statements of one copy run before those of the next.
   bool AreCopiesIndependent = true;
+  /// Whether a lane may depend on others, as they were at an earlier copy or
+  /// iteration.
+  bool IsWavefront = false;
   std::vector<Member> Body;
 
   unsigned lanes() const { return Lanes ? Lanes->Count : 1; }

@@ -38,6 +38,7 @@ public:
     P.Rank = Own.size();
     P.Runs = G.runs();
     P.Warm = G.Warm;
+    P.IsWavefront = !Own.empty() && Own[0].IsWavefront;
     addAxes();
     for (unsigned N = 0; N < G.Parts.size(); ++N)
       addPart(N);
@@ -232,7 +233,8 @@ private:
     }
     Profile::Stream &S = P.Streams[It->second];
     (IsTarget ? S.IsWritten : S.IsRead) = true;
-    S.IsPredicated |= E->When != nullptr;
+    S.IsPredicated |=
+        E->When && (IsTarget || !P.IsWavefront || !G.M->isWritten(E->Id));
     S.Offsets.insert(Offset);
     Members[It->second].push_back({Part, E, IsTarget});
     return It->second;
@@ -301,14 +303,14 @@ private:
 
 } // namespace
 
-bool Profile::Stream::isContiguous(unsigned Axis) const {
+bool Profile::Stream::isContiguous(unsigned Axis, int Direction) const {
   if (!(Varies & bit(Axis)) || (Jumps & bit(Axis)))
     return false;
   // A temporary gets the layout that suits its main user.
   if (IsScratch)
     return std::ranges::count_if(Steps, [&](auto &S) { return S[Axis]; }) == 1;
   for (unsigned D = 0; D < Steps.size(); ++D)
-    if (Steps[D][Axis] != (D == Row ? CellsEach : 0))
+    if (Steps[D][Axis] != (D == Row ? Direction * CellsEach : 0))
       return false;
   return true;
 }

@@ -45,7 +45,11 @@ struct Profile {
     AxisMask Varies = 0, Jumps = 0;
 
     /// Whether a step along the axis moves to the next element in memory.
-    bool isContiguous(unsigned Axis) const;
+    bool isContiguous(unsigned Axis, int Direction = 1) const;
+    /// The same, in either direction.
+    bool isAdjacent(unsigned Axis) const {
+      return isContiguous(Axis) || isContiguous(Axis, -1);
+    }
   };
   /// A node of a statement's expression.
   struct Work {
@@ -76,6 +80,9 @@ struct Profile {
   double Runs = 1;
   /// The cycles from reading a cell that the nest writes to writing the next.
   double Latency = 0;
+  /// Whether the first axis may take the lanes, though it is serial, with the
+  /// second as the tile's loop.
+  bool IsWavefront = false;
   /// Whether some points are masked in every tile.
   bool IsRagged = false;
   /// Arrays that earlier statements touch within the same iteration of this

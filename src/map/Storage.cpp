@@ -40,7 +40,7 @@ public:
   }
 
 private:
-  /// Every access of a statement to a temporary has the same subscripts.
+  /// A statement's first access to the temporary, if any.
   ExprRef accessOf(StmtId S) const {
     std::vector<ExprRef> All = P.M.Statements[S].accesses();
     auto It = std::ranges::find(All, Temporary, &Expr::Id);
@@ -51,8 +51,9 @@ private:
   std::vector<std::pair<StmtId, isl::map>> touched(const Node &N) const {
     std::vector<std::pair<StmtId, isl::map>> Result;
     for (const Part &X : N.Parts)
-      if (ExprRef E = accessOf(X.Stmt))
-        Result.emplace_back(X.Stmt, E->Cells.intersect_domain(X.Domain));
+      for (const ExprRef &E : P.M.Statements[X.Stmt].accesses())
+        if (E->Id == Temporary)
+          Result.emplace_back(X.Stmt, E->Cells.intersect_domain(X.Domain));
     return Result;
   }
 
@@ -76,8 +77,14 @@ private:
            (!T.Copies || isPrivate(N, T.Copies->Position)) &&
            std::ranges::all_of(N.Parts, [&](const Part &X) {
              // The emitter finds a value in a register by its subscripts.
-             return !accessOf(X.Stmt) ||
-                    T.Body[&X - N.Parts.data()].Counters == T.Body[0].Counters;
+             return std::ranges::all_of(
+                 P.M.Statements[X.Stmt].accesses(), [&](const ExprRef &E) {
+                   return E->Id != Temporary ||
+                          (T.Body[&X - N.Parts.data()].Counters ==
+                               T.Body[0].Counters &&
+                           E->Subscripts ==
+                               accessOf(touched(N)[0].first)->Subscripts);
+                 });
            });
   }
 

@@ -65,7 +65,8 @@ int64_t nearestQuotient(int64_t N, int64_t D) {
 
 /// Largest first, ending in Unit.
 std::vector<int64_t> constantStrides(const std::vector<int64_t> &Factors,
-                                     int64_t Unit) {
+                                     int64_t Unit,
+                                     const std::set<int64_t> &Rows) {
   std::map<int64_t, unsigned> Votes;
   for (int64_t Factor : Factors)
     Votes[std::abs(Factor)] += 2;
@@ -76,7 +77,9 @@ std::vector<int64_t> constantStrides(const std::vector<int64_t> &Factors,
       continue;
     // A diagonal steps by a row and a bit; the row is the commoner or rounder.
     int64_t Best = Factor;
-    auto Score = [&](int64_t N) { return Votes[N] + (N / Below % 2 == 0); };
+    auto Score = [&](int64_t N) {
+      return std::pair(Rows.contains(N), Votes[N] + (N / Below % 2 == 0));
+    };
     for (auto It = Votes.find(Factor);
          It != Votes.end() && It->first <= Factor + 2 * Below; ++It)
       if (Score(It->first) > Score(Best))
@@ -159,7 +162,7 @@ bool overflowsRow(const ArrayShape &Shape,
 } // namespace
 
 ArrayShape delinearise(const std::vector<FlatAccess> &Accesses,
-                       const std::set<int64_t> *Rows) {
+                       const std::set<int64_t> &Rows, bool MayGuess) {
   std::vector<Poly> Factors;
   for (const FlatAccess &A : Accesses)
     for (Symbol S : A.Offset.symbols())
@@ -188,10 +191,10 @@ ArrayShape delinearise(const std::vector<FlatAccess> &Accesses,
   for (int64_t Rest : Rests)
     Unit = std::gcd(Unit, Rest);
 
-  std::vector<int64_t> Constant = constantStrides(Rests, Unit);
-  if (Rows) {
+  std::vector<int64_t> Constant = constantStrides(Rests, Unit, Rows);
+  if (!MayGuess) {
     Constant = {Unit};
-    for (int64_t Row : *Rows)
+    for (int64_t Row : Rows)
       if (Row > Constant.front() && Row % Constant.front() == 0)
         Constant.insert(Constant.begin(), Row);
   }

@@ -23,9 +23,11 @@ struct ArrayShape {
 
 /// Guesses the dimensions of an array. Any guess gives the right addresses; the
 /// guard checks that different subscripts mean different cells.
-/// If Rows is given, constant strides are taken from it, and not guessed.
+/// Rows are the constant strides that the source's types show. They settle
+/// doubts, and unless it MayGuess they are the only ones.
 ArrayShape delinearise(const std::vector<FlatAccess> &Accesses,
-                       const std::set<int64_t> *Rows = nullptr);
+                       const std::set<int64_t> &Rows = {},
+                       bool MayGuess = true);
 
 } // namespace facet
 

@@ -148,6 +148,7 @@ Model normalise(Model M) {
     if (isScalar(M, A) && M.isWritten(A))
       expand(M, A);
   M.compact();
+  privatiseRows(M);
   if (M.Statements.empty())
     throw Refusal{Why::NoEffect};
   for (Statement &S : M.Statements)

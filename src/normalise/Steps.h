@@ -18,6 +18,10 @@ bool forwardRead(Model &M, StmtId Reader, const ExprRef &Read);
 /// Gives reductions partial results, where that frees a loop for the lanes.
 void splitReductions(Model &M);
 
+/// Gives each iteration its own copy of a row of work space, if that makes a
+/// loop parallel. The scalars must have been expanded.
+void privatiseRows(Model &M);
+
 } // namespace facet
 
 #endif

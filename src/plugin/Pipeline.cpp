@@ -12,6 +12,7 @@
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Verifier.h"
 
 using namespace llvm;
 
@@ -75,10 +76,17 @@ private:
   std::optional<Refusal> attempt(const Region &R) {
     if (Transformed >= Opts.BisectLimit)
       return Refusal{Why::PastBisectLimit};
-    IslContext Isl(Opts.Budget);
+    if (Opts.FunctionBudget == 0)
+      return Refusal{Why::OverFunctionBudget};
+    bool IsShort = Opts.FunctionBudget < Opts.Budget;
+    IslContext Isl(std::min(Opts.Budget, Opts.FunctionBudget));
     SideTable Table;
     std::optional<Refusal> Refused =
         refusalFrom(Isl, [&] { transform(R, Table, Isl.get()); });
+    Opts.FunctionBudget -=
+        std::min<unsigned long>(Isl.used(), Opts.FunctionBudget);
+    if (Refused && Refused->Reason == Why::OverBudget && IsShort)
+      return Refusal{Why::OverFunctionBudget};
     // What follows from an opaque loop is best explained by that loop.
     if (Refused && Table.Obstacle && Refused->kind() != RefusalKind::Bug &&
         Refused->Reason != Why::UnknownExtent)
@@ -87,10 +95,13 @@ private:
   }
 
   void transform(const Region &R, SideTable &Table, isl::ctx Isl) {
+    if (Hw.HasOrderedSums)
+      screenFusedSums(R);
     auto Copy = std::make_unique<Clone>(R, Analyses);
     specialise(*Copy, Opts);
 
     Model M = normalise(lift(*Copy, Opts, Table, Isl));
+    assert(!verifyFunction(Copy->function(), &errs()));
     if (R.Loops.size() > 1 && !mayFuseNests(M))
       throw Refusal{Why::NoGain};
     Dependences D = findDependences(M);
@@ -122,6 +133,7 @@ private:
 
   FunctionAnalysisManager &Analyses;
   const Machine &Hw;
+  /// With what is left of the function's budget.
   Options Opts;
   unsigned &Transformed;
   const LoopInfo &Loops;
@@ -174,6 +186,7 @@ bool optimise(Function &Fn, FunctionAnalysisManager &Analyses,
   if (Nests.Replacements.empty())
     return false;
   install(Fn, Nests.Replacements, Opts);
+  assert(!verifyModule(*Fn.getParent(), &errs()));
   return true;
 }
 

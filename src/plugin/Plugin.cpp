@@ -33,6 +33,9 @@ Options optionsFromFlags() {
 #define FACET_OPTION(TYPE, FIELD, NAME, DEFAULT, HELP) Opts.FIELD = FIELD##Flag;
 #include "support/Options.def"
 #undef FACET_OPTION
+  if (!parseSizes(Opts.TileSizes))
+    reportFatalUsageError("-facet-tile-sizes needs whole numbers with commas "
+                          "between, as in 32,32,256");
   return Opts;
 }
 

@@ -34,6 +34,7 @@ std::optional<Machine> describeTarget(Function &Fn,
                                       Hw.VectorBits / 32);
   Hw.VectorRegisters =
       Info.getNumberOfRegisters(Info.getRegisterClassForType(true, Vector));
+  Hw.HasOrderedSums = Info.enableOrderedReductions();
   Hw.HasFma = !Target.isX86() || Has("+fma");
   Hw.HasMaskedAccess =
       Target.isX86() && Info.isLegalMaskedLoad(Vector, Align(4), 0);

@@ -74,7 +74,7 @@ private:
     if (N.Kind == Node::Repeat) {
       Outer.push_back(&N.Loop);
       noteSharing(N);
-      if (N.Loop.Last)
+      if (N.Loop.isOnThreads())
         add(Steps, "shared " + nameOf(N.Loop.Position, N) + " among threads");
     }
     for (const Node &Child : N.Children)
@@ -131,7 +131,8 @@ private:
     if (T.Lanes)
       add(Steps, "vectorised " + nameOf(T.Lanes->Position, N) + " (" +
                      std::to_string(T.lanes() / T.VectorLength) + " x " +
-                     std::to_string(T.VectorLength) + " lanes)");
+                     std::to_string(T.VectorLength) +
+                     (T.IsWavefront ? " lanes, as a wavefront)" : " lanes)"));
     if (T.Copies)
       add(Steps, "unrolled and jammed " + nameOf(T.Copies->Position, N) +
                      " by " + std::to_string(T.copies()));

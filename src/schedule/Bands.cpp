@@ -314,14 +314,25 @@ std::vector<BandAxis> skewBand(const Group &G, std::vector<BandAxis> Band) {
     if (!addsRank(rowsOf(G, Lead.Stmt, Band), Seed))
       continue;
     std::optional<Axis> A;
-    for (int64_t Skew = 1; Skew <= LargestSkew && !A; ++Skew)
-      for (unsigned N = 0; N < Slopes.size() && !A; ++N)
+    for (unsigned N = 0; N < Slopes.size() && !A; ++N)
+      for (int64_t Skew = 1; Skew <= LargestSkew && !A; ++Skew)
         A = spread(G, Lead.Stmt, Seed + Slopes[N] * Skew);
     if (!A)
       break;
     Slopes.push_back(A->at(Lead.Stmt));
     Band.push_back({.Position = *A, .IsSkewed = true});
   }
+  return Band;
+}
+
+std::vector<BandAxis> wavefrontOf(const Group &G, std::vector<BandAxis> Band) {
+  Group Front = G;
+  Front.fix(Band[1].Position);
+  // Both axes go forwards, so their sum stands still only if both do.
+  if (!Front.isParallel(Band[0].Position))
+    for (auto &[Stmt, Position] : Band[1].Position)
+      Position += Band[0].Position.at(Stmt);
+  Band[0].IsWavefront = Band[1].IsSkewed = true;
   return Band;
 }
 

@@ -12,6 +12,8 @@ struct BandAxis {
   /// In a perfect nest: how many bands must run outside this axis's band.
   unsigned Level = 0;
   bool IsSkewed = false;
+  /// Whether it is parallel at each position of the next axis.
+  bool IsWavefront = false;
 };
 
 /// A statement's counters, each shifted so that it is a subscript if it can be.
@@ -23,6 +25,10 @@ std::vector<BandAxis> findBand(const Group &G);
 
 /// The band, and the further axes that skewing along its first one adds.
 std::vector<BandAxis> skewBand(const Group &G, std::vector<BandAxis> Band);
+
+/// For a band of two serial axes: the same with its second slanted, so that no
+/// dependence lies across it.
+std::vector<BandAxis> wavefrontOf(const Group &G, std::vector<BandAxis> Band);
 
 /// Axes that make the group one perfect nest, starting with Band, if any do.
 std::optional<std::vector<BandAxis>> completeNest(const Group &G,

@@ -60,7 +60,7 @@ Extent Group::extentOf(const Part &P, const Poly &Position) const {
 }
 
 double Group::runs() const {
-  double Product = 1;
+  double Product = Share;
   for (const Level &L : Outer)
     Product *= L.Trips;
   return Product;
@@ -81,7 +81,7 @@ Group Group::enter(const Loop &L) const {
 }
 
 Group Group::only(std::vector<Part> Subset) const {
-  Group Result{M, std::move(Subset), Edges, Outer, Warm, TimesBlocked};
+  Group Result{M, std::move(Subset), Edges, Outer, Warm, TimesBlocked, Share};
   narrow(Result.Edges, [&](const Dependence &D) {
     auto From = std::ranges::find(Result.Parts, D.From, &Part::Stmt);
     auto To = std::ranges::find(Result.Parts, D.To, &Part::Stmt);
@@ -150,7 +150,9 @@ components(const Group &G, const std::vector<std::pair<StmtId, StmtId>> &Ties) {
         Members.push_back(G.Parts[P]);
         Taken[P] = true;
       }
-    Result.push_back(Members.size() == Size ? G : G.only(std::move(Members)));
+    if (Members.size() == Size)
+      return {G};
+    Result.push_back(G.only(std::move(Members)));
     First = 0;
   }
   return Result;

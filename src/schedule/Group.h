@@ -32,6 +32,8 @@ struct Group {
   /// many enclosing loops.
   std::map<ArrayId, unsigned> Warm;
   unsigned TimesBlocked = 0;
+  /// The part of its typical extents that the group covers, once it is split.
+  double Share = 1;
 
   const Statement &statement(const Part &P) const {
     return M->Statements[P.Stmt];

@@ -13,9 +13,8 @@ constexpr int64_t WideStrip = 384, NarrowStrip = 48;
 constexpr int64_t ChainStrip = 16;
 /// A temporary of at most this many cells may be passed between loops.
 constexpr double SmallTemporary = 1 << 18;
-/// The contiguous side of a time tile: long, so that its ragged ends are few.
-constexpr int64_t TimeTileRowBytes = 4096;
-constexpr int64_t StepsPerTile = 64;
+/// A time tile's steps, and its fewest rows.
+constexpr int64_t StepsPerTile = 64, ShortestSide = 4;
 
 /// How many independent ways the cell moves within the group.
 unsigned freedomOf(const Group &G, const Part &P, const Expr &Cell) {
@@ -79,7 +78,8 @@ std::vector<std::pair<StmtId, StmtId>> tiesOf(const Group &G) {
     bool IsFleeting =
         W.Target->Subscripts.size() == W.depth() &&
         std::ranges::none_of(G.M->Statements, [&](const Statement &S) {
-          return S.depth() > W.depth() &&
+          return (S.depth() > W.depth() ||
+                  (S.depth() == W.depth() && commonDepth(S, W) < W.depth())) &&
                  std::ranges::count(S.accesses(), W.Target->Id, &Expr::Id);
         });
     for (const Part &Reader : G.Parts) {
@@ -181,22 +181,40 @@ std::vector<TileSizes> timeTilesOf(const Group &G,
   double PointBytes = 0;
   for (const auto &Entry : Grids)
     PointBytes += Entry.second;
-  int64_t Row = TimeTileRowBytes / G.statement(Lead).Target->Type.bytes();
+  // A recurrence runs as a wavefront, whose ends are slow.
+  Group Step = G;
+  Step.fix(Band[0].Position);
+  bool Recurs = std::ranges::any_of(
+      Step.Edges, [](const Dependence &D) { return D.From == D.To; });
+  // Rows are long, so that their ragged ends are few.
+  struct Level {
+    double Cache;
+    int64_t RowBytes, Grain;
+  };
+  std::vector<Level> Levels{{Hw.SecondCache / 2.0, 4096, 6},
+                            {Hw.LastCache / 4.0, 4096, 6}};
+  if (Recurs)
+    Levels = {{Hw.LastCache / 4.0, 16384, 32}};
   // In three dimensions, rows are short enough to stay whole.
   bool CutsRows = Space == 2;
-  double RowCells =
-      CutsRows
-          ? Row
-          : G.extentOf(Lead, naturalPositions(*G.M, G.statement(Lead)).back())
-                    .Count *
-                2;
+  if (CutsRows && !Recurs && Hw.HasFastLastCache)
+    Levels = {{Hw.FirstCache * 0.55, 2048, 2}};
   std::vector<TileSizes> Result;
-  for (double Cache : {Hw.SecondCache / 2.0, Hw.LastCache / 4.0}) {
+  for (const Level &L : Levels) {
+    int64_t Row = L.RowBytes / G.statement(Lead).Target->Type.bytes();
+    double RowCells =
+        CutsRows
+            ? Row
+            : G.extentOf(Lead, naturalPositions(*G.M, G.statement(Lead)).back())
+                      .Count *
+                  2;
     auto Side = static_cast<int64_t>(
-        std::pow(Cache / PointBytes / RowCells, 1.0 / (Space - 1)));
-    if (Side < 6)
+        std::pow(L.Cache / PointBytes / RowCells, 1.0 / (Space - 1)));
+    if (Side < L.Grain && !CutsRows)
       continue;
-    TileSizes &Sizes = Result.emplace_back(Band.size(), Side / 6 * 6);
+    TileSizes &Sizes = Result.emplace_back(
+        Band.size(),
+        std::max({Side / L.Grain * L.Grain, L.Grain, ShortestSide}));
     Sizes.front() = StepsPerTile;
     Sizes.back() = CutsRows ? Row : 0;
   }
@@ -220,12 +238,53 @@ bool streamSameData(const Group &A, const Group &B) {
                              [&](ArrayId X) { return Mine.contains(X); });
 }
 
+std::vector<Group> splitAtPivot(const Group &G, const Axis &Along) {
+  const Part &Lead = G.lead();
+  const Statement &S = G.statement(Lead);
+  std::set<Poly> Pivots;
+  for (const ExprRef &E : S.reads())
+    for (unsigned D = 0; E->Id == S.Target->Id && D < E->Subscripts.size();
+         ++D) {
+      Poly Pivot =
+          Along.at(Lead.Stmt) - S.Target->Subscripts[D] + E->Subscripts[D];
+      for (const Group::Level &L : G.Outer)
+        if (Poly Rest = Pivot - L.Loop.Position.at(Lead.Stmt);
+            L.Loop.Step == 1 && !Rest.has(Symbol::Counter))
+          Pivot = Rest + L.Loop.first();
+      if (!Pivot.has(Symbol::Counter) && !Pivot.has(Symbol::Atom))
+        Pivots.insert(Pivot);
+    }
+  for (const Poly &Pivot : Pivots) {
+    std::vector<Group> Pieces;
+    for (int Side : {-1, 0, 1}) {
+      std::vector<Part> Parts;
+      for (const Part &P : G.Parts) {
+        Poly Gap = Along.at(P.Stmt) - Pivot;
+        isl::set Domain = Side ? whereNonNegative(P.Domain, Gap * Side - 1)
+                               : between(P.Domain, 0, Gap, 0);
+        if (!Domain.is_empty())
+          Parts.push_back({P.Stmt, Domain});
+      }
+      if (!Parts.empty())
+        Pieces.push_back(G.only(std::move(Parts)));
+    }
+    if (Pieces.size() < 2 || !std::ranges::all_of(Pieces, [&](const Group &X) {
+          return X.isParallel(Along);
+        }))
+      continue;
+    if (Pieces.size() == 3)
+      Pieces[0].Share = Pieces[2].Share = G.Share / 2;
+    return Pieces;
+  }
+  return {};
+}
+
 std::vector<unsigned> resultAxesOf(const Group &G,
                                    const std::vector<BandAxis> &Band) {
   const Part &Lead = G.lead();
   const Expr &Target = *G.statement(Lead).Target;
   std::vector<unsigned> Axes;
-  if (G.rank(Lead) < 3 || freedomOf(G, Lead, Target) + 1 != G.rank(Lead))
+  if (G.rank(Lead) < 2 || freedomOf(G, Lead, Target) + 1 != G.rank(Lead))
     return Axes;
   for (unsigned A = 0; A < Band.size(); ++A)
     if (!Band[A].IsParallel &&

@@ -34,6 +34,10 @@ std::set<ArrayId> streamedBy(const Group &G);
 /// Whether some part moves along the rows of a matrix as the axis advances.
 bool followsRows(const Group &G, const Axis &Along);
 
+/// The group before, at and after a pivot: the one position along the axis that
+/// writes what all the others read. Empty unless the axis is parallel in each.
+std::vector<Group> splitAtPivot(const Group &G, const Axis &Along);
+
 /// A tile of a solver, cut in two. The bulk reads only cells that the tile does
 /// not write, so it runs like a product.
 struct Cut {

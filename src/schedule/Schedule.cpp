@@ -6,7 +6,9 @@
 // might do better, one move narrows it, and the search goes on inside:
 //   - strip its parallel axes, which keeps its data and temporaries small;
 //   - run one serial axis, which carries some dependences away;
-//   - skew it, to jam the rows of a recurrence or to tile a stencil in time;
+//   - skew it, to run a recurrence's rows side by side or to tile a stencil in
+//   time;
+//   - split it at a pivot, on either side of which it is parallel;
 //   - tile a solver, and cut the bulk of each tile from its thin triangle.
 // Where several moves apply, the cost model decides.
 
@@ -22,11 +24,13 @@ namespace facet {
 namespace {
 
 /// Rows in a strip of fused nests: few, and a multiple of any lanes or copies.
-constexpr int64_t FusedRows[] = {12, 24};
+constexpr int64_t FusedRows[] = {12, 32};
 /// Fusion must promise this much, as it makes for more and shorter loops.
 constexpr double LeastFusionGain = 1.08;
 /// The sides of a solver's tiles, and of the tiles within their triangles.
 constexpr int64_t SolverSides[] = {192, 24};
+/// The same for a solver of one row, whose tile must fit the registers.
+constexpr int64_t RowSide = 96;
 /// Threads cut a strip no finer than this.
 constexpr int64_t FinestStrip = 48;
 /// Past this many leaves weighed, the search takes the first move that applies.
@@ -52,31 +56,41 @@ private:
 
   Schedule inSequence(const Group &G, std::vector<Group> Groups) {
     std::vector<Schedule> Done;
-    std::optional<Group> Last;
+    // The last group that streams, then the lesser ones since; each is one of
+    // Done.
+    std::vector<Group> Recent;
     std::map<ArrayId, unsigned> Warm = G.Warm;
     for (Group &Next : Groups) {
       Next.Warm = Warm;
-      for (ArrayId A : streamedBy(Next))
+      std::set<ArrayId> Streamed = streamedBy(Next);
+      for (ArrayId A : Streamed)
         if (Next.rank(Next.lead()) == G.rank(G.lead()))
           Warm[A] = G.Outer.size();
       Done.push_back(schedule(Next));
-      if (Last && G.isUntiled() && streamSameData(*Last, Next) &&
-          Leaves < MostLeaves) {
-        std::vector<Part> Both = Last->Parts;
-        Both.insert(Both.end(), Next.Parts.begin(), Next.Parts.end());
-        std::ranges::sort(Both, {}, &Part::Stmt);
-        Group Joint = G.only(std::move(Both));
-        Joint.Warm = Last->Warm;
-        std::optional<Schedule> Fused = fuse(Joint);
-        if (Fused && Fused->Cycles * LeastFusionGain <
-                         Done.back().Cycles + Done[Done.size() - 2].Cycles) {
-          Done.pop_back();
-          Done.back() = std::move(*Fused);
-          Last = std::move(Joint);
-          continue;
+      Recent.push_back(Next);
+      if (Streamed.empty())
+        continue;
+      if (Recent.size() > 1 && G.isUntiled() &&
+          streamSameData(Recent[0], Next) && Leaves < MostLeaves) {
+        std::vector<Part> All;
+        double Apart = 0;
+        for (auto [N, Each] =
+                 std::pair(Done.size() - Recent.size(), Recent.begin());
+             N < Done.size(); ++N, ++Each) {
+          All.insert(All.end(), Each->Parts.begin(), Each->Parts.end());
+          Apart += Done[N].Cycles;
+        }
+        std::ranges::sort(All, {}, &Part::Stmt);
+        Group Joint = G.only(std::move(All));
+        Joint.Warm = Recent[0].Warm;
+        if (std::optional<Schedule> Fused = fuse(Joint);
+            Fused && Fused->Cycles * LeastFusionGain < Apart) {
+          Done.resize(Done.size() - Recent.size());
+          Done.push_back(std::move(*Fused));
+          Next = std::move(Joint);
         }
       }
-      Last = Next;
+      Recent = {Next};
     }
     if (Done.size() == 1)
       return std::move(Done[0]);
@@ -104,25 +118,20 @@ private:
 
   Schedule schedule(const Group &G) {
     std::vector<BandAxis> Band = findBand(G);
-    std::optional<Schedule> Best;
-    auto IsSettled = [&] { return Best && Leaves > MostLeaves; };
+    std::optional<Schedule> Best = tileAsTold(G, Band);
+    if (!Best) {
+      if (std::optional<std::vector<BandAxis>> Axes = completeNest(G, Band))
+        Best = leaf(G, *Axes);
+      bool IsGood = Best && isHardToBeat(*Best->Leaf);
+      if (std::optional<Schedule> Blocked = block(G, Band)) {
 
-    if (std::optional<std::vector<BandAxis>> Axes = completeNest(G, Band))
-      Best = leaf(G, *Axes);
-    bool IsPerfect = Best.has_value();
-    if (std::optional<Schedule> Blocked = block(G, Band)) {
-      keepBetter(Best, std::move(*Blocked));
-    } else if (!IsPerfect || !isHardToBeat(*Best->Leaf)) {
-      std::vector<TileSizes> Strips = stripsOf(G, Band);
-      for (const TileSizes &Sizes : Strips)
-        if (!IsSettled())
-          keepBetter(Best, tile(G, Band, Sizes, 0));
-      for (const BandAxis &A : Band)
-        if (!A.IsParallel && Strips.empty() && !IsSettled())
-          keepBetter(Best, inLoop(G, {A.Position, Vars.fresh()}));
-      if (Best && Strips.empty() && Band.size() < G.rank(G.lead()) &&
-          !IsSettled())
-        skew(G, skewBand(G, Band), Best);
+        keepBetter(Best, std::move(*Blocked));
+        IsGood |= G.rank(G.lead()) > 2;
+      }
+      if (!IsGood)
+        narrow(G, Band, Best);
+      else if (G.rank(G.lead()) == 1 && !Band.empty() && !Band[0].IsParallel)
+        split(G, Band, Best);
     }
     if (!Best)
       Best = inSourceOrder(G);
@@ -130,16 +139,77 @@ private:
     return std::move(*Best);
   }
 
-  void skew(const Group &G, const std::vector<BandAxis> &Band,
-            std::optional<Schedule> &Best) {
-    if (Band.empty() || !Band.back().IsSkewed)
+  bool isSettled(const std::optional<Schedule> &Best) const {
+    return Best && Leaves > MostLeaves;
+  }
+
+  /// The user's sizes replace the search, for the outermost band that can take
+  /// them.
+  std::optional<Schedule> tileAsTold(const Group &G,
+                                     const std::vector<BandAxis> &Plain) {
+    if (Hw.TileSizes.empty() || !G.isUntiled())
+      return std::nullopt;
+    std::vector<BandAxis> Band = skewBand(G, Plain);
+    TileSizes Sizes(Hw.TileSizes.begin(), Hw.TileSizes.end());
+    Sizes.resize(Band.size());
+    std::ranges::replace(Sizes, 1, 0);
+    if (Band.size() < 2 || std::ranges::count(Sizes, 0) == std::ssize(Sizes))
+      return std::nullopt;
+    return tile(G, Band, Sizes, 0);
+  }
+
+  void narrow(const Group &G, const std::vector<BandAxis> &Band,
+              std::optional<Schedule> &Best) {
+    std::vector<TileSizes> Strips = stripsOf(G, Band);
+    for (const TileSizes &Sizes : Strips)
+      if (!isSettled(Best))
+        keepBetter(Best, tile(G, Band, Sizes, 0));
+    if (split(G, Band, Best) || !Strips.empty())
       return;
-    if (Band.size() == 2)
+    for (const BandAxis &A : Band)
+      if (!A.IsParallel && !isSettled(Best))
+        keepBetter(Best, inLoop(G, {A.Position, Vars.fresh()}));
+    if (!Best || isSettled(Best))
+      return;
+    std::vector<BandAxis> Skewed =
+        Band.size() < G.rank(G.lead()) ? skewBand(G, Band) : Band;
+    if (Skewed.size() == 2 && !Skewed[0].IsParallel && !Skewed[1].IsParallel)
+      slant(G, Skewed, Best);
+    if (Skewed.size() > Band.size())
+      tileInTime(G, Skewed, Best);
+  }
+
+  bool split(const Group &G, const std::vector<BandAxis> &Band,
+             std::optional<Schedule> &Best) {
+    for (const BandAxis &A : Band) {
+      if (A.IsParallel || isSettled(Best))
+        continue;
+      std::vector<Schedule> Steps;
+      for (const Group &Piece : splitAtPivot(G, A.Position))
+        Steps.push_back(distribute(Piece));
+      if (!Steps.empty()) {
+        keepBetter(Best, sequenceOf(G, std::move(Steps)));
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /// Runs the rows of a recurrence side by side, as copies or in the lanes.
+  void slant(const Group &G, const std::vector<BandAxis> &Band,
+             std::optional<Schedule> &Best) {
+    if (G.rank(G.lead()) != 2)
+      return;
+    if (Band[1].IsSkewed)
       if (std::optional<std::vector<BandAxis>> Axes = completeNest(G, Band))
         keepBetter(Best, leaf(G, *Axes));
-    // Tiles in time would leave the threads too little to share at each step.
-    if (Opts.Parallel)
-      return;
+    if (std::optional<std::vector<BandAxis>> Axes =
+            completeNest(G, wavefrontOf(G, Band)))
+      keepBetter(Best, leaf(G, *Axes));
+  }
+
+  void tileInTime(const Group &G, const std::vector<BandAxis> &Band,
+                  std::optional<Schedule> &Best) {
     double Untiled = Best->Cycles;
     for (const TileSizes &Sizes : timeTilesOf(G, Band, Hw)) {
       Schedule Tiled = tile(G, Band, Sizes, 0);
@@ -149,6 +219,8 @@ private:
         Fringe += Sizes[A] ? 2.0 / Sizes[A] : 0;
       Tiled.Cycles +=
           std::min(Fringe, 1.0) * std::max(Untiled - Tiled.Cycles, 0.0);
+
+      Tiled.Children[0].IsPipeline = Opts.Parallel;
       keepBetter(Best, std::move(Tiled));
     }
   }
@@ -160,7 +232,10 @@ private:
     if (Axes.empty() || Axes.size() > 2 ||
         G.TimesBlocked >= std::size(SolverSides))
       return std::nullopt;
-    int64_t Side = SolverSides[G.TimesBlocked];
+    bool IsRow = G.rank(G.lead()) == 2;
+    if (IsRow && !G.isUntiled())
+      return std::nullopt;
+    int64_t Side = IsRow ? RowSide : SolverSides[G.TimesBlocked];
     std::vector<std::vector<unsigned>> Choices{{Axes.back()}};
     if (Axes.size() == 2)
       Choices.insert(Choices.end(), {{Axes[0]}, {Axes[1], Axes[0]}});

@@ -28,6 +28,8 @@ struct Schedule {
   /// For all of its runs together.
   double Cycles = 0;
   double Runs = 1;
+  /// Whether threads may take this loop and the next as a pipeline.
+  bool IsPipeline = false;
 };
 
 /// Hands out the variables of the generated code.

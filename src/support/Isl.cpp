@@ -60,6 +60,21 @@ bool IslContext::isSpent() const {
   return Failed;
 }
 
+// isl does not say, so this finds the least limit that it is not past.
+unsigned long IslContext::used() const {
+  unsigned long Limit = isl_ctx_get_max_operations(Ctx), Low = 1, High = Limit;
+  while (Low < High) {
+    unsigned long Middle = Low + (High - Low) / 2;
+    isl_ctx_set_max_operations(Ctx, Middle);
+    if (isSpent())
+      Low = Middle + 1;
+    else
+      High = Middle;
+  }
+  isl_ctx_set_max_operations(Ctx, Limit);
+  return Low;
+}
+
 std::optional<Refusal> refusalFrom(const IslContext &Isl,
                                    const std::function<void()> &Work) {
   try {
@@ -213,6 +228,12 @@ isl::set tidied(const isl::set &S) {
   if (Merged.n_basic_set() < 2)
     return Merged;
   isl::set Hull = hullOf(Merged);
+
+  // Without its divisions, a piece may reach one step further than its points.
+  if (Merged.involves_locals())
+    for (const Poly &Bound : constraintsOf(Hull))
+      if (between(Merged, 0, Bound, 0).is_empty())
+        Hull = whereNonNegative(Hull, Bound - 1);
   return Hull.is_subset(Merged) ? Hull : Merged;
 }
 

@@ -26,6 +26,8 @@ public:
 
   isl::ctx get() const { return Ctx; }
   bool isSpent() const;
+  /// The operations done so far.
+  unsigned long used() const;
 
 private:
   isl_ctx *Ctx;

@@ -36,12 +36,15 @@ Machine withCpuFacts(Machine Hw, std::string_view Cpu, const Options &Opts) {
     }
   // Zen's cores share their last cache among few, and it is nearly as fast as
   // the second.
-  if (Cpu.starts_with("znver"))
+  if (Cpu.starts_with("znver")) {
     Hw.LastCache = 32 << 20;
+    Hw.HasFastLastCache = true;
+  }
   if (Opts.FirstCacheSize)
     Hw.FirstCache = Opts.FirstCacheSize;
   if (Opts.SecondCacheSize)
     Hw.SecondCache = Opts.SecondCacheSize;
+  Hw.TileSizes = parseSizes(Opts.TileSizes).value_or(Hw.TileSizes);
   return Hw;
 }
 

@@ -4,6 +4,7 @@
 #include "support/Options.h"
 
 #include <string_view>
+#include <vector>
 
 namespace facet {
 
@@ -13,14 +14,20 @@ struct Machine {
   unsigned VectorRegisters = 16;
   /// Whether a multiply-add is one instruction.
   bool HasFma = false;
+  /// Whether LLVM vectorises sums of reals, in order.
+  bool HasOrderedSums = false;
   /// Whether vectors of 32- and 64-bit elements load and store under a mask.
   bool HasMaskedAccess = false;
   /// Bytes of each level of data cache that one core can count on.
   unsigned FirstCache = 32 << 10;
   unsigned SecondCache = 256 << 10;
   unsigned LastCache = 8 << 20;
+  /// Whether the last cache streams nearly as fast as the second.
+  bool HasFastLastCache = false;
   /// Cycles between two masked vector stores.
   unsigned MaskedStoreCycles = 2;
+  /// The user's tile sizes, from the outermost loop in, if any were given.
+  std::vector<unsigned> TileSizes;
 };
 
 constexpr unsigned CacheLine = 64;

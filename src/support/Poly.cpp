@@ -215,6 +215,7 @@ std::optional<std::vector<Poly>> solveCounters(const std::vector<Poly> &Rows,
                                                const std::vector<Poly> &Values,
                                                unsigned Depth) {
   std::vector<Poly> Zeros;
+  Zeros.reserve(Rows.size());
   for (unsigned R = 0; R < Rows.size(); ++R)
     Zeros.push_back(Rows[R] - Values[R]);
   for (unsigned D = 0; D < Depth; ++D)

@@ -274,6 +274,30 @@ TEST_F(VerifyTest, ThreadsOnACarryingLoop) {
   EXPECT_EQ(fault(nests::ColumnSums, Threads(I)), "threads share a dependence");
 }
 
+TEST_F(VerifyTest, WavefrontNeedsASlant) {
+  auto Front = [](int64_t Slant) {
+    return repeat(over(I, V0, 4), tile({V0 + Lane, V1 - (V0 + Lane) * Slant},
+                                       {.Loops = {over(J + I * Slant, V1)},
+                                        .Lanes = spread(I, V0, 4),
+                                        .VectorLength = 4,
+                                        .IsWavefront = true}));
+  };
+  EXPECT_EQ(fault(nests::ColumnSums, Front(1)), Legal);
+  EXPECT_EQ(fault(nests::ColumnSums, Front(0)),
+            "a wavefront has a dependence along it");
+  EXPECT_EQ(fault(nests::Slanted, Front(2)), Legal);
+  EXPECT_EQ(fault(nests::Slanted, Front(1)),
+            "a wavefront has a dependence along it");
+}
+
+TEST_F(VerifyTest, PipelineThatLooksAhead) {
+  Loop Stages = over(I, V0);
+  Stages.IsPipelined = true;
+  Shape Pipeline = repeat(Stages, repeat(over(J, V1), tile({V0, V1})));
+  EXPECT_EQ(fault(nests::ColumnSums, Pipeline), Legal);
+  EXPECT_EQ(fault(nests::Slanted, Pipeline), "a pipeline's stage looks ahead");
+}
+
 TEST_F(VerifyTest, MissingOrDoubledInstance) {
   auto Split = [](int64_t Second) {
     return sequence({where(4 - I, row()), where(I - Second, row())});

@@ -13,11 +13,18 @@ using namespace llvm;
 namespace facet {
 namespace {
 
-enum class Kind { Switch, Number, Choice };
+enum class Kind { Switch, Number, Choice, Text };
 
 constexpr Kind kindOf(bool) { return Kind::Switch; }
 constexpr Kind kindOf(unsigned) { return Kind::Number; }
 constexpr Kind kindOf(Granularity) { return Kind::Choice; }
+
+constexpr Kind kindOf(const std::string &) { return Kind::Text; }
+
+constexpr unsigned numberOf(std::convertible_to<unsigned> auto Default) {
+  return Default;
+}
+constexpr unsigned numberOf(const std::string &) { return 0; }
 
 struct Option {
   StringRef Name;
@@ -26,9 +33,9 @@ struct Option {
   StringRef Help;
 };
 
-constexpr Option Table[] = {
+const Option Table[] = {
 #define FACET_OPTION(Type, Field, Name, Default, Help)                         \
-  {Name, kindOf(static_cast<Type>(Default)), Default, Help},
+  {Name, kindOf(static_cast<Type>(Default)), numberOf(Default), Help},
 #include "support/Options.def"
 #undef FACET_OPTION
 };
@@ -96,6 +103,18 @@ Expected<std::string> readChoice(const Option &Known,
                            GranularityNames[Known.Default]);
 }
 
+Expected<std::string> readText(const Option &Known,
+                               std::optional<StringRef> Value) {
+  if (!Value || Value->empty())
+    return createStringError(Prefix + Known.Name + " needs a value after '='");
+  if (Known.Name == "tile-sizes" && !parseSizes(Value->str()))
+    return createStringError(
+        "'" + *Value + "' is not a value for " + Prefix + Known.Name +
+        "; give whole numbers with commas between, as in " + Prefix +
+        Known.Name + "=32,32,256");
+  return Value->str();
+}
+
 } // namespace
 
 Error PluginOptions::set(StringRef Arg) {
@@ -109,10 +128,9 @@ Error PluginOptions::set(StringRef Arg) {
   std::optional<StringRef> Given;
   if (Arg.contains('='))
     Given = Text;
+  constexpr std::array Readers{readSwitch, readNumber, readChoice, readText};
   Expected<std::string> Value =
-      Known->Type == Kind::Switch   ? readSwitch(*Known, Given)
-      : Known->Type == Kind::Number ? readNumber(*Known, Given)
-                                    : readChoice(*Known, Given);
+      Readers[static_cast<int>(Known->Type)](*Known, Given);
   return std::move(Value).moveInto(Values[Known->Name]);
 }
 
@@ -134,6 +152,8 @@ void PluginOptions::printHelp(raw_ostream &OS) {
     OS << "  " << Prefix << Known.Name;
     if (Known.Type == Kind::Number)
       OS << "=N (default " << Known.Default << ')';
+    else if (Known.Type == Kind::Text)
+      OS << "=TEXT";
     else if (Known.Type == Kind::Choice)
       OS << '=' << join(ArrayRef(GranularityNames), "|") << " (default "
          << GranularityNames[Known.Default] << ')';

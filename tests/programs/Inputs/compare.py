@@ -89,12 +89,12 @@ def compare(options: argparse.Namespace, flags: list[str]) -> None:
     plain_flags = [flag for flag in flags if not flag.startswith("--facet-")]
     plain = build(plain_compiler, source, plain_flags, f"{options.output}.plain")
     cases = [[case] for case in options.cases.split(",")] if options.cases else [[]]
-    expected = [execute([plain, *case]).stdout for case in cases]
+    expected = [execute([*options.emulator, plain, *case]).stdout for case in cases]
     for number, setup in enumerate(options.setup or [[]]):
         compiler = [str(options.bin / WRAPPERS[source.suffix]), *setup]
         program = build(compiler, source, flags, f"{options.output}.facet{number}")
         for case, wanted in zip(cases, expected):
-            done = execute([program, *case])
+            done = execute([*options.emulator, program, *case])
             require_same(wanted, done.stdout, f"{shlex.join(done.args)}, built by {shlex.join(compiler + flags)}")
             for line in summarise(done.stderr):
                 print(": ".join([*case, line]))
@@ -110,6 +110,7 @@ def main() -> int:
     parser.add_argument("--clang", type=shlex.split, default="clang-22")
     parser.add_argument("--clangxx", type=shlex.split, default="clang++-22")
     parser.add_argument("--flang", type=shlex.split, default="flang-22")
+    parser.add_argument("--emulator", type=shlex.split, default=[], help="what runs the programs, if not the host")
     parser.add_argument("--cases", help="the names of the cases to run, with commas between")
     parser.add_argument("--setup", type=shlex.split, action="append", help="flags for one of several builds by Facet")
     try:

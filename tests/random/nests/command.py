@@ -1,5 +1,6 @@
 """Compile random loop nests with and without Facet, run both, and compare their output bit for bit.
 
+Facet builds each twice: as usual, and with --facet-process-unprofitable.
 Program number K of a run has the seed S + K, so --seed with --count 1 repeats any one of them.
 """
 
@@ -34,6 +35,7 @@ def parse_options() -> argparse.Namespace:
     length = parser.add_mutually_exclusive_group()
     length.add_argument("--count", type=positive, default=20, metavar="N", help="how many programs to test")
     length.add_argument("--minutes", type=float, metavar="M", help="test programs for this long")
+    parser.add_argument("--kernels", type=positive, default=4, metavar="K", help="how many each program has")
     parser.add_argument("--jobs", type=positive, default=1, metavar="J", help="how many programs to test at once")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", default=Path(tempfile.gettempdir(), "facet-failures"),
                         help="where failing programs go, with the commands that reproduce them")
@@ -63,7 +65,7 @@ def outcomes(options: argparse.Namespace) -> Iterator[Outcome]:
     with ThreadPoolExecutor(options.jobs) as pool:
         running: set[Future[Outcome]] = set()
         for seed in seeds(options):
-            running.add(pool.submit(run_trial, generate(seed), settings))
+            running.add(pool.submit(run_trial, generate(seed, options.kernels), settings))
             if len(running) == options.jobs:
                 finished, running = wait(running, return_when=FIRST_COMPLETED)
                 yield from (trial.result() for trial in finished)
@@ -73,7 +75,7 @@ def outcomes(options: argparse.Namespace) -> Iterator[Outcome]:
 def main() -> int:
     options = parse_options()
     if options.show:
-        program = generate(options.seed)
+        program = generate(options.seed, options.kernels)
         print(f"// {shlex.join(program.flags + program.facet_flags)}\n{program.source}", end="")
         return 0
     passed = failed = kernels = fast_kernels = 0

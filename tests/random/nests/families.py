@@ -223,6 +223,17 @@ def recurrence_in_table(b: Builder, v: Values) -> None:
         b.assign(a[i, j], value)
 
 
+def work_space(b: Builder, v: Values) -> None:
+    n, m = b.size("n"), b.size("m")
+    row, y = b.output(1), b.output(2)
+    with b.loop(0, n) as i:
+        b.assign(row[0], operand(b, i))
+        with b.loop(1, m) as j:
+            b.assign(row[j], v.binary(operand(b, i, j), b.any_of(row[j - 1], row[0], y[i, j])))
+        with b.loop(0, m, downwards=b.chance(0.5)) as j:
+            b.assign(y[i, j], v.binary(row[j], b.any_of(y[i, j], row[m - 1 - j])))
+
+
 def statistics(b: Builder, v: Values) -> None:
     n, m = b.size("n"), b.size("m")
     x, sums, overall = b.input(2), b.output(1), b.scalar()

@@ -16,7 +16,6 @@ from .tree import Kernel, Layout
 from .values import Values
 
 HARNESS = Path(__file__).resolve().parents[2] / "programs" / "Inputs" / "harness.h"
-KERNELS_PER_PROGRAM = 4
 FAMILIES: dict[Callable[[Builder, Values], None], int] = {
     families.perfect_contraction: 2,
     families.chain_of_products: 3,
@@ -29,12 +28,20 @@ FAMILIES: dict[Callable[[Builder, Values], None], int] = {
     families.factorisation: 1,
     families.recurrence_in_scalars: 1,
     families.recurrence_in_table: 2,
+    families.work_space: 1,
     families.statistics: 2,
     families.pointwise: 3,
     freeform: 9,
 }
-OCCASIONAL_FLAGS = {"-march=native": 0.65, "-fwrapv": 0.1, "-fno-strict-aliasing": 0.15, "-g": 0.2}
-OCCASIONAL_FACET_FLAGS = {"--facet-process-unprofitable": 0.85, "--facet-parallel": 0.2}
+OCCASIONAL_FLAGS = {"-march=native": 0.65, "-fwrapv": 0.1, "-fno-strict-aliasing": 0.15, "-g": 0.2, "-fPIC": 0.1}
+OCCASIONAL_FACET_FLAGS = {
+    "--facet-parallel": 0.2,
+    "--facet-tile-sizes=5,8,19": 0.05,
+    "--facet-stmt-granularity=bb": 0.03,
+    "--facet-stmt-granularity=store": 0.03,
+    "--facet-stmt-granularity=scalar-indep": 0.03,
+    "--facet-stmt-granularity=instruction": 0.02,
+}
 
 
 @dataclass(frozen=True)
@@ -47,10 +54,10 @@ class Program:
     facet_flags: list[str]
 
 
-def generate(seed: int) -> Program:
+def generate(seed: int, kernels: int) -> Program:
     random = Random(seed)
     names, lines, calls = [], [f'#include "{HARNESS.name}"', ""], []
-    for number in range(KERNELS_PER_PROGRAM):
+    for number in range(kernels):
         family = weighted(random, FAMILIES)
         builder = Builder(random, f"{family.__name__}{number}")
         family(builder, Values(builder))

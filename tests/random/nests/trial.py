@@ -95,14 +95,15 @@ def compare(program: Program, settings: Settings, workspace: Workspace) -> int:
     status, expected, errors = workspace.execute(["./plain"], "plain.out")
     if status or not expected:
         raise Fault(f"the plain program {status or 'printed nothing'}", errors)
-    workspace.build([*settings.facet, "--facet-trace", *program.facet_flags, *program.flags], "facet")
-    status, found, errors = workspace.execute(["./facet"], "facet.out")
-    for wanted, got in zip_longest(expected.splitlines(), found.splitlines(), fillvalue=""):
-        if wanted != got:
-            call = wanted.partition(":")[0]
-            raise Fault(f"{call}: {status or 'different output'}", f"plain: {wanted}\nFacet: {got}\n{errors}")
-    if status:
-        raise Fault(f"the facet program {status}", errors)
+    for forcing in ([], ["--facet-process-unprofitable"]):
+        workspace.build([*settings.facet, "--facet-trace", *forcing, *program.facet_flags, *program.flags], "facet")
+        status, found, errors = workspace.execute(["./facet"], "facet.out")
+        for wanted, got in zip_longest(expected.splitlines(), found.splitlines(), fillvalue=""):
+            if wanted != got:
+                call = wanted.partition(":")[0]
+                raise Fault(f"{call}: {status or 'different output'}", f"plain: {wanted}\nFacet: {got}\n{errors}")
+        if status:
+            raise Fault(f"the facet program {status}", errors)
     return len(set(FAST_PATH_RAN.findall(errors)) & set(program.kernels))
 
 

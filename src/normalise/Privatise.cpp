@@ -1,0 +1,156 @@
+// A row of work space that each iteration fills before it reads orders them
+// all. Each gets its own, and the last to write a cell copies it out:
+//
+//   for i: { t[:] = f(i); use(t) }
+//   =>  for i: { own[i][:] = f(i); use(own[i]); if i is the last: t[:] =
+//   own[i][:] }
+//
+// Legal because every read sees a write of its own iteration. It is kept only
+// if it makes a loop parallel. Storage shrinks again once the schedule is
+// known.
+
+#include "depend/Dataflow.h"
+#include "depend/Dependences.h"
+#include "normalise/Steps.h"
+
+#include <algorithm>
+
+namespace facet {
+namespace {
+
+/// How many outer loops use the array afresh in each iteration.
+unsigned privateDepthOf(const Model &M, ArrayId A) {
+  const Array &Of = M.Arrays[A];
+  if (Of.Kind != Array::Memory || Of.Strides.size() != 1 || !M.isWritten(A))
+    return 0;
+  unsigned Depth = M.depth();
+  const Statement *First = nullptr;
+  std::vector<std::pair<StmtId, ExprRef>> Reads;
+  for (StmtId Id = 0; Id < M.Statements.size(); ++Id) {
+    const Statement &S = M.Statements[Id];
+    for (const ExprRef &E : S.accesses()) {
+      if (E->Id != A)
+        continue;
+      if (!E->isPlainCell() || E->Type.bytes() != Of.Unit ||
+          (First && E->Type != First->Target->Type))
+        return 0;
+      if (!First && E != S.Target)
+        return 0;
+      First = First ? First : &S;
+      Depth = std::min(Depth, commonDepth(*First, S));
+      for (Symbol X : E->Subscripts[0].symbols())
+        if (X.Kind == Symbol::Counter)
+          Depth = std::min(Depth, X.Index);
+    }
+    for (const ExprRef &E : S.reads())
+      if (E->Id == A)
+        Reads.emplace_back(Id, E);
+  }
+  if (Reads.empty())
+    return 0;
+  for (const auto &[Id, E] : Reads) {
+    if (Depth == 0)
+      return 0;
+    isl::set Unfed = M.Statements[Id].Domain;
+    for (const auto &[Writer, Flow] : findSources(M, Id, *E).Writers) {
+      Unfed = without(Unfed, Flow.domain());
+      for (unsigned D = 0; D < Depth; ++D)
+        if (!distanceOf(Flow, counter(D), counter(D)).isZero())
+          Depth = D;
+    }
+    if (!Unfed.is_empty())
+      return 0;
+  }
+  return Depth;
+}
+
+void privatise(Model &M, ArrayId A, unsigned Depth) {
+  std::vector<Poly> Outer;
+  for (unsigned D = 0; D < Depth; ++D)
+    Outer.emplace_back(counter(D));
+  auto With = [&](const Poly &Last) {
+    std::vector<Poly> All = Outer;
+    All.push_back(Last);
+    return All;
+  };
+  isl::set Last =
+      isl::set::empty(universe(M.Context.ctx(), "", Depth + 1).space());
+  std::optional<Statement> Writes;
+  for (const auto &[Writer, Pairs] : findLastWriters(M, A).Writers) {
+    const Statement &W = M.Statements[Writer];
+    Last = Last.unite(Pairs.range().apply(
+        toMap(With(W.Target->Subscripts[0]), W.Domain.space())));
+    Writes = W;
+  }
+  Last = tidied(Last);
+  if (!Writes || Last.involves_locals())
+    return;
+  Statement &Out = *Writes;
+
+  ArrayId Own = M.Arrays.size();
+  M.Arrays.push_back({M.Arrays[A].Name, Array::Temporary, M.Arrays[A].Unit,
+                      std::vector<Poly>(Depth + 1)});
+  unsigned Alignment = Out.Target->Alignment, End = 0;
+  for (Statement &S : M.Statements) {
+    if (commonDepth(S, Out) >= Depth)
+      End = std::max(End, S.Order[Depth] + 1);
+    Rewriter([&](const ExprRef &, const ExprRef &E) {
+      if (E->Kind != Expr::Cell || E->Id != A)
+        return E;
+      Alignment = std::min(Alignment, E->Alignment);
+      return makeCell(Own, E->Type, With(E->Subscripts[0]), S.Domain);
+    })(S);
+  }
+
+  ValueType Type = Out.Target->Type;
+  auto Cell =
+      std::make_shared<Expr>(*makeCell(A, Type, {counter(Depth)}, Last));
+  Cell->Alignment = Alignment;
+  Out.Domain = Last;
+  Out.Target = Cell;
+  Out.Value = makeCell(Own, Type, With(counter(Depth)), Last);
+  Out.Order.resize(Depth);
+  Out.Order.insert(Out.Order.end(), {End, 0});
+  Out.Lines.resize(Depth + 1);
+  Out.Unit = 0;
+  M.Statements.push_back(Out);
+  std::ranges::stable_sort(M.Statements, {}, &Statement::Order);
+  M.compact();
+}
+
+bool isParallel(const Model &M, const Dependences &All, const Statement &In,
+                unsigned Depth) {
+  return std::ranges::all_of(All, [&](const Dependence &D) {
+    if (commonDepth(M.Statements[D.From], In) <= Depth ||
+        commonDepth(M.Statements[D.To], In) <= Depth)
+      return true;
+    isl::map Pairs = D.Pairs;
+    for (unsigned Outer = 0; Outer < Depth; ++Outer)
+      Pairs =
+          callIsl(isl_map_equate, Pairs, isl_dim_in, Outer, isl_dim_out, Outer);
+    return Pairs.is_empty() ||
+           distanceOf(Pairs, counter(Depth), counter(Depth)).isZero();
+  });
+}
+
+} // namespace
+
+void privatiseRows(Model &M) {
+  Model New = M;
+  for (ArrayId A = 0; A < M.Arrays.size(); ++A)
+    if (unsigned Depth = privateDepthOf(New, A))
+      privatise(New, A, Depth);
+  if (New.Arrays.size() == M.Arrays.size())
+    return;
+  Dependences All = findDependences(New);
+  for (const Statement &S : New.Statements)
+    for (unsigned D = 0;
+         S.Target->Id >= M.Arrays.size() && D + 1 < S.Target->Subscripts.size();
+         ++D)
+      if (isParallel(New, All, S, D)) {
+        M = std::move(New);
+        return;
+      }
+}
+
+} // namespace facet
