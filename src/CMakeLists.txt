@@ -19,6 +19,7 @@ add_library(FacetCore STATIC
   model/Print.cpp
   model/PrintScop.cpp
   model/Scop.cpp
+  normalise/Borders.cpp
   normalise/Forward.cpp
   normalise/MapOntoCell.cpp
   normalise/Normalise.cpp

@@ -41,6 +41,8 @@ Conflicts allConflicts(const Plan &P) {
     Touches &T =
         All.emplace_back(Touches{toMap(S.timestamp(Depth), S.Domain.space())});
     for (const ExprRef &E : S.accesses()) {
+      if (!P.M.isWritten(E->Id))
+        continue;
       isl::map &Cells = T.Cells[E->Id];
       Cells = simplified(Cells.is_null() ? isl::map(E->Cells)
                                          : Cells.unite(E->Cells));

@@ -37,6 +37,7 @@ bool isIndexArithmetic(const Instruction &I) {
 /// The values from outside that a region uses.
 struct Inputs {
   const Region &R;
+  const Claims &Others;
   /// Instructions to copy into the preamble, operands first.
   SetVector<Instruction *> Copied;
   SetVector<Value *> Passed;
@@ -48,7 +49,8 @@ struct Inputs {
     if (Passed.contains(V) || (I && Copied.contains(I)) ||
         (I && R.Blocks.contains(I->getParent())))
       return;
-    if (!I || Steps == MostStepsBack || !isIndexArithmetic(*I)) {
+    if (!I || Steps == MostStepsBack ||
+        Others.Blocks.contains(I->getParent()) || !isIndexArithmetic(*I)) {
       Passed.insert(V);
       return;
     }
@@ -72,20 +74,13 @@ Value *entryValueOf(const PHINode &Phi, const Region &R) {
 }
 
 /// The region's values that the code after its exit can see.
-std::vector<Instruction *> findResults(const Region &R) {
+std::vector<Instruction *> findResults(const Region &R, const Claims &Others) {
   BasicBlock *Exit = R.exit();
   std::vector<Instruction *> Results;
   for (BasicBlock *Block : R.Blocks) {
     // The blocks that the exit reaches without defining the value again.
     std::optional<df_iterator_default_set<BasicBlock *>> Reached;
-    auto Sees = [&](const Use &U) {
-      auto *User = cast<Instruction>(U.getUser());
-      BasicBlock *At = User->getParent();
-      if (auto *Phi = dyn_cast<PHINode>(User)) {
-        At = Phi->getIncomingBlock(U);
-        if (At == R.Exiting && Phi->getParent() == Exit)
-          return true;
-      }
+    auto IsSeenAt = [&](BasicBlock *At) {
       if (At == Block || R.Loops.front()->contains(At))
         return false;
       if (!Reached) {
@@ -95,8 +90,16 @@ std::vector<Instruction *> findResults(const Region &R) {
       }
       return Reached->contains(At);
     };
+    auto Sees = [&](const Use &U) {
+      auto *User = cast<Instruction>(U.getUser());
+      auto *Phi = dyn_cast<PHINode>(User);
+      BasicBlock *At = Phi ? Phi->getIncomingBlock(U) : User->getParent();
+      return (Phi && At == R.Exiting && Phi->getParent() == Exit) ||
+             IsSeenAt(At);
+    };
     for (Instruction &I : *Block)
-      if (any_of(I.uses(), Sees))
+      if (any_of(I.uses(), Sees) ||
+          any_of(Others.Arguments.lookup(&I), IsSeenAt))
         Results.push_back(&I);
   }
   return Results;
@@ -145,10 +148,10 @@ void copyTargetAttributes(const Function &From, Function &To) {
 }
 
 Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
-             Purposes Purpose)
+             Purposes Purpose, const Claims &Others)
     : Purpose(Purpose), Analyses(Analyses), Source(R.entry()->getParent()),
       GlobalsBefore(Source->getParent()->global_size()),
-      Results(Purpose == ToOptimise ? findResults(R)
+      Results(Purpose == ToOptimise ? findResults(R, Others)
                                     : std::vector<Instruction *>()) {
   LLVMContext &Context = Source->getContext();
   const auto &Libraries = Analyses.getResult<TargetLibraryAnalysis>(*Source);
@@ -161,7 +164,7 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
            (To != R.entry() || R.loopsBackFrom(From)) && !R.endsOn(From, To);
   };
 
-  Inputs Outside{R};
+  Inputs Outside{R, Others};
   DenseMap<PHINode *, Value *> EntryValues;
   for (PHINode &Phi : R.entry()->phis()) {
     Value *V = entryValueOf(Phi, R);
@@ -183,7 +186,8 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
   std::vector<LoadInst *> Lasting;
   for (unsigned N = 0; N < Outside.Passed.size(); ++N)
     if (auto *Load = dyn_cast<LoadInst>(Outside.Passed[N]);
-        Load && Load->isSimple() && Load->getType()->isIntOrPtrTy() &&
+        Load && !Others.Blocks.contains(Load->getParent()) &&
+        Load->isSimple() && Load->getType()->isIntOrPtrTy() &&
         Load->getPointerAddressSpace() == 0 &&
         lastsUntil(*Load, R, Analyses.getResult<AAManager>(*Source))) {
       Lasting.push_back(Load);

@@ -11,6 +11,15 @@
 
 namespace facet {
 
+/// The regions that have a fast version already. Those skip their blocks, and
+/// will take arguments that the IR does not show as used yet.
+struct Claims {
+  llvm::SmallPtrSet<const llvm::BasicBlock *, 32> Blocks;
+  /// For each such argument, the entries of the regions that take it.
+  llvm::DenseMap<const llvm::Value *, llvm::SmallVector<llvm::BasicBlock *, 1>>
+      Arguments;
+};
+
 /// A copy of a region in a function of its own, which becomes the fast version.
 /// It returns whether it did the region's work.
 ///
@@ -31,7 +40,7 @@ public:
   enum Purposes { ToOptimise, ToDescribe };
 
   Clone(const Region &R, llvm::FunctionAnalysisManager &Analyses,
-        Purposes Purpose = ToOptimise);
+        Purposes Purpose, const Claims &Others = Claims());
   /// Unless the function has been called, leaves the module as it was.
   ~Clone();
   Clone(const Clone &) = delete;

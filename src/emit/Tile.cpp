@@ -225,11 +225,11 @@ private:
         T.Loops.back().Position != T.Lanes->Position ||
         F.P.M.Arrays[T.Body[0].Target->Id].Kind == Array::Packed)
       return Version::Masked;
-    bool IsNative = F.Hw.HasMaskedAccess;
+    bool IsNative = true;
     for (const RegisterTile::Member &M : T.Body)
       for (const ExprRef &E :
            Statement{.Target = M.Target, .Value = M.Value}.accesses())
-        IsNative &= E->Type.bytes() >= 4;
+        IsNative &= F.Hw.canMask(E->Type.bytes());
     return IsNative ? Version::Masked : Version::Scalar;
   }
 

@@ -140,15 +140,24 @@ std::optional<Symbolic::Comparison> Symbolic::comparison(ICmpInst &Compare) {
   if (!A->getType()->isIntegerTy() || A->getType()->isIntegerTy(1))
     return std::nullopt;
   bool AreUnsigned = formOf(A).IsUnsigned && formOf(B).IsUnsigned;
-  // LLVM turns "0 <= x && x < 9" into one unsigned comparison.
+  // LLVM turns "0 <= x && x < n" into one unsigned comparison.
+  Loop *L = C.Loops.getLoopFor(Compare.getParent());
+  bool IsLeft = !C.isInvariant(A) || isa<ConstantInt>(B);
+  Form Tested = formOf(IsLeft ? A : B);
+  bool IsRangeTest = L && !L->isLoopExiting(Compare.getParent()) &&
+                     C.isInvariant(IsLeft ? B : A) && !Tested.IsUnsigned &&
+                     any_of(Tested.Value.terms(),
+                            [](const auto &Term) { return Term.second < 0; });
   bool Wraps = Compare.isUnsigned() && !Compare.hasSameSign() && !AreUnsigned &&
-               isa<ConstantInt>(B);
+               (isa<ConstantInt>(B) || IsRangeTest);
   bool AsSigned =
       Compare.isSigned() || Wraps ||
       ((Compare.isEquality() || Compare.hasSameSign()) && !AreUnsigned);
   std::optional<Form> Left = affine(A, AsSigned), Right = affine(B, AsSigned);
   if (!Left || !Right)
     return std::nullopt;
+  if (Form &Limit = IsLeft ? *Right : *Left; Wraps && !isa<ConstantInt>(B))
+    Limit.Needs.insert({Limit.Value, 0});
   return Comparison{*Left, *Right, Wraps};
 }
 
@@ -251,14 +260,20 @@ isl::set Symbolic::setOf(Value *Condition, const isl::space &Space) {
   if (auto *Compare = dyn_cast<ICmpInst>(Condition)) {
     if (std::optional<Comparison> Sides = comparison(*Compare)) {
       isl::pw_aff Left = toIsl(Sides->Left.Value, Space);
-      isl::set Result = compare(Compare->getPredicate(), Left,
-                                toIsl(Sides->Right.Value, Space));
+      isl::pw_aff Right = toIsl(Sides->Right.Value, Space);
+      isl::set Result = compare(Compare->getPredicate(), Left, Right);
       if (!Sides->WrapsBelowZero)
         return Result;
       // Where the signs differ, the unsigned order is the reverse.
       isl::pw_aff Zero = toIsl(0, Space);
-      isl::set Differ = Sides->Right.Value.constant() < 0 ? Left.ge_set(Zero)
-                                                          : Left.lt_set(Zero);
+      isl::set Differ = (C.isInvariant(Compare->getOperand(0)) &&
+                                 !isa<ConstantInt>(Compare->getOperand(1))
+                             ? Right
+                             : Left)
+                            .lt_set(Zero);
+      if (auto *Limit = dyn_cast<ConstantInt>(Compare->getOperand(1));
+          Limit && Limit->isNegative())
+        Differ = Left.ge_set(Zero);
       return simplified(without(Result, Differ).unite(without(Differ, Result)));
     }
   } else if (matchLogic(Condition, A, B)) {

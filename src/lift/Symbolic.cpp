@@ -494,6 +494,17 @@ std::optional<Form> Symbolic::choice(Instruction &I) {
     F.IsSigned = F.IsUnsigned = false;
     return F;
   }
+  // Both arms of a flattened branch may have stepped the same counter.
+  if (isa<SelectInst>(I) && !C.isInvariant(&I)) {
+    Form One = formOf(I.getOperand(1)), Other = formOf(I.getOperand(2));
+    if (One.Value == Other.Value && One.Base == Other.Base &&
+        (One.Base || I.getType()->isIntegerTy())) {
+      One.IsSigned &= Other.IsSigned;
+      One.IsUnsigned &= Other.IsUnsigned;
+      One.addNeeds(Other);
+      return One;
+    }
+  }
   if (C.isInvariant(&I) || !I.getType()->isIntegerTy())
     return std::nullopt;
   Atom A{Atom::Select, &I, true};

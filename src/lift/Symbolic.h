@@ -108,7 +108,8 @@ private:
   /// Both sides of a comparison, as numbers to be ordered.
   struct Comparison {
     Form Left, Right;
-    /// The test is unsigned, but the sides are signed and Right is constant.
+    /// The test is unsigned, but the sides are signed, and Right's sign is
+    /// known.
     bool WrapsBelowZero;
   };
   std::optional<Comparison> comparison(llvm::ICmpInst &Compare);

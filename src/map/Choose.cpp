@@ -48,6 +48,10 @@ public:
   Choice run() {
     if (P.IsWavefront)
       return tryWavefronts();
+    if (P.IsBorder) {
+      tryOrders({});
+      return Best;
+    }
     tryCopies({});
     for (unsigned Lane : Parallel) {
       // An axis is also parallel if a condition pins it to one position.

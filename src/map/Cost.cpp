@@ -253,7 +253,7 @@ private:
       Shuffles += 0.02; // Others are likelier to walk along its last subscript.
     double LoadCycles = LoadSlot, StoreCycles = 1;
     if (S.IsPredicated && Lane) {
-      bool IsNative = Hw.HasMaskedAccess && S.Bytes >= 4;
+      bool IsNative = Hw.canMask(S.Bytes);
       LoadCycles = IsNative ? 1 : 2.0 * How.VectorLength / Pieces;
       StoreCycles = IsNative ? Hw.MaskedStoreCycles : LoadCycles;
     }

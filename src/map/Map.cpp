@@ -114,9 +114,9 @@ private:
 /// Compares a schedule with the source, at any size.
 class Comparison {
 public:
-  Comparison(const Model &M, const Dependences &D, const Schedule &S,
+  Comparison(const std::vector<Profile> &Source, const Schedule &S,
              const Machine &Hw)
-      : Source(profileSource(M, D)), Leaves(leavesOf(S)), Hw(Hw) {}
+      : Source(Source), Leaves(leavesOf(S)), Hw(Hw) {}
 
   /// Without a size, the axes of unknown length have typical ones.
   double source(std::optional<double> Size = {}) const {
@@ -145,7 +145,7 @@ private:
   static constexpr double Sizes[] = {2000, 1000, 700, 500, 350, 250, 128, 90,
                                      64,   45,   32,  24,  16,  12,  8,   6};
 
-  std::vector<Profile> Source;
+  const std::vector<Profile> &Source;
   std::vector<const Schedule *> Leaves;
   const Machine &Hw;
 };
@@ -192,10 +192,11 @@ Plan::Threshold thresholdOf(const Plan &P, const Schedule &Leaf, double Size) {
 
 } // namespace
 
-Plan mapToMachine(const Model &M, const Dependences &D, const Schedule &S,
-                  const Machine &Hw, const Options &Opts, Variables &Vars) {
+Plan mapToMachine(const Model &M, const std::vector<Profile> &Source,
+                  const Schedule &S, const Machine &Hw, const Options &Opts,
+                  Variables &Vars) {
   Plan P{M, static_cast<StmtId>(M.Statements.size())};
-  Comparison Race(M, D, S, Hw);
+  Comparison Race(Source, S, Hw);
   P.Cycles = S.Cycles + SetUpCycles;
   P.SourceCycles = Race.source();
   bool WinsAlone = P.SourceCycles > LeastGain * P.Cycles;
@@ -214,7 +215,10 @@ Plan mapToMachine(const Model &M, const Dependences &D, const Schedule &S,
     std::vector<const Schedule *> Leaves = leavesOf(S);
     double Size = WinsAlone ? Race.breakEven() : 1;
     for (const Schedule *Leaf : Leaves) {
-      if (Leaf->Cycles < Leaves[0]->Cycles / 4 || P.Thresholds.size() == 2)
+      if (M.Statements[Leaf->Parts[0].Stmt].IsBorder)
+        continue;
+      if (!P.Thresholds.empty() &&
+          (Leaf->Cycles < Leaves[0]->Cycles / 4 || P.Thresholds.size() == 2))
         break;
       WorkEstimate &Work =
           P.Thresholds.emplace_back(thresholdOf(P, *Leaf, Size)).Work;

@@ -6,9 +6,10 @@
 namespace facet {
 
 /// Spells the schedule out as loops, threads, buffers and register tiles.
-/// Refuses it unless it should beat the source.
-Plan mapToMachine(const Model &M, const Dependences &D, const Schedule &S,
-                  const Machine &Hw, const Options &Opts, Variables &Vars);
+/// Refuses it unless it should beat the source's loop bodies.
+Plan mapToMachine(const Model &M, const std::vector<Profile> &Source,
+                  const Schedule &S, const Machine &Hw, const Options &Opts,
+                  Variables &Vars);
 
 } // namespace facet
 

@@ -38,6 +38,7 @@ public:
     P.Rank = Own.size();
     P.Runs = G.runs();
     P.Warm = G.Warm;
+    P.IsBorder = G.statement(G.lead()).IsBorder;
     P.IsWavefront = !Own.empty() && Own[0].IsWavefront;
     addAxes();
     for (unsigned N = 0; N < G.Parts.size(); ++N)

@@ -83,6 +83,8 @@ struct Profile {
   /// Whether the first axis may take the lanes, though it is serial, with the
   /// second as the tile's loop.
   bool IsWavefront = false;
+  /// Whether it runs too seldom to be worth more than plain loops.
+  bool IsBorder = false;
   /// Whether some points are masked in every tile.
   bool IsRagged = false;
   /// Arrays that earlier statements touch within the same iteration of this

@@ -137,6 +137,8 @@ struct Statement {
   unsigned Nest = 0;
   /// How many of its loops its conditions pin to one iteration, as i == j does.
   unsigned Pinned = 0;
+  /// Whether it runs only along the edges of a grid, and so seldom.
+  bool IsBorder = false;
   /// Statements with the same number, other than 0, are parts of one statement
   /// at the user's granularity, and stay in one loop.
   unsigned Unit = 0;

@@ -9,6 +9,9 @@ namespace facet {
 /// loops.
 Model normalise(Model M);
 
+/// Splits filters into an interior and borders. Returns whether there were any.
+bool splitBorders(Model &M);
+
 } // namespace facet
 
 #endif

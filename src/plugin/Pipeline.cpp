@@ -3,6 +3,7 @@
 #include "depend/Verify.h"
 #include "detect/Specialise.h"
 #include "emit/Install.h"
+#include "map/Baseline.h"
 #include "map/Map.h"
 #include "normalise/Normalise.h"
 #include "plugin/Target.h"
@@ -41,7 +42,7 @@ public:
   void visit(const llvm::Loop *Parent, const Refusal *Inherited) {
     for (llvm::Loop *L : InOrder)
       if (L->getParentLoop() == Parent && heightOf(*L) > 1 && !isFallback(*L) &&
-          !Taken.contains(L->getHeader()))
+          !Taken.Blocks.contains(L->getHeader()))
         visitNest(*L, Inherited);
   }
 
@@ -55,7 +56,7 @@ private:
       Region Alone = regionOf(L, Libraries), Run = Alone, Longer = Alone;
       while (extendRegion(Longer, Loops, Libraries) &&
              none_of(Longer.Blocks,
-                     [&](BasicBlock *B) { return Taken.contains(B); }))
+                     [&](BasicBlock *B) { return Taken.Blocks.contains(B); }))
         Run = Longer;
       if (Run.Loops.size() > 1 && !attempt(Run))
         return;
@@ -97,7 +98,7 @@ private:
   void transform(const Region &R, SideTable &Table, isl::ctx Isl) {
     if (Hw.HasOrderedSums)
       screenFusedSums(R);
-    auto Copy = std::make_unique<Clone>(R, Analyses);
+    auto Copy = std::make_unique<Clone>(R, Analyses, Clone::ToOptimise, Taken);
     specialise(*Copy, Opts);
 
     Model M = normalise(lift(*Copy, Opts, Table, Isl));
@@ -105,11 +106,14 @@ private:
     if (R.Loops.size() > 1 && !mayFuseNests(M))
       throw Refusal{Why::NoGain};
     Dependences D = findDependences(M);
+    std::vector<Profile> Source = profileSource(M, D);
+    if (splitBorders(M))
+      D = findDependences(M);
     Variables Vars;
     Schedule S = chooseSchedule(M, D, Hw, Opts, Vars);
     if (R.Loops.size() > 1 && !fusesNests(M, S))
       throw Refusal{Why::NoGain};
-    Plan P = mapToMachine(M, D, S, Hw, Opts, Vars);
+    Plan P = mapToMachine(M, Source, S, Hw, Opts, Vars);
     if (Opts.PrintPlan)
       errs() << "facet: plan for " << Copy->original().getName() << "\n"
              << toString(M) << toString(P);
@@ -127,7 +131,9 @@ private:
              << demangle(Copy->original().getName())
              << (Place ? " at line " + std::to_string(Place.getLine()) : "")
              << "\n";
-    Taken.insert_range(R.Blocks);
+    Taken.Blocks.insert_range(R.Blocks);
+    for (const Clone::Argument &A : Copy->arguments())
+      Taken.Arguments[A.Original].push_back(R.entry());
     Replacements.push_back({R, std::move(Copy), Fast, Place});
   }
 
@@ -139,7 +145,7 @@ private:
   const LoopInfo &Loops;
   const TargetLibraryInfo &Libraries;
   std::vector<llvm::Loop *> InOrder;
-  SmallPtrSet<const BasicBlock *, 32> Taken;
+  Claims Taken;
 };
 
 /// UndefinedBehaviorSanitizer leaves no attribute, only its calls.

@@ -38,6 +38,7 @@ std::optional<Machine> describeTarget(Function &Fn,
   Hw.HasFma = !Target.isX86() || Has("+fma");
   Hw.HasMaskedAccess =
       Target.isX86() && Info.isLegalMaskedLoad(Vector, Align(4), 0);
+  Hw.HasMaskedBytes = Has("+avx512bw");
   return withCpuFacts(Hw, Fn.getFnAttribute("target-cpu").getValueAsString(),
                       Opts);
 }

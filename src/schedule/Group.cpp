@@ -36,7 +36,7 @@ unsigned Group::rank(const Part &P) const {
 const Part &Group::lead() const {
   return *std::ranges::max_element(Parts, {}, [&](const Part &P) {
     const Statement &S = statement(P);
-    return std::tuple(rank(P), -int(S.Pinned), S.reads().size(),
+    return std::tuple(rank(P), !S.IsBorder, -int(S.Pinned), S.reads().size(),
                       !M->Arrays[S.Target->Id].isScratch());
   });
 }
@@ -60,7 +60,10 @@ Extent Group::extentOf(const Part &P, const Poly &Position) const {
 }
 
 double Group::runs() const {
-  double Product = Share;
+  constexpr double BorderShare = 0.02;
+  bool IsBorder = std::ranges::all_of(
+      Parts, [&](const Part &P) { return statement(P).IsBorder; });
+  double Product = IsBorder ? Share * BorderShare : Share;
   for (const Level &L : Outer)
     Product *= L.Trips;
   return Product;

@@ -226,8 +226,8 @@ std::set<ArrayId> streamedBy(const Group &G) {
   unsigned Rank = G.rank(G.lead());
   for (const Part &P : G.Parts)
     for (const ExprRef &E : G.statement(P).accesses())
-      if (Rank > 1 && !G.M->Arrays[E->Id].isScratch() &&
-          freedomOf(G, P, *E) == Rank)
+      if (Rank > 1 && !G.statement(P).IsBorder &&
+          !G.M->Arrays[E->Id].isScratch() && freedomOf(G, P, *E) == Rank)
         Arrays.insert(E->Id);
   return Arrays;
 }

@@ -122,6 +122,8 @@ private:
     if (!Best) {
       if (std::optional<std::vector<BandAxis>> Axes = completeNest(G, Band))
         Best = leaf(G, *Axes);
+      if (Best && Best->Leaf->Facts.IsBorder)
+        return std::move(*Best);
       bool IsGood = Best && isHardToBeat(*Best->Leaf);
       if (std::optional<Schedule> Blocked = block(G, Band)) {
 
@@ -130,7 +132,7 @@ private:
       }
       if (!IsGood)
         narrow(G, Band, Best);
-      else if (G.rank(G.lead()) == 1 && !Band.empty() && !Band[0].IsParallel)
+      else
         split(G, Band, Best);
     }
     if (!Best)

@@ -18,6 +18,8 @@ struct Machine {
   bool HasOrderedSums = false;
   /// Whether vectors of 32- and 64-bit elements load and store under a mask.
   bool HasMaskedAccess = false;
+  /// The same for narrower elements.
+  bool HasMaskedBytes = false;
   /// Bytes of each level of data cache that one core can count on.
   unsigned FirstCache = 32 << 10;
   unsigned SecondCache = 256 << 10;
@@ -28,6 +30,10 @@ struct Machine {
   unsigned MaskedStoreCycles = 2;
   /// The user's tile sizes, from the outermost loop in, if any were given.
   std::vector<unsigned> TileSizes;
+
+  bool canMask(unsigned Bytes) const {
+    return Bytes < 4 ? HasMaskedBytes : HasMaskedAccess;
+  }
 };
 
 constexpr unsigned CacheLine = 64;

@@ -85,6 +85,25 @@ KERNEL void mirrored(int n, int m, uint8_t *b, const uint8_t *a) {
       b[i * m + j] ^= a[i * m + m - 1 - j];
 }
 
+// CHECK-DAG: @clamped ran fast
+KERNEL void clamped(int n, int m, real *b, const real *a) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++)
+      b[i * m + j] = a[MAX(i - 1, 0) * m + j] + a[i * m + MIN(j + 2, m - 1)] * a[i * m + (j ? j - 1 : m - 1)];
+}
+
+// CHECK-DAG: @cut_window ran fast
+KERNEL void cut_window(int n, int m, int reach, real *b, const real *a) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) {
+      real sum = 0;
+      for (int x = -reach; x <= reach; x++)
+        if (j + x >= 0 && j + x < m)
+          sum += a[i * m + j + x];
+      b[i * m + j] = sum * b[i * m + j];
+    }
+}
+
 // CHECK-DAG: @in_rows ran fast
 KERNEL void in_rows(int n, int m, real **a) {
   for (int j = 0; j < m; j++)
@@ -109,6 +128,8 @@ SETUP static void trial(int n, int m, int p) {
   TRY(shortest_paths(n, words(n * n)));
   TRY(work_space(n, m, reals(n * m), reals(m)));
   TRY(mirrored(n, m, bytes(n * m), bytes(n * m)));
+  TRY(clamped(n, m, reals(n * m), reals(n * m)));
+  TRY(cut_window(n, m, p % 8, reals(n * m), reals(n * m)));
   TRY(in_rows(n, m, rowsOf(n, m)));
 }
 

@@ -51,7 +51,7 @@ KERNEL void complex_product(int n, int m, int p, Complex *c, const Complex *a, c
 // CHECK-DAG: @row_products ran fast
 KERNEL void row_products(size_t m, std::span<double> y, std::span<const double> a, std::span<const double> x) {
   for (size_t i = 0; i < y.size(); ++i) {
-    std::span row = a.subspan(i * m, m);
+    std::span row = a.subspan(i * m).first(m);
     y[i] = std::inner_product(row.begin(), row.end(), x.begin(), 0.0);
   }
 }

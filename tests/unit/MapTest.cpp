@@ -2,6 +2,7 @@
 
 #include "depend/Verify.h"
 #include "emit/Bounds.h"
+#include "map/Baseline.h"
 #include "map/Map.h"
 #include "normalise/Normalise.h"
 
@@ -91,8 +92,8 @@ protected:
     Model M = normalise(model(Text));
     Dependences D = findDependences(M);
     Variables Vars;
-    return mapToMachine(M, D, chooseSchedule(M, D, Hw, Opts, Vars), Hw, Opts,
-                        Vars);
+    return mapToMachine(M, profileSource(M, D),
+                        chooseSchedule(M, D, Hw, Opts, Vars), Hw, Opts, Vars);
   }
 };
 

@@ -1,0 +1,194 @@
+// Splits a filter into its interior, where no edge of the image is in reach,
+// and a few convex borders:
+//
+//   for j: b[j] = a[max(j - 1, 0)]   =>   for j >= 1: b[j] = a[j - 1]
+//                                         for j < 1:  b[j] = a[max(j - 1, 0)]
+//
+// Likewise for a window that a test cuts off at the edges. Every instance stays
+// in its place in the source's order, so this is always legal.
+
+#include "normalise/Normalise.h"
+
+#include <algorithm>
+
+namespace facet {
+namespace {
+
+constexpr unsigned MostBorders = 6, MostStatements = 40;
+
+/// The main case of an access whose subscripts choose among affine ones.
+struct MainCase {
+  isl::set Where;
+  std::vector<Poly> Subscripts;
+};
+
+std::optional<MainCase> mainCaseOf(const Expr &E, const isl::set &Domain) {
+  if (E.Kind != Expr::Cell || E.Operands.empty() || E.Cells.n_basic_map() < 2 ||
+      E.Cells.wrap().involves_locals() || !E.Cells.is_single_valued())
+    return std::nullopt;
+  std::optional<MainCase> Best;
+  auto Score = [](const MainCase &C) {
+    // A mirrored edge moves as many ways as the interior, but backwards.
+    int64_t Forwards = 0;
+    for (const Poly &P : C.Subscripts)
+      for (Symbol X : P.symbols())
+        Forwards += X.Kind == Symbol::Counter && P.coefficient(X) > 0;
+    return std::pair(rankOf(C.Subscripts), Forwards);
+  };
+  E.Cells.as_pw_multi_aff().foreach_piece(
+      [&](const isl::set &Where, const isl::multi_aff &Piece) {
+        std::vector<std::vector<Poly>> Functions = piecesOf(Piece.as_map());
+        if (Functions.empty() || Where.is_disjoint(Domain))
+          return;
+        // Where the cases meet, both give the same cell.
+        MainCase C{E.Cells.intersect(Piece.as_map()).domain(), Functions[0]};
+        if (!Best || Score(C) > Score(*Best))
+          Best = C;
+      });
+  return Best;
+}
+
+/// The instances that the statement would have if nothing cut its window off.
+std::optional<isl::set> wholeWindows(const isl::set &Domain, unsigned Depth,
+                                     bool IsClamped) {
+  isl::set Whole = Domain.space().universe_set();
+  std::map<Symbol, std::set<bool>> Cut, Bounded;
+  for (const Poly &C : constraintsOf(hullOf(Domain))) {
+    std::vector<Symbol> Counters = C.termsWith(Symbol::Counter).symbols();
+    bool Couples = !Counters.empty() && Counters[0].Index < Depth &&
+                   Counters.back().Index >= Depth;
+    if (!Counters.empty())
+      (Couples ? Cut : Bounded)[Counters.back()].insert(
+          C.coefficient(Counters.back()) > 0);
+    if (!Couples)
+      Whole = whereNonNegative(Whole, C);
+  }
+  // A triangle has no whole window, and a band may have few.
+  if (Cut.empty() || std::ranges::any_of(Cut, [&](const auto &Entry) {
+        return Bounded[Entry.first].size() < 2 ||
+               (Entry.second.size() < 2 && !IsClamped);
+      }))
+    return std::nullopt;
+  return Whole;
+}
+
+/// How many outer loops pick the cell that the statement stores to.
+unsigned outputDepthOf(const Statement &S) {
+  unsigned Depth = 0;
+  for (const Poly &Subscript : S.Target->Subscripts)
+    for (Symbol X : Subscript.termsWith(Symbol::Counter).symbols())
+      Depth = std::max(Depth, X.Index + 1);
+  return Depth;
+}
+
+/// The bounds on the first Depth counters within which no edge matters.
+std::vector<Poly> interiorOf(const Statement &S, unsigned Depth,
+                             const isl::set &Context) {
+  isl::set Plain = S.Domain;
+  bool IsClamped = false;
+  for (const ExprRef &E : S.reads())
+    if (std::optional<MainCase> Main = mainCaseOf(*E, S.Domain)) {
+      Plain = tidied(Plain.intersect(Main->Where));
+      IsClamped = true;
+    }
+  std::optional<isl::set> Whole =
+      S.depth() > Depth ? wholeWindows(Plain, Depth, IsClamped) : std::nullopt;
+  if (!Whole && !IsClamped)
+    return {};
+  isl::set Outer = withDepth(S.Domain, Depth);
+  isl::set Inside = tidied(without(
+      Outer,
+      withDepth(without(Whole ? Whole->unite(S.Domain) : S.Domain, Plain),
+                Depth)));
+  if (Inside.n_basic_set() != 1 || Inside.involves_locals())
+    return {};
+  std::vector<Poly> Bounds = constraintsOf(hullOf(Inside));
+  std::erase_if(Bounds, [&](const Poly &C) {
+    return Outer.intersect_params(Context).is_subset(
+        whereNonNegative(Outer, C));
+  });
+  // Bounds that involve no counter, such as n >= 5, are the last to be tested.
+  std::ranges::stable_partition(
+      Bounds, [](const Poly &C) { return C.has(Symbol::Counter); });
+  return Bounds;
+}
+
+/// Whether the statements read only their own point of what they write.
+bool arePointwise(const std::vector<Statement> &All) {
+  return std::ranges::all_of(All, [&](const Statement &Writer) {
+    return std::ranges::all_of(All, [&](const Statement &S) {
+      return std::ranges::all_of(S.accesses(), [&](const ExprRef &E) {
+        return E->Id != Writer.Target->Id ||
+               (E->Operands.empty() &&
+                E->Subscripts == Writer.Target->Subscripts);
+      });
+    });
+  });
+}
+
+/// Adds the statements, cut down to a piece, with temporaries of their own.
+void addPiece(Model &M, std::vector<Statement> All,
+              const std::vector<Poly> &Bounds, unsigned Depth, bool IsBorder) {
+  std::map<ArrayId, ArrayId> Own;
+  for (const Statement &S : All)
+    if (ArrayId A = S.Target->Id; IsBorder && M.Arrays[A].isScratch() &&
+                                  outputDepthOf(S) >= Depth &&
+                                  S.Target->Subscripts.size() >= Depth &&
+                                  Own.emplace(A, M.Arrays.size()).second)
+      M.Arrays.push_back(M.Arrays[A]);
+  for (Statement &S : All) {
+    for (const Poly &C : Bounds)
+      S.Domain = whereNonNegative(S.Domain, C);
+    S.Domain = tidied(S.Domain);
+    S.IsBorder = IsBorder;
+    S.Unit = 0;
+    Rewriter([&](const ExprRef &, const ExprRef &E) -> ExprRef {
+      if (E->Kind == Expr::Cell && Own.contains(E->Id))
+        return makeCell(Own[E->Id], E->Type, E->Subscripts, S.Domain);
+      std::optional<MainCase> Main =
+          IsBorder ? std::nullopt : mainCaseOf(*E, S.Domain);
+      if (!Main || !S.Domain.is_subset(Main->Where))
+        return E;
+      auto Plain = std::make_shared<Expr>(*E);
+      Plain->Operands.clear();
+      Plain->Subscripts = Main->Subscripts;
+      Plain->Cells =
+          makeCell(E->Id, E->Type, Main->Subscripts, S.Domain)->Cells;
+      return Plain;
+    })(S);
+    M.Statements.push_back(std::move(S));
+  }
+}
+
+bool split(Model &M, const Statement &Main) {
+  unsigned Depth = outputDepthOf(Main);
+  std::vector<Poly> Bounds = Depth && !Main.IsBorder
+                                 ? interiorOf(Main, Depth, M.Context)
+                                 : std::vector<Poly>();
+  std::vector<Statement> Body, Others;
+  for (const Statement &S : M.Statements)
+    (commonDepth(S, Main) >= Depth ? Body : Others).push_back(S);
+  if (Bounds.empty() || Bounds.size() > MostBorders || !arePointwise(Body) ||
+      Others.size() + Body.size() * (Bounds.size() + 1) > MostStatements)
+    return false;
+  M.Statements = std::move(Others);
+  addPiece(M, Body, Bounds, Depth, false);
+  for (; !Bounds.empty(); Bounds.pop_back()) {
+    Bounds.back() = -Bounds.back() - 1;
+    addPiece(M, Body, Bounds, Depth, true);
+  }
+  std::ranges::stable_sort(M.Statements, {}, &Statement::Order);
+  M.compact();
+  return true;
+}
+
+} // namespace
+
+bool splitBorders(Model &M) {
+  bool Changed = false;
+  for (StmtId Id = 0; Id < M.Statements.size(); ++Id)
+    Changed |= split(M, Statement(M.Statements[Id]));
+  return Changed;
+}
+
+} // namespace facet
