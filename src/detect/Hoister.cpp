@@ -12,8 +12,10 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace facet {
 namespace {
@@ -21,6 +23,41 @@ namespace {
 /// Each round sees through the PHIs of one more level of loops.
 constexpr unsigned MostRounds = 10;
 constexpr unsigned MostPhisInWeb = 32;
+
+/// Whether the invariant multiplies something that varies, to give an address.
+bool isStride(const Clone &C, Value *V) {
+  SmallVector<std::pair<Value *, bool>> Work{{V, false}};
+  SmallPtrSet<Value *, 16> Seen;
+  while (!Work.empty()) {
+    auto [From, IsScaled] = Work.pop_back_val();
+    for (User *U : From->users()) {
+      if (IsScaled && isa<GetElementPtrInst>(U))
+        return true;
+      bool Scales = match(U, m_Mul(m_Value(), m_Value())) && !C.isInvariant(U);
+      if ((Scales || isa<CastInst>(U) ||
+           (IsScaled && isa<BinaryOperator>(U))) &&
+          Seen.insert(U).second)
+        Work.emplace_back(U, IsScaled || Scales);
+    }
+  }
+  return false;
+}
+
+/// Whether the test has this outcome just if some strides are given constants.
+/// That is how flang, and library code, picks a version for contiguous arrays.
+bool fixesStrides(const Clone &C, Value *Test, bool Outcome,
+                  unsigned Depth = 0) {
+  Value *X = nullptr, *Y = nullptr;
+  if (Outcome ? match(Test, m_LogicalAnd(m_Value(X), m_Value(Y)))
+              : match(Test, m_LogicalOr(m_Value(X), m_Value(Y))))
+    return Depth < MaxAnalysisRecursionDepth &&
+           fixesStrides(C, X, Outcome, Depth + 1) &&
+           fixesStrides(C, Y, Outcome, Depth + 1);
+  return match(Test,
+               m_SpecificICmp(Outcome ? CmpInst::ICMP_EQ : CmpInst::ICMP_NE,
+                              m_Value(X), m_StrictlyPositive())) &&
+         isa<Instruction, Argument>(X) && isStride(C, X);
+}
 
 } // namespace
 
@@ -84,7 +121,7 @@ void Hoister::settle() {
       for (Instruction &I : make_early_inc_range(*Block))
         tryHoist(I, Certain);
       if (!Certain)
-        foldSideExit(*Block);
+        foldBranch(*Block);
     }
   }
 }
@@ -219,13 +256,15 @@ bool Hoister::isReadable(LoadInst &Load) const {
   return isDereferenceableAndAlignedPointer(Object, Align(1), End, Layout);
 }
 
-void Hoister::foldSideExit(BasicBlock &Block) {
+/// Keeps the side of a branch on an invariant that is worth optimising.
+void Hoister::foldBranch(BasicBlock &Block) {
   auto *Branch = dyn_cast<BranchInst>(Block.getTerminator());
   if (!Branch || Branch->isUnconditional() ||
       !C.isInvariant(Branch->getCondition()))
     return;
   for (unsigned Side : {0, 1})
-    if (isSideExit(C, Branch->getSuccessor(1 - Side)))
+    if (isSideExit(C, Branch->getSuccessor(1 - Side)) ||
+        fixesStrides(C, Branch->getCondition(), Side == 0))
       return assumeTaken(*Branch, Side);
 }
 

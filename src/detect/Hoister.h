@@ -54,7 +54,7 @@ private:
   llvm::LoadInst *copyToPreamble(llvm::LoadInst &Load);
   llvm::Instruction *twinOf(llvm::Instruction &I);
   void collapse(llvm::PHINode &Phi);
-  void foldSideExit(llvm::BasicBlock &Block);
+  void foldBranch(llvm::BasicBlock &Block);
 
   Clone &C;
   const Spans &Body;
