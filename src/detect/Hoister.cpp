@@ -24,23 +24,27 @@ namespace {
 constexpr unsigned MostRounds = 10;
 constexpr unsigned MostPhisInWeb = 32;
 
-/// Whether the invariant multiplies something that varies, to give an address.
+/// Whether the invariant multiplies something that varies, to give an address,
+/// and bounds no loop, as the length of a row would.
 bool isStride(const Clone &C, Value *V) {
   SmallVector<std::pair<Value *, bool>> Work{{V, false}};
   SmallPtrSet<Value *, 16> Seen;
+  bool GivesAddress = false;
   while (!Work.empty()) {
     auto [From, IsScaled] = Work.pop_back_val();
     for (User *U : From->users()) {
-      if (IsScaled && isa<GetElementPtrInst>(U))
-        return true;
-      bool Scales = match(U, m_Mul(m_Value(), m_Value())) && !C.isInvariant(U);
+      bool Varies = !C.isInvariant(U);
+      if (!IsScaled && Varies && isa<ICmpInst>(U))
+        return false;
+      GivesAddress |= IsScaled && isa<GetElementPtrInst>(U);
+      bool Scales = Varies && match(U, m_Mul(m_Value(), m_Value()));
       if ((Scales || isa<CastInst>(U) ||
-           (IsScaled && isa<BinaryOperator>(U))) &&
+           (isa<BinaryOperator>(U) && (IsScaled || !Varies))) &&
           Seen.insert(U).second)
         Work.emplace_back(U, IsScaled || Scales);
     }
   }
-  return false;
+  return GivesAddress;
 }
 
 /// Whether the test has this outcome just if some strides are given constants.
@@ -264,7 +268,8 @@ void Hoister::foldBranch(BasicBlock &Block) {
     return;
   for (unsigned Side : {0, 1})
     if (isSideExit(C, Branch->getSuccessor(1 - Side)) ||
-        fixesStrides(C, Branch->getCondition(), Side == 0))
+        (Branch->getSuccessor(Side)->getSinglePredecessor() &&
+         fixesStrides(C, Branch->getCondition(), Side == 0)))
       return assumeTaken(*Branch, Side);
 }
 

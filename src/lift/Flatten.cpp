@@ -13,9 +13,11 @@
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace facet {
 namespace {
@@ -37,6 +39,48 @@ bool isSameValue(Value *A, Value *B, const Span &S, unsigned Depth = 0) {
              });
 }
 
+/// A base, plus multiples of some indices, plus a constant.
+struct Address {
+  Address(Value *Pointer, const DataLayout &Layout)
+      : Base(Pointer),
+        Fixed(Layout.getIndexTypeSizeInBits(Pointer->getType()), 0) {
+    SmallMapVector<Value *, APInt, 4> Indices;
+    while (auto *Step = dyn_cast<GEPOperator>(Base)) {
+      if (!Step->collectOffset(Layout, Fixed.getBitWidth(), Indices, Fixed))
+        break;
+      Base = Step->getPointerOperand();
+    }
+    for (auto [Index, Scale] : Indices) {
+      const APInt *Shift = nullptr;
+      while (Index->getType()->isIntegerTy(Fixed.getBitWidth()) &&
+             match(Index, m_AddLike(m_Value(), m_APInt(Shift)))) {
+        Fixed += *Shift * Scale;
+        Index = cast<User>(Index)->getOperand(0);
+      }
+      Terms.emplace_back(Index, Scale);
+    }
+  }
+
+  Value *Base;
+  APInt Fixed;
+  SmallVector<std::pair<Value *, APInt>> Terms;
+};
+
+/// Whether both stores go to one cell, whose address A's operands can give
+/// after the span. LLVM often spells it differently on each path.
+bool isSameCell(StoreInst &A, StoreInst &B, const Span &S) {
+  Address X(A.getPointerOperand(), A.getDataLayout());
+  Address Y(B.getPointerOperand(), B.getDataLayout());
+  return A.isSameOperationAs(&B) &&
+         isSameValue(A.getPointerOperand(), A.getPointerOperand(), S) &&
+         X.Fixed == Y.Fixed && isSameValue(X.Base, Y.Base, S) &&
+         X.Terms.size() == Y.Terms.size() &&
+         all_of(seq(X.Terms.size()), [&](size_t N) {
+           return X.Terms[N].second == Y.Terms[N].second &&
+                  isSameValue(X.Terms[N].first, Y.Terms[N].first, S);
+         });
+}
+
 /// If every path ends by storing to one cell, the store needs no predicate.
 void mergeLastStores(const Span &S, const Predicates &When) {
   SmallVector<StoreInst *> Stores;
@@ -48,9 +92,7 @@ void mergeLastStores(const Span &S, const Predicates &When) {
         When.contains(Store))
       return;
     Stores.push_back(Store);
-    if (!Store->isSameOperationAs(Stores[0]) ||
-        !isSameValue(Stores[0]->getPointerOperand(), Store->getPointerOperand(),
-                     S))
+    if (!isSameCell(*Stores[0], *Store, S))
       return;
   }
   PHINode *Content = PHINode::Create(Stores[0]->getOperand(0)->getType(),

@@ -108,7 +108,7 @@ private:
   /// Both sides of a comparison, as numbers to be ordered.
   struct Comparison {
     Form Left, Right;
-    /// The test is unsigned, but the sides are signed, and Right's sign is
+    /// The test is unsigned, but the sides are signed, and one side's sign is
     /// known.
     bool WrapsBelowZero;
   };

@@ -109,7 +109,7 @@ double trafficCycles(const Profile &P, const Mapping &How,
   };
   const Cache Caches[] = {{double(Hw.FirstCache), 2, 1},
                           {double(Hw.SecondCache), 2, 12},
-                          {double(Hw.LastCache), 4, 20}};
+                          {double(Hw.LastCache), 6, 20}};
   double Cycles = 0;
   for (const Cache &C : Caches) {
     size_t Fits = 1;

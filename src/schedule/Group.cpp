@@ -6,9 +6,26 @@ namespace facet {
 namespace {
 
 /// A typical trip count: nests that matter do some 10^6 to 10^9 iterations.
-double typicalExtent(unsigned Depth) {
+/// Those that sweep a grid again and again have one that no cache holds.
+double typicalExtent(const Model &M) {
   constexpr double ByDepth[] = {2000, 2000, 2000, 1000, 120, 48, 32};
-  return ByDepth[std::min<size_t>(Depth, std::size(ByDepth) - 1)];
+  constexpr double Swept[] = {2000, 2000, 2000, 1000, 250, 64, 32};
+  bool Sweeps =
+      std::ranges::none_of(
+          M.Statements,
+          [&](const Statement &S) {
+            return !M.Arrays[S.Target->Id].isScratch() &&
+                   std::ranges::any_of(S.Target->Subscripts, [](const Poly &P) {
+                     return P.has(counter(0));
+                   });
+          }) &&
+      std::ranges::none_of(M.Statements, [&](const Statement &S) {
+        return S.depth() == M.depth() &&
+               S.Target->Subscripts.size() + 1 < S.depth();
+      });
+  return (Sweeps
+              ? Swept
+              : ByDepth)[std::min<size_t>(M.depth(), std::size(ByDepth) - 1)];
 }
 
 template <typename Function> void narrow(Dependences &Edges, Function Cut) {
@@ -46,7 +63,7 @@ Extent Group::extentOf(const Part &P, const Poly &Position) const {
   isl::set Both = Pairs.wrap();
   isl::val Widest =
       Both.max_val(toAff(distanceOn(Pairs, Position, Position), Both.space()));
-  double Typical = typicalExtent(M->depth());
+  double Typical = typicalExtent(*M);
   if (!Widest.is_int() || Widest.gt(1 << 24))
     return {Widest.is_nan() ? 1 : Typical, Widest.is_nan()};
   double Count = Widest.num_si() + 1;

@@ -164,6 +164,25 @@ bool followsRows(const Group &G, const Axis &Along) {
   });
 }
 
+std::optional<unsigned> panelAxisOf(const Group &G,
+                                    const std::vector<BandAxis> &Band) {
+  const Part &Lead = G.lead();
+  const Expr &Target = *G.statement(Lead).Target;
+  std::optional<unsigned> Row = G.M->Arrays[Target.Id].contiguousDimension();
+  if (!Row || Band.size() < 2 || !G.isUntiled() || G.rank(Lead) < 3 ||
+      freedomOf(G, Lead, Target) == G.rank(Lead))
+    return std::nullopt;
+  // A panel's rows are short and far apart. That pays for one sum that stays in
+  // registers, but not for passes that take turns.
+  if (std::ranges::count(G.Parts, G.rank(Lead),
+                         [&](const Part &P) { return G.rank(P); }) > 1)
+    return std::nullopt;
+  for (unsigned A = 0; A < Band.size(); ++A)
+    if ((Band[A].Position.at(Lead.Stmt) - Target.Subscripts[*Row]).isConstant())
+      return A;
+  return std::nullopt;
+}
+
 std::vector<TileSizes> timeTilesOf(const Group &G,
                                    const std::vector<BandAxis> &Band,
                                    const Machine &Hw) {
@@ -194,7 +213,7 @@ std::vector<TileSizes> timeTilesOf(const Group &G,
   std::vector<Level> Levels{{Hw.SecondCache / 2.0, 4096, 6},
                             {Hw.LastCache / 4.0, 4096, 6}};
   if (Recurs)
-    Levels = {{Hw.LastCache / 4.0, 16384, 32}};
+    Levels = {{Hw.LastCache / 4.0, 16384, 96}};
   // In three dimensions, rows are short enough to stay whole.
   bool CutsRows = Space == 2;
   if (CutsRows && !Recurs && Hw.HasFastLastCache)

@@ -34,6 +34,11 @@ std::set<ArrayId> streamedBy(const Group &G);
 /// Whether some part moves along the rows of a matrix as the axis advances.
 bool followsRows(const Group &G, const Axis &Along);
 
+/// The axis along the rows of a matrix that a serial nest updates many times,
+/// if the band allows a panel of its columns to be finished before the next.
+std::optional<unsigned> panelAxisOf(const Group &G,
+                                    const std::vector<BandAxis> &Band);
+
 /// The group before, at and after a pivot: the one position along the axis that
 /// writes what all the others read. Empty unless the axis is parallel in each.
 std::vector<Group> splitAtPivot(const Group &G, const Axis &Along);

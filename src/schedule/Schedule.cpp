@@ -9,6 +9,7 @@
 //   - skew it, to run a recurrence's rows side by side or to tile a stencil in
 //   time;
 //   - split it at a pivot, on either side of which it is parallel;
+//   - finish one panel of columns after another, so that each stays in cache;
 //   - tile a solver, and cut the bulk of each tile from its thin triangle.
 // Where several moves apply, the cost model decides.
 
@@ -31,6 +32,9 @@ constexpr double LeastFusionGain = 1.08;
 constexpr int64_t SolverSides[] = {192, 24};
 /// The same for a solver of one row, whose tile must fit the registers.
 constexpr int64_t RowSide = 96;
+/// Columns in a panel: as many as a few vectors hold, and few enough that the
+/// whole panel stays in the second cache.
+constexpr int64_t PanelWidth = 64;
 /// Threads cut a strip no finer than this.
 constexpr int64_t FinestStrip = 48;
 /// Past this many leaves weighed, the search takes the first move that applies.
@@ -126,7 +130,6 @@ private:
         return std::move(*Best);
       bool IsGood = Best && isHardToBeat(*Best->Leaf);
       if (std::optional<Schedule> Blocked = block(G, Band)) {
-
         keepBetter(Best, std::move(*Blocked));
         IsGood |= G.rank(G.lead()) > 2;
       }
@@ -173,6 +176,9 @@ private:
         keepBetter(Best, inLoop(G, {A.Position, Vars.fresh()}));
     if (!Best || isSettled(Best))
       return;
+    if (std::optional<unsigned> Columns = panelAxisOf(G, Band))
+      keepBetter(
+          Best, inLoop(G, {Band[*Columns].Position, Vars.fresh(), PanelWidth}));
     std::vector<BandAxis> Skewed =
         Band.size() < G.rank(G.lead()) ? skewBand(G, Band) : Band;
     if (Skewed.size() == 2 && !Skewed[0].IsParallel && !Skewed[1].IsParallel)
@@ -235,8 +241,18 @@ private:
         G.TimesBlocked >= std::size(SolverSides))
       return std::nullopt;
     bool IsRow = G.rank(G.lead()) == 2;
-    if (IsRow && !G.isUntiled())
-      return std::nullopt;
+    if (IsRow && !G.isUntiled()) {
+      // A row of a panel is one tile already.
+      const Loop &Panel =
+          std::ranges::find_if(G.Outer, [](const Group::Level &L) {
+            return L.Loop.Step > 1;
+          })->Loop;
+      StmtId Lead = G.lead().Stmt;
+      if (Panel.Step != PanelWidth ||
+          Panel.Position.at(Lead) != Band[Axes.back()].Position.at(Lead))
+        return std::nullopt;
+      return inTwoPhases(G, {Panel}, std::size(SolverSides));
+    }
     int64_t Side = IsRow ? RowSide : SolverSides[G.TimesBlocked];
     std::vector<std::vector<unsigned>> Choices{{Axes.back()}};
     if (Axes.size() == 2)
@@ -251,23 +267,33 @@ private:
              Chosen.size() == 2 ? std::optional(Poly()) : std::nullopt});
         Levels.push_back(Levels.back().enter(Tiles.back()));
       }
-      std::optional<Cut> Halves = cutOffBulk(Levels.back(), Tiles);
-      if (!Halves || !isProductLike(Halves->Bulk))
+      std::optional<Schedule> Result =
+          inTwoPhases(Levels.back(), Tiles, G.TimesBlocked + 1);
+      if (!Result)
         continue;
-      Halves->Bulk.TimesBlocked = std::size(SolverSides);
-      Halves->Rest.TimesBlocked = G.TimesBlocked + 1;
-      std::vector<Schedule> Steps;
-      Steps.push_back(distribute(Halves->Bulk));
-      for (const Group &Case : casesOf(Halves->Rest, Tiles))
-        Steps.push_back(distribute(Case));
-      if (!Halves->IsBulkFirst)
-        std::rotate(Steps.begin(), Steps.begin() + 1, Steps.end());
-      Schedule Result = sequenceOf(Levels.back(), std::move(Steps));
       for (unsigned L = Tiles.size(); L-- > 0;)
-        Result = wrap(Levels[L], Tiles[L], std::move(Result));
+        Result = wrap(Levels[L], Tiles[L], std::move(*Result));
       return Result;
     }
     return std::nullopt;
+  }
+
+  /// The bulk of a tile and its triangle, if it has such a bulk.
+  std::optional<Schedule> inTwoPhases(const Group &Tile,
+                                      const std::vector<Loop> &Tiles,
+                                      unsigned TimesBlocked) {
+    std::optional<Cut> Halves = cutOffBulk(Tile, Tiles);
+    if (!Halves || !isProductLike(Halves->Bulk))
+      return std::nullopt;
+    Halves->Bulk.TimesBlocked = std::size(SolverSides);
+    Halves->Rest.TimesBlocked = TimesBlocked;
+    std::vector<Schedule> Steps;
+    Steps.push_back(distribute(Halves->Bulk));
+    for (const Group &Case : casesOf(Halves->Rest, Tiles))
+      Steps.push_back(distribute(Case));
+    if (!Halves->IsBulkFirst)
+      std::rotate(Steps.begin(), Steps.begin() + 1, Steps.end());
+    return sequenceOf(Tile, std::move(Steps));
   }
 
   /// Whether no serial loop, moved outside, could free another axis for lanes.

@@ -90,6 +90,18 @@ KERNEL void records(int n, int m, Complex *y, const Complex *a,
     }
 }
 
+// CHECK-DAG: @contiguous_or_strided ran fast
+KERNEL void contiguous_or_strided(long n, long m, double *y, long step,
+                                  const double *a) {
+  for (long j = 0; j < m; j++)
+    if (step == 1)
+      for (long i = 0; i < n; i++)
+        y[i] += a[i * m + j];
+    else
+      for (long i = 0; i < n; i++)
+        y[i * step] -= a[i * m + j];
+}
+
 SETUP static void trial(int n, int m, int p) {
   TRY(fixed_rows(n, m, doubles(n * Side), doubles(m * Side)));
   TRY(variable_length(n, m, p, doubles(n * m), doubles(n * p), doubles(p * m)));
@@ -100,6 +112,8 @@ SETUP static void trial(int n, int m, int p) {
   // The last increment of the pointer needs a row to land in.
   TRY(moving_pointers(n, m, doubles(m), doubles((n + 1) * m)));
   TRY(reversed_and_spaced(n, m, floats(n * m), floats(2 * n * m)));
+  TRY(contiguous_or_strided(n, m, doubles(n), 1, doubles(n * m)));
+  TRY(contiguous_or_strided(n, m, doubles(2 * n), 2, doubles(n * m)));
   TRY(records(n, m, doubles(2 * m), doubles(2 * n * m), doubles(2 * n)));
 }
 
