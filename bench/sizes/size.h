@@ -4,4 +4,4 @@
 
 static inline int asked_size(void) { return atoi(getenv("SIZE")); }
 
-static inline int calls_for(double work) { return 1 + (int)(4e6 / (work + 30)); }
+static inline int calls_for(double work) { return 1 + (int)(4e7 / (work + 30)); }

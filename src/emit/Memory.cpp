@@ -103,9 +103,15 @@ Value *addressOf(Points &At, const Location &L, unsigned Lane,
   return advance(At, Base, Rest, L.Atoms, Lane);
 }
 
+/// If so, a vector with no active lane has a wild address. A masked access to
+/// it is safe, but takes hundreds of cycles.
+bool isInTable(Points &At, const Location &L) {
+  return !At.F.P.M.Arrays[L.Access->Id].Tables.empty();
+}
+
 Value *addressesOf(Points &At, const Location &L, Value *Mask) {
   IRBuilder<> &B = At.F.B;
-  if (At.F.P.M.Arrays[L.Access->Id].Tables.empty())
+  if (!isInTable(At, L))
     return advance(At, At.F.Arrays[L.Access->Id].Base,
                    At.widen(At.index(L.Offset, B.getInt64Ty(), L.Atoms)));
   Value *All = PoisonValue::get(FixedVectorType::get(B.getPtrTy(), At.Length));
@@ -199,6 +205,8 @@ Value *load(Points &At, const Location &From, Value *Mask) {
     Loaded = B.CreateAlignedLoad(Element, Address, Alignment);
   } else if (isContiguous(At, From)) {
     Value *Address = addressOf(At, From, 0, At.any(Mask));
+    if (Mask && isInTable(At, From))
+      Address = At.select(At.any(Mask), Address, At.F.C.harmlessAddress());
     // Zeros in the other lanes keep slow denormals out of them.
     Loaded = Mask ? static_cast<Value *>(B.CreateMaskedLoad(
                         Wide, Address, Alignment, At.widen(Mask),
@@ -227,7 +235,7 @@ void store(Points &At, const Location &To, Value *Content, Value *Mask) {
   Value *Test = Mask ? At.any(Mask) : B.getTrue();
   if (At.Length == 1 || isContiguous(At, To)) {
     Value *Address = addressOf(At, To, 0, At.any(Mask));
-    if (IsPartial && At.F.Hw.MaskedStoreCycles < 4)
+    if (IsPartial && At.F.Hw.MaskedStoreCycles < 4 && !isInTable(At, To))
       Test = B.getTrue();
     At.F.ifThen(Test, [&] {
       if (IsPartial)

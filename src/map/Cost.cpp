@@ -53,9 +53,10 @@ public:
     if (!How.IsByLlvm && How.Vectors * How.Copies > 1 &&
         Held + Working > Hw.VectorRegisters)
       return INFINITY;
-    double Spilled = Held + Working + Passing - Hw.VectorRegisters;
-    Spilled =
-        std::max(Spilled, 0.0) + std::max(Pointers - ScalarRegisters, 0.0);
+    double Parked =
+        std::max(Held + Working + Passing - Hw.VectorRegisters, 0.0);
+    double Spilled = Parked + std::max(Pointers - ScalarRegisters, 0.0);
+    Once.Stores += 2 * Parked;
     Each.Loads += Spilled / 2;
     Each.Issues += Spilled + 2;
 

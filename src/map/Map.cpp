@@ -111,18 +111,29 @@ private:
   Variables &Vars;
 };
 
+bool tilesInTime(const Schedule &S) {
+  return (S.Loop && S.Loop->IsSkewed && S.Loop->Step > 1) ||
+         std::ranges::any_of(S.Children, tilesInTime);
+}
+
 /// Compares a schedule with the source, at any size.
 class Comparison {
 public:
   Comparison(const std::vector<Profile> &Source, const Schedule &S,
              const Machine &Hw)
-      : Source(Source), Leaves(leavesOf(S)), Hw(Hw) {}
+      : Source(Source), Leaves(leavesOf(S)), Hw(Hw), ForSource(Hw) {
+    // Slanted tiles have short, ragged rows. What they save in traffic from a
+    // near cache, they lose there.
+    if (tilesInTime(S))
+      ForSource.FirstCache = ForSource.SecondCache =
+          Hw.HasFastLastCache ? Hw.LastCache / 4 : Hw.SecondCache * 2;
+  }
 
   /// Without a size, the axes of unknown length have typical ones.
   double source(std::optional<double> Size = {}) const {
     double Sum = 0;
     for (const Profile &Body : Source)
-      Sum += sourceCycles(Size ? resized(Body, *Size) : Body, Hw);
+      Sum += sourceCycles(Size ? resized(Body, *Size) : Body, ForSource);
     return Sum;
   }
 
@@ -148,6 +159,7 @@ private:
   const std::vector<Profile> &Source;
   std::vector<const Schedule *> Leaves;
   const Machine &Hw;
+  Machine ForSource;
 };
 
 /// Small calls, and those too thin for the tiles, stay with the original.

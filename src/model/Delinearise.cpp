@@ -128,8 +128,9 @@ std::vector<Poly> split(const FlatAccess &A, const std::vector<Poly> &Symbolic,
   // a[i][n - 1] comes out as a[i + 1][-1]: borrow a row.
   for (unsigned D = Strides.size(); D-- > 1;) {
     Poly Row = Strides[D - 1].quotient(Strides[D]);
-    if (Subscripts[D].constant() >= 0 || !Row.isAffine() ||
-        Row * Strides[D] != Strides[D - 1])
+    if (std::ranges::all_of(Subscripts[D].terms(),
+                            [](const auto &T) { return T.second > 0; }) ||
+        !Row.isAffine() || Row * Strides[D] != Strides[D - 1])
       continue;
     if (Interval R = rangeOf(Subscripts[D], A.Domain); R.Max && *R.Max < 0) {
       Subscripts[D] += Row;

@@ -77,6 +77,13 @@ TEST_F(DelineariseTest, LastColumnOfConstantRows) {
       (Subscripts{{I, J}, {I, 99}}));
 }
 
+TEST_F(DelineariseTest, TriangleFromTheLastRowUpwards) {
+  EXPECT_EQ(
+      shapeOf("[i,j] : 0 <= j < i < 100", {I * -101 + J + 10000, I * 100 + J})
+          .Subscripts,
+      (Subscripts{{-I + 99, J - I + 100}, {I, J}}));
+}
+
 TEST_F(DelineariseTest, RowThatOverflowsIsNoDimension) {
   EXPECT_EQ(shapeOf("[i,j] : 0 <= i,j < 100", {I * 100 + J}).Strides,
             (Polys{800, 8}));
