@@ -337,7 +337,7 @@ private:
 
   void weigh(const Mapping &How) {
     // Among near equals, the smaller tile has less code and shorter edges.
-    double Cycles = cyclesOf(P, How, Hw);
+    double Cycles = cyclesOf(P, How, Hw, BestScore);
     double Score = Cycles * (1 + 0.002 * How.Vectors * How.Copies);
     if (Score < 0.999 * BestScore) {
       BestScore = Score;

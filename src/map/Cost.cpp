@@ -44,7 +44,7 @@ public:
     Clashes = !How.IsByLlvm && P.Clashes(Looped | Lane | Copy);
   }
 
-  double run() {
+  double run(double Enough) {
     addNodes();
     for (unsigned S = 0; S < P.Streams.size(); ++S)
       if (!IsPacked[S] && !P.Streams[S].IsFleeting)
@@ -69,6 +69,8 @@ public:
         Once.cycles() + (How.IsByLlvm ? 8 : TileEntry) + edgeCycles();
     double Compute = executions(How.Loops.size()) * Iteration + Tiles * Entry +
                      packingCycles();
+    if (Compute > Enough)
+      return Compute;
     double Traffic = trafficCycles(P, How, IsPacked, Hw) *
                      std::sqrt(std::max(Rows / RowsAtOnce, 1.0));
     // The two overlap, though not perfectly when they are alike.
@@ -399,8 +401,9 @@ std::vector<double> extentsInside(const Profile &P, const Mapping &How,
   return Inside;
 }
 
-double cyclesOf(const Profile &P, const Mapping &How, const Machine &Hw) {
-  return Estimator(P, How, Hw).run();
+double cyclesOf(const Profile &P, const Mapping &How, const Machine &Hw,
+                double Enough) {
+  return Estimator(P, How, Hw).run(Enough);
 }
 
 } // namespace facet

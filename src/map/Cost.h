@@ -4,6 +4,8 @@
 #include "map/Profile.h"
 #include "support/Machine.h"
 
+#include <cmath>
+
 namespace facet {
 
 /// One way to run a perfect nest.
@@ -31,7 +33,9 @@ struct Mapping {
 };
 
 /// The cycles that all runs of the nest take; infinite if registers run out.
-double cyclesOf(const Profile &P, const Mapping &How, const Machine &Hw);
+/// A figure above Enough may be too low.
+double cyclesOf(const Profile &P, const Mapping &How, const Machine &Hw,
+                double Enough = INFINITY);
 
 /// The part of that which moving data between the caches would take alone.
 double trafficCycles(const Profile &P, const Mapping &How,

@@ -72,11 +72,24 @@ void removeRepeatedStores(Model &M) {
   M.compact();
 }
 
-bool forwardReads(Model &M) {
+/// The reader's value, then those of all statements that use the scalar. A read
+/// that could not be forwarded is tried again only when one of these changes.
+using Attempt = std::pair<ArrayId, std::vector<ExprRef>>;
+
+Attempt attemptOn(const Model &M, StmtId Reader, ArrayId Scalar) {
+  Attempt Result{Scalar, {M.Statements[Reader].Value}};
+  for (const Statement &S : M.Statements)
+    if (std::ranges::count(S.accesses(), Scalar, &Expr::Id))
+      Result.second.push_back(S.Value);
+  return Result;
+}
+
+bool forwardReads(Model &M, std::set<Attempt> &Tried) {
   bool Changed = false;
   for (StmtId Id = 0; Id < M.Statements.size(); ++Id)
     for (const ExprRef &Read : M.Statements[Id].reads())
-      if (isScalar(M, Read->Id) && M.Statements.size() < 2 * MostStatements) {
+      if (isScalar(M, Read->Id) && M.Statements.size() < 2 * MostStatements &&
+          Tried.insert(attemptOn(M, Id, Read->Id)).second) {
         size_t Before = M.Statements.size();
         Changed |= forwardRead(M, Id, Read);
         if (M.Statements.size() != Before)
@@ -137,7 +150,9 @@ Model normalise(Model M) {
   for (ArrayId A = 0; A < M.Arrays.size(); ++A)
     if (isScalar(M, A) && M.isWritten(A))
       mapOntoCell(M, A);
-  for (unsigned Round = 0; Round < MostRounds && forwardReads(M); ++Round)
+  std::set<Attempt> Tried;
+  for (unsigned Round = 0; Round < MostRounds && forwardReads(M, Tried);
+       ++Round)
     removeUnread(M);
   removeRepeatedStores(M);
   splitReductions(M);

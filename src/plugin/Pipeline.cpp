@@ -101,10 +101,11 @@ private:
     auto Copy = std::make_unique<Clone>(R, Analyses, Clone::ToOptimise, Taken);
     specialise(*Copy, Opts);
 
-    Model M = normalise(lift(*Copy, Opts, Table, Isl));
+    Model M = lift(*Copy, Opts, Table, Isl);
     assert(!verifyFunction(Copy->function(), &errs()));
     if (R.Loops.size() > 1 && !mayFuseNests(M))
       throw Refusal{Why::NoGain};
+    M = normalise(std::move(M));
     Dependences D = findDependences(M);
     std::vector<Profile> Source = profileSource(M, D);
     if (splitBorders(M))
