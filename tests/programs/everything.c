@@ -68,6 +68,16 @@ KERNEL void shortest_paths(int n, uint32_t d[n][n]) {
 }
 
 // CHECK-DAG: @work_space ran fast
+KERNEL void intervals(int n, uint32_t d[n][n]) {
+  for (int width = 1; width < n; width++)
+    for (int i = 0; i + width < n; i++) {
+      uint32_t most = 0;
+      for (int k = i; k < i + width; k++)
+        most = MAX(most, d[i][k] + d[k + 1][i + width]);
+      d[i][i + width] = most;
+    }
+}
+
 KERNEL void work_space(int n, int m, real a[n][m], real *row) {
   for (int i = 0; i < n; i++) {
     row[0] = a[i][0];
@@ -126,6 +136,7 @@ SETUP static void trial(int n, int m, int p) {
   TRY(nine_neighbours(n, m, reals(n * m)));
   TRY(common_subsequence(n, m, halves((n + 1) * (m + 1)), bytes(n), bytes(m)));
   TRY(shortest_paths(n, words(n * n)));
+  TRY(intervals(n, words(n * n)));
   TRY(work_space(n, m, reals(n * m), reals(m)));
   TRY(mirrored(n, m, bytes(n * m), bytes(n * m)));
   TRY(clamped(n, m, reals(n * m), reals(n * m)));
