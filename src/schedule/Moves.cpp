@@ -216,8 +216,11 @@ std::vector<TileSizes> timeTilesOf(const Group &G,
     Levels = {{Hw.LastCache / 4.0, 16384, 96}};
   // In three dimensions, rows are short enough to stay whole.
   bool CutsRows = Space == 2;
-  if (CutsRows && !Recurs && Hw.HasFastLastCache)
-    Levels = {{Hw.FirstCache * 0.55, 2048, 2}};
+  // A slanted row is not aligned, and vectors that straddle two lines are fast
+  // only in the first cache. Where a miss costs more, a squarer tile has fewer.
+  if (CutsRows && !Recurs)
+    Levels = {Hw.HasFastLastCache ? Level{Hw.FirstCache * 0.55, 2048, 2}
+                                  : Level{Hw.FirstCache * 0.6, 1024, 3}};
   std::vector<TileSizes> Result;
   for (const Level &L : Levels) {
     int64_t Row = L.RowBytes / G.statement(Lead).Target->Type.bytes();
