@@ -80,12 +80,10 @@ std::optional<Sources> justWritten(const Model &M, const Statement &Reader,
       commonDepth(*Last, Reader) != Shared || !Read.isPlainCell() ||
       !Last->Target->isPlainCell() || !isSameCell(*Last->Target, Read))
     return std::nullopt;
-  std::vector<Poly> Counters;
-  for (unsigned D = 0; D < Shared; ++D)
-    Counters.emplace_back(counter(D));
   StmtId Writer = Last - M.Statements.data();
-  isl::map Flow = toMap(Counters, Reader.Domain.space(), statementName(Writer))
-                      .intersect_domain(Reader.Domain);
+  isl::map Flow =
+      toMap(firstCounters(Shared), Reader.Domain.space(), statementName(Writer))
+          .intersect_domain(Reader.Domain);
   if (Flow.is_empty() || !Flow.range().is_subset(Last->Domain))
     return std::nullopt;
   return Sources{{{Writer, Flow}}};

@@ -87,6 +87,7 @@ bool alignWithStore(const RegisterTile &T, const Family &Of, TileShape &Shape) {
     return false;
   auto OffsetsOf = [](const Expr &E, const RegisterTile::Member &M) {
     std::vector<int64_t> Offsets;
+    Offsets.reserve(E.Subscripts.size());
     for (const Poly &Subscript : E.Subscripts)
       Offsets.push_back(Subscript.at(M.Counters).constant());
     return Offsets;

@@ -150,9 +150,8 @@ ExprRef recomputed(const Model &M, StmtId Reader, StmtId Writer,
     return nullptr;
   // Where the reader has a single iteration of some loop, several functions
   // fit. The writer's own counters give the plainest subscripts.
-  std::optional<std::vector<Poly>> Counters = std::vector<Poly>();
-  for (unsigned D = 0; D < std::min(W.depth(), R.depth()); ++D)
-    Counters->emplace_back(counter(D));
+  std::optional<std::vector<Poly>> Counters =
+      firstCounters(std::min(W.depth(), R.depth()));
   if (Counters->size() < W.depth() ||
       !Flow.is_subset(
           toMap(*Counters, R.Domain.space(), statementName(Writer))))

@@ -65,9 +65,7 @@ unsigned privateDepthOf(const Model &M, ArrayId A) {
 }
 
 void privatise(Model &M, ArrayId A, unsigned Depth) {
-  std::vector<Poly> Outer;
-  for (unsigned D = 0; D < Depth; ++D)
-    Outer.emplace_back(counter(D));
+  std::vector<Poly> Outer = firstCounters(Depth);
   auto With = [&](const Poly &Last) {
     std::vector<Poly> All = Outer;
     All.push_back(Last);

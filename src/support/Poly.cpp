@@ -228,4 +228,11 @@ std::optional<std::vector<Poly>> solveCounters(const std::vector<Poly> &Rows,
   return Counters;
 }
 
+std::vector<Poly> firstCounters(unsigned Depth) {
+  std::vector<Poly> Counters(Depth);
+  for (unsigned D = 0; D < Depth; ++D)
+    Counters[D] = counter(D);
+  return Counters;
+}
+
 } // namespace facet

@@ -103,6 +103,9 @@ std::optional<std::vector<Poly>> solveCounters(const std::vector<Poly> &Rows,
                                                const std::vector<Poly> &Values,
                                                unsigned Depth);
 
+/// The counters of the Depth outermost loops.
+std::vector<Poly> firstCounters(unsigned Depth);
+
 } // namespace facet
 
 #endif
