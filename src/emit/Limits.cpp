@@ -5,11 +5,9 @@ using namespace llvm;
 namespace facet {
 
 Limits limitsOf(Frame &F, const isl::set &Points, const Poly &Index) {
-  const isl::set &Context = F.P.M.Context;
-  isl::set Plain = simplified(Points.apply(toMap({Index}, Points.space())))
-                       .gist_params(Context);
-  return {F.valueOf(callIsl(isl_set_dim_min, Plain, 0).gist_params(Context)),
-          F.valueOf(callIsl(isl_set_dim_max, Plain, 0).gist_params(Context))};
+  auto [Least, Most] =
+      extremesOf(Points.apply(toMap({Index}, Points.space())), F.P.M.Context);
+  return {F.valueOf(Least), F.valueOf(Most)};
 }
 
 void addTerm(Frame &F, Guard &G, Limits &Sum, const Poly &Stride,

@@ -11,8 +11,8 @@ struct Limits {
   llvm::Value *Least, *Most;
 };
 
-/// The limits of an affine function over a set. They mean nothing where it is
-/// empty.
+/// Bounds of an affine function over a set, nearly always the tightest. They
+/// mean nothing where it is empty.
 Limits limitsOf(Frame &F, const isl::set &Points, const Poly &Index);
 
 /// Adds an index times a stride.

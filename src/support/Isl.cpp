@@ -2,6 +2,8 @@
 
 #include "support/Refusal.h"
 
+#include "llvm/ADT/ScopeExit.h"
+
 #include <isl/options.h>
 
 namespace facet {
@@ -43,6 +45,46 @@ isl::set whereZero(const isl::set &S, const Poly &P) {
   return S.intersect(callIsl(isl_aff_zero_basic_set, toAff(P, S.space())));
 }
 
+bool isPastLimit(isl_ctx *Ctx) {
+  isl_val *Probe = isl_val_zero(Ctx);
+  bool Failed = !Probe;
+  isl_val_free(Probe);
+  return Failed;
+}
+
+// isl does not say, so this finds the least limit that it is not past.
+unsigned long operationsOf(isl_ctx *Ctx) {
+  unsigned long Limit = isl_ctx_get_max_operations(Ctx), Low = 1, High = Limit;
+  while (Low < High) {
+    unsigned long Middle = Low + (High - Low) / 2;
+    isl_ctx_set_max_operations(Ctx, Middle);
+    if (isPastLimit(Ctx))
+      Low = Middle + 1;
+    else
+      High = Middle;
+  }
+  isl_ctx_set_max_operations(Ctx, Limit);
+  return Low;
+}
+
+/// Runs the work on a share of what is left of the budget, and says whether
+/// that was enough.
+bool finishesWithin(isl_ctx *Ctx, unsigned long Share,
+                    const std::function<void()> &Work) {
+  unsigned long Limit = isl_ctx_get_max_operations(Ctx);
+  isl_ctx_set_max_operations(Ctx, std::min(Limit, operationsOf(Ctx) + Share));
+  llvm::scope_exit Restore([&] { isl_ctx_set_max_operations(Ctx, Limit); });
+  try {
+    Work();
+    return true;
+  } catch (const isl::exception &) {
+    if (!isPastLimit(Ctx))
+      throw;
+    isl_ctx_reset_error(Ctx);
+    return false;
+  }
+}
+
 } // namespace
 
 IslContext::IslContext(unsigned long Budget) : Ctx(isl_ctx_alloc()) {
@@ -53,27 +95,9 @@ IslContext::IslContext(unsigned long Budget) : Ctx(isl_ctx_alloc()) {
 
 IslContext::~IslContext() { isl_ctx_free(Ctx); }
 
-bool IslContext::isSpent() const {
-  isl_val *Probe = isl_val_zero(Ctx);
-  bool Failed = !Probe;
-  isl_val_free(Probe);
-  return Failed;
-}
+bool IslContext::isSpent() const { return isPastLimit(Ctx); }
 
-// isl does not say, so this finds the least limit that it is not past.
-unsigned long IslContext::used() const {
-  unsigned long Limit = isl_ctx_get_max_operations(Ctx), Low = 1, High = Limit;
-  while (Low < High) {
-    unsigned long Middle = Low + (High - Low) / 2;
-    isl_ctx_set_max_operations(Ctx, Middle);
-    if (isSpent())
-      Low = Middle + 1;
-    else
-      High = Middle;
-  }
-  isl_ctx_set_max_operations(Ctx, Limit);
-  return Low;
-}
+unsigned long IslContext::used() const { return operationsOf(Ctx); }
 
 std::optional<Refusal> refusalFrom(const IslContext &Isl,
                                    const std::function<void()> &Work) {
@@ -202,6 +226,23 @@ Interval boundsOf(const isl::set &S, const Poly &P) {
     return {P.constant(), P.constant()};
   isl::aff A = toAff(P, S.space());
   return {toInteger(S.min_val(A)), toInteger(S.max_val(A))};
+}
+
+// Over large strides, the cuts of integer programming make ever longer numbers,
+// and each operation ever slower. Rational points need no cuts.
+std::pair<isl::pw_aff, isl::pw_aff> extremesOf(const isl::set &Values,
+                                               const isl::set &Context) {
+  constexpr unsigned long MostOperations = 20000;
+  std::pair<isl::pw_aff, isl::pw_aff> Extremes;
+  auto Solve = [&](const isl::set &S) {
+    isl::set Plain = S.gist_params(Context);
+    Extremes.first = callIsl(isl_set_dim_min, Plain, 0).gist_params(Context);
+    Extremes.second = callIsl(isl_set_dim_max, Plain, 0).gist_params(Context);
+  };
+  if (!finishesWithin(Values.ctx().get(), MostOperations,
+                      [&] { Solve(simplified(Values)); }))
+    Solve(callIsl(isl_set_remove_divs, Values));
+  return Extremes;
 }
 
 Poly distanceOn(const isl::map &Pairs, const Poly &From, const Poly &To) {

@@ -95,6 +95,10 @@ isl::set whereNonNegative(const isl::set &S, const Poly &P);
 
 /// The bounds of P over S and all values of its parameters. S is not empty.
 Interval boundsOf(const isl::set &S, const Poly &P);
+/// The least and greatest of a set of numbers, as functions of the parameters.
+/// Where the exact ones are costly to find, these may lie further out.
+std::pair<isl::pw_aff, isl::pw_aff> extremesOf(const isl::set &Values,
+                                               const isl::set &Context);
 /// To(t) - From(s), as a function of the wrapped pair [s -> t].
 Poly distanceOn(const isl::map &Pairs, const Poly &From, const Poly &To);
 /// The bounds of To(t) - From(s) over the pairs { s -> t }, which exist.

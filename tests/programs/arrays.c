@@ -22,6 +22,18 @@ KERNEL void fixed_rows(int n, int m, double b[][Side], double a[][Side]) {
       b[i][j] += a[j][i];
 }
 
+// The exact ends of `a` are a hard problem in integer programming.
+// CHECK-DAG: @backwards_in_threes ran fast
+KERNEL void backwards_in_threes(size_t n, size_t m, size_t p, size_t first,
+                                double b[][49], double a[][49][301]) {
+  for (size_t j = p; j >= 3;) {
+    j -= 3;
+    for (size_t k = 3; k < m; k++)
+      for (size_t l = first; l < n; l++)
+        b[k][l] += a[k][l][j];
+  }
+}
+
 // CHECK-DAG: @variable_length ran fast
 KERNEL void variable_length(int n, int m, int p, double c[n][m], double a[n][p],
                             double b[p][m]) {
@@ -123,5 +135,6 @@ SETUP int main(void) {
   adopt(F64, globalC, Side * Side);
   globals();
   report("globals");
+  TRY(backwards_in_threes(49, 6, 301, 2, doubles(6 * 49), doubles(6 * 49 * 301)));
   withPositiveSizes(trial);
 }

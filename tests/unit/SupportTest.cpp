@@ -117,6 +117,32 @@ TEST(BudgetTest, IsNotSpentByOtherErrors) {
   EXPECT_FALSE(Isl.isSpent());
 }
 
+TEST_F(IslTest, ExtremesAreExactWhereThatIsCheap) {
+  auto [Least, Most] = extremesOf(
+      set("[x] : exists i : x = 3i and 1 <= x <= p0"), set(": p0 >= 3"));
+  isl::point At = set(": p0 = 10").sample_point();
+  EXPECT_EQ(Least.eval(At).num_si(), 3);
+  EXPECT_EQ(Most.eval(At).num_si(), 9);
+}
+
+TEST(BudgetTest, CostlyExtremesAreBoundedInstead) {
+  IslContext Isl(Options().Budget);
+  isl::set Values(Isl.get(),
+                  "[p0, p1, p2, p3] -> { [x] : exists i, j, k : "
+                  "x = 117992i + 2408j + 8p0 - 24k - 24 and 3 <= i < p1 and "
+                  "p2 <= j < p3 and 0 <= 3k <= p0 - 3 }");
+  isl::set Sizes(
+      Isl.get(),
+      "[p0, p1, p2, p3] -> { : p0 = 64 and p1 = 8 and p2 = 5 and p3 = 12 }");
+  auto [Least, Most] = extremesOf(Values, anyParameters(Isl.get()));
+  EXPECT_LT(Isl.used(), 50000U);
+  int64_t Exact = 117992 * 3 + 2408 * 5 + 8;
+  EXPECT_LE(Least.eval(Sizes.sample_point()).num_si(), Exact);
+  EXPECT_GT(Least.eval(Sizes.sample_point()).num_si(), Exact - 24);
+  EXPECT_EQ(Most.eval(Sizes.sample_point()).num_si(),
+            117992 * 7 + 2408 * 11 + 8 * 61);
+}
+
 TEST_F(IslTest, NullableCopiesWhenUnset) {
   std::vector<Nullable<isl::set>> Sets(2);
   Sets[1] = set("[i] : i > 0");
