@@ -47,6 +47,7 @@ add_library(Facet MODULE
   detect/Region.cpp
   detect/Span.cpp
   detect/Specialise.cpp
+  detect/Steering.cpp
   emit/Cells.cpp
   emit/Emit.cpp
   emit/Errno.cpp

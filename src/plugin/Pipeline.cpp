@@ -2,6 +2,7 @@
 
 #include "depend/Verify.h"
 #include "detect/Specialise.h"
+#include "detect/Steering.h"
 #include "emit/Install.h"
 #include "map/Baseline.h"
 #include "map/Map.h"
@@ -53,8 +54,11 @@ private:
   void visitNest(llvm::Loop &L, const Refusal *Inherited) {
     std::optional<Refusal> Refused;
     try {
+      if (std::optional<Refusal> Off = turnedOff(L, Opts))
+        throw *Off;
       Region Alone = regionOf(L, Libraries), Run = Alone, Longer = Alone;
       while (extendRegion(Longer, Loops, Libraries) &&
+             !turnedOff(*Longer.Loops.back(), Opts) &&
              none_of(Longer.Blocks,
                      [&](BasicBlock *B) { return Taken.Blocks.contains(B); }))
         Run = Longer;

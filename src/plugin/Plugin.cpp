@@ -1,7 +1,9 @@
 // Registers the options and the passes.
 
+#include "detect/Steering.h"
 #include "plugin/Pipeline.h"
 #include "plugin/Printer.h"
+#include "support/NamePatterns.h"
 
 #include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -36,8 +38,23 @@ Options optionsFromFlags() {
   if (!parseSizes(Opts.TileSizes))
     reportFatalUsageError("-facet-tile-sizes needs whole numbers with commas "
                           "between, as in 32,32,256");
+  for (const auto *Flag : {&OnlyFunctionsFlag, &IgnoredFunctionsFlag})
+    if (std::optional<std::string> Fault = faultInPatterns(*Flag))
+      reportFatalUsageError("-" + Flag->ArgStr + ": " + *Fault);
   return Opts;
 }
+
+struct SteeringPass : PassInfoMixin<SteeringPass> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &Modules) {
+    FunctionAnalysisManager &Analyses =
+        Modules.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+    Options Opts = optionsFromFlags();
+    bool Changed = false;
+    for (Function &Fn : M)
+      Changed |= !Fn.isDeclaration() && markSteeredLoops(Fn, Analyses, Opts);
+    return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  }
+};
 
 struct FacetPass : PassInfoMixin<FacetPass> {
   static PreservedAnalyses run(Module &M, ModuleAnalysisManager &Modules) {
@@ -75,11 +92,20 @@ struct PrinterPass : PassInfoMixin<PrinterPass> {
 
 constexpr StringRef PrinterName = "print<facet-scops>";
 
+bool runsAt(OptimizationLevel Level) {
+  return Level == OptimizationLevel::O2 || Level == OptimizationLevel::O3;
+}
+
 void registerPass(PassBuilder &Builder) {
+  Builder.registerPipelineStartEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel Level) {
+        if (runsAt(Level))
+          Passes.addPass(SteeringPass());
+      });
   Builder.registerOptimizerEarlyEPCallback([](ModulePassManager &Passes,
                                               OptimizationLevel Level,
                                               ThinOrFullLTOPhase) {
-    if (Level == OptimizationLevel::O2 || Level == OptimizationLevel::O3)
+    if (runsAt(Level))
       Passes.addPass(FacetPass());
   });
   Builder.registerPipelineParsingCallback(

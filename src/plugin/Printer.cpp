@@ -3,6 +3,7 @@
 
 #include "plugin/Printer.h"
 
+#include "detect/Steering.h"
 #include "lift/Describe.h"
 #include "support/Refusal.h"
 
@@ -163,7 +164,8 @@ void printModels(Function &Fn, FunctionAnalysisManager &Analyses,
                  const Options &Opts) {
   if (Fn.isDeclaration() ||
       !(Opts.PrintScops || Opts.PrintInstructions || Opts.PrintDetect ||
-        Opts.PrintDeps || Opts.PrintAst))
+        Opts.PrintDeps || Opts.PrintAst) ||
+      isTurnedOff(Fn, Opts))
     return;
   std::multimap<unsigned, Finding> Found = Finder(Fn, Analyses, Opts).run();
   if (Opts.PrintDetect) {

@@ -1,5 +1,6 @@
 #include "PluginOptions.h"
 
+#include "support/NamePatterns.h"
 #include "support/Options.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -112,6 +113,11 @@ Expected<std::string> readText(const Option &Known,
         "'" + *Value + "' is not a value for " + Prefix + Known.Name +
         "; give whole numbers with commas between, as in " + Prefix +
         Known.Name + "=32,32,256");
+  if (Known.Name.ends_with("-func"))
+    if (std::optional<std::string> Fault = faultInPatterns(*Value))
+      return createStringError(
+          Prefix + Known.Name + ": " + *Fault +
+          "; give names with commas between, and .* for any text");
   return Value->str();
 }
 
@@ -131,7 +137,10 @@ Error PluginOptions::set(StringRef Arg) {
   constexpr std::array Readers{readSwitch, readNumber, readChoice, readText};
   Expected<std::string> Value =
       Readers[static_cast<int>(Known->Type)](*Known, Given);
-  return std::move(Value).moveInto(Values[Known->Name]);
+  if (!Value)
+    return Value.takeError();
+  Values[Known->Name] = *Value;
+  return Error::success();
 }
 
 bool PluginOptions::isOn(StringRef Name) const {
