@@ -15,6 +15,7 @@ add_library(FacetDriver STATIC
   Driver.cpp
   Invocation.cpp
   PluginOptions.cpp
+  PollyFlags.cpp
   ResponseFiles.cpp
   Toolchain.cpp)
 target_compile_definitions(FacetDriver PRIVATE

@@ -7,10 +7,12 @@
 
 #include "Invocation.h"
 #include "PluginOptions.h"
+#include "PollyFlags.h"
 #include "ResponseFiles.h"
 #include "Toolchain.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/WithColor.h"
 
@@ -88,6 +90,7 @@ Error run(const Language &Lang, const char *Argv0, const Arguments &Given) {
   Expected<Arguments> Expanded = expandResponseFiles(Given);
   if (!Expanded)
     return Expanded.takeError();
+  Arguments PollyFlags = takePollyFlags(*Expanded);
   Invocation Call = readInvocation(*Expanded);
   if (is_contained(Call.FacetArgs, "--facet-help")) {
     printHelp(Lang);
@@ -95,6 +98,12 @@ Error run(const Language &Lang, const char *Argv0, const Arguments &Given) {
   }
 
   PluginOptions Options;
+  if (Arguments Ignored = translatePollyFlags(PollyFlags, Options);
+      !Ignored.empty() && Call.MayCompile &&
+      !is_contained(Call.CompilerArgs, "-w"))
+    WithColor::warning(errs(), Lang.Command)
+        << "Facet runs in place of Polly, and ignores " << join(Ignored, " ")
+        << '\n';
   if (Call.Freestanding) // There may be no malloc.
     cantFail(Options.set("--facet-scratch-limit=0"));
   for (const std::string &Arg : Call.FacetArgs)
