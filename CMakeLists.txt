@@ -10,7 +10,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # libLLVM exports isl:: classes of its own, which ours must not bind to.
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
-if(NOT CMAKE_BUILD_TYPE)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
@@ -32,7 +32,14 @@ target_compile_options(FacetSettings INTERFACE
 add_subdirectory(src)
 add_subdirectory(tools)
 
-include(CTest)
-if(BUILD_TESTING)
-  add_subdirectory(tests)
+include(cmake/FacetOptimize.cmake)
+facet_define_optimize($<TARGET_FILE:Facet>)
+add_dependencies(FacetOptimize Facet)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Package.cmake)
+  include(CTest)
+  if(BUILD_TESTING)
+    add_subdirectory(tests)
+  endif()
 endif()

@@ -34,6 +34,7 @@ commands = {
     "%opt": ["opt-22", f"-load-pass-plugin={plugin}"],
     "%plugin": [plugin],
     "%bin": [bin_dir],
+    "%build": [config.facet_build_dir],
     "%python": [config.python],
     "%libllvm": [os.path.join(config.llvm_library_dir, "libLLVM.so")],
     "%libisl": [config.isl_library.split(";")[0]],

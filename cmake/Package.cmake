@@ -1,0 +1,30 @@
+# cmake --install, and the Debian package.
+
+include(CMakePackageConfigHelpers)
+
+# The compilers look for ../lib/Facet.so, so these folders are fixed.
+install(TARGETS facet-cc facet-c++ facet-fortran DESTINATION bin)
+install(TARGETS Facet DESTINATION lib)
+
+write_basic_package_version_file(FacetConfigVersion.cmake
+  COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+install(FILES cmake/FacetConfig.cmake cmake/FacetOptimize.cmake
+  ${PROJECT_BINARY_DIR}/FacetConfigVersion.cmake
+  DESTINATION lib/cmake/Facet)
+
+foreach(Name facet-cc facet-c++ facet-fortran)
+  install(FILES docs/facet-cc.1 DESTINATION share/man/man1 RENAME ${Name}.1)
+endforeach()
+install(FILES README.md DESTINATION share/doc/facet)
+install(DIRECTORY docs examples DESTINATION share/doc/facet PATTERN *.1 EXCLUDE)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The Facet project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "loop optimiser for C, C++ and Fortran")
+set(CPACK_PACKAGE_DESCRIPTION
+  "Compilers that reorder, tile and vectorise loop nests, with the same results.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS clang-22)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS flang-22)
+include(CPack)
