@@ -126,7 +126,7 @@ public:
     // near cache, they lose there.
     if (tilesInTime(S))
       ForSource.FirstCache = ForSource.SecondCache =
-          Hw.HasFastLastCache ? Hw.LastCache / 4 : Hw.SecondCache * 2;
+          Hw.HasFastLastCache ? Hw.LastCache / 4 : Hw.SecondCache * 4;
   }
 
   /// Without a size, the axes of unknown length have typical ones.
