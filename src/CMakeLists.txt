@@ -8,6 +8,7 @@ add_library(FacetCore STATIC
   map/Baseline.cpp
   map/Choose.cpp
   map/Cost.cpp
+  map/Given.cpp
   map/Map.cpp
   map/Nest.cpp
   map/Plan.cpp
@@ -25,6 +26,8 @@ add_library(FacetCore STATIC
   normalise/Normalise.cpp
   normalise/Privatise.cpp
   normalise/Reductions.cpp
+  report/Listing.cpp
+  report/Slices.cpp
   report/Summary.cpp
   schedule/Bands.cpp
   schedule/Group.cpp
@@ -37,7 +40,8 @@ add_library(FacetCore STATIC
 target_link_libraries(FacetCore PUBLIC FacetSettings PkgConfig::ISL)
 
 # The plugin takes LLVM from the program that loads it, so it links no libLLVM.
-add_library(Facet MODULE
+# Other plugins link against it for the model.
+add_library(Facet SHARED
   detect/Clone.cpp
   detect/Hoister.cpp
   detect/Instructions.cpp
@@ -64,6 +68,10 @@ add_library(Facet MODULE
   emit/Threads.cpp
   emit/Tile.cpp
   emit/Trace.cpp
+  jscop/Export.cpp
+  jscop/Field.cpp
+  jscop/Import.cpp
+  jscop/Spelling.cpp
   lift/Arrays.cpp
   lift/Branches.cpp
   lift/Coalesce.cpp
@@ -84,15 +92,25 @@ add_library(Facet MODULE
   lift/Paths.cpp
   lift/Rows.cpp
   lift/Source.cpp
+  lift/SourceNames.cpp
   lift/Statements.cpp
   lift/Surroundings.cpp
   lift/Symbolic.cpp
+  lift/Wording.cpp
+  plugin/Finder.cpp
+  plugin/ModelAnalysis.cpp
   plugin/Pipeline.cpp
   plugin/Plugin.cpp
   plugin/Printer.cpp
   plugin/Target.cpp
-  report/Verdict.cpp)
+  report/Graph.cpp
+  report/Record.cpp
+  report/Verdict.cpp
+  support/Files.cpp)
 target_link_libraries(Facet PRIVATE FacetCore)
+target_include_directories(Facet PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(Facet SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+add_library(Facet::Model ALIAS Facet)
 set_target_properties(Facet PROPERTIES
   PREFIX ""
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

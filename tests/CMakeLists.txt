@@ -1,11 +1,11 @@
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 find_program(FACET_LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH
   REQUIRED)
 
 add_subdirectory(unit)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
-foreach(Suite driver programs hazards ir model)
+foreach(Suite command driver programs hazards ir jscop model)
   add_test(NAME ${Suite}
     COMMAND ${FACET_LIT} --succinct --verbose --no-progress-bar
             ${CMAKE_CURRENT_BINARY_DIR}/${Suite})
@@ -22,3 +22,8 @@ foreach(Generator csmith stress)
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/random/foreign ${Generator}
             --build ${PROJECT_BINARY_DIR} --jobs 2)
 endforeach()
+
+# The tests build this against the installed package. Here it only gives clang-tidy its flags.
+add_library(ParallelLoops OBJECT EXCLUDE_FROM_ALL
+  ${PROJECT_SOURCE_DIR}/examples/plugin/ParallelLoops.cpp)
+target_link_libraries(ParallelLoops PRIVATE Facet::Model)

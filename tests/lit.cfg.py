@@ -28,6 +28,7 @@ commands = {
     "%facet-cc": [os.path.join(bin_dir, "facet-cc")],
     "%facet-c++": [os.path.join(bin_dir, "facet-c++")],
     "%facet-fortran": [os.path.join(bin_dir, "facet-fortran")],
+    "%facet": [os.path.join(bin_dir, "facet")],
     "%clangxx": ["clang++-22"],
     "%clang": ["clang-22"],
     "%flang": ["flang-22"],

@@ -20,7 +20,7 @@ isl::union_map flow(const isl::union_map &Sinks, const isl::union_map &Must,
 
 } // namespace
 
-std::string dependencesText(const Scop &S) {
+ScopDependences dependencesOf(const Scop &S) {
   ParameterNames Named(S);
   isl::union_map None = isl::union_map::empty(S.Assumed.ctx()), Time = None,
                  Closure = None;
@@ -38,13 +38,16 @@ std::string dependencesText(const Scop &S) {
     }
   }
   const auto &[Reads, Must, May] = ByKind;
-  isl::union_map True = flow(Reads, Must, May, None, Time);
-  isl::union_map Anti = flow(Must.unite(May), None, Reads, Must, Time);
-  isl::union_map Output = flow(Must.unite(May), Must, May, None, Time);
+  return {flow(Reads, Must, May, None, Time),
+          flow(Must.unite(May), None, Reads, Must, Time),
+          flow(Must.unite(May), Must, May, None, Time), Closure};
+}
 
+std::string dependencesText(const Scop &S) {
+  auto [True, Anti, Output, Closure] = dependencesOf(S);
   std::ostringstream Out;
   auto Print = [&](const char *Title, const isl::union_map &Pairs) {
-    isl::union_map Merged = None;
+    isl::union_map Merged = isl::union_map::empty(Pairs.ctx());
     Pairs.foreach_map(
         [&](const isl::map &Each) { Merged = Merged.unite(simplified(Each)); });
     Out << "\t" << Title << " dependences:\n\t\t" << Merged << "\n";

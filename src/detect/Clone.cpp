@@ -5,6 +5,7 @@
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/CFG.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
@@ -153,6 +154,8 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
       GlobalsBefore(Source->getParent()->global_size()),
       Results(Purpose == ToOptimise ? findResults(R, Others)
                                     : std::vector<Instruction *>()) {
+  if (DebugLoc Place = R.Loops.empty() ? DebugLoc() : placeOf(*R.Loops[0]))
+    Scope = Place->getScope()->getSubprogram();
   LLVMContext &Context = Source->getContext();
   const auto &Libraries = Analyses.getResult<TargetLibraryAnalysis>(*Source);
   auto IsMarker = [&](Instruction &I) {

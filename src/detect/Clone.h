@@ -47,6 +47,8 @@ public:
   Clone &operator=(const Clone &) = delete;
 
   const Purposes Purpose;
+  /// The function of the source that holds the loops, before any inlining.
+  const llvm::DISubprogram *Scope = nullptr;
 
   llvm::Function &function() const { return *Fn; }
   llvm::Function &original() const { return *Source; }

@@ -4,6 +4,7 @@
 
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/PatternMatch.h"
 
 #include <deque>
@@ -59,6 +60,21 @@ bool isQuiet(const BasicBlock &Block, const TargetLibraryInfo &Libraries) {
 }
 
 } // namespace
+
+// flang records no place for a loop, and LLVM's guess may be the loop inside.
+DebugLoc placeOf(const Loop &L) {
+  DebugLoc Start = L.getStartLoc();
+  BasicBlock *Latch = L.getLoopLatch();
+  DebugLoc Test = Latch ? Latch->getTerminator()->getDebugLoc() : DebugLoc();
+  MDNode *Id = L.getLoopID();
+  if (!Test || !Test.getLine() ||
+      (Id && any_of(Id->operands(), IsaPred<DILocation>)))
+    return Start;
+  return Start && Start.getLine() && Start.getLine() <= Test.getLine() &&
+                 Start.getInlinedAt() == Test.getInlinedAt()
+             ? Start
+             : Test;
+}
 
 unsigned heightOf(const Loop &L) {
   unsigned Below = 0;

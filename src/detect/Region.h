@@ -39,6 +39,9 @@ struct Region {
 /// The levels of loops in L, itself included.
 unsigned heightOf(const llvm::Loop &L);
 
+/// The source's statement that starts the loop.
+llvm::DebugLoc placeOf(const llvm::Loop &L);
+
 /// Refuses blocks that are too many, or hold what a nest cannot.
 void screenBlocks(llvm::ArrayRef<llvm::BasicBlock *> Blocks,
                   const llvm::TargetLibraryInfo &Libraries);

@@ -1,5 +1,6 @@
 #include "detect/Steering.h"
 
+#include "detect/Region.h"
 #include "support/NamePatterns.h"
 
 #include "llvm/Analysis/ValueTracking.h"
@@ -93,7 +94,7 @@ std::optional<Refusal> turnedOff(const Loop &Nest, const Options &Opts) {
       if (C.covers(*L, Opts))
         return Refusal{Why::TurnedOff, C.Cause};
     if (forbidsVectors(*L)) {
-      DebugLoc Place = L->getStartLoc();
+      DebugLoc Place = placeOf(*L);
       return Refusal{Why::TurnedOff, "a loop's directive against vectorising",
                      Place ? Place.getLine() : 0};
     }

@@ -99,23 +99,25 @@ void describeForDebugger(Function &Fast, const Function &Source,
 } // namespace
 
 FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
-                 const Machine &Hw, uint64_t ScratchLimit,
+                 const Machine &Hw, const Options &Opts,
                  const DebugLoc &Place) {
   Function &Fn = C.function();
   BasicBlock *Start = BasicBlock::Create(Fn.getContext(), "guard", &Fn);
   Frame F(C, P, Table, Hw, Start);
   IRBuilder<> &B = F.B;
-  Guard G(F, C.fail());
-  FastVersion Result{emitSizeTest(F, G)};
+  FastVersion Result;
+  Guard G(F, C.fail(), Opts.Trace ? &Result.Detours : nullptr);
+  Result.IsLarge = emitSizeTest(F, G);
   if (any_of(P.M.Statements, [](const Statement &S) { return S.setsErrno(); }))
     F.Errno = errnoAddress(F);
-  emitAssumptions(F, G, ScratchLimit);
+  emitAssumptions(F, G, Opts.ScratchLimit);
   Value *MostThreads =
       usesThreads(P.Root)
           ? B.CreateZExt(F.callLibrary("omp_get_max_threads", B.getInt32Ty()),
                          B.getInt64Ty())
           : B.getInt64(1);
-  Scratch Memory(F, G, MostThreads, ScratchLimit);
+  G.blame("it needs more scratch memory than --facet-scratch-limit allows");
+  Scratch Memory(F, G, MostThreads, Opts.ScratchLimit);
   LoopEmitter Loops(F, Memory, MostThreads);
   trackingFailures(F, [&] { Loops.emit(P.Root); });
   Memory.release();

@@ -1,6 +1,7 @@
 #ifndef FACET_EMIT_EMIT_H
 #define FACET_EMIT_EMIT_H
 
+#include "emit/Trace.h"
 #include "lift/Lift.h"
 #include "map/Plan.h"
 #include "support/Machine.h"
@@ -13,12 +14,13 @@ namespace facet {
 struct FastVersion {
   /// The cheapest test of size, which the caller repeats if it can.
   llvm::WeakTrackingVH IsLarge;
+  std::vector<Detour> Detours;
 };
 
 /// Replaces the clone's body with the guard and the plan's loops. The user's
-/// function is not touched. ScratchLimit is the most heap for each thread.
+/// function is not touched.
 FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
-                 const Machine &Hw, uint64_t ScratchLimit,
+                 const Machine &Hw, const Options &Opts,
                  const llvm::DebugLoc &Place);
 
 } // namespace facet

@@ -17,10 +17,13 @@ public:
   Assumptions(Frame &F, Guard &G) : F(F), G(G), B(F.B), M(F.P.M) {}
 
   void run(uint64_t ScratchLimit) {
+    G.blame("a loop is empty, would end early, or has a bound past 2^36");
     G.require(F.holds(M.Context, anyParameters(M.Context.ctx())));
     G.branch();
+    G.blame("a counter or a subscript would overflow its type");
     for (const RangeAssumption &R : M.Ranges)
       checkRange(R);
+    G.blame("the rows of a table differ in length");
     for (auto [N, S] : enumerate(M.Scans))
       if (S.MustBeZero)
         emitScan(F, G, N);
@@ -35,12 +38,14 @@ private:
   void checkOverlap(uint64_t ScratchLimit) {
     std::set<ArrayId> InTables, Beside;
     for (auto [First, Second] : M.Apart) {
+      G.blame(M.Arrays[First].Name + " overlaps " + M.Arrays[Second].Name);
       if (M.Arrays[First].Tables.empty() && M.Arrays[Second].Tables.empty())
         checkApart(bytesOf(First), bytesOf(Second));
       else
         for (ArrayId A : {First, Second})
           (M.Arrays[A].Tables.empty() ? Beside : InTables).insert(A);
     }
+    G.blame("an array overlaps errno");
     std::vector<facet::Bytes> Others;
     if (F.Errno) {
       Value *Start = B.CreatePtrToInt(F.Errno, B.getInt64Ty());
@@ -111,6 +116,7 @@ private:
     const Array &A = M.Arrays[Id];
     if (A.Strides.size() - A.tableRank() < 2)
       return;
+    G.blame("the rows of " + A.Name + " overlap one another");
     std::vector<Value *> Steps, Counts, Reaches;
     for (auto [Stride, Index] :
          drop_begin(zip(A.Strides, subscriptsOf(Id)), A.tableRank())) {
@@ -219,16 +225,24 @@ void Guard::require(Value *Holds) {
   auto *Known = dyn_cast<ConstantInt>(Holds);
   if (Known && Known->isZero())
     throw Refusal{Why::NeverRuns};
-  if (!Known)
-    Pending.push_back(Holds);
+  if (Known)
+    return;
+  if (Pending.empty() || (Detours && Pending.back().first != Cause))
+    Pending.push_back({Cause, {}});
+  Pending.back().second.push_back(Holds);
 }
 
 void Guard::branch() {
-  if (Pending.empty())
-    return;
-  BasicBlock *Passed = F.newBlock("passed");
-  F.B.CreateCondBr(F.B.CreateAnd(Pending), Passed, Fail);
-  F.B.SetInsertPoint(Passed);
+  for (const auto &[Blamed, Tests] : Pending) {
+    BasicBlock *Passed = F.newBlock("passed"), *Failed = Fail;
+    if (Detours) {
+      Failed = F.newBlock("detour");
+      BranchInst::Create(Fail, Failed);
+      Detours->push_back({Blamed, Failed});
+    }
+    F.B.CreateCondBr(F.B.CreateAnd(Tests), Passed, Failed);
+    F.B.SetInsertPoint(Passed);
+  }
   Pending.clear();
 }
 
@@ -247,6 +261,7 @@ Value *emitSizeTest(Frame &F, Guard &G) {
   Value *Cheap = F.B.CreateOr(Large), *Whole = F.B.CreateOr(Fit);
   if (isa<ConstantInt>(Whole) && cast<ConstantInt>(Whole)->isZero())
     throw Refusal{Why::LittleWork};
+  G.blame(TooSmall);
   G.require(F.B.CreateAnd(Cheap, Whole));
   G.branch();
   return Cheap;

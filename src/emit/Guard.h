@@ -2,6 +2,7 @@
 #define FACET_EMIT_GUARD_H
 
 #include "emit/Frame.h"
+#include "emit/Trace.h"
 
 namespace facet {
 
@@ -9,7 +10,13 @@ namespace facet {
 /// for the original loops.
 class Guard {
 public:
-  Guard(Frame &F, llvm::BasicBlock *Fail) : F(F), Fail(Fail) {}
+  /// Given a list of detours, each cause of failure gets a block of its own.
+  Guard(Frame &F, llvm::BasicBlock *Fail, std::vector<Detour> *Detours)
+      : F(F), Fail(Fail), Detours(Detours) {}
+  Guard failingTo(llvm::BasicBlock *Other) const { return {F, Other, Detours}; }
+
+  /// Says what a failure of the requirements that follow would mean.
+  void blame(const llvm::Twine &Why) { Cause = Why.str(); }
 
   llvm::Value *add(llvm::Value *X, llvm::Value *Y);
   llvm::Value *multiply(llvm::Value *X, llvm::Value *Y);
@@ -25,7 +32,9 @@ private:
 
   Frame &F;
   llvm::BasicBlock *Fail;
-  std::vector<llvm::Value *> Pending;
+  std::vector<Detour> *Detours;
+  std::string Cause;
+  std::vector<std::pair<std::string, std::vector<llvm::Value *>>> Pending;
 };
 
 /// Tests that the work is large enough. Returns the first and cheapest test.

@@ -4,8 +4,6 @@
 
 #include "emit/Install.h"
 
-#include "emit/Trace.h"
-
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -100,7 +98,13 @@ void addCall(Replacement &R, BasicBlock *Entry, BasicBlock *Exit,
   Value *IsLarge = R.Fast.IsLarge
                        ? repeatInCaller(R.Fast.IsLarge, Arguments, B, Repeated)
                        : nullptr;
-  B.CreateCondBr(IsLarge ? IsLarge : B.getTrue(), Try, Slow);
+  BasicBlock *Small = Slow;
+  if (Opts.Trace) {
+    Small = BasicBlock::Create(Fn.getContext(), "facet.small", &Fn, Slow);
+    BranchInst::Create(Slow, Small);
+    R.Fast.Detours.push_back({TooSmall, Small});
+  }
+  B.CreateCondBr(IsLarge ? IsLarge : B.getTrue(), Try, Small);
   B.SetInsertPoint(Try);
   B.CreateCondBr(B.CreateCall(&R.Copy->function(), Arguments), Done, Slow);
   B.SetInsertPoint(Done);
@@ -110,7 +114,7 @@ void addCall(Replacement &R, BasicBlock *Entry, BasicBlock *Exit,
     Twins.push_back({Result, B.CreateLoad(Result->getType(), Slot)});
   B.CreateBr(Exit);
   if (Opts.Trace)
-    addTrace(*Done, *Slow, R.Place ? R.Place.getLine() : 0);
+    addTrace(*Done, *Slow, R.Fast.Detours, R.Place ? R.Place.getLine() : 0);
 }
 
 /// A new block on the edge, which has no PHIs of its own.

@@ -127,6 +127,7 @@ void checkRows(Frame &F, Guard &G, const std::set<ArrayId> &Arrays,
   if (ScratchLimit == 0)
     throw Refusal{Why::NeedsScratch};
   IRBuilder<> &B = F.B;
+  G.blame("the table has too many rows to check, for the work in each");
   Value *One = B.getInt64(1), *Most = B.getInt64(Others.size());
   for (ArrayId Id : Arrays) {
     const Array &A = F.P.M.Arrays[Id];
@@ -151,11 +152,13 @@ void checkRows(Frame &F, Guard &G, const std::set<ArrayId> &Arrays,
   }
   G.branch();
   Value *Start = allocate(F, B.CreateMul(Most, B.getInt64(EntryBytes)));
+  G.blame("malloc failed");
   G.require(B.CreateIsNotNull(Start));
   G.branch();
 
   BasicBlock *Overlap = F.newBlock("overlap");
-  Guard Inside(F, Overlap);
+  Guard Inside = G.failingTo(Overlap);
+  Inside.blame("a row of a table overlaps another row or array");
   RowList List(F, Start, Inside);
   for (const Bytes &Range : Others)
     List.add(Range);

@@ -69,6 +69,7 @@ Scratch::Scratch(Frame &F, Guard &G, Value *Threads, uint64_t Limit)
       B.CreateICmpULE(Total, B.getInt64(maxIntN(Size->getIntegerBitWidth()))));
   G.branch();
   Block = allocate(F, Total);
+  G.blame("malloc failed");
   G.require(B.CreateIsNotNull(Block));
   G.branch();
   F.Scratch = B.CreatePtrAdd(

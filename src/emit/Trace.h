@@ -2,12 +2,21 @@
 #define FACET_EMIT_TRACE_H
 
 #include "llvm/IR/BasicBlock.h"
+#include "llvm/IR/ValueHandle.h"
 
 namespace facet {
 
-/// Counts the entries of both blocks, and prints the counts at exit.
+/// A block that runs when the guard turns a call away, and why it does.
+struct Detour {
+  std::string Cause;
+  llvm::WeakVH Block;
+};
+
+/// Counts the entries of all these blocks, and prints the counts at exit.
 void addTrace(llvm::BasicBlock &Fast, llvm::BasicBlock &Original,
-              unsigned Line);
+              const std::vector<Detour> &Detours, unsigned Line);
+
+constexpr const char *TooSmall = "the loops are too short to gain";
 
 } // namespace facet
 

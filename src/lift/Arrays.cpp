@@ -7,10 +7,9 @@
 #include "detect/Instructions.h"
 #include "lift/Extents.h"
 #include "lift/Paths.h"
+#include "lift/SourceNames.h"
 #include "model/Delinearise.h"
 
-#include "llvm/IR/DebugInfo.h"
-#include "llvm/IR/DebugProgramInstruction.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 
 #include <numeric>
@@ -22,19 +21,14 @@ namespace {
 
 constexpr unsigned MostArrays = 48, MostDimensions = 8;
 
-/// The name in the source, as far as the IR still knows it.
-std::string nameOf(Value *Base, const Clone &C, ArrayId Id) {
-  Value *Original = C.originalOf(Base);
-  if (Original && !isa<Constant>(Original)) {
-    SmallVector<DbgVariableRecord *> Records;
-    findDbgUsers(Original, Records);
-    if (!Records.empty())
-      return Records.front()->getVariable()->getName().str();
-  }
-  if (Original && Original->hasName())
-    return Original->getName().str();
-  if (auto *Formal = dyn_cast_or_null<Argument>(Original))
+std::string nameOf(const Path &P, const Clone &C, ArrayId Id) {
+  if (std::string Name = sourceNameOf(P.Base, C); !Name.empty())
+    return Name;
+  if (auto *Formal = dyn_cast_or_null<Argument>(C.originalOf(P.Base)))
     return "argument " + std::to_string(Formal->getArgNo() + 1);
+  if (DebugLoc Place = P.Access->getDebugLoc(); Place && Place.getLine())
+    return "the array at " + std::to_string(Place.getLine()) + ":" +
+           std::to_string(Place.getCol());
   return "array " + std::to_string(Id + 1);
 }
 
@@ -201,7 +195,7 @@ void liftArrays(Lifter &L) {
 
   for (auto [Id, Paths] : enumerate(Arrays)) {
     Value *Base = Paths[0].Base;
-    Array A{nameOf(Base, L.C, Id),
+    Array A{nameOf(Paths[0], L.C, Id),
             L.C.isResultSlot(Base) ? Array::Result : Array::Memory};
     A.Base = L.Table.input(Base);
     std::vector<std::vector<Poly>> Subscripts(Paths.size());

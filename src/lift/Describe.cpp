@@ -46,16 +46,10 @@ const char *operatorOf(RecurKind Kind) {
   }
 }
 
-/// "", "_b", ..., "_z", then "_27" and so on.
-std::string suffixOf(unsigned Number) {
-  return Number == 0   ? ""
-         : Number < 26 ? std::string{'_', char('a' + Number)}
-                       : "_" + std::to_string(Number + 1);
-}
-
 /// A statement in the making.
 struct Draft {
   std::string Name;
+  BasicBlock *Block;
   /// The block of the clone that gives its domain.
   Domains::Block *Home;
   std::vector<Step> Steps;
@@ -74,7 +68,7 @@ public:
   Describer(Source &From, Names &Named)
       : From(From), R(From.R), L(From.L), Named(Named) {}
 
-  Scop run() {
+  Description run() {
     S.Function = R.entry()->getParent()->getName();
     S.Entry = Named.operand(*R.entry());
     S.Exit = Named.operand(*R.exit());
@@ -98,7 +92,8 @@ public:
           addScalar(D, Each.Inst, false, Scop::Access::MustWrite);
     finish();
     describeSurroundings(S, From, Named);
-    return std::move(S);
+    auto Blocks = map_range(Drafts, [](const Draft &D) { return D.Block; });
+    return {std::move(S), {Blocks.begin(), Blocks.end()}};
   }
 
 private:
@@ -183,7 +178,7 @@ private:
       After = After->getSingleSuccessor();
     Draft D{"Stmt_" + Named.word(*Blocks[0]) + "__TO__" +
                 Named.word(After ? *sourceOf(After) : *R.exit()),
-            &Home};
+            Blocks[0], &Home};
     for (BasicBlock *Block : Blocks)
       addSteps(*Block, D.Steps, Blocks);
     Drafts.push_back(std::move(D));
@@ -207,7 +202,7 @@ private:
       for (std::vector<Step> &Members :
            partition(*Block, Steps, L.Opts.StmtGranularity, Conflict))
         Drafts.push_back(
-            {"Stmt_" + Named.word(*Block), &B, std::move(Members)});
+            {"Stmt_" + Named.word(*Block), Block, &B, std::move(Members)});
     }
     if (const Span *Opaque = L.Branches.openedBy(B.Source))
       if (std::vector<BasicBlock *> Blocks = blocksOf(*Opaque); !Blocks.empty())
@@ -413,8 +408,8 @@ private:
 
 } // namespace
 
-Scop describe(const Region &R, FunctionAnalysisManager &Analyses,
-              const Options &Opts, Names &Named, isl::ctx Ctx) {
+Description describe(const Region &R, FunctionAnalysisManager &Analyses,
+                     const Options &Opts, Names &Named, isl::ctx Ctx) {
   InstructionSet Fixed;
   for (unsigned Attempt = 0; Attempt < MostAttempts; ++Attempt) {
     Source From(R, Analyses, Opts, Fixed, Ctx);

@@ -10,9 +10,15 @@
 
 namespace facet {
 
+struct Description {
+  Scop Model;
+  /// The first block of each statement.
+  std::vector<llvm::BasicBlock *> Blocks;
+};
+
 /// The model of a region, in terms of its own blocks and instructions.
-Scop describe(const Region &R, llvm::FunctionAnalysisManager &Analyses,
-              const Options &Opts, Names &Named, isl::ctx Ctx);
+Description describe(const Region &R, llvm::FunctionAnalysisManager &Analyses,
+                     const Options &Opts, Names &Named, isl::ctx Ctx);
 
 } // namespace facet
 

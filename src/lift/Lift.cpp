@@ -115,7 +115,10 @@ unsigned SideTable::operation(Instruction *I) {
 
 Model lift(Clone &C, const Options &Opts, SideTable &Table, isl::ctx Ctx) {
   Lifter L(C, Opts, Table, Ctx);
-  coalesceScalars(L.M, liftStatements(L), C.function());
+  Table.Blocks = liftStatements(L);
+  for (auto [N, S] : enumerate(L.M.Statements))
+    S.Block = N;
+  coalesceScalars(L.M, Table.Blocks, C.function());
   L.addAssumptions();
   Table.Parameters = L.Values.parameters();
   Model M = std::move(L.M);

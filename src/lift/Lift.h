@@ -14,6 +14,7 @@ struct SideTable {
   std::vector<llvm::Value *> Parameters;
   llvm::SetVector<llvm::Value *> Inputs;
   llvm::SetVector<llvm::Instruction *> Operations;
+  std::vector<llvm::BasicBlock *> Blocks;
   /// If there are inner loops that depend on data: why they might be in the
   /// way.
   std::optional<Refusal> Obstacle;

@@ -17,6 +17,8 @@ public:
   std::string text(const llvm::Value &V);
   /// Such as "for_body", "5" or "table".
   std::string word(const llvm::Value &V);
+  /// A word for the parameter with this number, which isl can read as one.
+  std::string parameter(const llvm::Value *V, unsigned Number);
   /// The name, with a suffix if it has been given out before.
   std::string unique(std::string Name);
   /// Makes every name free again.
@@ -26,6 +28,9 @@ private:
   llvm::ModuleSlotTracker Slots;
   llvm::StringSet<> Taken;
 };
+
+/// Tells a block's statements apart: "", "_b", ..., "_z", "_27" and so on.
+std::string suffixOf(unsigned Number);
 
 } // namespace facet
 

@@ -3,7 +3,6 @@
 #include "lift/Source.h"
 
 #include "llvm/IR/PatternMatch.h"
-#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -34,23 +33,10 @@ Scop::Parameter parameterOf(Value *V, unsigned Number, Source &From,
   auto *Widened = dyn_cast<ZExtInst>(V);
   Value *Narrow = Widened ? Widened->getOperand(0) : V;
   unsigned Bits = Narrow->getType()->getIntegerBitWidth();
-  Scop::Parameter P{"p_" + std::to_string(Number), "", Bits,
-                    !Widened && Bits > 1};
   Value *Original = From.originalOf(Narrow);
-  if (!Original) {
-    P.Value = formulaOf(Narrow, From, Named);
-  } else {
-    P.Value = Named.operand(*Original);
-    static const Regex Reserved(
-        "^([0-9].*|[ioec][0-9]+|p_[0-9]+|min|max|mod|floor|ceil|floord|ceild|"
-        "and|or|not|"
-        "exists|implies|rat|true|false|infty|infinity|nan)$",
-        Regex::IgnoreCase);
-    if (std::string Word = Named.word(*Original); !Reserved.match(Word))
-      P.Name = Word;
-  }
-  P.Name = Named.unique(P.Name);
-  return P;
+  return {Named.parameter(Original, Number),
+          Original ? Named.operand(*Original) : formulaOf(Narrow, From, Named),
+          Bits, !Widened && Bits > 1};
 }
 
 /// The type of the array's narrowest access, if that is a whole cell.

@@ -60,6 +60,11 @@ void print(const Plan &P, const Node &N, std::string Indent, std::string &Out) {
 
 } // namespace
 
+std::optional<unsigned> depthOf(const Poly &Position) {
+  std::vector<Symbol> Counters = Position.termsWith(Symbol::Counter).symbols();
+  return Counters.empty() ? std::nullopt : std::optional(Counters.back().Index);
+}
+
 Part Loop::enter(const Part &P) const {
   return {P.Stmt, between(P.Domain, first(), Position.at(P.Stmt), last())};
 }

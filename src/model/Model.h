@@ -142,6 +142,8 @@ struct Statement {
   /// Statements with the same number, other than 0, are parts of one statement
   /// at the user's granularity, and stay in one loop.
   unsigned Unit = 0;
+  /// The number of its block in the side table.
+  unsigned Block = 0;
 
   unsigned depth() const { return Order.size() - 1; }
   /// Each distinct cell expression that it reads.

@@ -82,6 +82,14 @@ private:
 /// { Statement[i] -> [time] }
 isl::map scheduleOf(const Scop::Statement &S);
 
+/// Each relates an instance to the nearest later ones that must follow it.
+struct ScopDependences {
+  isl::union_map Flow, Anti, Output;
+  /// All ordered pairs of steps of one reduction.
+  isl::union_map Reductions;
+};
+ScopDependences dependencesOf(const Scop &S);
+
 std::string modelText(const Scop &S, bool WithInstructions);
 std::string dependencesText(const Scop &S);
 std::string loopsText(const Scop &S);

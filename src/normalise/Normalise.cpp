@@ -143,9 +143,7 @@ void expand(Model &M, ArrayId Scalar) {
   }
 }
 
-} // namespace
-
-Model normalise(Model M) {
+Model takeSteps(Model M, bool MayAddArrays) {
   removeUnread(M);
   for (ArrayId A = 0; A < M.Arrays.size(); ++A)
     if (isScalar(M, A) && M.isWritten(A))
@@ -155,7 +153,8 @@ Model normalise(Model M) {
        ++Round)
     removeUnread(M);
   removeRepeatedStores(M);
-  splitReductions(M);
+  if (MayAddArrays)
+    splitReductions(M);
   if (M.Statements.size() > MostStatements)
     throw Refusal{Why::TooLarge, "more than " + std::to_string(MostStatements) +
                                      " statements"};
@@ -163,12 +162,19 @@ Model normalise(Model M) {
     if (isScalar(M, A) && M.isWritten(A))
       expand(M, A);
   M.compact();
-  privatiseRows(M);
+  if (MayAddArrays)
+    privatiseRows(M);
   if (M.Statements.empty())
     throw Refusal{Why::NoEffect};
   for (Statement &S : M.Statements)
     S.Pinned = rankOf(constraintsOf(hullOf(S.Domain.affine_hull())));
   return M;
 }
+
+} // namespace
+
+Model normalise(Model M) { return takeSteps(std::move(M), true); }
+
+Model normaliseScalars(Model M) { return takeSteps(std::move(M), false); }
 
 } // namespace facet

@@ -5,12 +5,21 @@
 
 #include "llvm/IR/PassManager.h"
 
+#include <set>
+
 namespace facet {
 
-/// Optimises the function's loop nests, and returns whether it changed it.
-/// Transformed counts the nests of the whole module.
+/// What one function's turn leaves for the next.
+struct ModuleProgress {
+  unsigned Transformed = 0;
+  /// The file, line, column and text of each remark.
+  std::set<std::tuple<const void *, unsigned, unsigned, std::string>> Said;
+};
+
+/// Optimises the function's nests, and reports on each. Returns whether the
+/// function has changed.
 bool optimise(llvm::Function &Fn, llvm::FunctionAnalysisManager &Analyses,
-              const Options &Opts, unsigned &Transformed);
+              const Options &Opts, ModuleProgress &Progress);
 
 } // namespace facet
 

@@ -64,9 +64,9 @@ struct FacetPass : PassInfoMixin<FacetPass> {
     for (Function &Fn : M)
       printModels(Fn, Analyses, Opts);
     bool Changed = false;
-    unsigned Transformed = 0;
+    ModuleProgress Progress;
     for (Function *Fn : to_vector(make_pointer_range(M)))
-      if (optimise(*Fn, Analyses, Opts, Transformed)) {
+      if (optimise(*Fn, Analyses, Opts, Progress)) {
         Analyses.invalidate(*Fn, PreservedAnalyses::none());
         Changed = true;
       }

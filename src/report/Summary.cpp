@@ -1,9 +1,17 @@
 #include "report/Summary.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace facet {
 namespace {
+
+std::string loopName(const Statement &S, const Poly &Position) {
+  std::optional<unsigned> Depth = depthOf(Position);
+  unsigned Line = Depth && *Depth < S.Lines.size() ? S.Lines[*Depth] : 0;
+  return Line ? "the loop at line " + std::to_string(Line)
+              : "the loop at depth " + std::to_string(Depth.value_or(0) + 1);
+}
 
 class Summariser {
 public:
@@ -24,24 +32,13 @@ private:
       To.push_back(Step);
   }
 
-  /// The source loop that a position mostly follows.
-  static std::optional<unsigned> depthOf(const Poly &Position) {
-    std::vector<Symbol> Counters =
-        Position.termsWith(Symbol::Counter).symbols();
-    return Counters.empty() ? std::nullopt
-                            : std::optional(Counters.back().Index);
-  }
-
   std::string nameOf(const Axis &A, const Node &N) const {
     const Part &Deepest =
         *std::ranges::max_element(N.Parts, {}, [&](const Part &X) {
           const Statement &S = P.M.Statements[X.Stmt];
           return std::pair(S.Nest == Nest, S.depth());
         });
-    std::optional<unsigned> Depth = depthOf(A.at(Deepest.Stmt));
-    unsigned Line = Depth ? P.M.Statements[Deepest.Stmt].Lines.at(*Depth) : 0;
-    return Line ? "the loop at line " + std::to_string(Line)
-                : "the loop at depth " + std::to_string(Depth.value_or(0) + 1);
+    return loopName(P.M.Statements[Deepest.Stmt], A.at(Deepest.Stmt));
   }
 
   void noteSharing(const Node &N) {
@@ -144,7 +141,46 @@ private:
   std::vector<std::string> Reorderings, Steps;
 };
 
+std::string sizeCondition(const Plan &P, const Plan::Threshold &T) {
+  std::map<std::string, int64_t> Least;
+  for (const auto &[Position, Count] : T.LeastExtents)
+    if (Count > 1) {
+      int64_t &Known =
+          Least[loopName(P.M.Statements[T.Work.Main.Stmt], Position)];
+      Known = std::max(Known, Count);
+    }
+  std::string Text = "it spans " + std::to_string(T.Work.LeastInstances) +
+                     " iterations or more";
+  const char *Separator = " (";
+  for (const auto &[Name, Count] : Least)
+    Text +=
+        std::exchange(Separator, ", ") + std::to_string(Count) + " in " + Name;
+  return Least.empty() ? Text : Text + ")";
+}
+
 } // namespace
+
+std::vector<std::string> conditionsOf(const Plan &P) {
+  std::vector<std::string> Clauses;
+  if (!P.Thresholds.empty() &&
+      !parametersOf(P.Thresholds[0].Work.Main.Domain.gist_params(P.M.Context))
+           .empty())
+    Clauses.push_back(sizeCondition(P, P.Thresholds[0]));
+  std::map<std::string, std::set<std::string>> Apart;
+  for (auto [First, Second] : P.M.Apart)
+    Apart[P.M.Arrays[First].Name].insert(P.M.Arrays[Second].Name);
+  for (const Array &A : P.M.Arrays)
+    if (A.IsStoredTo && !A.Tables.empty())
+      Apart[A.Name].insert("its own rows");
+  for (const auto &[Written, Others] : Apart) {
+    std::string Text = Written;
+    const char *Separator = " does not overlap ";
+    for (const std::string &Other : Others)
+      Text += std::exchange(Separator, " or ") + Other;
+    Clauses.push_back(Text);
+  }
+  return Clauses;
+}
 
 std::vector<std::string> summarise(const Plan &P, unsigned Nest) {
   return Summariser(P, Nest).run();

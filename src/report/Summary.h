@@ -8,6 +8,10 @@ namespace facet {
 /// What the plan does to one nest, a phrase a step, in the user's terms.
 std::vector<std::string> summarise(const Plan &P, unsigned Nest);
 
+/// What a call needs for the fast version to run, a clause each. Checks that
+/// only contrived calls fail are left out.
+std::vector<std::string> conditionsOf(const Plan &P);
+
 } // namespace facet
 
 #endif

@@ -1,5 +1,7 @@
 #include "report/Verdict.h"
 
+#include "detect/Region.h"
+
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -20,35 +22,46 @@ int weightOf(const Verdict &V) {
 
 } // namespace
 
-void emitRemarks(const std::vector<Verdict> &Verdicts,
-                 OptimizationRemarkEmitter &Remarks) {
+std::string Verdict::message() const {
+  if (Refused)
+    return "not optimised: " + Refused->explain();
+  return "optimised: " + join(Steps, ", ") +
+         (Conditions.empty() ? "" : "; runs when ") +
+         join(Conditions, ", and ");
+}
+
+std::vector<const Verdict *> chooseVerdicts(const std::vector<Verdict> &All) {
   MapVector<std::tuple<const void *, unsigned, unsigned>, const Verdict *>
       Chosen;
-  for (const Verdict &V : Verdicts) {
+  for (const Verdict &V : All) {
+    DebugLoc Place = placeOf(*V.Nest);
     const Verdict *&Best =
-        V.Place
-            ? Chosen[{V.Place->getFile(), V.Place.getLine(), V.Place.getCol()}]
-            : Chosen[{V.Header, 0, 0}];
+        Place ? Chosen[{Place->getFile(), Place.getLine(), Place.getCol()}]
+              : Chosen[{V.Nest, 0, 0}];
     if (!Best || weightOf(V) > weightOf(*Best))
       Best = &V;
   }
-  SmallVector<const Verdict *> InOrder(make_second_range(Chosen));
-  stable_sort(InOrder, [](const Verdict *A, const Verdict *B) {
-    return (A->Place ? A->Place.getLine() : 0) <
-           (B->Place ? B->Place.getLine() : 0);
+  auto InOrder = Chosen.takeVector();
+  stable_sort(InOrder, [](const auto &A, const auto &B) {
+    return std::get<1>(A.first) < std::get<1>(B.first);
   });
-  for (const Verdict *V : InOrder)
-    if (V->Refused)
-      Remarks.emit([&] {
-        return OptimizationRemarkMissed(PassName, V->Refused->name(), V->Place,
-                                        V->Header)
-               << "not optimised: " << V->Refused->explain();
-      });
-    else
-      Remarks.emit([&] {
-        return OptimizationRemark(PassName, "Optimised", V->Place, V->Header)
-               << "optimised: " << join(V->Steps, ", ");
-      });
+  auto Verdicts = make_second_range(InOrder);
+  return {Verdicts.begin(), Verdicts.end()};
+}
+
+void emitRemark(const Verdict &V, OptimizationRemarkEmitter &Remarks) {
+  if (V.Refused)
+    Remarks.emit([&] {
+      return OptimizationRemarkMissed(PassName, V.Refused->name(),
+                                      placeOf(*V.Nest), V.Nest->getHeader())
+             << V.message();
+    });
+  else
+    Remarks.emit([&] {
+      return OptimizationRemark(PassName, "Optimised", placeOf(*V.Nest),
+                                V.Nest->getHeader())
+             << V.message();
+    });
 }
 
 } // namespace facet

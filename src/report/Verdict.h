@@ -1,25 +1,32 @@
 #ifndef FACET_REPORT_VERDICT_H
 #define FACET_REPORT_VERDICT_H
 
+#include "report/Slices.h"
 #include "support/Refusal.h"
 
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 
 namespace facet {
 
-/// What became of one nest.
+/// What became of one nest. Remarks, records and graphs all render this.
 struct Verdict {
-  llvm::DebugLoc Place;
-  const llvm::BasicBlock *Header;
-  /// What was done, unless it was refused.
-  std::vector<std::string> Steps;
+  const llvm::Loop *Nest;
   std::optional<Refusal> Refused;
+  /// Unless it was refused: what was done, and what a call needs to get it.
+  std::vector<std::string> Steps, Conditions;
+  /// Only for a record.
+  std::string Listing;
+  std::vector<Slice> Slices;
+
+  std::string message() const;
 };
 
-/// Emits one remark for each nest of the source. LLVM may have made several
+/// One verdict for each nest of the source, by line. LLVM may have made several
 /// copies of a nest, most of them for empty loops: the one that matters speaks.
-void emitRemarks(const std::vector<Verdict> &Verdicts,
-                 llvm::OptimizationRemarkEmitter &Remarks);
+std::vector<const Verdict *> chooseVerdicts(const std::vector<Verdict> &All);
+
+void emitRemark(const Verdict &V, llvm::OptimizationRemarkEmitter &Remarks);
 
 } // namespace facet
 

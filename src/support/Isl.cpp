@@ -89,6 +89,11 @@ bool finishesWithin(isl_ctx *Ctx, unsigned long Share,
 
 IslContext::IslContext(unsigned long Budget) : Ctx(isl_ctx_alloc()) {
   isl_options_set_on_error(Ctx, ISL_ON_ERROR_CONTINUE);
+  renew(Budget);
+}
+
+void IslContext::renew(unsigned long Budget) {
+  isl_ctx_reset_operations(Ctx);
   // To isl, 0 means no limit.
   isl_ctx_set_max_operations(Ctx, std::max(Budget, 1UL));
 }

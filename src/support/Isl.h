@@ -28,6 +28,8 @@ public:
   bool isSpent() const;
   /// The operations done so far.
   unsigned long used() const;
+  /// Starts counting again, for work that must not affect what has been done.
+  void renew(unsigned long Budget);
 
 private:
   isl_ctx *Ctx;

@@ -39,6 +39,7 @@ void printHelp(const Language &Lang) {
 
 /// The arguments that load the plugin and set its options.
 Arguments pluginArguments(const Language &Lang, const std::string &Plugin,
+                          const Invocation &Call,
                           const PluginOptions &Options) {
   Arguments Args{"-fpass-plugin=" + Plugin};
   // A plain -mllvm would also reach the assembler, which has no plugin and
@@ -49,9 +50,12 @@ Arguments pluginArguments(const Language &Lang, const std::string &Plugin,
   if (Lang.IsFlang)
     return Args;
 
-  // The printed model is in the IR's names, which clang otherwise drops.
-  if (any_of(ArrayRef({"print-scops", "print-instructions", "print-detect",
-                       "print-deps", "print-ast"}),
+  // Facet speaks in the IR's names, which clang otherwise drops. Remarks ask
+  // for them only where that leaves the output as it is.
+  if ((Call.AsksForRemarks && !Call.OutputShowsNames) ||
+      any_of(ArrayRef({"print-scops", "print-instructions", "print-detect",
+                       "print-deps", "print-ast", "dot", "export", "import",
+                       "trace"}),
              [&](StringRef Name) { return Options.isOn(Name); }))
     Args.emplace_back("-fno-discard-value-names");
   // A ccache between us and clang hashes a plugin only if -load names it.
@@ -122,7 +126,7 @@ Error run(const Language &Lang, const char *Argv0, const Arguments &Given) {
   // flang has no way to mark an argument as one that may go unused.
   Arguments Args;
   if (!Lang.IsFlang || Call.MayCompile)
-    Args = pluginArguments(Lang, *Plugin, Options);
+    Args = pluginArguments(Lang, *Plugin, Call, Options);
   append_range(Args, Call.CompilerArgs);
   if (offersOpenMPRuntime(Call, Options, *Tool))
     Args.emplace_back("-Wl,--push-state,--as-needed,-lgomp,--pop-state");

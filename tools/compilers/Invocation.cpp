@@ -82,6 +82,11 @@ void noteOption(StringRef Option, Invocation &Call) {
     Call.OpenMP = false;
   else if (selectsTarget(Option))
     Call.OtherTarget = true;
+  else if (Option.starts_with("-Rpass") ||
+           Option.starts_with("-fsave-optimization-record"))
+    Call.AsksForRemarks = true;
+  else if (isOneOf(Option, {"-S", "-emit-llvm"}) || Option.starts_with("-flto"))
+    Call.OutputShowsNames = true;
 }
 
 } // namespace

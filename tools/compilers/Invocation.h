@@ -16,6 +16,8 @@ struct Invocation {
   bool OpenMP = false;          ///< The compiler links a runtime by itself.
   bool OtherTarget = false;     ///< The host's libraries may be of no use.
   bool Freestanding = false;
+  bool AsksForRemarks = false;
+  bool OutputShowsNames = false; ///< IR or assembly.
 };
 
 /// Reads a command line whose response files have been expanded.

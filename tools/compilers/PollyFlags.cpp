@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -147,11 +148,16 @@ Arguments translatePollyFlags(const Arguments &Flags, PluginOptions &Options) {
   std::map<StringRef, std::string> Lists;
   for (StringRef Flag : Flags) {
     auto [Name, Given] = Flag.split('=');
+    Name = StringSwitch<StringRef>(Name)
+               .Case("polly-export-jscop", "polly-export")
+               .Case("polly-import-jscop", "polly-import")
+               .Case("polly-dot-only", "polly-dot")
+               .Default(Name);
     std::string Value = Given.str();
     if (Name.ends_with("-func") || Name == "polly-tile-sizes")
       // Polly adds up what a repeated list holds.
       Value = Lists[Name] += (Lists[Name].empty() ? "" : ",") + Value;
-    else
+    else if (!Name.starts_with("polly-import-jscop-"))
       Value = Given.lower();
 
     bool IsUnderstood = false;

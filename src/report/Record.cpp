@@ -1,0 +1,98 @@
+#include "report/Record.h"
+
+#include "detect/Region.h"
+#include "support/Files.h"
+
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+/// Front ends need not say where a loop ends, so its code counts too.
+unsigned lastLineOf(const llvm::Loop &L, const DILocation &Start) {
+  unsigned Last = std::max(Start.getLine(), L.getLocRange().getEnd().getLine());
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block)
+      if (const DILocation *At = I.getDebugLoc();
+          At && At->getInlinedAt() == Start.getInlinedAt() &&
+          At->getFile() == Start.getFile())
+        Last = std::max(Last, At->getLine());
+  return Last;
+}
+
+/// The nest's loops, less those that come from a function that it calls.
+json::Array loopsOf(const llvm::Loop &Nest, const DILocation &Place) {
+  std::set<std::pair<unsigned, unsigned>> Lines;
+  for (const llvm::Loop *L : Nest.getLoopsInPreorder())
+    if (const DILocation *Start = placeOf(*L);
+        Start && Start->getLine() && Start->getFile() == Place.getFile() &&
+        Start->getScope()->getSubprogram() == Place.getScope()->getSubprogram())
+      Lines.emplace(Start->getLine(), lastLineOf(*L, *Start));
+  json::Array Loops;
+  for (auto [First, Last] : Lines)
+    Loops.push_back(json::Array{First, Last});
+  return Loops;
+}
+
+json::Array textsOf(const std::vector<std::string> &Texts) {
+  return json::Array(map_range(Texts, jsonText));
+}
+
+json::Value pictureOf(const Slice &S) {
+  json::Array Points, Arrows, Sides;
+  for (const Slice::Point &At : S.Points)
+    Points.push_back(json::Array{At.Outer, At.Inner, At.Tile});
+  for (auto [From, To] : S.Arrows)
+    Arrows.push_back(json::Array{From, To});
+  for (const auto &[Along, Length] : S.TileSides)
+    Sides.push_back(json::Array{jsonText(Along), Length});
+  return json::Object{{"outer", jsonText(S.OuterName)},
+                      {"inner", jsonText(S.InnerName)},
+                      {"points", std::move(Points)},
+                      {"arrows", std::move(Arrows)},
+                      {"tile_sides", std::move(Sides)}};
+}
+
+} // namespace
+
+void appendRecord(const Verdict &V, StringRef Path) {
+  const DILocation *Place = placeOf(*V.Nest);
+  if (!Place)
+    return;
+  SmallString<128> File = Place->getFilename();
+  sys::path::make_absolute(Place->getDirectory(), File);
+  json::Value Record = json::Object{
+      {"file", jsonText(File)},
+      {"line", Place->getLine()},
+      {"column", Place->getColumn()},
+      {"function", jsonText(Place->getScope()->getSubprogram()->getName())},
+      {"loops", loopsOf(*V.Nest, *Place)},
+      {"optimised", !V.Refused},
+      {"reason", V.Refused ? json::Value(V.Refused->name()) : nullptr},
+      {"message", jsonText(V.message())},
+      {"steps", textsOf(V.Steps)},
+      {"conditions", textsOf(V.Conditions)},
+      {"listing", jsonText(V.Listing)},
+      {"slices", json::Array(map_range(V.Slices, pictureOf))}};
+
+  // One write, so that compilers which run side by side can share the file.
+  std::string Line;
+  raw_string_ostream(Line) << Record << '\n';
+  std::error_code Failure;
+  raw_fd_ostream Out(Path, Failure, sys::fs::OF_Append);
+  if (!Failure) {
+    Out.SetUnbuffered();
+    Out << Line;
+    Failure = Out.error();
+    Out.clear_error();
+  }
+  if (Failure)
+    V.Nest->getHeader()->getContext().emitError("Facet cannot write '" + Path +
+                                                "': " + Failure.message());
+}
+
+} // namespace facet

@@ -1,0 +1,119 @@
+"""The verdicts of a report, and the JSON in which they are stored. docs/reports.md gives the format."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any, get_args, get_origin
+
+from .toolchain import Failure, counted
+
+FORMAT, VERSION = "facet-report", 1
+
+
+@dataclass
+class Slice:
+    outer: str
+    inner: str
+    points: list[tuple[int, int, int]]
+    arrows: list[tuple[int, int]]
+    tile_sides: list[tuple[str, int]]
+
+
+@dataclass
+class Nest:
+    file: str
+    line: int
+    column: int
+    function: str
+    loops: list[tuple[int, int]]
+    optimised: bool
+    reason: str | None
+    message: str
+    steps: list[str]
+    conditions: list[str]
+    listing: str
+    slices: list[Slice]
+    # What became of the inlined copies that were left alone, if this one was not.
+    other_copies: list[str] = field(default_factory=list)
+
+    @property
+    def last_line(self) -> int:
+        return max([self.line, *(last for _, last in self.loops)])
+
+
+@dataclass
+class Report:
+    nests: list[Nest]
+    sources: dict[str, str]
+    compiled: int
+    problems: list[str]
+
+    def lines_of(self, file: str) -> list[str]:
+        return self.sources.get(file, "").removesuffix("\n").split("\n")
+
+    def by_file(self) -> dict[str, list[Nest]]:
+        files: dict[str, list[Nest]] = {}
+        for nest in self.nests:
+            files.setdefault(nest.file, []).append(nest)
+        return files
+
+    def total(self) -> str:
+        done = sum(nest.optimised for nest in self.nests)
+        return (f"{counted(len(self.nests), 'nest')} in {counted(self.compiled, 'file')}: "
+                f"{done} optimised, {len(self.nests) - done} not")
+
+
+def convert(value: Any, kind: Any, path: str) -> Any:
+    """The JSON value as that type, or a ValueError that names the field."""
+    origin, parts = get_origin(kind), get_args(kind)
+    if origin is list and isinstance(value, list):
+        return [convert(item, parts[0], f"{path}[{number}]") for number, item in enumerate(value)]
+    if origin is tuple and isinstance(value, list) and len(value) == len(parts):
+        return tuple(convert(item, part, path) for item, part in zip(value, parts))
+    if origin is dict and isinstance(value, dict):
+        return {key: convert(item, parts[1], f"{path}.{key}") for key, item in value.items()}
+    if kind in (Report, Nest, Slice) and isinstance(value, dict):
+        return kind(**{each.name: convert(value.get(each.name), each.type, f"{path}.{each.name}".lstrip("."))
+                       for each in fields(kind)})
+    if origin not in (list, tuple, dict) and isinstance(value, kind):
+        return value
+    raise ValueError(f"{path} is missing or of the wrong type")
+
+
+def nest_from(record: dict[str, Any]) -> Nest:
+    nest: Nest = convert({**record, "other_copies": []}, Nest, "")
+    return nest
+
+
+def merged(nests: Iterable[Nest]) -> list[Nest]:
+    """One verdict for each place. A success says most, and then an obstacle."""
+    copies: dict[tuple[str, int, int], list[Nest]] = {}
+    for nest in nests:
+        copies.setdefault((nest.file, nest.line, nest.column), []).append(nest)
+    chosen = []
+    for _, same in sorted(copies.items()):
+        best = max(same, key=lambda nest: (nest.optimised, nest.reason not in ("NoGain", "LittleWork"), nest.message))
+        best.other_copies = sorted({nest.message for nest in same if best.optimised and not nest.optimised})
+        chosen.append(best)
+    return chosen
+
+
+def to_json(report: Report) -> str:
+    return json.dumps({"format": FORMAT, "version": VERSION, **asdict(report)}, indent=1) + "\n"
+
+
+def load(path: Path) -> Report:
+    try:
+        stored = json.loads(path.read_bytes())
+        if not isinstance(stored, dict) or stored.get("format") != FORMAT:
+            raise ValueError("it was not written by facet report --json")
+        if stored.get("version") != VERSION:
+            raise ValueError(f"its version is {stored.get('version')!r}, and this Facet reads version {VERSION}")
+        report: Report = convert(stored, Report, "")
+        for picture in (picture for nest in report.nests for picture in nest.slices):
+            if not all(0 <= end < len(picture.points) for arrow in picture.arrows for end in arrow):
+                raise ValueError("arrows names a point that its slice lacks")
+        return report
+    except (ValueError, RecursionError) as fault:
+        raise Failure(f"cannot read {path}: {fault}") from fault
