@@ -21,14 +21,15 @@ namespace {
 
 constexpr unsigned MostArrays = 48, MostDimensions = 8;
 
-std::string nameOf(const Path &P, const Clone &C, ArrayId Id) {
-  if (std::string Name = sourceNameOf(P.Base, C); !Name.empty())
+std::string nameOf(const std::vector<Path> &Paths, const Clone &C, ArrayId Id) {
+  if (std::string Name = sourceNameOf(Paths[0].Base, C); !Name.empty())
     return Name;
-  if (auto *Formal = dyn_cast_or_null<Argument>(C.originalOf(P.Base)))
+  if (auto *Formal = dyn_cast_or_null<Argument>(C.originalOf(Paths[0].Base)))
     return "argument " + std::to_string(Formal->getArgNo() + 1);
-  if (DebugLoc Place = P.Access->getDebugLoc(); Place && Place.getLine())
-    return "the array at " + std::to_string(Place.getLine()) + ":" +
-           std::to_string(Place.getCol());
+  for (const Path &P : Paths)
+    if (DebugLoc Place = P.Access->getDebugLoc(); Place && Place.getLine())
+      return "the array at " + std::to_string(Place.getLine()) + ":" +
+             std::to_string(Place.getCol());
   return "array " + std::to_string(Id + 1);
 }
 
@@ -195,7 +196,7 @@ void liftArrays(Lifter &L) {
 
   for (auto [Id, Paths] : enumerate(Arrays)) {
     Value *Base = Paths[0].Base;
-    Array A{nameOf(Paths[0], L.C, Id),
+    Array A{nameOf(Paths, L.C, Id),
             L.C.isResultSlot(Base) ? Array::Result : Array::Memory};
     A.Base = L.Table.input(Base);
     std::vector<std::vector<Poly>> Subscripts(Paths.size());

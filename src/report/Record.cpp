@@ -14,7 +14,10 @@ namespace {
 
 /// Front ends need not say where a loop ends, so its code counts too.
 unsigned lastLineOf(const llvm::Loop &L, const DILocation &Start) {
-  unsigned Last = std::max(Start.getLine(), L.getLocRange().getEnd().getLine());
+  unsigned Last = Start.getLine();
+  if (DebugLoc End = L.getLocRange().getEnd();
+      End && End->getFile() == Start.getFile())
+    Last = std::max(Last, End.getLine());
   for (BasicBlock *Block : L.blocks())
     for (Instruction &I : *Block)
       if (const DILocation *At = I.getDebugLoc();

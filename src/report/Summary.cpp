@@ -167,16 +167,22 @@ std::vector<std::string> conditionsOf(const Plan &P) {
            .empty())
     Clauses.push_back(sizeCondition(P, P.Thresholds[0]));
   std::map<std::string, std::set<std::string>> Apart;
-  for (auto [First, Second] : P.M.Apart)
-    Apart[P.M.Arrays[First].Name].insert(P.M.Arrays[Second].Name);
+  for (auto [First, Second] : P.M.Apart) {
+    const std::string &Name = P.M.Arrays[First].Name,
+                      &Other = P.M.Arrays[Second].Name;
+    Apart[Name].insert(Other == Name ? "itself" : Other);
+  }
   for (const Array &A : P.M.Arrays)
     if (A.IsStoredTo && !A.Tables.empty())
-      Apart[A.Name].insert("its own rows");
-  for (const auto &[Written, Others] : Apart) {
-    std::string Text = Written;
-    const char *Separator = " does not overlap ";
-    for (const std::string &Other : Others)
-      Text += std::exchange(Separator, " or ") + Other;
+      Apart[A.Name].insert("itself");
+  for (const auto &[Written, Names] : Apart) {
+    std::vector<std::string> Others(Names.begin(), Names.end());
+    std::ranges::stable_partition(Others, [](const std::string &Name) {
+      return Name != "itself" && Name.find(' ') == std::string::npos;
+    });
+    std::string Text = Written + " does not overlap " + Others[0];
+    for (unsigned N = 1; N < Others.size(); ++N)
+      Text += (N + 1 < Others.size() ? ", " : " or ") + Others[N];
     Clauses.push_back(Text);
   }
   return Clauses;
