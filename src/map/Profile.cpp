@@ -76,7 +76,9 @@ private:
       AxisMask Mask = axesOf(L.Loop.Position.at(Lead.Stmt).at(Counters));
       AxisMask Inner = Mask & (bit(P.Rank) - 1);
       if (!Mask) {
-        P.Outer.push_back({0, INT64_MAX});
+        // A statement without loops has no axis at all.
+        if (!Axes.empty())
+          P.Outer.push_back({0, INT64_MAX});
         continue;
       }
       unsigned Axis = std::bit_width(Inner ? Inner : Mask) - 1;
