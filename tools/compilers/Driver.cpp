@@ -123,6 +123,10 @@ Error run(const Language &Lang, const char *Argv0, const Arguments &Given) {
   if (Call.BypassesDriver)
     return execute(Tool->Path, Given);
 
+  // A ccache beneath us knows nothing of the files that these read and write.
+  if (Options.isOn("import") || Options.isOn("export") || Options.isOn("dot"))
+    setenv("CCACHE_DISABLE", "1", /*overwrite=*/1);
+
   // flang has no way to mark an argument as one that may go unused.
   Arguments Args;
   if (!Lang.IsFlang || Call.MayCompile)

@@ -4,7 +4,7 @@ import json
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -27,6 +27,7 @@ class Unit:
     language: Language
     folder: Path
     flags: tuple[str, ...]
+    is_from_build: bool = False
 
 
 def harmless(flags: Sequence[str]) -> Iterator[str]:
@@ -64,7 +65,7 @@ def unit_of_entry(entry: object, base: Path, more: Sequence[str]) -> Unit | None
         return None
     flags = [word for word in words[1:] if word != "--" and (base / folder / word).resolve() != source.resolve()]
     language = CXX if language is C and "++" in Path(words[0]).name else language
-    return Unit(source, language, base / folder, tuple(harmless([*flags, *more])))
+    return Unit(source, language, base / folder, tuple(harmless([*flags, *more])), is_from_build=True)
 
 
 def units_of_build(build: Path, only: Sequence[Path], more: Sequence[str]) -> list[Unit]:
@@ -96,14 +97,24 @@ def prerequisites(rule: str) -> list[str]:
     return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words[1:]]
 
 
+def compile_unit(unit: Unit, more: list[str]) -> None:
+    """A build for GCC may have flags that clang lacks, which are left out."""
+    try:
+        call([unit.language.facet, *unit.flags, *more, unit.source], unit.folder)
+    except Failure as failure:
+        unknown = set(re.findall(r"error: unknown argument:? '(-[^']+)'", str(failure))) & set(unit.flags)
+        if not unit.is_from_build or not unknown:
+            raise
+        compile_unit(replace(unit, flags=tuple(flag for flag in unit.flags if flag not in unknown)), more)
+
+
 def nests_of(unit: Unit, modules: Path) -> list[Nest]:
     """Compiles as far as the optimiser, and leaves out the nests of system headers."""
     with TemporaryDirectory(prefix="facet-") as name:
         record, rule = Path(name, "record"), Path(name, "rule")
         record.touch()
         extra = ["-module-dir", str(modules)] if unit.language is FORTRAN else ["-MMD", "-MT", "x", "-MF", str(rule)]
-        call([unit.language.facet, *unit.flags, *extra, "-g", "-w", "-S", "-emit-llvm", f"--facet-record={record}",
-              unit.source, "-o", Path(name, "out.ll")], unit.folder)
+        compile_unit(unit, [*extra, "-g", "-w", "-S", "-emit-llvm", f"--facet-record={record}", "-o", f"{name}/out.ll"])
         nests = [nest_from(json.loads(line)) for line in record.read_bytes().splitlines()]
         for nest in nests:
             nest.file = str((unit.folder / nest.file).resolve())
