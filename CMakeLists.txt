@@ -34,7 +34,9 @@ add_subdirectory(tools)
 
 include(cmake/FacetOptimize.cmake)
 facet_define_optimize($<TARGET_FILE:Facet>)
-add_dependencies(FacetOptimize Facet)
+# Ninja compiles without waiting for a library, but does wait for a custom target.
+add_custom_target(FacetPlugin DEPENDS Facet)
+add_dependencies(FacetOptimize FacetPlugin)
 
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/Package.cmake)
