@@ -389,7 +389,8 @@ std::optional<Form> Symbolic::division(BinaryOperator &I) {
     Kind = Atom::Rem;
     break;
   case Instruction::And:
-    if (N.isMask(32) || N.isMask(31)) { // A cast through 32 bits.
+    // A cast through 32 bits.
+    if (N.isMask() && is_contained({31U, 32U}, N.countr_one())) {
       Form F = formOf(I.getOperand(0));
       F.Needs.insert({F.Value, 0, Divisor});
       F.IsSigned = F.IsUnsigned = true;
