@@ -11,6 +11,22 @@ namespace {
 constexpr size_t LargestFile = 1 << 20, LongestText = 8192;
 constexpr int DeepestNesting = 100;
 
+// isl stops at the first closing brace, and takes fractions for a rational set.
+bool isOneIntegerObject(StringRef Text) {
+  return Text.count('}') == 1 && Text.rtrim("; ").ends_with("}") &&
+         !Text.contains("rat:");
+}
+
+template <typename Reader>
+auto parse(const Field &From, Reader Read, isl::ctx Ctx, const char *What) {
+  std::string Text = From.text();
+  auto *Object =
+      isOneIntegerObject(Text) ? Read(Ctx.get(), Text.c_str()) : nullptr;
+  if (!Object)
+    From.fail("is not a " + Twine(What) + " in isl's notation");
+  return isl::manage(Object);
+}
+
 } // namespace
 
 json::Value Field::load(StringRef File) {
@@ -91,28 +107,12 @@ isl::set Field::withSymbols(isl::set Points, const Spelling &Names) const {
   return Points;
 }
 
-// isl stops at the first closing brace, and takes fractions for a rational set.
-static bool isOneIntegerObject(StringRef Text) {
-  return Text.count('}') == 1 && Text.rtrim("; ").ends_with("}") &&
-         !Text.contains("rat:");
-}
-
 isl::set Field::set(isl::ctx Ctx, const Spelling &Names) const {
-  isl_set *Points = isOneIntegerObject(text())
-                        ? isl_set_read_from_str(Ctx.get(), text().c_str())
-                        : nullptr;
-  if (!Points)
-    fail("is not a set in isl's notation");
-  return withSymbols(isl::manage(Points), Names);
+  return withSymbols(parse(*this, isl_set_read_from_str, Ctx, "set"), Names);
 }
 
 isl::map Field::map(isl::ctx Ctx, const Spelling &Names) const {
-  isl_map *Pairs = isOneIntegerObject(text())
-                       ? isl_map_read_from_str(Ctx.get(), text().c_str())
-                       : nullptr;
-  if (!Pairs)
-    fail("is not a map in isl's notation");
-  isl::map Relation = isl::manage(Pairs);
+  isl::map Relation = parse(*this, isl_map_read_from_str, Ctx, "map");
   if (isl_map_has_tuple_id(Relation.get(), isl_dim_in) != isl_bool_true)
     fail("must map from a statement, as in { Stmt[i0] -> [i0] }");
   return withSymbols(Relation.wrap(), Names).unwrap();

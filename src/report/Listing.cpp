@@ -5,6 +5,8 @@
 
 #include "emit/Bounds.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 #include <algorithm>
 
 namespace facet {
@@ -13,19 +15,11 @@ namespace {
 /// Operands may be shared, so a value written out as a tree may be vast.
 constexpr size_t LongestValue = 400;
 
-std::string joined(const std::vector<std::string> &Items,
-                   const std::string &Separator) {
-  std::string Text;
-  for (const std::string &Item : Items)
-    Text += (Text.empty() ? "" : Separator) + Item;
-  return Text;
-}
-
 std::string extreme(const char *Which, std::vector<std::string> Items) {
   std::ranges::sort(Items);
   Items.erase(std::ranges::unique(Items).begin(), Items.end());
   return Items.size() == 1 ? Items[0]
-                           : Which + ("(" + joined(Items, ", ") + ")");
+                           : Which + ("(" + llvm::join(Items, ", ") + ")");
 }
 
 class Lister {
@@ -137,7 +131,7 @@ private:
   std::string apply(const Expr &Op,
                     const std::vector<std::string> &Operands) const {
     if (Op.Class == OpClass::Loop)
-      return "inner_loop(" + joined(Operands, ", ") + ")";
+      return "inner_loop(" + llvm::join(Operands, ", ") + ")";
     std::istringstream Pattern(Words.Operations.at(Op.Id));
     std::string Text;
     for (std::string Piece; std::getline(Pattern, Piece, '@');) {
@@ -162,9 +156,9 @@ private:
                           ? text(Below - 1) + " < " + text(Above)
                           : text(Below) + " <= " + text(Above));
       }
-      Cases.push_back(joined(All, " && "));
+      Cases.push_back(llvm::join(All, " && "));
     }
-    return joined(Cases, " || ");
+    return llvm::join(Cases, " || ");
   }
 
   void printTile(const Node &N, unsigned Level) {

@@ -16,7 +16,6 @@ class Failure(Exception):
 
 @dataclass(frozen=True)
 class Language:
-    name: str
     command: str
     override: str
     default: str
@@ -31,10 +30,10 @@ class Language:
         return os.environ.get(self.override) or self.default
 
 
-C = Language("C", "facet-cc", "FACET_CC", "clang-22", ".c .i")
-CXX = Language("C++", "facet-c++", "FACET_CXX", "clang++-22", ".cc .cp .cpp .cxx .c++ .C .CC .CPP .CXX .ii")
+C = Language("facet-cc", "FACET_CC", "clang-22", ".c .i")
+CXX = Language("facet-c++", "FACET_CXX", "clang++-22", ".cc .cp .cpp .cxx .c++ .C .CC .CPP .CXX .ii")
 FORTRAN = Language(
-    "Fortran", "facet-fortran", "FACET_FC", "flang-22", ".f .for .f90 .f95 .f03 .f08 .F .FOR .F90 .F95 .F03 .F08"
+    "facet-fortran", "FACET_FC", "flang-22", ".f .for .f90 .f95 .f03 .f08 .F .FOR .F90 .F95 .F03 .F08"
 )
 # Each can link the objects of those before it.
 LANGUAGES = [C, CXX, FORTRAN]
