@@ -1,42 +1,42 @@
 # The stages that see no LLVM IR. The unit tests link these alone.
 add_library(FacetCore STATIC
-  depend/Dataflow.cpp
-  depend/Dependences.cpp
-  depend/PrintDependences.cpp
-  depend/Verify.cpp
+  analysis/Dataflow.cpp
+  analysis/Dependences.cpp
+  cost/Baseline.cpp
+  cost/Cost.cpp
+  cost/Profile.cpp
+  cost/Traffic.cpp
   emit/Bounds.cpp
-  map/Baseline.cpp
-  map/Choose.cpp
-  map/Cost.cpp
-  map/Given.cpp
-  map/Map.cpp
-  map/Nest.cpp
-  map/Plan.cpp
-  map/Profile.cpp
-  map/Storage.cpp
-  map/Traffic.cpp
   model/Delinearise.cpp
   model/Model.cpp
   model/Print.cpp
-  model/PrintScop.cpp
-  model/Scop.cpp
   normalise/Borders.cpp
   normalise/Forward.cpp
   normalise/MapOntoCell.cpp
   normalise/Normalise.cpp
   normalise/Privatise.cpp
   normalise/Reductions.cpp
+  plan/Plan.cpp
+  polly/PrintDependences.cpp
+  polly/PrintScop.cpp
+  polly/Scop.cpp
   report/Listing.cpp
   report/Slices.cpp
   report/Summary.cpp
-  schedule/Bands.cpp
-  schedule/Group.cpp
-  schedule/Moves.cpp
-  schedule/Schedule.cpp
+  search/Choose.cpp
+  search/Given.cpp
+  search/Map.cpp
+  search/Moves.cpp
+  search/Nest.cpp
+  search/Schedule.cpp
+  search/Storage.cpp
   support/Isl.cpp
-  support/Machine.cpp
   support/Poly.cpp
-  support/Refusal.cpp)
+  support/Refusal.cpp
+  target/Machine.cpp
+  transform/Bands.cpp
+  transform/Group.cpp
+  verify/Verify.cpp)
 target_link_libraries(FacetCore PUBLIC FacetSettings PkgConfig::ISL)
 
 # The plugin takes LLVM from the program that loads it, so it links no libLLVM.
@@ -68,15 +68,10 @@ add_library(Facet SHARED
   emit/Threads.cpp
   emit/Tile.cpp
   emit/Trace.cpp
-  jscop/Export.cpp
-  jscop/Field.cpp
-  jscop/Import.cpp
-  jscop/Spelling.cpp
   lift/Arrays.cpp
   lift/Branches.cpp
   lift/Coalesce.cpp
   lift/Conditions.cpp
-  lift/Describe.cpp
   lift/Domains.cpp
   lift/Expressions.cpp
   lift/Extents.cpp
@@ -84,28 +79,34 @@ add_library(Facet SHARED
   lift/Flatten.cpp
   lift/Inductions.cpp
   lift/Lift.cpp
-  lift/Names.cpp
   lift/Operations.cpp
   lift/Outline.cpp
   lift/Overlaps.cpp
   lift/Partition.cpp
   lift/Paths.cpp
   lift/Rows.cpp
-  lift/Source.cpp
   lift/SourceNames.cpp
   lift/Statements.cpp
-  lift/Surroundings.cpp
   lift/Symbolic.cpp
-  lift/Wording.cpp
   plugin/Finder.cpp
   plugin/ModelAnalysis.cpp
+  plugin/Nests.cpp
   plugin/Pipeline.cpp
   plugin/Plugin.cpp
   plugin/Printer.cpp
   plugin/Target.cpp
+  polly/Describe.cpp
+  polly/Export.cpp
+  polly/Field.cpp
+  polly/Import.cpp
+  polly/Names.cpp
+  polly/Source.cpp
+  polly/Spelling.cpp
+  polly/Surroundings.cpp
   report/Graph.cpp
   report/Record.cpp
   report/Verdict.cpp
+  report/Wording.cpp
   support/Files.cpp)
 target_link_libraries(Facet PRIVATE FacetCore)
 target_include_directories(Facet PUBLIC ${PROJECT_SOURCE_DIR}/include)

@@ -3,7 +3,7 @@
 #ifndef FACET_EMIT_BOUNDS_H
 #define FACET_EMIT_BOUNDS_H
 
-#include "map/Plan.h"
+#include "plan/Plan.h"
 
 namespace facet {
 

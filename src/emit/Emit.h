@@ -3,8 +3,8 @@
 
 #include "emit/Trace.h"
 #include "lift/Lift.h"
-#include "map/Plan.h"
-#include "support/Machine.h"
+#include "plan/Plan.h"
+#include "target/Machine.h"
 
 #include "llvm/IR/ValueHandle.h"
 

@@ -3,7 +3,7 @@
 
 #include "emit/Bounds.h"
 #include "lift/Lift.h"
-#include "support/Machine.h"
+#include "target/Machine.h"
 
 #include "llvm/IR/IRBuilder.h"
 

@@ -1,6 +1,6 @@
 #include "emit/Memory.h"
 
-#include "map/Cost.h"
+#include "cost/Cost.h"
 
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/InlineAsm.h"

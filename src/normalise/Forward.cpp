@@ -9,7 +9,7 @@
 // Recomputing copies the writer's expression into the reader. It is legal if
 // each read in it sees the same writer at the new place as at the old.
 
-#include "depend/Dataflow.h"
+#include "analysis/Dataflow.h"
 #include "normalise/Steps.h"
 
 #include <algorithm>

@@ -7,7 +7,7 @@
 // ends with the same one. Copies between the scalar and the cell disappear, so
 // the comparison looks through them.
 
-#include "depend/Dataflow.h"
+#include "analysis/Dataflow.h"
 #include "normalise/Steps.h"
 
 #include <algorithm>

@@ -2,11 +2,11 @@
 // between them. Each scalar is mapped onto a cell, reloaded or recomputed if
 // that is possible. Otherwise it is expanded: it gets a cell for each iteration
 // of the loops that do not carry it. Its storage shrinks again once the
-// schedule is known (map/Storage.cpp).
+// schedule is known (search/Storage.cpp).
 
 #include "normalise/Normalise.h"
 
-#include "depend/Dataflow.h"
+#include "analysis/Dataflow.h"
 #include "normalise/Steps.h"
 #include "support/Refusal.h"
 

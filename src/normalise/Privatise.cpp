@@ -9,8 +9,8 @@
 // if it makes a loop parallel. Storage shrinks again once the schedule is
 // known.
 
-#include "depend/Dataflow.h"
-#include "depend/Dependences.h"
+#include "analysis/Dataflow.h"
+#include "analysis/Dependences.h"
 #include "normalise/Steps.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #ifndef FACET_PLUGIN_FINDER_H
 #define FACET_PLUGIN_FINDER_H
 
-#include "lift/Describe.h"
+#include "polly/Describe.h"
 
 namespace facet {
 

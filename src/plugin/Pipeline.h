@@ -1,25 +1,39 @@
 #ifndef FACET_PLUGIN_PIPELINE_H
 #define FACET_PLUGIN_PIPELINE_H
 
-#include "support/Options.h"
-
-#include "llvm/IR/PassManager.h"
-
-#include <set>
+#include "analysis/Dependences.h"
+#include "emit/Emit.h"
+#include "report/Vocabulary.h"
+#include "search/Given.h"
 
 namespace facet {
 
-/// What one function's turn leaves for the next.
-struct ModuleProgress {
-  unsigned Transformed = 0;
-  /// The file, line, column and text of each remark.
-  std::set<std::tuple<const void *, unsigned, unsigned, std::string>> Said;
+/// A region on its way through the stages, each of which may throw a Refusal.
+struct Work {
+  const Region &R;
+  llvm::FunctionAnalysisManager &Analyses;
+  const Machine &Hw;
+  const Options &Opts;
+  const Claims &Taken;
+
+  SideTable Table;
+  std::unique_ptr<Clone> Copy;
+  Dependences D;
+  /// Only for a record.
+  Vocabulary Words;
 };
 
-/// Optimises the function's nests, and reports on each. Returns whether the
-/// function has changed.
-bool optimise(llvm::Function &Fn, llvm::FunctionAnalysisManager &Analyses,
-              const Options &Opts, ModuleProgress &Progress);
+/// Copies the region, and lifts the copy to a model.
+Model liftCopy(Work &W, isl::ctx Isl);
+
+/// From the region to the best plan for it.
+Plan plan(Work &W, isl::ctx Isl);
+
+/// The plan for an imported schedule.
+Plan planFromTimes(Work &W, const Model &M, const Times &When);
+
+/// Verifies the plan, and makes the fast version of the copy.
+FastVersion generate(Work &W, const Plan &P);
 
 } // namespace facet
 

@@ -1,7 +1,7 @@
 // Registers the options and the passes.
 
 #include "detect/Steering.h"
-#include "plugin/Pipeline.h"
+#include "plugin/Nests.h"
 #include "plugin/Printer.h"
 #include "support/NamePatterns.h"
 

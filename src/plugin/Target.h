@@ -1,7 +1,7 @@
 #ifndef FACET_PLUGIN_TARGET_H
 #define FACET_PLUGIN_TARGET_H
 
-#include "support/Machine.h"
+#include "target/Machine.h"
 
 #include "llvm/IR/PassManager.h"
 

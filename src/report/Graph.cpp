@@ -1,6 +1,6 @@
 #include "report/Graph.h"
 
-#include "lift/Names.h"
+#include "polly/Names.h"
 #include "support/Files.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -1,7 +1,7 @@
 #ifndef FACET_REPORT_LISTING_H
 #define FACET_REPORT_LISTING_H
 
-#include "map/Plan.h"
+#include "plan/Plan.h"
 #include "report/Vocabulary.h"
 
 namespace facet {

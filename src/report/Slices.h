@@ -1,8 +1,8 @@
 #ifndef FACET_REPORT_SLICES_H
 #define FACET_REPORT_SLICES_H
 
-#include "depend/Dependences.h"
-#include "map/Plan.h"
+#include "analysis/Dependences.h"
+#include "plan/Plan.h"
 #include "report/Vocabulary.h"
 
 namespace facet {

@@ -1,7 +1,7 @@
 #ifndef FACET_REPORT_SUMMARY_H
 #define FACET_REPORT_SUMMARY_H
 
-#include "map/Plan.h"
+#include "plan/Plan.h"
 
 namespace facet {
 

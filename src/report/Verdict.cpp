@@ -33,7 +33,12 @@ std::string Verdict::message() const {
 std::vector<const Verdict *> chooseVerdicts(const std::vector<Verdict> &All) {
   MapVector<std::tuple<const void *, unsigned, unsigned>, const Verdict *>
       Chosen;
+  std::vector<const Verdict *> Result;
   for (const Verdict &V : All) {
+    if (V.Refused && V.Refused->kind() == RefusalKind::Bug) {
+      Result.push_back(&V);
+      continue;
+    }
     DebugLoc Place = placeOf(*V.Nest);
     const Verdict *&Best =
         Place ? Chosen[{Place->getFile(), Place.getLine(), Place.getCol()}]
@@ -45,8 +50,8 @@ std::vector<const Verdict *> chooseVerdicts(const std::vector<Verdict> &All) {
   stable_sort(InOrder, [](const auto &A, const auto &B) {
     return std::get<1>(A.first) < std::get<1>(B.first);
   });
-  auto Verdicts = make_second_range(InOrder);
-  return {Verdicts.begin(), Verdicts.end()};
+  append_range(Result, make_second_range(InOrder));
+  return Result;
 }
 
 void emitRemark(const Verdict &V, OptimizationRemarkEmitter &Remarks) {

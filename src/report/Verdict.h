@@ -24,6 +24,7 @@ struct Verdict {
 
 /// One verdict for each nest of the source, by line. LLVM may have made several
 /// copies of a nest, most of them for empty loops: the one that matters speaks.
+/// Facet's own faults come first, and are all kept, whatever else succeeded.
 std::vector<const Verdict *> chooseVerdicts(const std::vector<Verdict> &All);
 
 void emitRemark(const Verdict &V, llvm::OptimizationRemarkEmitter &Remarks);

@@ -1,6 +1,6 @@
 #include "Text.h"
 
-#include "schedule/Bands.h"
+#include "transform/Bands.h"
 
 namespace facet {
 namespace {

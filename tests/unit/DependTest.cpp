@@ -1,6 +1,6 @@
 #include "Text.h"
 
-#include "depend/Dataflow.h"
+#include "analysis/Dataflow.h"
 
 namespace facet {
 namespace {

@@ -1,10 +1,10 @@
 #include "Text.h"
 
-#include "depend/Verify.h"
+#include "cost/Baseline.h"
 #include "emit/Bounds.h"
-#include "map/Baseline.h"
-#include "map/Map.h"
 #include "normalise/Normalise.h"
+#include "search/Map.h"
+#include "verify/Verify.h"
 
 #include <algorithm>
 #include <cmath>

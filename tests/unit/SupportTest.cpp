@@ -1,6 +1,6 @@
 #include "Text.h"
 
-#include "support/Machine.h"
+#include "target/Machine.h"
 
 namespace facet {
 namespace {

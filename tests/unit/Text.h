@@ -6,8 +6,8 @@
 #ifndef FACET_TESTS_UNIT_TEXT_H
 #define FACET_TESTS_UNIT_TEXT_H
 
-#include "schedule/Group.h"
 #include "support/Refusal.h"
+#include "transform/Group.h"
 
 #include <gtest/gtest.h>
 

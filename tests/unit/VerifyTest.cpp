@@ -3,7 +3,7 @@
 
 #include "Text.h"
 
-#include "depend/Verify.h"
+#include "verify/Verify.h"
 
 #include <algorithm>
 

@@ -1,0 +1,73 @@
+// Finds every ordered pair of conflicting instances. Keeping all of them in
+// order is the same as keeping the exact dataflow and each cell's last writer,
+// and needs no lexicographic optimum, so it stays cheap on deep nests.
+
+#include "analysis/Dependences.h"
+
+namespace facet {
+namespace {
+
+/// { S[i] -> A[e] } for each array that a statement reads.
+using Footprint = std::map<ArrayId, isl::map>;
+
+Footprint readsOf(const Model &M, const Statement &S) {
+  Footprint Reads;
+  for (const ExprRef &Read : S.reads()) {
+    if (!M.isWritten(Read->Id))
+      continue;
+    auto [It, IsNew] = Reads.try_emplace(Read->Id, Read->Cells);
+    if (!IsNew)
+      It->second = It->second.unite(Read->Cells);
+  }
+  for (auto &Entry : Reads)
+    Entry.second = simplified(Entry.second);
+  return Reads;
+}
+
+/// The pairs { A[i] -> B[j] } of Pairs in which A[i] runs first.
+isl::map inSourceOrder(isl::map Pairs, const Statement &A, const Statement &B) {
+  isl::map Result = isl::map::empty(Pairs.space());
+  unsigned Common = commonDepth(A, B);
+  for (unsigned D = 0; D < Common; ++D) {
+    Result = Result.unite(
+        callIsl(isl_map_order_lt, Pairs, isl_dim_in, D, isl_dim_out, D));
+    Pairs = callIsl(isl_map_equate, Pairs, isl_dim_in, D, isl_dim_out, D);
+  }
+  return A.Order[Common] < B.Order[Common] ? Result.unite(Pairs) : Result;
+}
+
+} // namespace
+
+Dependences findDependences(const Model &M) {
+  std::vector<Footprint> Reads;
+  Reads.reserve(M.Statements.size());
+  for (const Statement &S : M.Statements)
+    Reads.push_back(readsOf(M, S));
+
+  Dependences Result;
+  for (StmtId From = 0; From < M.Statements.size(); ++From)
+    for (StmtId To = 0; To < M.Statements.size(); ++To) {
+      const Statement &A = M.Statements[From], &B = M.Statements[To];
+      isl::map Pairs;
+      auto Meet = [&](const isl::map &First, const isl::map &Second) {
+        isl::map More = First.apply_range(Second.reverse());
+        Pairs = Pairs.is_null() ? More : Pairs.unite(More);
+      };
+      if (A.Target->Id == B.Target->Id)
+        Meet(A.Target->Cells, B.Target->Cells);
+      if (auto It = Reads[To].find(A.Target->Id); It != Reads[To].end())
+        Meet(A.Target->Cells, It->second);
+      if (auto It = Reads[From].find(B.Target->Id); It != Reads[From].end())
+        Meet(It->second, B.Target->Cells);
+      if (Pairs.is_null())
+        continue;
+      Pairs = simplified(Pairs).intersect_domain(A.Domain).intersect_range(
+          B.Domain);
+      Pairs = inSourceOrder(Pairs, A, B);
+      if (!Pairs.is_empty())
+        Result.push_back({From, To, simplified(Pairs)});
+    }
+  return Result;
+}
+
+} // namespace facet

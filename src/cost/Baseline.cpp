@@ -1,0 +1,74 @@
+// What a plan has to beat. In doubt this flatters the source, since a plan that
+// gains nothing is worse than none.
+
+#include "cost/Baseline.h"
+
+#include <algorithm>
+
+namespace facet {
+
+std::vector<Profile> profileSource(const Model &M, const Dependences &D) {
+  Group All{&M, {}, D};
+  std::map<std::vector<unsigned>, std::vector<Part>> Bodies;
+  for (StmtId Id = 0; Id < M.Statements.size(); ++Id) {
+    const Statement &S = M.Statements[Id];
+    All.Parts.push_back({Id, S.Domain});
+    Bodies[{S.Order.begin(), S.Order.end() - 1}].push_back(All.Parts.back());
+  }
+  std::vector<Profile> Result;
+  for (auto &Entry : Bodies) {
+    Group Body = All.only(std::move(Entry.second));
+    const Statement &First = Body.statement(Body.Parts[0]);
+    std::vector<BandAxis> Axes(First.depth());
+    for (unsigned Depth = 0; Depth < Axes.size(); ++Depth)
+      for (const Part &X : Body.Parts)
+        Axes[Depth].Position[X.Stmt] = counter(Depth);
+    for (StmtId Id = 0; Id < Body.Parts[0].Stmt; ++Id)
+      for (const ExprRef &E : M.Statements[Id].accesses())
+        if (rankOf(E->Subscripts) >= First.depth())
+          Body.Warm[E->Id] =
+              std::max(Body.Warm[E->Id], commonDepth(M.Statements[Id], First));
+    Result.push_back(profileOf(Body, Axes));
+    Result.back().IsRagged = false;
+    // The source keeps its scalars in registers.
+    for (Profile::Stream &S : Result.back().Streams)
+      S.IsFleeting |= S.IsScratch;
+  }
+  return Result;
+}
+
+double sourceCycles(Profile P, const Machine &Hw) {
+  Mapping How{.FirstInTile = P.Rank ? P.Rank - 1 : 0, .IsByLlvm = true};
+  for (unsigned A = 0; A < P.Rank; ++A)
+    How.Loops.push_back({A, 1});
+  double Scalar = cyclesOf(P, How, Hw);
+  if (P.Rank == 0)
+    return Scalar;
+
+  unsigned Last = P.Rank - 1;
+  bool Reorders = std::ranges::all_of(P.Nodes, [&](const Profile::Work &W) {
+    if (W.IsRoot)
+      return !(W.Varies & bit(Last)) || P.Streams[*W.Stream].IsFleeting ||
+             std::ranges::none_of(P.Streams, [&](const Profile::Stream &S) {
+               return S.IsRead && S.Array == W.Node->Id;
+             });
+    return W.IsSteady || W.Node->Kind != Expr::Op || W.Node->MayReorder;
+  });
+  bool HasCalls = std::ranges::any_of(P.Nodes, [](const Profile::Work &W) {
+    return W.Node->SetsErrno ||
+           (W.Node->Class >= OpClass::Call &&
+            (W.Node->When || W.Node->Class == OpClass::Loop));
+  });
+  if ((P.Axes[Last].Carries && !Reorders) || HasCalls)
+    return Scalar;
+  P.Axes[Last].Carries = false;
+  How.LaneAxis = Last;
+  How.VectorLength = vectorLengthOf(P, Last, Hw);
+  How.Vectors = 4;
+  while (How.Vectors > 1 && How.lanes() > P.Axes[Last].Size.Count)
+    How.Vectors /= 2;
+  How.Loops.back().Size = How.lanes();
+  return std::min(Scalar, cyclesOf(P, How, Hw));
+}
+
+} // namespace facet

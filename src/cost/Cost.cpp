@@ -1,0 +1,418 @@
+// Estimates the cycles of a register tile from its busiest resource:
+// arithmetic, loads, stores, instruction issue, or a chain of dependent
+// operations. The figures are those of recent x86 and Arm cores, which differ
+// little at this grain: two arithmetic and two load units, one store, and four
+// to six issues.
+
+#include "cost/Cost.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace facet {
+namespace {
+
+constexpr double IssueWidth = 4.5;
+/// Two loads a cycle is a peak that no loop sustains.
+constexpr double LoadSlot = 0.6;
+constexpr double StoreToLoad = 6, ShuffleLatency = 3;
+/// Rows that a loop can walk before they evict one another from a cache set.
+constexpr double RowsAtOnce = 8;
+/// Testing bounds and fullness, and the loop's last, mispredicted branch.
+constexpr double TileEntry = 25;
+constexpr double ScalarRegisters = 12;
+constexpr double MaskedLaneCycles = 2;
+
+struct Demand {
+  double Arithmetic = 0, Loads = 0, Stores = 0, Issues = 0;
+
+  double cycles() const {
+    return std::max({Arithmetic, Loads, Stores, Issues / IssueWidth}) +
+           0.1 * (Arithmetic + Loads + Stores);
+  }
+};
+
+class Estimator {
+public:
+  Estimator(const Profile &P, const Mapping &How, const Machine &Hw)
+      : P(P), How(How), Hw(Hw), IsPacked(P.Streams.size(), true) {
+    Lane = How.LaneAxis ? bit(*How.LaneAxis) : 0;
+    Copy = How.CopyAxis ? bit(*How.CopyAxis) : 0;
+    for (unsigned L = How.FirstInTile; L < How.Loops.size(); ++L)
+      Looped |= bit(How.Loops[L].Axis);
+    Clashes = !How.IsByLlvm && P.Clashes(Looped | Lane | Copy);
+  }
+
+  double run(double Enough) {
+    addNodes();
+    for (unsigned S = 0; S < P.Streams.size(); ++S)
+      if (!IsPacked[S] && !P.Streams[S].IsFleeting)
+        addStream(P.Streams[S]);
+    double Working = std::min(How.Vectors, How.Copies) + 1 + (Chains > 1);
+    if (!How.IsByLlvm && How.Vectors * How.Copies > 1 &&
+        Held + Working > Hw.VectorRegisters)
+      return INFINITY;
+    double Parked =
+        std::max(Held + Working + Passing - Hw.VectorRegisters, 0.0);
+    double Spilled = Parked + std::max(Pointers - ScalarRegisters, 0.0);
+    Once.Stores += 2 * Parked;
+    Each.Loads += Spilled / 2;
+    Each.Issues += Spilled + 2;
+
+    double Iteration = std::max(Each.cycles(), latency());
+    Iteration += std::max(Pointers - RowsAtOnce, 0.0) * 0.15;
+    if (P.IsRagged)
+      Iteration = 2 * Iteration + Stores * Hw.MaskedStoreCycles;
+    double Tiles = executions(How.FirstInTile);
+    double Entry =
+        Once.cycles() + (How.IsByLlvm ? 8 : TileEntry) + edgeCycles();
+    double Compute = executions(How.Loops.size()) * Iteration + Tiles * Entry +
+                     packingCycles();
+    if (Compute > Enough)
+      return Compute;
+    double Traffic = trafficCycles(P, How, IsPacked, Hw) *
+                     std::sqrt(std::max(Rows / RowsAtOnce, 1.0));
+    // The two overlap, though not perfectly when they are alike.
+    return std::hypot(Compute, Traffic);
+  }
+
+private:
+  /// Whether the axis is known to have just the length that the profile gives.
+  bool isExact(unsigned A) const {
+    const Profile::Dimension &D = P.Axes[A];
+    return D.IsRectangular && D.Size.IsBounded &&
+           (!(P.Open & bit(A)) || D.Size.Count < P.WholeExtents[A]);
+  }
+
+  /// How often the loops outside number End run their body.
+  double executions(unsigned End) const {
+    std::vector<double> Inside = extentsInside(P, How, End);
+    double Count = P.Runs;
+    for (unsigned A = 0; A < P.Rank; ++A) {
+      const Extent &Whole = P.Axes[A].Size;
+      if (Inside[A] == 1)
+        Count *= Whole.Count;
+      else if (Inside[A] < Whole.Count)
+        Count *= isExact(A) ? std::ceil(Whole.Count / Inside[A])
+                            : Whole.Count / Inside[A] + 0.5;
+    }
+    return Count;
+  }
+
+  double instancesOf(AxisMask Varies) const {
+    return (Varies & Lane ? How.Vectors : 1) * (Varies & Copy ? How.Copies : 1);
+  }
+
+  /// Lanes do conditional work always, but the source may do it seldom.
+  double shareTaken() const { return How.IsByLlvm && !Lane ? 0.05 : 1; }
+
+  Demand &demandOf(AxisMask Varies) { return Varies & Looped ? Each : Once; }
+
+  void addNodes() {
+    std::vector<bool> IsNeeded(P.Nodes.size());
+    for (unsigned N = P.Nodes.size(); N-- > 0;) {
+      const Profile::Work &W = P.Nodes[N];
+      if (!IsNeeded[N] && !W.IsRoot)
+        continue;
+      if (std::ranges::count(How.Packs, N, &Mapping::Pack::Node)) {
+        Each.Loads += instancesOf(W.Varies) * LoadSlot;
+        Each.Issues += instancesOf(W.Varies);
+        continue;
+      }
+      for (unsigned Operand : W.Operands)
+        IsNeeded[Operand] = true;
+      if (W.Stream)
+        IsPacked[*W.Stream] = IsPacked[*W.Stream] && W.Node->IsNominal;
+      else if (W.Node->Kind != Expr::Input)
+        addOperation(W, W.IsSteady ? W.Varies : W.Varies | Looped | Copy,
+                     W.IsSteady ? demandOf(W.Varies) : Each);
+      if (!(W.Varies & Looped) && W.IsSteady && !W.Stream)
+        Passing += W.Node->Kind == Expr::Input;
+    }
+  }
+
+  void addOperation(const Profile::Work &W, AxisMask Varies, Demand &D) {
+    double Count =
+        instancesOf(Varies) * (W.Node->IsConditional ? shareTaken() : 1);
+    double Lanes = Varies & Lane ? How.VectorLength : 1, Cycles = 0.3;
+    const ValueType &Type = W.Node->Type;
+    bool IsFloat = Type.Kind == ValueType::Float;
+    switch (W.Node->Kind == Expr::Op ? W.Node->Class : OpClass::Simple) {
+    case OpClass::Free:
+      return;
+    case OpClass::Simple:
+      break;
+    case OpClass::Add:
+      Cycles = 0.5;
+      break;
+    case OpClass::Multiply:
+      Cycles = IsFloat ? 0.5 : Type.Bits == 64 && Lanes > 1 ? 3 : 0.7;
+      break;
+    case OpClass::MultiplyAdd:
+      Cycles = Hw.HasFma ? 0.5 : 1;
+      break;
+    case OpClass::Divide:
+      Cycles = Type.Bits == 64 ? 5 : 3.5;
+      break;
+    case OpClass::IntegerDivide:
+      Cycles = Lanes * (Lanes > 1 ? 8 : 6);
+      break;
+    case OpClass::Call:
+      Cycles = W.Node->IsRare ? 0.3 : Lanes * (Lanes > 1 ? 34 : 30);
+      break;
+    case OpClass::Loop:
+      // The data decides; this is a guess.
+      Cycles = Lanes * (Lanes > 1 ? 220 : 200);
+      break;
+    }
+    D.Arithmetic += Count * Cycles;
+    D.Issues += Count;
+    Chains += !W.IsSteady || ((Varies & Lane) && (Varies & Copy));
+  }
+
+  /// The different cells, or vectors of them, that one iteration touches.
+  double cellsOf(const Profile::Stream &S, bool Written) const {
+    double Vectors = S.Varies & Lane ? How.Vectors : 1;
+    // A wavefront takes what it has stored from the neighbouring lanes.
+    if (P.IsWavefront && S.IsWritten && (S.Varies & Copy))
+      return Vectors * How.Copies;
+    if (Written || S.Offsets.size() == 1 || !(S.Varies & Copy) || Clashes)
+      return (Written ? 1 : S.Offsets.size()) * Vectors *
+             (S.Varies & Copy || (Clashes && S.IsWritten) ? How.Copies : 1);
+    std::set<std::vector<int64_t>> Cells;
+    for (std::vector<int64_t> Offset : S.Offsets)
+      for (unsigned C = 0; C < How.Copies; ++C) {
+        Cells.insert(Offset);
+        for (unsigned D = 0; D < Offset.size(); ++D)
+          Offset[D] += S.Steps[D][*How.CopyAxis];
+      }
+    return Cells.size() * Vectors;
+  }
+
+  /// The different rows that the stream walks along at once.
+  double rowsOf(const Profile::Stream &S) const {
+    std::set<std::vector<int64_t>> Starts;
+    for (std::vector<int64_t> Offset : S.Offsets)
+      for (unsigned C = 0; C < How.Copies; ++C) {
+        if (S.Row)
+          Offset[*S.Row] = 0;
+        Starts.insert(Offset);
+        for (unsigned D = 0; Copy && D < Offset.size(); ++D)
+          Offset[D] += S.Steps[D][*How.CopyAxis];
+      }
+    return Starts.size();
+  }
+
+  void addStream(const Profile::Stream &S) {
+    bool Stays = !(S.Varies & Looped) && !S.IsPredicated &&
+                 !(Clashes && (S.IsWritten || isWritten(S.Array)));
+    Demand &D = Stays ? Once : Each;
+    double Read = S.IsRead ? cellsOf(S, false) : 0;
+    double Written = S.IsWritten ? cellsOf(S, true) : 0;
+    if (Stays)
+      (S.IsWritten ? Held : Passing) += std::max(Read, Written);
+    else if (S.IsWritten)
+      ThroughMemory = true;
+    if (S.IsPredicated)
+      Written *= shareTaken();
+    Stores += Stays ? 0 : Written;
+    AllStores += Written;
+    if (!Stays && !S.IsScratch)
+      Pointers +=
+          (S.Varies & Copy) && !S.isAdjacent(*How.CopyAxis) ? How.Copies : 1;
+
+    if (!Stays && Lane && S.isContiguous(*How.LaneAxis) && (Looped & Lane))
+      Rows += rowsOf(S);
+
+    // The memory operations and the shuffles for each vector.
+    double Pieces = 1, Shuffles = 0;
+    if (Lane && !S.isContiguous(*How.LaneAxis) && S.isAdjacent(*How.LaneAxis)) {
+      Shuffles = 1;
+    } else if ((S.Varies & Lane) && !S.isContiguous(*How.LaneAxis)) {
+      unsigned Run = transposedRun(S.Bytes, How.VectorLength);
+      if (int64_t Gap = shortStride(S); Gap && How.IsByLlvm) {
+        Pieces = Shuffles = std::max(1.0, double(Gap) / S.Offsets.size());
+      } else if (Copy && S.isAdjacent(*How.CopyAxis) && Run > 1 &&
+                 How.Copies % Run == 0 && !Clashes && !S.IsPredicated) {
+        Pieces = double(How.VectorLength) / Run;
+        Shuffles = std::log2(Run) + (Pieces - 1) / 2;
+        Passing += Stays ? 0 : std::max<double>(Written, Run);
+      } else {
+        Pieces = How.VectorLength;
+        Shuffles = Pieces * (S.IsPredicated ? 3 : 0.8);
+      }
+      if (!Stays) {
+        Pointers += How.lanes() - 1;
+        StridedCells += (Read + Written) * How.VectorLength;
+      }
+      // Each lane that walks down a column of its own misses at every step.
+      if (!Stays && !S.IsScratch && !shortStride(S) && Looped != Lane &&
+          !S.isAdjacent(How.Loops.back().Axis))
+        Pieces *= 2;
+    }
+    if (S.IsScratch && Lane && !S.Steps.empty() &&
+        !S.Steps.back()[*How.LaneAxis])
+      Shuffles += 0.02; // Others are likelier to walk along its last subscript.
+    double LoadCycles = LoadSlot, StoreCycles = 1;
+    if (S.IsPredicated && Lane) {
+      bool IsNative = Hw.canMask(S.Bytes);
+      LoadCycles = IsNative ? 1 : 2.0 * How.VectorLength / Pieces;
+      StoreCycles = IsNative ? Hw.MaskedStoreCycles : LoadCycles;
+    }
+    // Walking down a column defeats the prefetcher, and may thrash one set.
+    if (!Stays && !How.Loops.empty() &&
+        (S.Varies & bit(How.Loops.back().Axis)) &&
+        !S.isAdjacent(How.Loops.back().Axis) && S.Offsets.size() < 3)
+      LoadCycles += S.Varies & Lane ? 1 : 0.3;
+    if (!(S.Varies & Lane) && Lane && S.Bytes < 4)
+      Shuffles += 2;
+    D.Loads += Read * Pieces * LoadCycles;
+    D.Stores += Written * Pieces * StoreCycles;
+    D.Arithmetic += (Read + Written) * Shuffles / 2;
+    D.Issues += (Read + Written) * (Pieces + Shuffles);
+  }
+
+  bool isWritten(ArrayId A) const {
+    return std::ranges::any_of(P.Streams, [&](const Profile::Stream &S) {
+      return S.Array == A && S.IsWritten;
+    });
+  }
+
+  /// The elements between lanes, if they are a few apart in one row, else 0.
+  int64_t shortStride(const Profile::Stream &S) const {
+    for (unsigned D = 0; D < S.Steps.size(); ++D)
+      if (D != S.Row && S.Steps[D][*How.LaneAxis])
+        return 0;
+    return S.Row && !(S.Jumps & Lane) ? std::abs(S.Steps[*S.Row][*How.LaneAxis])
+                                      : 0;
+  }
+
+  double latency() const {
+    if (How.Loops.empty())
+      return 0;
+    unsigned Innermost = How.Loops.back().Axis;
+    if (P.IsWavefront)
+      return (P.Latency + ShuffleLatency) * How.Copies;
+    if (!P.Axes[Innermost].Carries)
+      return 0;
+    double Chain = P.Latency * (Copy & bit(Innermost) ? How.Copies : 1);
+    // Where each copy waits for the last too, only two iterations overlap.
+    if (Copy && P.Axes[*How.CopyAxis].Carries)
+      Chain = std::max(Chain, P.Latency * How.Copies / 2);
+    // LLVM passes a stored value on to the next iteration in a register.
+    return Chain + (ThroughMemory && !How.IsByLlvm ? StoreToLoad : 0);
+  }
+
+  /// What the masked tile at the end of the lanes adds to the average tile.
+  double edgeCycles() const {
+    if (!Lane || How.IsByLlvm)
+      return 0;
+    if (P.IsWavefront) {
+      // The two triangles, and the last rows, go point by point.
+      double Height = P.Axes[0].Size.Count, Width = P.Axes[1].Size.Count;
+      double Last =
+          isExact(0) ? std::fmod(Height, How.lanes()) : How.lanes() / 2.0;
+      return (4.0 + P.Nodes.size() / 2.0) * How.lanes() *
+             (How.lanes() + How.Copies + Width * Last / Height);
+    }
+    const Profile::Dimension &D = P.Axes[*How.LaneAxis];
+    if (isExact(*How.LaneAxis) && std::fmod(D.Size.Count, How.lanes()) == 0)
+      return 0;
+    double Masked = AllStores * (Hw.HasMaskedAccess ? Hw.MaskedStoreCycles
+                                                    : 3 * How.VectorLength);
+    // Under a mask, strided lanes go to memory one by one, in every iteration.
+    if (!(Looped & Lane))
+      Masked += MaskedLaneCycles * StridedCells * executions(How.Loops.size()) /
+                executions(How.FirstInTile);
+    return Looped & Lane ? Masked + MaskedLaneCycles * StridedCells
+                         : Masked * std::min(1.0, How.lanes() / D.Size.Count);
+  }
+
+  double packingCycles() const {
+    double Sum = 0;
+    for (const Mapping::Pack &Pack : How.Packs) {
+      const Profile::Work &W = P.Nodes[Pack.Node];
+      std::vector<double> Inside = extentsInside(P, How, Pack.Scope);
+      double Elements = 1;
+      for (unsigned A = 0; A < P.Rank; ++A)
+        if (W.Varies & bit(A))
+          Elements *= Inside[A];
+      unsigned Along = W.Varies & Lane ? *How.LaneAxis : How.Loops.back().Axis;
+      double Cycles = 2.0 / How.VectorLength;
+      forEachOperand(Pack.Node, [&](const Profile::Work &Inner) {
+        const Profile::Stream *S =
+            Inner.Stream ? &P.Streams[*Inner.Stream] : nullptr;
+        if (S && !S->isContiguous(Along))
+          Cycles += !(W.Varies & Lane) && Copy && S->isContiguous(*How.CopyAxis)
+                        ? 0.2
+                        : 0.6;
+      });
+      Sum += executions(Pack.Scope) * (Elements * Cycles + 4 * TileEntry);
+    }
+    return Sum;
+  }
+
+  template <typename Visitor>
+  void forEachOperand(unsigned Root, Visitor Visit) const {
+    std::vector<bool> IsBelow(Root + 1);
+    IsBelow[Root] = true;
+    for (unsigned N = Root + 1; N-- > 0;)
+      if (IsBelow[N]) {
+        Visit(P.Nodes[N]);
+        for (unsigned Operand : P.Nodes[N].Operands)
+          IsBelow[Operand] = true;
+      }
+  }
+
+  const Profile &P;
+  const Mapping &How;
+  const Machine &Hw;
+  AxisMask Lane = 0, Copy = 0, Looped = 0;
+  bool Clashes = false, ThroughMemory = false;
+  /// For each stream: whether only the fills of packed buffers read it.
+  std::vector<bool> IsPacked;
+  /// For each iteration of the tile's loops, and once around them.
+  Demand Each, Once;
+  /// Vector registers for accumulators and for values that could be reloaded,
+  /// and scalar ones for addresses.
+  double Held = 0, Passing = 0, Pointers = 0;
+  double Stores = 0, AllStores = 0, Rows = 0, StridedCells = 0;
+  /// The operations that every point repeats.
+  unsigned Chains = 0;
+};
+
+} // namespace
+
+unsigned vectorLengthOf(const Profile &P, unsigned Lane, const Machine &Hw) {
+  unsigned Widest = 8;
+  for (const Profile::Work &W : P.Nodes)
+    // Counters are narrowed as soon as they are used.
+    if ((W.Varies & bit(Lane)) && W.HasCell)
+      Widest = std::max(Widest, W.Node->Type.Bits);
+  return std::max(Hw.VectorBits / std::bit_ceil(Widest), 1U);
+}
+
+unsigned transposedRun(unsigned Bytes, unsigned VectorLength) {
+  return std::min(16 / Bytes, VectorLength);
+}
+
+std::vector<double> extentsInside(const Profile &P, const Mapping &How,
+                                  unsigned First) {
+  std::vector<double> Inside;
+  Inside.reserve(P.Axes.size());
+  for (const Profile::Dimension &D : P.Axes)
+    Inside.push_back(D.Size.Count);
+  for (unsigned L = 0; L < First; ++L) {
+    double &Count = Inside[How.Loops[L].Axis];
+    Count = std::min<double>(Count, How.Loops[L].Size);
+  }
+  return Inside;
+}
+
+double cyclesOf(const Profile &P, const Mapping &How, const Machine &Hw,
+                double Enough) {
+  return Estimator(P, How, Hw).run(Enough);
+}
+
+} // namespace facet

@@ -1,0 +1,338 @@
+#include "cost/Profile.h"
+
+#include "support/Refusal.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace facet {
+namespace {
+
+/// In this file, variable n stands for axis n.
+Symbol axisSymbol(unsigned Axis) { return {Symbol::Var, Axis}; }
+
+AxisMask axesOf(const Poly &P) {
+  AxisMask Mask = 0;
+  for (Symbol S : P.symbols())
+    if (S.Kind == Symbol::Var)
+      Mask |= bit(S.Index);
+  return Mask;
+}
+
+double latencyOf(const Expr &E) {
+  constexpr double ByClass[] = {0, 1, 3, 3, 4, 14, 20, 40, 200};
+  return E.IsRare ? 0 : ByClass[static_cast<unsigned>(E.Class)];
+}
+
+class Profiler {
+public:
+  Profiler(const Group &G, const std::vector<BandAxis> &Own) : G(G), Own(Own) {
+    for (const BandAxis &A : Own)
+      Axes.push_back(A.Position);
+    for (const Group::Level &L : G.Outer)
+      if (L.Loop.Step == 1)
+        Axes.push_back(L.Loop.Position);
+  }
+
+  Profile run() {
+    P.Rank = Own.size();
+    P.Runs = G.runs();
+    P.Warm = G.Warm;
+    P.IsBorder = G.statement(G.lead()).IsBorder;
+    P.IsWavefront = !Own.empty() && Own[0].IsWavefront;
+    addAxes();
+    for (unsigned N = 0; N < G.Parts.size(); ++N)
+      addPart(N);
+    for (Profile::Stream &S : P.Streams)
+      S.IsFleeting = isFleeting(S);
+    findClashes();
+    return std::move(P);
+  }
+
+private:
+  void addAxes() {
+    const Part &Lead = G.lead();
+    for (const BandAxis &A : Own) {
+      Profile::Dimension D{G.extentOf(Lead, A.Position.at(Lead.Stmt)),
+                           A.IsParallel, A.Level};
+      if (!A.IsParallel) {
+        Group Along = G;
+        for (const BandAxis &Other : Own)
+          if (&Other != &A && !Other.IsParallel)
+            Along.fix(Other.Position);
+        D.Carries = !Along.isParallel(A.Position);
+      }
+      P.Open |= D.Size.IsBounded ? 0 : bit(P.Axes.size());
+      P.Axes.push_back(D);
+      P.WholeExtents.push_back(D.Size.Count);
+    }
+    P.Axes.resize(Axes.size(), {{1, true}});
+    P.WholeExtents.resize(Axes.size(), 1);
+
+    std::vector<Poly> Counters = countersOf(Lead);
+    AxisMask Seen = 0;
+    for (const Group::Level &L : G.Outer) {
+      // A skewed tile counts as a tile of the innermost axis that it involves.
+      AxisMask Mask = axesOf(L.Loop.Position.at(Lead.Stmt).at(Counters));
+      AxisMask Inner = Mask & (bit(P.Rank) - 1);
+      if (!Mask) {
+        // A statement without loops has no axis at all.
+        if (!Axes.empty())
+          P.Outer.push_back({0, INT64_MAX});
+        continue;
+      }
+      unsigned Axis = std::bit_width(Inner ? Inner : Mask) - 1;
+      if (!(Seen & bit(Axis))) {
+        P.WholeExtents[Axis] =
+            std::max(P.WholeExtents[Axis], L.Trips * L.Loop.Step);
+        P.Open |= L.IsOpen ? bit(Axis) : 0;
+      }
+      Seen |= bit(Axis);
+      P.Outer.push_back({Axis, L.Loop.Step});
+    }
+  }
+
+  std::vector<Poly> countersOf(const Part &X) const {
+    std::vector<Poly> Rows, Values;
+    for (unsigned A = 0; A < Axes.size(); ++A) {
+      Rows.push_back(Axes[A].at(X.Stmt));
+      Values.emplace_back(axisSymbol(A));
+    }
+    auto Counters = solveCounters(Rows, Values, G.statement(X).depth());
+    if (!Counters)
+      throw Refusal{Why::Bug, "the axes do not determine an instance"};
+    return *Counters;
+  }
+
+  void addPart(unsigned N) {
+    const Part &X = G.Parts[N];
+    const Statement &S = G.statement(X);
+    std::vector<Poly> Counters = countersOf(X);
+
+    isl::set Hull = hullOf(X.Domain);
+    std::set<Poly> Bounds;
+    for (const Poly &C : constraintsOf(Hull)) {
+      // The enclosing loops' variables are constants here.
+      Poly Moving = C.termsWith(Symbol::Counter).at(Counters);
+      AxisMask Mask = axesOf(Moving) & (bit(P.Rank) - 1);
+      if (Mask)
+        Bounds.insert(Moving + C.constant());
+      for (unsigned A = 0; A < P.Rank && std::popcount(Mask) > 1; ++A)
+        P.Axes[A].IsRectangular &= !(Mask & bit(A));
+    }
+    if (N == 0)
+      FirstBounds = Bounds;
+    P.IsRagged |= X.Domain.n_basic_set() > 1;
+    if (Bounds != FirstBounds)
+      for (unsigned A = 0; A < P.Rank; ++A)
+        P.Axes[A].IsRectangular = false;
+
+    std::map<const Expr *, unsigned> Index;
+    std::vector<double> Delay(P.Nodes.size(), -1);
+    auto Add = [&](const ExprRef &E, bool IsTarget) {
+      if (std::optional<unsigned> Twin =
+              IsTarget ? std::nullopt : twinOf(X, *E)) {
+        P.Nodes[*Twin].Twins.emplace_back(N, E);
+        Index[E.get()] = *Twin;
+        return;
+      }
+      Profile::Work W{N, E};
+      double After = -1;
+      std::vector<ExprRef> Operands = E->Operands;
+      if (E->When)
+        Operands.push_back(E->When);
+      for (const ExprRef &Operand : Operands) {
+        unsigned I = W.Operands.emplace_back(Index.at(Operand.get()));
+        W.Varies |= P.Nodes[I].Varies;
+        W.IsSteady &= P.Nodes[I].IsSteady;
+        W.HasCell |= P.Nodes[I].HasCell;
+        After = std::max(After, Delay[I]);
+      }
+      AxisMask Jumps = W.Varies;
+      for (const Poly &Subscript : E->Subscripts)
+        W.Varies |= axesOf(Subscript.at(Counters));
+      W.IsSteady &= !E->When && !E->SetsErrno && !E->IsNominal &&
+                    E->Class != OpClass::Loop;
+      if ((E->SetsErrno && E->Class == OpClass::Call) ||
+          E->Class == OpClass::Loop)
+        W.Varies = ~AxisMask(0);
+      if (E->Kind == Expr::Cell) {
+        W.HasCell = true;
+        W.Stream =
+            streamOf(N, E, Counters, E->Operands.empty() ? 0 : Jumps, IsTarget);
+        if (IsTarget || isOverwritten(X, *E)) {
+          W.IsSteady = false;
+          After = std::max(After, 0.0);
+        }
+      }
+      W.IsRoot = IsTarget;
+      Delay.push_back(After < 0 ? After : After + latencyOf(*E));
+      Index[E.get()] = P.Nodes.size();
+      P.Nodes.push_back(std::move(W));
+    };
+    std::vector<ExprRef> Roots = S.Target->Operands;
+    Roots.insert(Roots.end(), {S.Target->When, S.Value});
+    forEachNode(Roots, [&](const ExprRef &E) { Add(E, false); });
+    unsigned Value = Index.at(S.Value.get());
+    Add(S.Target, true);
+    P.Nodes.back().Operands.push_back(Value);
+    P.Latency = std::max(P.Latency, Delay[Value]);
+  }
+
+  /// An earlier node that reads the same, unchanging cell at every point.
+  std::optional<unsigned> twinOf(const Part &X, const Expr &E) const {
+    for (unsigned I = 0; E.isPlainCell() && I < P.Nodes.size(); ++I) {
+      const Profile::Work &W = P.Nodes[I];
+      const Part &Other = G.Parts[W.Part];
+      if (W.IsSteady && isSameCell(*W.Node, E) &&
+          std::ranges::all_of(Axes,
+                              [&](const Axis &A) {
+                                return A.at(X.Stmt) == A.at(Other.Stmt);
+                              }) &&
+          G.statement(X).depth() == G.statement(Other).depth() &&
+          callIsl(isl_set_reset_tuple_id, X.Domain)
+              .is_equal(callIsl(isl_set_reset_tuple_id, Other.Domain)))
+        return I;
+    }
+    return std::nullopt;
+  }
+
+  bool isOverwritten(const Part &Reader, const Expr &Cell) const {
+    return std::ranges::any_of(G.Parts, [&](const Part &X) {
+      const Expr &Target = *G.statement(X).Target;
+      return Target.Id == Cell.Id &&
+             (isSameCell(Target, Cell) ||
+              !X.Domain.apply(Target.Cells)
+                   .is_disjoint(Reader.Domain.apply(Cell.Cells)));
+    });
+  }
+
+  unsigned streamOf(unsigned Part, const ExprRef &E,
+                    const std::vector<Poly> &Counters, AxisMask Jumps,
+                    bool IsTarget) {
+    const Array &A = G.M->Arrays[E->Id];
+    std::vector<Poly> Shape;
+    std::vector<int64_t> Offset;
+    for (const Poly &Subscript : E->Subscripts) {
+      Shape.push_back(Subscript.at(Counters));
+      Offset.push_back(Shape.back().constant());
+      Shape.back() -= Offset.back();
+    }
+    auto [It, IsNew] =
+        StreamIndex.try_emplace({E->Id, Shape}, P.Streams.size());
+    if (IsNew) {
+      Profile::Stream S{E->Id, E->Type.bytes(), A.isScratch()};
+      S.Row = A.contiguousDimension();
+      S.CellsEach = E->Type.bytes() / A.Unit;
+      S.Varies = S.Jumps = Jumps;
+      for (const Poly &Subscript : Shape) {
+        S.Varies |= axesOf(Subscript);
+        std::vector<int64_t> &Steps = S.Steps.emplace_back();
+        for (unsigned Axis = 0; Axis < Axes.size(); ++Axis)
+          Steps.push_back(Subscript.coefficient(axisSymbol(Axis)));
+      }
+      P.Streams.push_back(std::move(S));
+      Members.emplace_back();
+    }
+    Profile::Stream &S = P.Streams[It->second];
+    (IsTarget ? S.IsWritten : S.IsRead) = true;
+    S.IsPredicated |=
+        E->When && (IsTarget || !P.IsWavefront || !G.M->isWritten(E->Id));
+    S.Offsets.insert(Offset);
+    Members[It->second].push_back({Part, E, IsTarget});
+    return It->second;
+  }
+
+  bool isFleeting(const Profile::Stream &S) const {
+    AxisMask All = bit(P.Rank) - 1;
+    if (!S.IsScratch || (S.Varies & All) != All)
+      return false;
+    for (StmtId Id = 0; Id < G.M->Statements.size(); ++Id)
+      if (std::ranges::count(G.Parts, Id, &Part::Stmt) == 0 &&
+          std::ranges::count(G.M->Statements[Id].accesses(), S.Array,
+                             &Expr::Id))
+        return false;
+    return true;
+  }
+
+  void findClashes() {
+    Group Clashing{G.M, G.Parts};
+    for (unsigned A = 0; A < Members.size(); ++A)
+      for (unsigned B = 0; B < Members.size(); ++B) {
+        if (A == B || P.Streams[A].Array != P.Streams[B].Array)
+          continue;
+        for (const Member &Store : Members[A])
+          for (const Member &Other : Members[B]) {
+            if (!Store.IsTarget)
+              continue;
+            const Part &X = G.Parts[Store.Part], &Y = G.Parts[Other.Part];
+            isl::map Pairs =
+                Store.Cell->Cells.intersect_domain(X.Domain).apply_range(
+                    Other.Cell->Cells.intersect_domain(Y.Domain).reverse());
+            if (!Pairs.is_empty())
+              Clashing.Edges.push_back({X.Stmt, Y.Stmt, Pairs});
+          }
+      }
+    P.Clashes = [Clashing, Own = Own,
+                 Known = std::map<AxisMask, bool>()](AxisMask Inside) mutable {
+      if (Clashing.Edges.empty())
+        return false;
+      auto [It, IsNew] = Known.try_emplace(Inside);
+      if (IsNew) {
+        Group Rest = Clashing;
+        for (unsigned A = 0; A < Own.size(); ++A)
+          if (!(Inside & bit(A)))
+            Rest.fix(Own[A].Position);
+        It->second = !Rest.Edges.empty();
+      }
+      return It->second;
+    };
+  }
+
+  struct Member {
+    unsigned Part;
+    ExprRef Cell;
+    bool IsTarget;
+  };
+
+  const Group &G;
+  const std::vector<BandAxis> &Own;
+  std::vector<Axis> Axes;
+  std::set<Poly> FirstBounds;
+  std::map<std::pair<ArrayId, std::vector<Poly>>, unsigned> StreamIndex;
+  std::vector<std::vector<Member>> Members;
+  Profile P;
+};
+
+} // namespace
+
+bool Profile::Stream::isContiguous(unsigned Axis, int Direction) const {
+  if (!(Varies & bit(Axis)) || (Jumps & bit(Axis)))
+    return false;
+  // A temporary gets the layout that suits its main user.
+  if (IsScratch)
+    return std::ranges::count_if(Steps, [&](auto &S) { return S[Axis]; }) == 1;
+  for (unsigned D = 0; D < Steps.size(); ++D)
+    if (Steps[D][Axis] != (D == Row ? Direction * CellsEach : 0))
+      return false;
+  return true;
+}
+
+Profile resized(Profile P, double Size) {
+  for (unsigned A = 0; A < P.Axes.size(); ++A) {
+    if (!(P.Open & bit(A)))
+      continue;
+    double &Inside = P.Axes[A].Size.Count;
+    P.Runs *= Inside / P.WholeExtents[A];
+    Inside = std::min(Inside, Size);
+    P.WholeExtents[A] = Size;
+    P.Runs *= Size / Inside;
+  }
+  return P;
+}
+
+Profile profileOf(const Group &G, const std::vector<BandAxis> &Axes) {
+  return Profiler(G, Axes).run();
+}
+
+} // namespace facet

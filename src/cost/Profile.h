@@ -1,0 +1,104 @@
+// A perfect nest boiled down to numbers, so that the cost model can weigh
+// thousands of mappings without isl.
+
+#ifndef FACET_COST_PROFILE_H
+#define FACET_COST_PROFILE_H
+
+#include "transform/Bands.h"
+
+namespace facet {
+
+/// A set of a profile's axes, one bit each.
+using AxisMask = uint32_t;
+constexpr AxisMask bit(unsigned Axis) { return AxisMask(1) << Axis; }
+
+struct Profile {
+  struct Dimension {
+    Extent Size;
+    bool IsParallel = false;
+    unsigned Level = 0;
+    /// Whether a dependence runs along this axis and no other.
+    bool Carries = false;
+    /// Whether its bounds are the same wherever the other axes stand.
+    bool IsRectangular = true;
+  };
+  /// A loop along an axis, of Size positions a step.
+  struct Stride {
+    unsigned Axis;
+    int64_t Size;
+  };
+  /// Accesses to one array whose subscripts differ only by constants.
+  struct Stream {
+    ArrayId Array;
+    unsigned Bytes;
+    bool IsScratch = false, IsRead = false, IsWritten = false;
+    bool IsPredicated = false;
+    /// Whether it is a temporary that needs no memory.
+    bool IsFleeting = false;
+    /// Steps[d][a]: how far subscript d moves with one step along axis a.
+    std::vector<std::vector<int64_t>> Steps;
+    std::optional<unsigned> Row;
+    /// How many cells of the array make one element.
+    int64_t CellsEach = 1;
+    /// The members' constant subscripts.
+    std::set<std::vector<int64_t>> Offsets;
+    AxisMask Varies = 0, Jumps = 0;
+
+    /// Whether a step along the axis moves to the next element in memory.
+    bool isContiguous(unsigned Axis, int Direction = 1) const;
+    /// The same, in either direction.
+    bool isAdjacent(unsigned Axis) const {
+      return isContiguous(Axis) || isContiguous(Axis, -1);
+    }
+  };
+  /// A node of a statement's expression.
+  struct Work {
+    unsigned Part;
+    ExprRef Node;
+    AxisMask Varies = 0;
+    std::vector<unsigned> Operands;
+    /// For a cell.
+    std::optional<unsigned> Stream;
+    /// Whether it has one value for each point, whenever it is computed.
+    bool IsSteady = true;
+    bool HasCell = false, IsRoot = false;
+    /// Reads of the same cell by later parts with the same domain.
+    std::vector<std::pair<unsigned, ExprRef>> Twins;
+  };
+
+  /// The nest's own axes, then those of the enclosing loops that step by one.
+  std::vector<Dimension> Axes;
+  unsigned Rank = 0;
+  std::vector<Stream> Streams;
+  /// Operands come before their users.
+  std::vector<Work> Nodes;
+  /// The enclosing loops, and the extent of each axis outside all of them.
+  std::vector<Stride> Outer;
+  std::vector<double> WholeExtents;
+  /// The axes whose whole extent depends on the parameters.
+  AxisMask Open = 0;
+  double Runs = 1;
+  /// The cycles from reading a cell that the nest writes to writing the next.
+  double Latency = 0;
+  /// Whether the first axis may take the lanes, though it is serial, with the
+  /// second as the tile's loop.
+  bool IsWavefront = false;
+  /// Whether it runs too seldom to be worth more than plain loops.
+  bool IsBorder = false;
+  /// Whether some points are masked in every tile.
+  bool IsRagged = false;
+  /// Arrays that earlier statements touch within the same iteration of this
+  /// many loops, and so may have brought into the cache.
+  std::map<ArrayId, unsigned> Warm;
+  /// Whether two streams may share a cell, when only these axes vary.
+  std::function<bool(AxisMask)> Clashes;
+};
+
+Profile profileOf(const Group &G, const std::vector<BandAxis> &Axes);
+
+/// The same nest, had each axis of unknown length this many positions.
+Profile resized(Profile P, double Size);
+
+} // namespace facet
+
+#endif

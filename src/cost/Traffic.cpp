@@ -1,0 +1,148 @@
+// Estimates the cycles spent moving data between the levels of cache.
+//
+// For each cache, find the outermost loop one of whose iterations fits in it.
+// That loop brings in each line that it touches once, every time it runs. Lines
+// cost little while they come in long runs, which the prefetcher follows.
+
+#include "cost/Cost.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace facet {
+namespace {
+
+/// The streams that a prefetcher can follow at once.
+constexpr double MostFollowed = 16;
+/// The share of a cache that can be filled before conflicts evict live lines.
+constexpr double Usable = 0.8;
+
+struct Footprint {
+  double Runs = 0, Lines = 0;
+};
+
+Footprint footprintOf(const Profile::Stream &S,
+                      const std::vector<double> &Extents,
+                      const std::vector<double> &Whole) {
+  // A whole row runs on into the next.
+  bool IsWholeRow = S.Row && *S.Row > 0;
+  for (unsigned A = 0; IsWholeRow && A < Extents.size(); ++A)
+    IsWholeRow = !S.Steps[*S.Row][A] || Extents[A] >= Whole[A];
+  double Joined = 1;
+  double Points = S.Offsets.size(), Rows = 1, Length = 1;
+  for (unsigned A = 0; A < Extents.size(); ++A) {
+    if (S.Varies & bit(A))
+      Points *= Extents[A];
+    if (S.Jumps & bit(A))
+      Rows *= Extents[A];
+  }
+  for (unsigned D = 0; D < S.Steps.size(); ++D) {
+    auto [Low, High] = std::ranges::minmax_element(
+        S.Offsets, {}, [&](const std::vector<int64_t> &O) { return O[D]; });
+    double Span = (*High)[D] - (*Low)[D] + 1;
+    for (unsigned A = 0; A < Extents.size(); ++A)
+      Span += std::abs(S.Steps[D][A]) * (Extents[A] - 1);
+    (D == S.Row || S.IsScratch ? Length : Rows) *= Span;
+    if (IsWholeRow && D + 1 == S.Row)
+      Joined = Span;
+  }
+  double Bytes = Length * S.Bytes / S.CellsEach;
+  double Lines = std::min(Rows * (1 + (Bytes - S.Bytes) / CacheLine), Points);
+  return {std::min(Bytes > CacheLine ? Rows / Joined : Rows, Lines), Lines};
+}
+
+} // namespace
+
+double trafficCycles(const Profile &P, const Mapping &How,
+                     const std::vector<bool> &IsPacked, const Machine &Hw) {
+  // Level n is the inside of the first n loops, the enclosing ones included.
+  std::vector<std::vector<double>> Extents{P.WholeExtents};
+  std::vector<double> Runs{1};
+  for (const auto *Loops : {&P.Outer, &How.Loops})
+    for (const Profile::Stride &L : *Loops) {
+      std::vector<double> Inside = Extents.back();
+      Inside[L.Axis] = std::min<double>(Inside[L.Axis], L.Size);
+      Runs.push_back(Runs.back() * Extents.back()[L.Axis] / Inside[L.Axis]);
+      Extents.push_back(std::move(Inside));
+    }
+  double Scale = P.Runs / Runs[P.Outer.size()];
+  for (unsigned A = 0; A < P.Rank; ++A)
+    Scale *= P.Axes[A].Size.Count / Extents[P.Outer.size()][A];
+
+  // A packed operand is read from its array outside the pack's scope, and from
+  // a dense buffer inside.
+  auto ScopeOf = [&](const Mapping::Pack &Pack) {
+    return P.Outer.size() + Pack.Scope;
+  };
+  auto FillLevel = [&](const Profile::Stream &S) {
+    size_t Level = 0;
+    for (const Mapping::Pack &Pack : How.Packs)
+      if (!(S.Varies & ~P.Nodes[Pack.Node].Varies))
+        Level = std::max(Level, ScopeOf(Pack));
+    return Level;
+  };
+  auto BufferLines = [&](const Mapping::Pack &Pack, size_t Level) {
+    const Profile::Work &W = P.Nodes[Pack.Node];
+    double Bytes = W.Node->Type.bytes();
+    for (unsigned A = 0; A < P.Rank; ++A)
+      if (W.Varies & bit(A))
+        Bytes *= Extents[std::max(Level, ScopeOf(Pack))][A];
+    return Bytes / CacheLine;
+  };
+  std::vector<std::vector<Footprint>> Prints(Extents.size());
+  std::vector<double> Totals(Extents.size());
+  for (size_t Level = 0; Level < Extents.size(); ++Level) {
+    for (unsigned S = 0; S < P.Streams.size(); ++S) {
+      Prints[Level].push_back(
+          P.Streams[S].IsFleeting
+              ? Footprint()
+              : footprintOf(P.Streams[S], Extents[Level], P.WholeExtents));
+      if (!IsPacked[S] || Level <= FillLevel(P.Streams[S]))
+        Totals[Level] += Prints[Level].back().Lines;
+    }
+    for (const Mapping::Pack &Pack : How.Packs)
+      Totals[Level] += BufferLines(Pack, Level);
+  }
+
+  struct Cache {
+    double Bytes, CyclesPerLine, CyclesPerRun;
+  };
+  const Cache Caches[] = {{double(Hw.FirstCache), 2, 1},
+                          {double(Hw.SecondCache), 2, 12},
+                          {double(Hw.LastCache), 6, 20}};
+  double Cycles = 0;
+  for (const Cache &C : Caches) {
+    size_t Fits = 1;
+    while (Fits + 1 < Extents.size() &&
+           Totals[Fits] * CacheLine > Usable * C.Bytes)
+      ++Fits;
+    if (Fits >= Extents.size())
+      break;
+    double Followed = 0;
+    for (unsigned S = 0; S < P.Streams.size(); ++S)
+      Followed += IsPacked[S] ? 0 : Prints[Fits][S].Runs;
+    for (unsigned S = 0; S < P.Streams.size(); ++S) {
+      const Profile::Stream &Stream = P.Streams[S];
+      size_t Level = Fits - 1;
+      if (IsPacked[S])
+        Level = std::min(Level, FillLevel(Stream));
+      const Footprint &All = Prints[Level][S], &One = Prints[Level + 1][S];
+      if (!All.Lines ||
+          (P.Warm.contains(Stream.Array) && Fits <= P.Warm.at(Stream.Array)))
+        continue;
+      double Starts = !IsPacked[S] && Followed > MostFollowed
+                          ? All.Lines * One.Runs / One.Lines
+                          : All.Runs;
+      Cycles += Runs[Level] *
+                (All.Lines * C.CyclesPerLine + Starts * C.CyclesPerRun) *
+                (Stream.IsWritten ? 1.5 : 1);
+    }
+    for (const Mapping::Pack &Pack : How.Packs)
+      if (Fits > ScopeOf(Pack))
+        Cycles +=
+            Runs[Fits - 1] * BufferLines(Pack, Fits - 1) * C.CyclesPerLine;
+  }
+  return Cycles * Scale;
+}
+
+} // namespace facet

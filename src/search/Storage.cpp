@@ -1,0 +1,138 @@
+// Shrinks expanded scalars. A temporary's buffer sinks into a loop if no two
+// iterations touch the same cell, and then holds one iteration's cells only.
+// One that sinks through every loop of a tile needs no memory at all.
+
+#include "search/Lower.h"
+
+#include <algorithm>
+
+namespace facet {
+namespace {
+
+class Placer {
+public:
+  Placer(Plan &P, ArrayId Temporary) : P(P), Temporary(Temporary) {}
+
+  void place(Node &N) {
+    if (N.Kind == Node::Sequence) {
+      auto Uses = [&](const Node &Child) { return !touched(Child).empty(); };
+      if (std::ranges::count_if(N.Children, Uses) == 1)
+        return place(*std::ranges::find_if(N.Children, Uses));
+    } else if (N.Kind == Node::Repeat) {
+      if (isPrivate(N, N.Loop.Position))
+        return place(N.Children[0]);
+    } else if (isFleeting(N)) {
+      P.InRegisters.insert(Temporary);
+      return;
+    }
+    Buffer B{Temporary};
+    for (const auto &Entry : touched(N))
+      B.Touched = B.Touched.is_null() ? Entry.second.range()
+                                      : B.Touched.unite(Entry.second.range());
+    B.Touched = hullOf(B.Touched);
+    for (unsigned D = 0; D < B.Touched.tuple_dim(); ++D)
+      B.Layout.push_back({D, widestSpan(B.Touched, D), true});
+    findRow(N);
+    if (Row)
+      std::rotate(B.Layout.begin() + *Row, B.Layout.begin() + *Row + 1,
+                  B.Layout.end());
+    N.Buffers.push_back(std::move(B));
+  }
+
+private:
+  /// A statement's first access to the temporary, if any.
+  ExprRef accessOf(StmtId S) const {
+    std::vector<ExprRef> All = P.M.Statements[S].accesses();
+    auto It = std::ranges::find(All, Temporary, &Expr::Id);
+    return It == All.end() ? nullptr : *It;
+  }
+
+  /// { S[i] -> Temporary[e] } for each part that touches it.
+  std::vector<std::pair<StmtId, isl::map>> touched(const Node &N) const {
+    std::vector<std::pair<StmtId, isl::map>> Result;
+    for (const Part &X : N.Parts)
+      for (const ExprRef &E : P.M.Statements[X.Stmt].accesses())
+        if (E->Id == Temporary)
+          Result.emplace_back(X.Stmt, E->Cells.intersect_domain(X.Domain));
+    return Result;
+  }
+
+  bool isPrivate(const Node &N, const Axis &A) const {
+    // { Temporary[e] -> [position] }
+    isl::map Positions;
+    for (const auto &[Stmt, Cells] : touched(N)) {
+      isl::map More = Cells.reverse().apply_range(
+          toMap({A.at(Stmt)}, Cells.domain().space()));
+      Positions = Positions.is_null() ? More : Positions.unite(More);
+    }
+    return Positions.is_single_valued();
+  }
+
+  bool isFleeting(const Node &N) const {
+    const RegisterTile &T = N.Registers;
+    return std::ranges::all_of(
+               T.Loops,
+               [&](const Loop &L) { return isPrivate(N, L.Position); }) &&
+           (!T.Lanes || isPrivate(N, T.Lanes->Position)) &&
+           (!T.Copies || isPrivate(N, T.Copies->Position)) &&
+           std::ranges::all_of(N.Parts, [&](const Part &X) {
+             // The emitter finds a value in a register by its subscripts.
+             return std::ranges::all_of(
+                 P.M.Statements[X.Stmt].accesses(), [&](const ExprRef &E) {
+                   return E->Id != Temporary ||
+                          (T.Body[&X - N.Parts.data()].Counters ==
+                               T.Body[0].Counters &&
+                           E->Subscripts ==
+                               accessOf(touched(N)[0].first)->Subscripts);
+                 });
+           });
+  }
+
+  /// The subscript that the lanes of its deepest user run along.
+  void findRow(const Node &N) {
+    for (const Node &Child : N.Children)
+      findRow(Child);
+    for (unsigned I = 0; I < N.Registers.Body.size(); ++I) {
+      const std::vector<Poly> &Counters = N.Registers.Body[I].Counters;
+      ExprRef E = accessOf(N.Parts[I].Stmt);
+      for (unsigned D = 0; E && D < E->Subscripts.size(); ++D)
+        if (Counters.size() > RowDepth &&
+            E->Subscripts[D].at(Counters).has(Symbol::Lane)) {
+          Row = D;
+          RowDepth = Counters.size();
+        }
+    }
+  }
+
+  Plan &P;
+  ArrayId Temporary;
+  std::optional<unsigned> Row;
+  size_t RowDepth = 0;
+};
+
+} // namespace
+
+isl::pw_aff widestSpan(const isl::set &Touched, unsigned D) {
+  isl::set Values = Touched.apply(toMap({counter(D)}, Touched.space()));
+  isl::set Gaps = projectOut(
+      callIsl(isl_map_from_domain_and_range, Values, Values).deltas(),
+      [](Symbol S) { return S.Kind != Symbol::Param; });
+  // A constant makes for cheaper addresses, and is worth some waste.
+  constexpr long MostWasted = 1 << 12;
+  if (isl::val Most = Gaps.dim_max_val(0); Most.is_int() && Most.lt(MostWasted))
+    return toAff(Most.num_si() + 1, anyParameters(Touched.ctx()).space());
+  return callIsl(isl_set_dim_max, hullOf(Gaps), 0).add_constant(1);
+}
+
+void placeTemporaries(Plan &P) {
+  for (ArrayId A = 0; A < P.M.Arrays.size(); ++A)
+    if (P.M.Arrays[A].Kind == Array::Temporary &&
+        std::any_of(
+            P.M.Statements.begin(), P.M.Statements.begin() + P.FirstFill,
+            [&](const Statement &S) {
+              return std::ranges::count(S.accesses(), A, &Expr::Id) != 0;
+            }))
+      Placer(P, A).place(P.Root);
+}
+
+} // namespace facet

@@ -1,0 +1,370 @@
+// Finds permutable bands.
+//
+// An axis starts as one position of the lead statement, and spreads along the
+// dependences. Each further statement takes the position of its own, shifted,
+// that lies closest to its neighbours' without going backwards:
+//
+//   S[i, j, k]: a[i][j] -= a[i][k] * a[j][k]      along k:  S: k
+//   T[i, j]:    a[i][j] /= a[j][j]                          T: j
+//
+// Failing that, it takes the earliest or latest position that they allow.
+// Unlike a search over all affine functions, this keeps the axes parallel to
+// the arrays' rows, which is what vectors need.
+
+#include "transform/Bands.h"
+
+#include <algorithm>
+
+namespace facet {
+namespace {
+
+/// A larger shift would be a trip count that happens to be constant.
+constexpr int64_t LargestShift = 16;
+constexpr int64_t LargestSkew = 4;
+
+/// A statement's accesses, without the constants in their subscripts.
+using Shapes = std::set<std::pair<ArrayId, std::vector<Poly>>>;
+
+/// A dependence between a statement and one whose position is settled.
+struct Link {
+  const Dependence *Edge;
+  bool IsIncoming;
+  Poly Other;
+};
+
+struct Fit {
+  Poly Position;
+  /// The longest distance along it; lower is better.
+  int64_t Reach;
+};
+
+/// The candidate, shifted so that every dependence goes forwards.
+std::optional<Fit> fit(const Poly &Candidate, const std::vector<Link> &Links,
+                       const Dependence *Self) {
+  constexpr int64_t Far = int64_t(1) << 40;
+  int64_t Least = -Far, Most = Far, Reach = 0;
+  for (const Link &L : Links) {
+    Interval D = L.IsIncoming ? distanceOf(L.Edge->Pairs, L.Other, Candidate)
+                              : distanceOf(L.Edge->Pairs, Candidate, L.Other);
+    if (!D.Min)
+      return std::nullopt;
+    if (L.IsIncoming)
+      Least = std::max(Least, -*D.Min);
+    else
+      Most = std::min(Most, *D.Min);
+    Reach = std::max(Reach, D.Max && *D.Max - *D.Min <= LargestShift
+                                ? *D.Max - *D.Min
+                                : Far);
+  }
+  int64_t Shift = std::max(Least, std::min<int64_t>(Most, 0));
+  if (Least > Most || std::abs(Shift) > LargestShift ||
+      (Self && !distanceOf(Self->Pairs, Candidate, Candidate).isForward()))
+    return std::nullopt;
+  return Fit{Candidate + Shift, Reach};
+}
+
+/// The latest positions of its sources, and the earliest of its sinks.
+std::vector<Poly> derivedPositions(const std::vector<Link> &Links) {
+  std::vector<Poly> Result;
+  for (const Link &L : Links) {
+    isl::map ToOther = L.IsIncoming ? L.Edge->Pairs.reverse() : L.Edge->Pairs;
+    isl::map Positions =
+        ToOther.apply_range(toMap({L.Other}, ToOther.range().space()));
+    for (const std::vector<Poly> &Piece :
+         piecesOf(L.IsIncoming ? Positions.lexmax() : Positions.lexmin()))
+      if (!Piece[0].has(Symbol::Var) && !std::ranges::count(Result, Piece[0]))
+        Result.push_back(Piece[0]);
+  }
+  return Result;
+}
+
+/// The subscripts of S that index what the settled statements' positions do.
+std::vector<Poly> sharedSubscripts(const Model &M, const Statement &S,
+                                   const Axis &Settled) {
+  std::vector<Poly> Result;
+  for (const auto &[Stmt, Position] : Settled)
+    for (const ExprRef &Theirs : M.Statements[Stmt].accesses())
+      for (unsigned D = 0; D < Theirs->Subscripts.size(); ++D) {
+        Poly Offset = Position - Theirs->Subscripts[D];
+        if (!Offset.isConstant() || Position.isConstant())
+          continue;
+        for (const ExprRef &Mine : S.accesses())
+          if (Mine->Id == Theirs->Id &&
+              !Mine->Subscripts[D].has(Symbol::Atom)) {
+            Poly P = Mine->Subscripts[D] + Offset;
+            if (Result.size() < 2 && std::ranges::none_of(Result, [&](auto &Q) {
+                  return (P - Q).isConstant();
+                }))
+              Result.push_back(P);
+          }
+      }
+  return Result;
+}
+
+std::optional<Poly> place(const Group &G, const Part &P, const Axis &Settled) {
+  std::vector<Link> Links;
+  const Dependence *Self = nullptr;
+  for (const Dependence &D : G.Edges)
+    if (D.From == P.Stmt && D.To == P.Stmt)
+      Self = &D;
+    else if (D.To == P.Stmt && Settled.contains(D.From))
+      Links.push_back({&D, true, Settled.at(D.From)});
+    else if (D.From == P.Stmt && Settled.contains(D.To))
+      Links.push_back({&D, false, Settled.at(D.To)});
+
+  const Statement &S = G.statement(P);
+  std::vector<Poly> Candidates;
+  for (const auto &[Stmt, Position] : Settled) {
+    unsigned Common = commonDepth(S, G.M->Statements[Stmt]);
+    if (std::ranges::all_of(Position.symbols(), [&](Symbol X) {
+          return X.Kind != Symbol::Counter || X.Index < Common;
+        }))
+      Candidates.push_back(Position);
+  }
+  for (const std::vector<Poly> &More :
+       {sharedSubscripts(*G.M, S, Settled), naturalPositions(*G.M, S)})
+    Candidates.insert(Candidates.end(), More.begin(), More.end());
+
+  std::optional<Fit> Best;
+  std::set<Poly> Tried;
+  auto Try = [&](const std::vector<Poly> &Options) {
+    for (const Poly &Candidate : Options) {
+      if (Best && Best->Reach == 0)
+        return;
+      if (Tried.insert(Candidate).second)
+        if (std::optional<Fit> F = fit(Candidate, Links, Self))
+          if (!Best || F->Reach < Best->Reach)
+            Best = F;
+    }
+  };
+  Try(Candidates);
+  if (!Best)
+    Try(derivedPositions(Links));
+  return Best ? std::optional(Best->Position) : std::nullopt;
+}
+
+/// Spreads a position of the lead to the whole group.
+std::optional<Axis> spread(const Group &G, StmtId Lead, const Poly &Seed) {
+  for (const Dependence &D : G.Edges)
+    if (D.From == Lead && D.To == Lead &&
+        !distanceOf(D.Pairs, Seed, Seed).isForward())
+      return std::nullopt;
+  Axis Settled{{Lead, Seed}};
+  while (Settled.size() < G.Parts.size()) {
+    auto Pull = [&](const Part &P) {
+      if (Settled.contains(P.Stmt))
+        return -1L;
+      return std::ranges::count_if(G.Edges, [&](const Dependence &D) {
+        return (D.From == P.Stmt && Settled.contains(D.To)) ||
+               (D.To == P.Stmt && Settled.contains(D.From));
+      });
+    };
+    const Part &Next = *std::ranges::max_element(G.Parts, {}, Pull);
+    std::optional<Poly> Position = place(G, Next, Settled);
+    if (!Position)
+      return std::nullopt;
+    Settled[Next.Stmt] = *Position;
+  }
+  return Settled;
+}
+
+/// The positions that S has already: the fixed ones, then the axes'.
+std::vector<Poly> rowsOf(const Group &G, StmtId S,
+                         const std::vector<BandAxis> &Axes) {
+  std::vector<Poly> Rows = G.fixedPositions(S);
+  for (const BandAxis &A : Axes)
+    Rows.push_back(A.Position.at(S));
+  return Rows;
+}
+
+bool addsRank(std::vector<Poly> Rows, const Poly &Position) {
+  unsigned Before = rankOf(Rows);
+  Rows.push_back(Position);
+  return rankOf(Rows) > Before;
+}
+
+/// Appends the axes that are valid for the group and independent of Axes.
+void extend(const Group &G, std::vector<BandAxis> &Axes, unsigned Level) {
+  const Part &Lead = G.lead();
+  std::vector<Poly> Seeds = naturalPositions(*G.M, G.statement(Lead));
+  bool IsReindexed = !Seeds.empty() && Seeds[0] != Poly(counter(0));
+  for (const Poly &Seed : Seeds) {
+    if (!addsRank(rowsOf(G, Lead.Stmt, Axes), Seed))
+      continue;
+    std::optional<Axis> A = spread(G, Lead.Stmt, Seed);
+    if (!A && IsReindexed)
+      A = spread(G, Lead.Stmt, -Seed);
+    if (A)
+      Axes.push_back({*A, Level == 0 && G.isParallel(*A), Level});
+  }
+}
+
+/// Whether the statements' domains coincide, seen along the axes.
+bool areAligned(const Group &G, const std::vector<BandAxis> &Axes) {
+  auto Image = [&](const Part &P) {
+    std::vector<Poly> Positions;
+    Positions.reserve(Axes.size());
+    for (const BandAxis &A : Axes)
+      Positions.push_back(A.Position.at(P.Stmt));
+    return P.Domain.apply(toMap(Positions, P.Domain.space()));
+  };
+  const Part &First = G.Parts[0];
+  return std::ranges::all_of(G.Parts, [&](const Part &P) {
+    // Statements of one body may differ by a condition; masks take care of it.
+    bool IsSameBody = G.statement(P).depth() == G.statement(First).depth() &&
+                      commonDepth(G.statement(P), G.statement(First)) ==
+                          G.statement(P).depth() &&
+                      rowsOf(G, P.Stmt, Axes) == rowsOf(G, First.Stmt, Axes);
+    return IsSameBody || Image(P).is_equal(Image(First));
+  });
+}
+
+/// The statement's subscripts, if they can replace its counters one for one and
+/// the outermost counter is not among them: a table filled by diagonals.
+std::optional<std::vector<Poly>> subscriptBasis(const Shapes &All,
+                                                unsigned Depth) {
+  std::set<Poly> Forms;
+  for (const auto &Entry : All)
+    for (const Poly &Subscript : Entry.second)
+      if (Poly P = Subscript.termsWith(Symbol::Counter); !P.isZero())
+        Forms.insert(P.terms().rbegin()->second < 0 ? -P : P);
+  std::vector<Poly> Basis(Forms.begin(), Forms.end()), Values;
+  if (Basis.size() != Depth || Forms.contains(counter(0)))
+    return std::nullopt;
+  std::ranges::stable_sort(Basis, {}, [](const Poly &P) {
+    return std::pair(P.symbols().back(), P.terms().size());
+  });
+  for (unsigned D = 0; D < Depth; ++D)
+    Values.emplace_back(Symbol{Symbol::Var, D});
+  if (!solveCounters(Basis, Values, Depth))
+    return std::nullopt;
+  return Basis;
+}
+
+} // namespace
+
+std::vector<Poly> naturalPositions(const Model &M, const Statement &S) {
+  Shapes All;
+  for (const ExprRef &E : S.accesses()) {
+    if (M.Arrays[E->Id].isScratch())
+      continue;
+    std::vector<Poly> Shape;
+    for (const Poly &P : E->Subscripts)
+      Shape.push_back(P.has(Symbol::Atom) ? Poly() : P - P.constant());
+    All.emplace(E->Id, std::move(Shape));
+  }
+  if (std::optional<std::vector<Poly>> Basis = subscriptBasis(All, S.depth()))
+    return *Basis;
+  // Shifting straightens a triangle such as j = i..n, but would slant a window.
+  std::optional<std::vector<Poly>> Bounds;
+  auto IsBoundedByOuter = [&](unsigned D) {
+    if (!Bounds)
+      Bounds = constraintsOf(hullOf(S.Domain));
+    return std::ranges::any_of(*Bounds, [&](const Poly &C) {
+      std::vector<Symbol> Counters = C.termsWith(Symbol::Counter).symbols();
+      return Counters.size() > 1 && Counters.back() == counter(D);
+    });
+  };
+  std::vector<Poly> Positions;
+  for (unsigned D = 0; D < S.depth(); ++D) {
+    std::map<Poly, unsigned> Votes{{counter(D), 0}};
+    for (const auto &Entry : All)
+      for (const Poly &Subscript : Entry.second) {
+        Poly P = Subscript.termsWith(Symbol::Counter);
+        int64_t Sign = P.coefficient(counter(D));
+        if (std::abs(Sign) == 1 && P.symbols().back() == counter(D) &&
+            (P.terms().size() == 1 || IsBoundedByOuter(D)) &&
+            std::ranges::all_of(P.terms(), [](const auto &T) {
+              return std::abs(T.second) == 1;
+            }))
+          ++Votes[P * Sign];
+      }
+    Positions.push_back(std::ranges::max_element(Votes, {}, [](const auto &V) {
+                          return std::pair(V.second, ~V.first.terms().size());
+                        })->first);
+  }
+  return Positions;
+}
+
+std::vector<BandAxis> findBand(const Group &G) {
+  std::vector<BandAxis> Band;
+  extend(G, Band, 0);
+  // A parallel axis may run either way: follow the lead's stores upwards.
+  const Part &Lead = G.lead();
+  const Expr &Target = *G.statement(Lead).Target;
+  std::optional<unsigned> Row = G.M->Arrays[Target.Id].contiguousDimension();
+  for (BandAxis &A : Band)
+    if (A.IsParallel && Row &&
+        (Target.Subscripts[*Row] + A.Position[Lead.Stmt])
+            .termsWith(Symbol::Counter)
+            .isZero())
+      for (auto &Entry : A.Position)
+        Entry.second = -Entry.second;
+  return Band;
+}
+
+std::vector<BandAxis> skewBand(const Group &G, std::vector<BandAxis> Band) {
+  auto Serial = std::ranges::find(Band, false, &BandAxis::IsParallel);
+  if (Serial == Band.end())
+    return Band;
+  const Part &Lead = G.lead();
+  // Each new axis leans on the first, or on the axis that was skewed before it.
+  std::vector<Poly> Slopes{Serial->Position.at(Lead.Stmt)};
+  for (const Poly &Seed : naturalPositions(*G.M, G.statement(Lead))) {
+    if (!addsRank(rowsOf(G, Lead.Stmt, Band), Seed))
+      continue;
+    std::optional<Axis> A;
+    for (unsigned N = 0; N < Slopes.size() && !A; ++N)
+      for (int64_t Skew = 1; Skew <= LargestSkew && !A; ++Skew)
+        A = spread(G, Lead.Stmt, Seed + Slopes[N] * Skew);
+    if (!A)
+      break;
+    Slopes.push_back(A->at(Lead.Stmt));
+    Band.push_back({.Position = *A, .IsSkewed = true});
+  }
+  return Band;
+}
+
+std::vector<BandAxis> wavefrontOf(const Group &G, std::vector<BandAxis> Band) {
+  Group Front = G;
+  Front.fix(Band[1].Position);
+  // Both axes go forwards, so their sum stands still only if both do.
+  if (!Front.isParallel(Band[0].Position))
+    for (auto &[Stmt, Position] : Band[1].Position)
+      Position += Band[0].Position.at(Stmt);
+  Band[0].IsWavefront = Band[1].IsSkewed = true;
+  return Band;
+}
+
+std::optional<std::vector<BandAxis>> completeNest(const Group &G,
+                                                  std::vector<BandAxis> Axes) {
+  unsigned Rank = G.rank(G.lead());
+  if (std::ranges::any_of(G.Parts,
+                          [&](const Part &P) { return G.rank(P) != Rank; }))
+    return std::nullopt;
+  Group Rest = G;
+  for (unsigned Level = 1, Done = 0;; ++Level) {
+    for (; Done < Axes.size(); ++Done)
+      if (!Axes[Done].IsParallel)
+        Rest.fix(Axes[Done].Position);
+    if (Done == Rank)
+      break;
+    extend(Rest, Axes, Level);
+    if (Done == Axes.size())
+      return std::nullopt;
+  }
+  if (std::ranges::any_of(Rest.Edges,
+                          [](const Dependence &D) { return D.From >= D.To; }))
+    return std::nullopt;
+  for (const Part &P : G.Parts) {
+    std::vector<Poly> Rows = rowsOf(G, P.Stmt, Axes);
+    if (!solveCounters(Rows, std::vector<Poly>(Rows.size()),
+                       G.statement(P).depth()))
+      return std::nullopt;
+  }
+  if (!areAligned(G, Axes))
+    return std::nullopt;
+  return Axes;
+}
+
+} // namespace facet

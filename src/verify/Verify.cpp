@@ -1,0 +1,398 @@
+// The legality check. It trusts nothing that the scheduler computed: it finds
+// the conflicting pairs of instances again, from the accesses and timestamps,
+// and walks the plan with those that are still in the same iteration of every
+// loop. Each node must keep their order or pass them on.
+//
+// Buffers change where values live, so a pair that conflicts on a temporary
+// must stay within one lifetime of its buffer, and nothing may overwrite what a
+// fill has copied while the copy is in use.
+
+#include "verify/Verify.h"
+
+#include "support/Refusal.h"
+
+#include <algorithm>
+
+namespace facet {
+namespace {
+
+struct Conflict {
+  StmtId First, Second;
+  ArrayId Array;
+  /// { First[i] -> Second[j] }
+  isl::map Pairs;
+};
+using Conflicts = std::vector<Conflict>;
+
+void require(bool Holds, const char *Fault) {
+  if (!Holds)
+    throw Refusal{Why::Bug, Fault};
+}
+
+Conflicts allConflicts(const Plan &P) {
+  unsigned Depth = P.M.depth();
+  struct Touches {
+    isl::map Time;
+    std::map<ArrayId, isl::map> Cells;
+  };
+  std::vector<Touches> All;
+  for (StmtId Id = 0; Id < P.FirstFill; ++Id) {
+    const Statement &S = P.M.Statements[Id];
+    Touches &T =
+        All.emplace_back(Touches{toMap(S.timestamp(Depth), S.Domain.space())});
+    for (const ExprRef &E : S.accesses()) {
+      if (!P.M.isWritten(E->Id))
+        continue;
+      isl::map &Cells = T.Cells[E->Id];
+      Cells = simplified(Cells.is_null() ? isl::map(E->Cells)
+                                         : Cells.unite(E->Cells));
+    }
+  }
+  Conflicts Result;
+  for (StmtId A = 0; A < All.size(); ++A)
+    for (StmtId B = 0; B < All.size(); ++B) {
+      const Statement &First = P.M.Statements[A], &Second = P.M.Statements[B];
+      auto Add = [&](ArrayId Array, const isl::map &One,
+                     const isl::map &Other) {
+        isl::map Pairs = One.apply_range(Other.reverse())
+                             .intersect(callIsl(isl_map_lex_lt_map, All[A].Time,
+                                                All[B].Time))
+                             .intersect_domain(First.Domain)
+                             .intersect_range(Second.Domain);
+        if (!Pairs.is_empty())
+          Result.push_back({A, B, Array, Pairs});
+      };
+      if (ArrayId X = First.Target->Id; All[B].Cells.contains(X))
+        Add(X, First.Target->Cells, All[B].Cells[X]);
+      if (ArrayId X = Second.Target->Id; All[A].Cells.contains(X))
+        Add(X, All[A].Cells[X], Second.Target->Cells);
+    }
+  return Result;
+}
+
+const Part *partOf(const std::vector<Part> &Parts, StmtId S) {
+  auto It = std::ranges::find(Parts, S, &Part::Stmt);
+  return It == Parts.end() ? nullptr : &*It;
+}
+
+/// The conflicts that go from an instance of From to one of To.
+Conflicts across(const Conflicts &Open, const std::vector<Part> &From,
+                 const std::vector<Part> &To) {
+  Conflicts Result;
+  for (Conflict C : Open) {
+    const Part *A = partOf(From, C.First), *B = partOf(To, C.Second);
+    if (!A || !B)
+      continue;
+    C.Pairs = C.Pairs.intersect_domain(A->Domain).intersect_range(B->Domain);
+    if (!C.Pairs.is_empty())
+      Result.push_back(std::move(C));
+  }
+  return Result;
+}
+
+/// Whether some pair's second instance lies on this side of its first.
+bool goes(const Conflict &C, const Axis &A, int Side) {
+  Poly Gap = distanceOn(C.Pairs, A.at(C.First), A.at(C.Second));
+  return !whereNonNegative(C.Pairs.wrap(), Gap * Side - 1).is_empty();
+}
+
+bool crosses(const Conflict &C, const Axis &A) {
+  return goes(C, A, -1) || goes(C, A, 1);
+}
+
+class Checker {
+public:
+  explicit Checker(const Plan &P) : P(P) {}
+
+  void check(const Node &N, const std::vector<Part> &Expected,
+             const Conflicts &Open, std::set<ArrayId> Stored) {
+    require(std::ranges::equal(N.Parts, Expected,
+                               [](const Part &A, const Part &B) {
+                                 return A.Stmt == B.Stmt &&
+                                        A.Domain.is_equal(B.Domain);
+                               }),
+            "a node has the wrong instances");
+    for (const Buffer &B : N.Buffers) {
+      Stored.insert(B.Array);
+      Buffers[B.Array] = &B;
+      Around[B.Array] = Enclosing;
+      Filled.erase(B.Array);
+      checkLayout(B);
+      if (P.M.Arrays[B.Array].Kind == Array::Temporary)
+        checkTouched(B, N.Parts);
+    }
+    if (N.Kind == Node::Repeat) {
+      checkLoop(N.Loop, Open, Stored);
+      if (N.Loop.IsPipelined) {
+        require(N.Children.at(0).Kind == Node::Repeat,
+                "a pipeline has no steps");
+        for (const Conflict &C : Open)
+          require(!goes(C, N.Children[0].Loop.Position, -1),
+                  "a pipeline's stage looks ahead");
+      }
+      std::vector<Part> Inside = N.Loop.enter(N.Parts);
+      std::set<Symbol> Outside = Enclosing;
+      Enclosing.insert({N.Loop.Var, N.Loop.Last.value_or(N.Loop.Var)});
+      check(N.Children.at(0), Inside, across(Open, Inside, Inside), Stored);
+      Enclosing = std::move(Outside);
+    } else if (N.Kind == Node::Sequence) {
+      checkSequence(N, Open, Stored);
+    } else {
+      checkTile(N, Open, Stored);
+    }
+  }
+
+private:
+  /// Whether the array has no storage that outlives the current node.
+  bool isUnstored(ArrayId A, const std::set<ArrayId> &Stored) const {
+    return P.M.Arrays[A].isScratch() && !Stored.contains(A);
+  }
+
+  void checkLoop(const Loop &L, const Conflicts &Open,
+                 const std::set<ArrayId> &Stored) const {
+    for (const Conflict &C : Open) {
+      require(!goes(C, L.Position, -1), "a loop reverses a dependence");
+      if (L.Last)
+        require(!goes(C, L.Position, 1), "threads share a dependence");
+      else if (isUnstored(C.Array, Stored))
+        require(!goes(C, L.Position, 1), "a value outlives its buffer");
+    }
+  }
+
+  void checkTouched(const Buffer &B, const std::vector<Part> &Parts) const {
+    for (const Part &X : Parts)
+      for (const ExprRef &E : P.M.Statements[X.Stmt].accesses())
+        require(E->Id != B.Array ||
+                    X.Domain.apply(E->Cells).is_subset(B.Touched),
+                "a buffer misses a cell");
+  }
+
+  /// Subscripts that count from a least value must span less than the extent.
+  void checkLayout(const Buffer &B) const {
+    for (unsigned D = 0; D < P.M.Arrays[B.Array].Strides.size(); ++D)
+      require(std::ranges::count(B.Layout, D, &Buffer::Dimension::Subscript) ==
+                  1,
+              "a buffer lacks a dimension");
+    isl::map Pairs =
+        callIsl(isl_map_from_domain_and_range, B.Touched, B.Touched);
+    for (const Buffer::Dimension &D : B.Layout) {
+      isl::set Both = Pairs.wrap();
+      Poly Gap = distanceOn(Pairs, counter(D.Subscript), counter(D.Subscript));
+      require(Both.is_subset(isl::pw_aff(toAff(Gap, Both.space()))
+                                 .lt_set(D.Extent.insert_domain(Both.space()))),
+              "a buffer is too small");
+    }
+  }
+
+  void checkFill(const Node &Fill, const Node &Scope) {
+    const Part &Filling = Fill.Parts.at(0);
+    std::vector<ExprRef> Copied = P.M.Statements[Filling.Stmt].reads();
+    for (const auto &[Stmt, Value] : Fill.Fills->Readers) {
+      const Part *Reader = partOf(Scope.Parts, Stmt);
+      require(Reader, "a buffer is filled for nobody");
+      isl::map Key = toMap(Fill.Fills->Keys, Reader->Domain.space(),
+                           statementName(Filling.Stmt))
+                         .intersect_domain(Reader->Domain);
+      require(Key.range().is_equal(Filling.Domain),
+              "a fill has the wrong cells");
+      Statement Source{.Target = P.M.Statements[Filling.Stmt].Target,
+                       .Value = Value};
+      require(
+          std::ranges::equal(Source.reads(), Copied,
+                             [&](const ExprRef &A, const ExprRef &B) {
+                               return Key.apply_range(B->Cells).is_equal(
+                                   A->Cells.intersect_domain(Reader->Domain));
+                             }),
+          "a fill copies the wrong cells");
+    }
+    for (const Part &X : Scope.Parts)
+      for (const ExprRef &E : Copied) {
+        const ExprRef &Target = P.M.Statements[X.Stmt].Target;
+        require(Target->Id != E->Id ||
+                    X.Domain.apply(Target->Cells)
+                        .is_disjoint(Filling.Domain.apply(E->Cells)),
+                "a packed operand is overwritten");
+      }
+    ArrayId Packed = P.M.Statements[Filling.Stmt].Target->Id;
+    require(std::ranges::count(Scope.Buffers, Packed, &Buffer::Array) == 1,
+            "a fill has no buffer beside it");
+    Filled.erase(Packed);
+    check(Fill, Fill.Parts, {}, {Packed});
+    Filled[Packed].Packing = &*Fill.Fills;
+  }
+
+  void checkSequence(const Node &N, const Conflicts &Open,
+                     const std::set<ArrayId> &Stored) {
+    std::map<StmtId, isl::set> Left;
+    for (const Part &X : N.Parts)
+      Left[X.Stmt] = X.Domain;
+    std::vector<const Node *> Earlier;
+    for (const Node &Child : N.Children) {
+      if (Child.Fills) {
+        checkFill(Child, N);
+        continue;
+      }
+      for (const Part &X : Child.Parts) {
+        require(Left.contains(X.Stmt) && X.Domain.is_subset(Left[X.Stmt]),
+                "an instance runs twice");
+        Left[X.Stmt] = Left[X.Stmt].subtract(X.Domain);
+      }
+      for (const Node *Before : Earlier) {
+        require(across(Open, Child.Parts, Before->Parts).empty(),
+                "a sequence reverses a dependence");
+        for (const Conflict &C : Open)
+          require(!isUnstored(C.Array, Stored) ||
+                      across({C}, Before->Parts, Child.Parts).empty(),
+                  "a value outlives its buffer");
+      }
+      Earlier.push_back(&Child);
+      check(Child, Child.Parts, across(Open, Child.Parts, Child.Parts), Stored);
+    }
+    for (const auto &Entry : Left)
+      require(Entry.second.is_empty(), "an instance never runs");
+  }
+
+  void checkTile(const Node &N, Conflicts Open,
+                 const std::set<ArrayId> &Stored) {
+    const RegisterTile &T = N.Registers;
+    if (T.Lanes && !T.IsWavefront)
+      for (const Conflict &C : Open)
+        require(!crosses(C, T.Lanes->Position), "lanes share a dependence");
+    std::vector<Part> Parts = N.Parts;
+    for (const Loop &L : T.Loops) {
+      checkLoop(L, Open, Stored);
+      Parts = L.enter(Parts);
+      Open = across(Open, Parts, Parts);
+    }
+    for (Conflict C : Open) {
+      if (T.Copies) {
+        const Axis &A = T.Copies->Position;
+        require(!goes(C, A, -1), "copies reverse a dependence");
+        require(!goes(C, A, 1) ||
+                    !(T.AreCopiesIndependent || isUnstored(C.Array, Stored)),
+                "independent copies share a dependence");
+        Poly Gap = distanceOn(C.Pairs, A.at(C.First), A.at(C.Second));
+        C.Pairs = between(C.Pairs.wrap(), 0, Gap, 0).unwrap();
+      }
+      require(!T.IsWavefront || !crosses(C, T.Lanes->Position),
+              "a wavefront has a dependence along it");
+      require(partOf(Parts, C.First) < partOf(Parts, C.Second) ||
+                  C.Pairs.is_empty(),
+              "a tile's statements are out of order");
+    }
+    for (unsigned I = 0; I < Parts.size(); ++I) {
+      for (const auto *Along : {&T.Lanes, &T.Copies})
+        require(!*Along || Parts[I].Domain.is_subset(between(
+                               Parts[I].Domain, (*Along)->First,
+                               (*Along)->Position.at(Parts[I].Stmt),
+                               (*Along)->First + ((*Along)->Count - 1))),
+                "an instance lies outside its tile");
+      const RegisterTile::Member &Member = T.Body.at(I);
+      require(!T.Lanes || !Member.Target->Operands.empty() ||
+                  Member.Target->IsNominal ||
+                  std::ranges::any_of(
+                      Member.Target->Subscripts,
+                      [&](const Poly &X) {
+                        return X.at(Member.Counters).has(Symbol::Lane);
+                      }),
+              "all lanes store to one cell");
+      isl::set Point = T.atLaneAndCopy(Parts[I]), Named = Point;
+      const std::vector<Poly> &Counters = Member.Counters;
+      for (unsigned D = 0; D < Point.tuple_dim(); ++D)
+        Named = between(Named, Counters.at(D), counter(D), Counters[D]);
+      require(Point.is_subset(Named),
+              "a point of a tile runs the wrong instance");
+      checkBody(Parts[I], Member, Stored);
+    }
+  }
+
+  /// The member is its statement, but for reads of what has been packed for it.
+  void checkBody(const Part &X, const RegisterTile::Member &Member,
+                 const std::set<ArrayId> &Stored) {
+    const Statement &S = P.M.Statements[X.Stmt];
+    if (X.Stmt >= P.FirstFill) {
+      checkSlot(X, *S.Target);
+      Filled[S.Target->Id].Slots = slotsOf(X, *S.Target);
+    }
+    std::set<std::pair<const Expr *, const Expr *>> Seen;
+    auto Match = [&](auto &Self, const ExprRef &Source,
+                     const ExprRef &Ours) -> void {
+      if (Source == Ours || !Seen.emplace(Source.get(), Ours.get()).second)
+        return;
+      require(Source && Ours, "a tile computes the wrong value");
+      if (Ours->Kind == Expr::Cell &&
+          P.M.Arrays[Ours->Id].Kind == Array::Packed) {
+        const Contents &Held = Filled[Ours->Id];
+        require(Stored.contains(Ours->Id) && Held.Packing &&
+                    std::ranges::count(Held.Packing->Readers,
+                                       std::pair(X.Stmt, Source)),
+                "a tile reads a buffer that was not filled for it");
+        checkSlot(X, *Ours);
+        isl::map Key = toMap(Held.Packing->Keys, X.Domain.space());
+        require(slotsOf(X, *Ours).is_subset(Key.apply_range(
+                    callIsl(isl_map_reset_tuple_id, Held.Slots, isl_dim_in))),
+                "a tile reads the wrong slot of a buffer");
+        return;
+      }
+      require(Source->Kind == Ours->Kind && Source->Id == Ours->Id &&
+                  Source->Subscripts == Ours->Subscripts &&
+                  Source->Operands.size() == Ours->Operands.size(),
+              "a tile computes the wrong value");
+      Self(Self, Source->When, Ours->When);
+      for (unsigned N = 0; N < Source->Operands.size(); ++N)
+        Self(Self, Source->Operands[N], Ours->Operands[N]);
+    };
+    Match(Match, S.Target, Member.Target);
+    Match(Match, S.Value, Member.Value);
+  }
+
+  /// { S[i] -> Packed[e] }, whichever iteration of the buffer's own loops runs
+  /// i.
+  isl::map slotsOf(const Part &X, const Expr &Cell) const {
+    return projectOut(Cell.Cells.intersect_domain(X.Domain).wrap(),
+                      [&](Symbol S) {
+                        return S.Kind == Symbol::Var &&
+                               !Around.at(Cell.Id).contains(S);
+                      })
+        .unwrap();
+  }
+
+  /// Subscripts that count from 0 must stay below the extent.
+  void checkSlot(const Part &X, const Expr &Cell) const {
+    for (const Buffer::Dimension &D : Buffers.at(Cell.Id)->Layout) {
+      isl::pw_aff Index = toAff(Cell.Subscripts[D.Subscript], X.Domain.space());
+      require(D.IsRelative ||
+                  X.Domain.is_subset(whereNonNegative(
+                      Index.lt_set(D.Extent.insert_domain(X.Domain.space())),
+                      Cell.Subscripts[D.Subscript])),
+              "a buffer is too small");
+    }
+  }
+
+  /// What a packed buffer holds, once its fill has run.
+  struct Contents {
+    const Node::Packing *Packing = nullptr;
+    /// { Fill[i] -> Packed[e] }
+    Nullable<isl::map> Slots;
+  };
+
+  const Plan &P;
+  /// The variables of the loops around the current node, and around each
+  /// buffer.
+  std::set<Symbol> Enclosing;
+  std::map<ArrayId, std::set<Symbol>> Around;
+  std::map<ArrayId, const Buffer *> Buffers;
+  std::map<ArrayId, Contents> Filled;
+};
+
+} // namespace
+
+void verify(const Plan &P) {
+  std::vector<Part> All;
+  All.reserve(P.FirstFill);
+  for (StmtId Id = 0; Id < P.FirstFill; ++Id)
+    All.push_back({Id, P.M.Statements[Id].Domain});
+  Checker(P).check(P.Root, All, allConflicts(P), {});
+}
+
+} // namespace facet
