@@ -1,4 +1,7 @@
-// RUN: %hazard
+// RUN: %hazard | %verdicts
+// CHECK: @mirrored forced: fast and original; threads: fast and original.
+// CHECK: @transpose_add forced: fast and original; threads: fast and original.
+// CHECK: @two_passes forced: fast and original; threads: fast and original.
 
 /* Hazard: pointer arguments overlap fully, by a shifted row, or by just their
  * first or last element. The no-overlap check must be exact at both ends, also

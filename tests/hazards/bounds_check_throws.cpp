@@ -1,4 +1,6 @@
-// RUN: %hazard
+// RUN: %hazard | %verdicts
+// CHECK: @checked forced: fast and original; threads: fast and original.
+// CHECK: @vector_at forced: fast and original; threads: fast and original.
 
 /* Hazard: a bounds check throws in the middle of the nest. Exactly the stores
  * that precede it in source order must be visible to the handler, and

@@ -1,4 +1,8 @@
-// RUN: %hazard
+// RUN: %hazard | %verdicts
+// CHECK: @cube forced: fast and original; threads: fast and original.
+// CHECK: @fixed forced: fast and original; threads: fast and original.
+// CHECK: @flat forced: fast and original; threads: fast and original.
+// CHECK: @two_pitches forced: fast and original; threads: fast and original.
 
 /* Hazard: a flat subscript i*ld+j is not two independent subscripts when the
  * column range exceeds the row length, starts below zero, or the row length is

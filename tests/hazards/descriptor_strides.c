@@ -1,4 +1,5 @@
-// RUN: %hazard
+// RUN: %hazard | %verdicts
+// CHECK: @update forced: fast and original; threads: fast and original.
 
 /* Hazard: arrays described at run time by base, lower bounds, extents and byte
  * strides. Strides may be non-unit, negative, zero or transposed, and two

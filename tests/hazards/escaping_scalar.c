@@ -1,4 +1,7 @@
-// RUN: %hazard
+// RUN: %hazard | %verdicts
+// CHECK: @last_match forced: fast only; threads: fast only.
+// CHECK: @last_value forced: fast and original; threads: fast and original.
+// CHECK: @rare_path forced: fast only; threads: fast only.
 
 /* Hazard: values defined in the nest are used after it. They must come from
  * the last iteration in source order, keep their initial value if nothing ran,

@@ -1,4 +1,6 @@
-// RUN: %hazard
+// RUN: %hazard | %verdicts
+// CHECK: @coupled forced: fast only; threads: fast only.
+// CHECK: @simplex forced: fast only; threads: fast only.
 
 /* Hazard: compile time. Nests nine and ten loops deep, with coupled subscripts
  * and bounds that depend on outer counters, make scheduling and bound

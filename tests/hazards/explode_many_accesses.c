@@ -1,4 +1,6 @@
-// RUN: %hazard
+// RUN: %hazard | %verdicts
+// CHECK: @body forced: not transformed; threads: not transformed.
+// CHECK: @pipeline forced: fast only; threads: fast only.
 
 /* Hazard: compile time. A long straight-line body has dozens of accesses to
  * the same arrays at offsets that are run-time parameters, so dependence and

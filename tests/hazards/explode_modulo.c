@@ -1,4 +1,6 @@
-// RUN: %hazard
+// RUN: %hazard | %verdicts
+// CHECK: @scattered forced: fast only; threads: fast only.
+// CHECK: @sieved forced: fast only; threads: fast only.
 
 /* Hazard: compile time. Every remainder or quotient in a subscript or
  * condition adds an integer unknown, and several with coprime divisors make

@@ -1,4 +1,7 @@
-// RUN: %hazard
+// RUN: %hazard | %verdicts
+// CHECK: @clamp forced: fast only; threads: fast only.
+// CHECK: @edges forced: fast and original; threads: fast and original.
+// CHECK: @product forced: fast only; threads: fast only.
 
 /* Hazard: arrays begin or end exactly at an inaccessible page, and a
  * conditionally written one is read-only. Rounding up to full tiles, packing,

@@ -1,4 +1,7 @@
-// RUN: %hazard
+// RUN: %hazard | %verdicts
+// CHECK: @by_data forced: fast only; threads: fast only.
+// CHECK: @chained forced: not transformed; threads: not transformed.
+// CHECK: @scale forced: fast only; threads: fast only.
 
 /* Hazard: a loop-invariant load is only executed when the trip count is
  * positive or a condition holds. Its pointer is null otherwise, so neither

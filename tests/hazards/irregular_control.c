@@ -1,4 +1,8 @@
-// RUN: %hazard
+// RUN: %hazard | %verdicts
+// CHECK: @early_exit forced: not transformed; threads: not transformed.
+// CHECK: @fall_through forced: fast only; threads: fast only.
+// CHECK: @jumped_into forced: fast only; threads: fast only.
+// CHECK: @second_entry forced: not transformed; threads: not transformed.
 
 /* Hazard: nests entered by computed or assembly jumps, with fall-through
  * switches, a second entry into a loop, or an early exit. Edges may be

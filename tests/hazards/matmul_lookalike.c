@@ -1,4 +1,13 @@
-// RUN: %hazard
+// RUN: %hazard | %verdicts
+// CHECK: @banded forced: fast only; threads: fast only.
+// CHECK: @decay forced: fast only; threads: fast only.
+// CHECK: @gram forced: fast only; threads: fast only.
+// CHECK: @in_place forced: fast only; threads: fast only.
+// CHECK: @offset forced: fast only; threads: fast only.
+// CHECK: @plain forced: fast and original; threads: fast and original.
+// CHECK: @strided forced: fast only; threads: fast only.
+// CHECK: @triangle forced: fast and original; threads: fast and original.
+// CHECK: @upper forced: fast only; threads: fast only.
 
 /* Hazard: nests that have the access pattern of a matrix product but another
  * operator, a non-rectangular or offset domain, a strided loop or an operand

@@ -1,4 +1,5 @@
-// RUN: %hazard
+// RUN: %hazard | %verdicts
+// CHECK: @product forced: fast only; threads: fast only.
 
 /* Hazard: scratch buffers for operand packing. The kernel needs almost no
  * stack and runs on two threads with 256 KiB each, so large stack buffers

@@ -1,4 +1,7 @@
-// RUN: %hazard
+// RUN: %hazard | %verdicts
+// CHECK: @bounds forced: fast only; threads: fast only.
+// CHECK: @conditions forced: fast only; threads: fast only.
+// CHECK: @subscripts forced: fast only; threads: fast only.
 
 /* Hazard: division and remainder round toward zero while shifts and masks
  * round down. They differ for negative operands, in subscripts, bounds and

@@ -1,4 +1,7 @@
-// RUN: %hazard
+// RUN: %hazard | %verdicts
+// CHECK: @captured forced: not transformed; threads: not transformed.
+// CHECK: @rounded forced: not transformed; threads: not transformed.
+// CHECK: @thread_data forced: fast only; threads: fast only.
 
 /* Hazard: moving a loop body to a function run by other threads. Thread-local
  * data, the caller's rounding mode, stack arrays, captured scalars and inlined

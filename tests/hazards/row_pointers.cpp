@@ -1,4 +1,7 @@
-// RUN: %hazard
+// RUN: %hazard | %verdicts
+// CHECK: @flat_bytes forced: fast only; threads: fast only.
+// CHECK: @product forced: fast and original; threads: fast and original.
+// CHECK: @table forced: fast and original; threads: fast and original.
 
 /* Hazard: rows reached through loaded pointers (nested vectors, pointer
  * tables) with sizes re-read on every iteration. Rows may be ragged, and two

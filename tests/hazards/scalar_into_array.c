@@ -1,4 +1,7 @@
-// RUN: %hazard
+// RUN: %hazard | %verdicts
+// CHECK: @carried_pair forced: fast and original; threads: fast and original.
+// CHECK: @conditional_store forced: fast only; threads: fast only.
+// CHECK: @old_value_read forced: fast only; threads: fast only.
 
 /* Hazard: keeping an accumulator in the array cell it is finally stored to.
  * That is wrong when the store is conditional, when the cell's old value is

@@ -1,4 +1,7 @@
-// RUN: %hazard
+// RUN: %hazard | %verdicts
+// CHECK: @assumed forced: fast only; threads: fast only.
+// CHECK: @bounded forced: fast and original; threads: fast and original.
+// CHECK: @guarded forced: fast only; threads: fast only.
 
 /* Hazard: a truncated or zero-extended value decides whether a statement runs.
  * The assumption "this cast loses nothing" must hold where the condition is

@@ -1,4 +1,8 @@
-// RUN: %hazard
+// RUN: %hazard | %verdicts
+// CHECK: @fields forced: not transformed; threads: not transformed.
+// CHECK: @wide_counter forced: not transformed; threads: not transformed.
+// CHECK: @wide_limit forced: not transformed; threads: not transformed.
+// CHECK: @word_limit forced: fast and original; threads: fast and original.
 
 /* Hazard: counters wider than 64 bits, bit-fields that share a storage unit,
  * packed records whose members are misaligned, and vector elements. None fits
@@ -43,6 +47,12 @@ KERNEL void wide_limit(u32 (*a)[160], long n, __int128 limit) {
     for (long i = 0; i < n; i++)
       if (i + j < limit) a[i][j] = a[i][j] * 3 + 1;
 }
+/* The twin of wide_limit in a type that fits. */
+KERNEL void word_limit(u32 (*a)[160], long n, long limit) {
+  for (long j = 0; j < n; j++)
+    for (long i = 0; i < n; i++)
+      if (i + j < limit) a[i][j] = a[i][j] * 3 + 1;
+}
 KERNEL void fields(struct bits (*f)[160], struct rec (*r)[160], quad (*q)[160], int n) {
   for (int j = 1; j < n; j++)
     for (int i = 1; i < n; i++) {
@@ -64,6 +74,8 @@ HARNESS int main(void) {
       fill((u32 *)A, 160 * 160, k);
       wide_limit(A, ns[s], v[k]);
       report("wide_limit", s * 10 + k, A, sizeof A);
+      word_limit(A, ns[s], v[k]);
+      report("word_limit", s * 10 + k, A, sizeof A);
     }
     fill((u32 *)A, 160 * 160, s);
     memcpy(F, A, sizeof A);

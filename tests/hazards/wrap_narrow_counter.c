@@ -1,4 +1,7 @@
-// RUN: %hazard
+// RUN: %hazard | %verdicts
+// CHECK: @cursor forced: fast and original; threads: fast and original.
+// CHECK: @ring forced: original only; threads: original only.
+// CHECK: @sign_flip forced: fast only; threads: fast only.
 
 /* Hazard: 8- and 16-bit counters wrap inside the nest, so one cell is visited
  * more than once and a loop whose end is below its start still runs. */

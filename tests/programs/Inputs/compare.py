@@ -8,6 +8,14 @@ For FileCheck, this prints what Facet's program wrote to stderr, with the trace 
     outside: @shift ran original only (fast 0, original 2)
 
 With --cases, the programs run once for each case, given as their argument, and it starts each line.
+
+Facet builds the program once for each --setup and --judge. With the latter, every KERNEL of the source gets one
+line instead, which has a verdict for each such build:
+
+    @product forced: fast only; threads: fast only.
+    @chase forced: not transformed; threads: not transformed.
+
+Any remark in which Facet reports a fault of its own is a failure.
 """
 
 from __future__ import annotations
@@ -20,10 +28,13 @@ import re
 import shlex
 import subprocess
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
 from pathlib import Path
 
 TRACE_LINE = re.compile(r"facet-trace: (.+):\d+: fast (\d+), original (\d+)")
+KERNEL = re.compile(r"^(?:template.* )?KERNEL [^(]*?(\w+)\(|^ *subroutine (\w+)\(.*! KERNEL$", re.MULTILINE)
+OWN_FAULT = re.compile(r"^.*fault in its own work.*$", re.MULTILINE)
 WRAPPERS = {".c": "facet-cc", ".cpp": "facet-c++", ".f90": "facet-fortran"}
 # Three threads divide few trip counts evenly; passive ones don't spin on a machine with fewer cores.
 THREADS = {"OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
@@ -49,7 +60,9 @@ def execute(command: list[str]) -> subprocess.CompletedProcess[str]:
 
 
 def build(compiler: list[str], source: Path, flags: list[str], program: str) -> str:
-    execute([*compiler, str(source), *flags, "-lm", "-o", program])
+    done = execute([*compiler, str(source), *flags, "-lm", "-o", program])
+    if faults := OWN_FAULT.findall(done.stderr):
+        raise Failure("\n".join([shlex.join(done.args), *faults]))
     return os.path.abspath(program)
 
 
@@ -67,20 +80,52 @@ def paths_taken(fast: int, original: int) -> str:
     return "original only" if original else "nothing"
 
 
-def summarise(stderr: str) -> list[str]:
-    fast: Counter[str] = Counter()
-    original: Counter[str] = Counter()
-    lines = []
-    for line in stderr.splitlines():
-        if match := TRACE_LINE.fullmatch(line):
-            fast[match[1]] += int(match[2])
-            original[match[1]] += int(match[3])
-        else:
-            lines.append(line)
-    return lines + [
-        f"@{name} ran {paths_taken(fast[name], original[name])} (fast {fast[name]}, original {original[name]})"
-        for name in sorted(fast)
-    ]
+@dataclass
+class Trace:
+    """What a program wrote to stderr: how often each function took either path, and the other lines."""
+
+    fast: Counter[str] = field(default_factory=Counter)
+    original: Counter[str] = field(default_factory=Counter)
+    others: list[str] = field(default_factory=list)
+
+    @classmethod
+    def parse(cls, stderr: str) -> Trace:
+        trace = cls()
+        for line in stderr.splitlines():
+            if match := TRACE_LINE.fullmatch(line):
+                trace.fast[match[1]] += int(match[2])
+                trace.original[match[1]] += int(match[3])
+            else:
+                trace.others.append(line)
+        return trace
+
+    def summary(self) -> list[str]:
+        counts = [(name, self.fast[name], self.original[name]) for name in sorted(self.fast)]
+        return self.others + [
+            f"@{name} ran {paths_taken(fast, original)} (fast {fast}, original {original})"
+            for name, fast, original in counts
+        ]
+
+    def verdicts(self, kernels: list[str]) -> dict[str, str]:
+        """For the kernels, and for any other function with a transformed nest."""
+        fast: Counter[str] = Counter()
+        original: Counter[str] = Counter()
+        for symbol in self.fast:
+            name = next((kernel for kernel in kernels if is_symbol_of(kernel, symbol)), symbol)
+            fast[name] += self.fast[symbol]
+            original[name] += self.original[symbol]
+        taken = {name: paths_taken(fast[name], original[name]) for name in fast}
+        return dict.fromkeys(kernels, "not transformed") | taken
+
+
+def is_symbol_of(function: str, symbol: str) -> bool:
+    """In C, C++ or Fortran."""
+    return re.fullmatch(rf"{function}_?|_Z\w*{len(function)}{function}.*|_QM\w+P{function}", symbol) is not None
+
+
+def traced_build(text: str) -> tuple[str, list[str]]:
+    name, _, flags = text.partition(":")
+    return name, ["--facet-trace", *shlex.split(flags)]
 
 
 def compare(options: argparse.Namespace, flags: list[str]) -> None:
@@ -88,16 +133,25 @@ def compare(options: argparse.Namespace, flags: list[str]) -> None:
     plain_compiler = {".c": options.clang, ".cpp": options.clangxx, ".f90": options.flang}[source.suffix]
     plain_flags = [flag for flag in flags if not flag.startswith("--facet-")]
     plain = build(plain_compiler, source, plain_flags, f"{options.output}.plain")
-    cases = [[case] for case in options.cases.split(",")] if options.cases else [[]]
-    expected = [execute([*options.emulator, plain, *case]).stdout for case in cases]
-    for number, setup in enumerate(options.setup or [[]]):
-        compiler = [str(options.bin / WRAPPERS[source.suffix]), *setup]
+    cases = [(case,) for case in options.cases.split(",")] if options.cases else [()]
+    expected = {case: execute([*options.emulator, plain, *case]).stdout for case in cases}
+    kernels = ["".join(names) for names in KERNEL.findall(source.read_text(errors="replace"))]
+    verdicts: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    builds = [("", setup) for setup in options.setup] + options.judge
+    for number, (name, setup) in enumerate(builds or [("", [])]):
+        compiler = [str(options.bin / WRAPPERS[source.suffix]), "-Rpass-missed=facet", *setup]
         program = build(compiler, source, flags, f"{options.output}.facet{number}")
-        for case, wanted in zip(cases, expected):
+        for case, wanted in expected.items():
             done = execute([*options.emulator, program, *case])
             require_same(wanted, done.stdout, f"{shlex.join(done.args)}, built by {shlex.join(compiler + flags)}")
-            for line in summarise(done.stderr):
+            trace = Trace.parse(done.stderr)
+            for line in trace.others if name else trace.summary():
                 print(": ".join([*case, line]))
+            if name:
+                for kernel, verdict in trace.verdicts(kernels).items():
+                    verdicts[(*case, f"@{kernel}")].append(f"{name}: {verdict}")
+    for subject, found in sorted(verdicts.items()):
+        print(f"{': '.join(subject)} {'; '.join(found)}.")
 
 
 def main() -> int:
@@ -112,7 +166,8 @@ def main() -> int:
     parser.add_argument("--flang", type=shlex.split, default="flang-22")
     parser.add_argument("--emulator", type=shlex.split, default=[], help="what runs the programs, if not the host")
     parser.add_argument("--cases", help="the names of the cases to run, with commas between")
-    parser.add_argument("--setup", type=shlex.split, action="append", help="flags for one of several builds by Facet")
+    parser.add_argument("--setup", type=shlex.split, action="append", default=[], help="flags for one build by Facet")
+    parser.add_argument("--judge", type=traced_build, action="append", default=[], help="NAME:FLAGS of one build")
     try:
         compare(*parser.parse_known_args())
     except Failure as failure:
