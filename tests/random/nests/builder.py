@@ -6,19 +6,28 @@ range that was asked for. That is all that the callers' subscripts rely on.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from random import Random
 from typing import TypeVar, Union
 
-from .affine import ZERO, Affine, affine, variable
-from .tree import Access, Array, Branch, Element, IndexTypes, Kernel, Layout, Loop, Node, Statement, Value, formula
+from .affine import ZERO, Affine, Ranges, affine, variable
+from .tree import (
+    Access, Array, Assignment, Branch, Element, IndexTypes, Kernel, Language, Layout, Let, Loop, Node, Pointer, Scope,
+    Section, Table, Value,
+)
 
 T = TypeVar("T")
 Bounds = Union[Affine, int, tuple[Union[Affine, int], ...]]
 
 ELEMENTS = {Element.F64: 8, Element.F32: 5, Element.U8: 1, Element.U16: 1, Element.U32: 3, Element.U64: 1}
-LAYOUTS = {Layout.FLAT: 8, Layout.VARIABLE_LENGTH: 6, Layout.FIXED: 4, Layout.GLOBAL: 1}
+REAL_ELEMENTS = {element: weight for element, weight in ELEMENTS.items() if element.is_real}
+COMMON_LAYOUTS = {Layout.FLAT: 8, Layout.FIXED: 4, Layout.GLOBAL: 1, Layout.STATIC: 1}
+LAYOUTS = {
+    Language.C: COMMON_LAYOUTS | {Layout.VARIABLE_LENGTH: 6, Layout.ROWS: 2},
+    Language.CXX: COMMON_LAYOUTS | {Layout.VIEW: 8, Layout.ROWS: 2, Layout.VECTORS: 2, Layout.CHECKED_VECTORS: 1},
+    Language.FORTRAN: COMMON_LAYOUTS | {Layout.FLAT: 2, Layout.VARIABLE_LENGTH: 8, Layout.VIEW: 8},
+}
 INDEX_TYPES = {
     IndexTypes("int", "int"): 22,
     IndexTypes("long", "long"): 4,
@@ -38,7 +47,7 @@ OTHER_INPUTS = {
     Element.U32: [Element.U8, Element.U16],
     Element.U64: [Element.U8, Element.U32],
 }
-COUNTERS = "ijkl"
+COUNTERS = "ijklq"
 
 
 def weighted(random: Random, weights: Mapping[T, int]) -> T:
@@ -50,14 +59,18 @@ def as_tuple(bounds: Bounds) -> tuple[Affine, ...]:
 
 
 class Builder:
-    def __init__(self, random: Random, name: str) -> None:
+    def __init__(self, random: Random, name: str, language: Language, real: bool = False) -> None:
         self.random = random
-        self.kernel = Kernel(name, weighted(random, ELEMENTS), weighted(random, INDEX_TYPES), self.chance(0.4))
-        self._layout = weighted(random, LAYOUTS)
+        # Fortran has no unsigned integers, and its arguments must not overlap.
+        fortran = language == Language.FORTRAN
+        element = weighted(random, REAL_ELEMENTS if real or fortran else ELEMENTS)
+        index = IndexTypes("int", "int") if fortran else weighted(random, INDEX_TYPES)
+        self.kernel = Kernel(name, language, element, index, fortran or self.chance(0.4), self.chance(0.12))
+        self._layout = weighted(random, LAYOUTS[language])
         # Most kernels keep to plain loops, as most real ones do.
         self._oddness = weighted(random, {0.0: 5, 0.12: 4, 0.4: 1})
         self._block = self.kernel.body
-        self._depth = 0
+        self._depth = self._pointers = 0
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
@@ -78,21 +91,51 @@ class Builder:
             self.kernel.small_sizes.append(name)
         return variable(name)
 
-    def output(self, rank: int) -> Array:
-        return self._array(self.kernel.element, rank, read_only=False)
+    def choice(self, name: str, *values: int) -> Affine:
+        """A parameter that has one of these values."""
+        self.kernel.choices[name] = list(values)
+        return variable(name)
 
-    def input(self, rank: int) -> Array:
+    def widen_counters(self) -> None:
+        """Makes room in the counters for a product of sizes. It must come before the first loop."""
+        self.kernel.index = IndexTypes(self.kernel.index.size, self.kernel.index.size)
+
+    def output(self, rank: int, layout: Layout | None = None) -> Array:
+        return self._array(self.kernel.element, rank, False, layout)
+
+    def indices(self, limit: Affine, table: Table = Table.PLAIN) -> Array:
+        return self._array(Element.INDEX, 1, True, Layout.FLAT, table, limit)
+
+    def input(self, rank: int, layout: Layout | None = None, table: Table = Table.PLAIN) -> Array:
         element = self.kernel.element
         if element in OTHER_INPUTS and self.chance(0.15):
             element = self.random.choice(OTHER_INPUTS[element])
-        return self._array(element, rank, read_only=True)
+        return self._array(element, rank, True, layout, table)
 
     def scalar(self) -> str:
         self.kernel.scalars.append(f"s{len(self.kernel.scalars)}")
         return self.kernel.scalars[-1]
 
+    def add(self, node: Node) -> None:
+        self._block.append(node)
+
     def assign(self, target: Value, value: Value, operator: str = "=") -> None:
-        self._block.append(Statement(formula(f"{{0}} {operator} {{1}}", target, value)))
+        self.add(Assignment(target, value, operator))
+
+    def let(self, value: Value, span: Callable[[Ranges], tuple[int, int]]) -> Affine:
+        """A new integer, which may be assigned to later."""
+        self.kernel.integers.append(f"v{len(self.kernel.integers)}")
+        self.add(Let(self.kernel.integers[-1], value, span))
+        return variable(self.kernel.integers[-1])
+
+    def let_below(self, value: Value, limit: Affine) -> Affine:
+        """A new integer that is 0, or positive and below the limit."""
+        return self.let(value, lambda ranges: (0, max(limit.greatest(ranges) - 1, 0)))
+
+    def pointer(self, start: Access, length: Affine) -> str:
+        self._pointers += 1
+        self.add(Pointer(f"walk{self._pointers}", Section(start, length)))
+        return f"walk{self._pointers}"
 
     def keep(self, *scalars: str) -> None:
         """Makes the scalars' present values part of the result."""
@@ -101,13 +144,12 @@ class Builder:
             self.assign(results[at], scalar)
 
     def clear_row(self, start: Access, length: Affine) -> None:
-        byte = self.random.choice([0, 0, 0, 0x3c])
-        self._move_row(f"memset(&{{0}}, {byte}, {self._bytes(length)})", length, start)
+        self.assign(Section(start, length), self.any_of("0", "0", "0", "60"))
 
     def copy_row(self, target: Access, source: Access, length: Affine) -> None:
         assert target.array != source.array and target.array.element == source.array.element
         self.kernel.allows_overlap = False
-        self._move_row(f"memcpy(&{{0}}, &{{1}}, {self._bytes(length)})", length, target, source)
+        self.assign(Section(target, length), Section(source, length))
 
     @contextmanager
     def loop(self, lower: Bounds, upper: Bounds, downwards: bool = False) -> Iterator[Affine]:
@@ -122,15 +164,28 @@ class Builder:
             COUNTERS[self._depth],
             tuple(bound + start + shift for bound in as_tuple(lower)),
             tuple(bound + shift for bound in as_tuple(upper)),
-            step=self.random.choice([2, 2, 3, 4]) if self.chance(self._oddness) else 1,
+            step=self._odd_step() if self.chance(self._oddness) else affine(1),
             downwards=downwards != self.chance(self._oddness),
             test=weighted(self.random, {"<": 10, "<=": 1, "!=": 1}),
         )
-        self._block.append(loop)
-        self._depth += 1
-        with self._inside(loop.body):
-            yield variable(loop.counter) - shift
-        self._depth -= 1
+        with self._in_loop(loop) as counter:
+            yield counter - shift
+
+    def exact_loop(
+        self, lower: Bounds, upper: Bounds, step: Affine | int = 1, until: Array | None = None
+    ) -> AbstractContextManager[Affine]:
+        """A loop that runs just as asked."""
+        counter = COUNTERS[self._depth]
+        return self._in_loop(Loop(counter, as_tuple(lower), as_tuple(upper), affine(step), False, "<", until=until))
+
+    @contextmanager
+    def scope(self, *ranks: int) -> Iterator[list[Array]]:
+        """A block with arrays of its own. The caller must write each cell before it reads it."""
+        layout = Layout.AUTOMATIC if self.kernel.language != Language.CXX and self.chance(0.3) else Layout.LOCAL
+        scope = Scope([self.output(rank, layout) for rank in ranks])
+        self.add(scope)
+        with self._inside(scope.body):
+            yield scope.arrays
 
     @contextmanager
     def when(self, condition: Value) -> Iterator[None]:
@@ -152,16 +207,26 @@ class Builder:
         yield
         self._block = outer
 
-    def _array(self, element: Element, rank: int, read_only: bool) -> Array:
-        layout = weighted(self.random, LAYOUTS) if self.chance(0.1) else self._layout
-        prefix = f"{self.kernel.name}_" if layout == Layout.GLOBAL else ""
+    @contextmanager
+    def _in_loop(self, loop: Loop) -> Iterator[Affine]:
+        self.add(loop)
+        self._depth += 1
+        with self._inside(loop.body):
+            yield variable(loop.counter)
+        self._depth -= 1
+
+    def _odd_step(self) -> Affine:
+        return self.choice("stride", 1, 1, 2, 3) if self.chance(0.15) else affine(self.random.choice([2, 2, 3, 4]))
+
+    def _array(
+        self, element: Element, rank: int, read_only: bool, layout: Layout | None,
+        table: Table = Table.PLAIN, limit: Affine | None = None,
+    ) -> Array:
+        if layout is None:
+            layout = weighted(self.random, LAYOUTS[self.kernel.language]) if self.chance(0.1) else self._layout
+        if rank != 2 and (layout == Layout.ROWS or layout.is_vector):
+            layout = Layout.FLAT
+        prefix = f"{self.kernel.name}_" if layout.is_in_file else ""
         name = f"{prefix}{'x' if read_only else 'a'}{len(self.kernel.arrays)}"
-        self.kernel.arrays.append(Array(name, element, rank, layout, read_only))
+        self.kernel.arrays.append(Array(name, element, rank, layout, read_only, table, limit))
         return self.kernel.arrays[-1]
-
-    def _bytes(self, length: Affine) -> str:
-        return f"{length.operand()} * sizeof({self.kernel.element.value})"
-
-    def _move_row(self, call: str, length: Affine, *starts: Access) -> None:
-        ends = tuple(start.array[(*start.subscripts[:-1], start.subscripts[-1] + length - 1)] for start in starts)
-        self._block.append(Statement(formula(call, *starts), ends))

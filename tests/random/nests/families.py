@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 from .affine import Affine, affine
 from .builder import Builder
-from .tree import Access, Array, Value
+from .tree import Access, Array, Value, formula
 from .values import Values
 
 
@@ -166,7 +166,7 @@ def elimination(b: Builder, v: Values) -> None:
     with b.loop(0, n) as k:
         if b.chance(0.35):
             with b.loop(0, n) as i, b.loop(0, n) as j:
-                b.assign(a[i, j], v.spell("MIN({0}, {1} + {2})", a[i, j], a[i, k], a[k, j]))
+                b.assign(a[i, j], formula("MIN({0}, {1} + {2})", a[i, j], a[i, k], a[k, j]))
             return
         with b.loop(k + 1, n) as i:
             b.assign(a[i, k], damped(v, v.quotient(a[i, k], a[k, k])))
@@ -184,12 +184,12 @@ def factorisation(b: Builder, v: Values) -> None:
         with b.loop(0, i) as k:
             b.assign(a[i, i], v.product(a[i, k], a[i, k]), "-=")
         if v.real:
-            b.assign(a[i, i], v.spell("sqrt#(fabs#({0}))", a[i, i]))
+            b.assign(a[i, i], formula("sqrt#(fabs#({0}))", a[i, i]))
 
 
 def damped(v: Values, multiplier: Value) -> Value:
     """Keeps a factorisation of a random matrix from overflowing."""
-    return v.spell("{0} * 0.125#", multiplier) if v.real else multiplier
+    return formula("{0} * 0.125#", multiplier) if v.real else multiplier
 
 
 def recurrence_in_scalars(b: Builder, v: Values) -> None:
@@ -245,7 +245,7 @@ def statistics(b: Builder, v: Values) -> None:
                     stack.enter_context(b.when(v.data_condition(x[i, j])))
                 b.assign(total, v.unary(x[i, j]), "+=")
             if b.chance(0.4):
-                b.assign(overall, v.spell(b.random.choice(["{0} + {1}", "MAX({0}, {1})"]), overall, x[i, j]))
+                b.assign(overall, formula(b.random.choice(["{0} + {1}", "MAX({0}, {1})"]), overall, x[i, j]))
         finish(b, v, sums[j], total)
     if b.chance(0.6):
         with ExitStack() as stack:
@@ -271,9 +271,9 @@ def pointwise_statement(b: Builder, v: Values, cell: Access, x: Access) -> None:
     kind = b.random.random()
     if kind < 0.2 and v.real:
         # Some arguments are negative, which sets errno.
-        b.assign(cell, v.spell(b.random.choice(["sqrt#({0} + 0.99#)", "sqrt#({0} + 1.5#)"]), x))
+        b.assign(cell, formula(b.random.choice(["sqrt#({0} + 0.99#)", "sqrt#({0} + 1.5#)"]), x))
     elif kind < 0.2:
-        with b.when(v.spell("{0} != 0", x)):
+        with b.when(formula("{0} != 0", x)):
             b.assign(cell, x, b.random.choice(["/=", "%="]))
     elif kind < 0.5:
         with b.when(b.any_of(v.data_condition(x), v.affine_condition(i, j))):

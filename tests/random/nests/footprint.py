@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from .affine import Ranges
-from .tree import Access, Array, Branch, Kernel, Loop, Node, accesses
+from .tree import Access, Array, Assignment, Branch, Kernel, Let, Loop, Node, Note, Pointer, Scope, accesses
 
 
 @dataclass
@@ -25,9 +25,19 @@ class Footprint:
                     self.add_block(node.body, {**ranges, node.counter: (least, end - 1)}, repeats * (end - least))
             elif isinstance(node, Branch):
                 self.add_cells(accesses(node.condition), ranges)
-                self.add_block(node.body + node.otherwise, ranges, repeats)
-            else:
-                self.add_cells([*accesses(node.action), *node.reaches], ranges)
+                self.add_block(node.body, ranges, repeats)
+                self.add_block(node.otherwise, ranges, repeats)
+            elif isinstance(node, Scope):
+                self.add_block(node.body, ranges, repeats)
+            elif isinstance(node, Let):
+                self.add_cells(accesses(node.value), ranges)
+                ranges = {**ranges, node.name: node.span(ranges)}
+            elif isinstance(node, Pointer):
+                self.add_cells(accesses(node.section), ranges)
+            elif isinstance(node, Note):
+                self.add_cells(accesses(node.value), ranges)
+            elif isinstance(node, Assignment):
+                self.add_cells([*accesses(node.target), *accesses(node.value)], ranges)
 
     def add_cells(self, cells: Iterable[Access], ranges: Ranges) -> None:
         for cell in cells:
