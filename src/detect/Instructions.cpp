@@ -1,6 +1,7 @@
 #include "detect/Instructions.h"
 
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 
@@ -48,9 +49,20 @@ Refusal opaqueCall(const CallBase &Call) {
 
 } // namespace
 
+DebugLoc inUsersCode(DebugLoc Place) {
+  auto IsRustsOwn = [](StringRef File) {
+    return File.ends_with(".rs") && (File.contains("library/core/src/") ||
+                                     File.contains("library/alloc/src/") ||
+                                     File.contains("library/std/src/"));
+  };
+  while (Place && Place.getInlinedAt() && IsRustsOwn(Place->getFilename()))
+    Place = Place.getInlinedAt();
+  return Place;
+}
+
 Refusal refusalAt(const Instruction &I, Why Reason, std::string Detail) {
-  return {Reason, std::move(Detail),
-          I.getDebugLoc() ? I.getDebugLoc().getLine() : 0};
+  DebugLoc Place = inUsersCode(I.getDebugLoc());
+  return {Reason, std::move(Detail), Place ? Place.getLine() : 0};
 }
 
 bool isComplexArithmetic(const CallInst &Call) {

@@ -8,6 +8,10 @@
 
 namespace facet {
 
+/// Rust's loops and subscripts are inlined from its standard library. Gives the
+/// place that calls such code, and any other place as it is.
+llvm::DebugLoc inUsersCode(llvm::DebugLoc Place);
+
 enum class CallKind {
   Marker,    ///< A hint with no effect, which the fast version drops.
   Pure,      ///< Its result depends on its arguments alone.

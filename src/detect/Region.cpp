@@ -63,9 +63,10 @@ bool isQuiet(const BasicBlock &Block, const TargetLibraryInfo &Libraries) {
 
 // flang records no place for a loop, and LLVM's guess may be the loop inside.
 DebugLoc placeOf(const Loop &L) {
-  DebugLoc Start = L.getStartLoc();
+  DebugLoc Start = inUsersCode(L.getStartLoc());
   BasicBlock *Latch = L.getLoopLatch();
-  DebugLoc Test = Latch ? Latch->getTerminator()->getDebugLoc() : DebugLoc();
+  DebugLoc Test =
+      Latch ? inUsersCode(Latch->getTerminator()->getDebugLoc()) : DebugLoc();
   MDNode *Id = L.getLoopID();
   if (!Test || !Test.getLine() ||
       (Id && any_of(Id->operands(), IsaPred<DILocation>)))

@@ -27,7 +27,8 @@ std::string nameOf(const std::vector<Path> &Paths, const Clone &C, ArrayId Id) {
   if (auto *Formal = dyn_cast_or_null<Argument>(C.originalOf(Paths[0].Base)))
     return "argument " + std::to_string(Formal->getArgNo() + 1);
   for (const Path &P : Paths)
-    if (DebugLoc Place = P.Access->getDebugLoc(); Place && Place.getLine())
+    if (DebugLoc Place = inUsersCode(P.Access->getDebugLoc());
+        Place && Place.getLine())
       return "the array at " + std::to_string(Place.getLine()) + ":" +
              std::to_string(Place.getCol());
   return "array " + std::to_string(Id + 1);

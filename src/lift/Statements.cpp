@@ -233,7 +233,8 @@ private:
     std::vector<unsigned> &Lines = M.Statements.back().Lines;
     for (Loop *Around = C.Loops.getLoopFor(Current->Source); Around;
          Around = Around->getParentLoop()) {
-      DebugLoc Test = Around->getLoopLatch()->getTerminator()->getDebugLoc();
+      DebugLoc Test =
+          inUsersCode(Around->getLoopLatch()->getTerminator()->getDebugLoc());
       Lines.insert(Lines.begin(), Test ? Test.getLine() : 0);
     }
     M.Statements.back().Nest = std::max(NestsOpened, 1U) - 1;

@@ -10,6 +10,9 @@
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/CommandLine.h"
 
+#include <cstdlib>
+#include <mutex>
+
 using namespace llvm;
 
 namespace facet {
@@ -96,7 +99,17 @@ bool runsAt(OptimizationLevel Level) {
   return Level == OptimizationLevel::O2 || Level == OptimizationLevel::O3;
 }
 
+/// rustc reads LLVM's options before it loads plugins, so facet-rustc passes
+/// ours in the environment.
+void readOptionsOfRustc() {
+  const char *Variable = "FACET_RUSTC_OPTIONS", *Program = "rustc";
+  if (std::getenv(Variable))
+    cl::ParseCommandLineOptions(1, &Program, "", nullptr, nullptr, Variable);
+}
+
 void registerPass(PassBuilder &Builder) {
+  static std::once_flag Once;
+  std::call_once(Once, readOptionsOfRustc);
   Builder.registerPipelineStartEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel Level) {
         if (runsAt(Level))
