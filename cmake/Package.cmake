@@ -3,8 +3,9 @@
 include(CMakePackageConfigHelpers)
 
 # The compilers look for ../lib/Facet.so, so these folders are fixed.
-install(TARGETS facet-cc facet-c++ facet-fortran DESTINATION bin)
+install(TARGETS facet-cc facet-c++ facet-fortran facet-rustc DESTINATION bin)
 install(TARGETS Facet DESTINATION lib)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/facet DESTINATION lib)
 install(DIRECTORY include/facet DESTINATION include)
 install(PROGRAMS tools/command/facet DESTINATION bin)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/facet DESTINATION share
@@ -16,7 +17,7 @@ install(FILES cmake/FacetConfig.cmake cmake/FacetOptimize.cmake
   ${PROJECT_BINARY_DIR}/FacetConfigVersion.cmake
   DESTINATION lib/cmake/Facet)
 
-foreach(Name facet-cc facet-c++ facet-fortran)
+foreach(Name facet-cc facet-c++ facet-fortran facet-rustc)
   install(FILES docs/facet-cc.1 DESTINATION share/man/man1 RENAME ${Name}.1)
 endforeach()
 install(FILES docs/facet.1 DESTINATION share/man/man1)

@@ -36,8 +36,11 @@ commands = {
     "%plugin": [plugin],
     "%bin": [bin_dir],
     "%build": [config.facet_build_dir],
+    "%source": [config.facet_source_dir],
     "%python": [config.python],
     "%libllvm": [os.path.join(config.llvm_library_dir, "libLLVM.so")],
     "%libisl": [config.isl_library.split(";")[0]],
 }
 config.substitutions += [(re.escape(name), shlex.join(words)) for name, words in commands.items()]
+
+config.available_features.add("fortran")

@@ -1,29 +1,30 @@
 // Turns a call of facet-cc into a call of clang:
 //   facet-cc --facet-parallel ARGS  =>  clang-22 PLUGIN OPTIONS ARGS RUNTIME
 // The compiler replaces this process, so its streams, signals and exit status
-// are the caller's.
+// are the caller's. Only where something must be added to its output does it
+// run as a child.
 
 #include "Driver.h"
 
+#include "Caches.h"
+#include "GnuFlags.h"
 #include "Invocation.h"
+#include "MakeRules.h"
+#include "MpiModule.h"
 #include "PluginOptions.h"
 #include "PollyFlags.h"
+#include "Process.h"
 #include "ResponseFiles.h"
+#include "SearchFolders.h"
 #include "Toolchain.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Errno.h"
 #include "llvm/Support/WithColor.h"
-
-#include <unistd.h>
 
 using namespace llvm;
 
 namespace facet {
-
-/// Identifies the plugin that was built with this program.
-extern const char PluginDigest[];
 
 namespace {
 
@@ -76,21 +77,37 @@ bool offersOpenMPRuntime(const Invocation &Call, const PluginOptions &Options,
          (FACET_HAVE_LIBGOMP && !Call.OtherTarget && !Tool.Overridden);
 }
 
-/// Returns only if the program could not be started.
-Error execute(const std::string &Program, Arguments Args) {
-  Args.insert(Args.begin(), Program);
-  std::vector<char *> Argv;
-  Argv.reserve(Args.size() + 1);
-  for (std::string &Arg : Args)
-    Argv.push_back(Arg.data());
-  Argv.push_back(nullptr);
-  execv(Program.c_str(), Argv.data());
-  std::string Reason = sys::StrError();
-  return createStringError("cannot run '" + Program + "' (" + Reason +
-                           "); reinstall it");
+/// Runs flang on a command line that may have been written for gfortran.
+Expected<int> runFortran(const Language &Lang, const std::string &Flang,
+                         Arguments Args, Invocation Call) {
+  if (is_contained(Call.CompilerArgs, "--print-search-dirs") ||
+      is_contained(Call.CompilerArgs, "-print-search-dirs"))
+    return printSearchFolders(Flang);
+
+  Arguments LostChecks = translateGnuFlags(Call);
+  if (!LostChecks.empty() && Call.mayCompile() &&
+      !is_contained(Call.CompilerArgs, "-w"))
+    WithColor::warning(errs(), Lang.Command)
+        << "flang lacks the checks of " << join(LostChecks, " ")
+        << ", so none is made\n";
+  if (Error Failure = provideMpiModule(Flang, Call))
+    return Failure;
+  std::optional<RuleRequest> Rules = takeRuleRequest(Call);
+
+  append_range(Args, Call.CompilerArgs);
+  Expected<Arguments> Fitted = fitCommandLine(std::move(Args));
+  if (!Fitted)
+    return Fitted.takeError();
+  if (!Rules)
+    return execute(Flang, std::move(*Fitted));
+  Expected<int> Status = runToEnd(Flang, *Fitted);
+  if (Status && *Status == 0)
+    if (Error Failure = writeMakeRules(Flang, Call, *Rules))
+      return Failure;
+  return Status;
 }
 
-Error run(const Language &Lang, const char *Argv0, const Arguments &Given) {
+Expected<int> run(const Language &Lang, const Arguments &Given) {
   Expected<Arguments> Expanded = expandResponseFiles(Given);
   if (!Expanded)
     return Expanded.takeError();
@@ -98,12 +115,12 @@ Error run(const Language &Lang, const char *Argv0, const Arguments &Given) {
   Invocation Call = readInvocation(*Expanded);
   if (is_contained(Call.FacetArgs, "--facet-help")) {
     printHelp(Lang);
-    return Error::success();
+    return 0;
   }
 
   PluginOptions Options;
   if (Arguments Ignored = translatePollyFlags(PollyFlags, Options);
-      !Ignored.empty() && Call.MayCompile &&
+      !Ignored.empty() && Call.mayCompile() &&
       !is_contained(Call.CompilerArgs, "-w"))
     WithColor::warning(errs(), Lang.Command)
         << "Facet runs in place of Polly, and ignores " << join(Ignored, " ")
@@ -114,7 +131,7 @@ Error run(const Language &Lang, const char *Argv0, const Arguments &Given) {
     if (Error Failure = Options.set(Arg))
       return Failure;
 
-  Expected<std::string> Plugin = findPlugin(Argv0);
+  Expected<std::string> Plugin = findPlugin();
   if (!Plugin)
     return Plugin.takeError();
   Expected<Compiler> Tool = findCompiler(Lang);
@@ -123,33 +140,36 @@ Error run(const Language &Lang, const char *Argv0, const Arguments &Given) {
   if (Call.BypassesDriver)
     return execute(Tool->Path, Given);
 
-  // A ccache beneath us knows nothing of the files that these read and write.
-  if (Options.isOn("import") || Options.isOn("export") || Options.isOn("dot"))
-    setenv("CCACHE_DISABLE", "1", /*overwrite=*/1);
+  if (Options.usesOtherFiles())
+    bypassCachesBeneath();
+  if (offersOpenMPRuntime(Call, Options, *Tool))
+    Call.CompilerArgs.emplace_back(
+        "-Wl,--push-state,--as-needed,-lgomp,--pop-state");
 
   // flang has no way to mark an argument as one that may go unused.
   Arguments Args;
-  if (!Lang.IsFlang || Call.MayCompile)
+  if (!Lang.IsFlang || Call.mayCompile())
     Args = pluginArguments(Lang, *Plugin, Call, Options);
-  append_range(Args, Call.CompilerArgs);
-  if (offersOpenMPRuntime(Call, Options, *Tool))
-    Args.emplace_back("-Wl,--push-state,--as-needed,-lgomp,--pop-state");
+  if (Lang.IsFlang)
+    return runFortran(Lang, Tool->Path, std::move(Args), std::move(Call));
 
+  addFortranRuntime(Call);
+  bool ForCache = Call.mayCompile() && isBehindCache();
+  if (ForCache)
+    append_range(Args, argumentsForCache(Call));
+  append_range(Args, Call.CompilerArgs);
   Expected<Arguments> Fitted = fitCommandLine(std::move(Args));
   if (!Fitted)
     return Fitted.takeError();
+  if (ForCache && Call.Preprocesses)
+    return preprocessForCache(Tool->Path, *Fitted, Call, *Plugin, Options);
   return execute(Tool->Path, std::move(*Fitted));
 }
 
 } // namespace
 
 int runCompiler(const Language &Lang, int Argc, char **Argv) {
-  if (Error Failure = run(Lang, Argv[0], Arguments(Argv + 1, Argv + Argc))) {
-    WithColor::error(errs(), Lang.Command)
-        << toString(std::move(Failure)) << '\n';
-    return 1;
-  }
-  return 0;
+  return exitStatus(Lang.Command, run(Lang, Arguments(Argv + 1, Argv + Argc)));
 }
 
 } // namespace facet

@@ -6,7 +6,7 @@
 namespace facet {
 
 /// Replaces this process with the language's compiler, with the plugin loaded.
-/// Returns an exit status only after --facet-help or an error.
+/// Returns an exit status only where it had more to do, or after an error.
 int runCompiler(const Language &Lang, int Argc, char **Argv);
 
 } // namespace facet

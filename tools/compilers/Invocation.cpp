@@ -28,8 +28,9 @@ bool takesValue(StringRef Option) {
       "-idirafter", "-imacros", "-include", "-include-pch", "-iprefix",
       "-iquote", "-isysroot", "-isystem", "-isystem-after", "-ivfsoverlay",
       "-iwithprefix", "-iwithprefixbefore", "-iwithsysroot", "-mllvm", "-mmlir",
-      "-module-dir", "-resource-dir", "-rpath", "-serialize-diagnostics",
-      "-target", "-working-directory", "--config", "--define-macro",
+      "-module", "-module-dir", "-resource-dir", "-rpath", "-serialize-diagnostics",
+      "-soname", "-target", "-version-script",
+      "-working-directory", "--config", "--define-macro",
       "--include", "--include-directory", "--language", "--output", "--param",
       "--serialize-diagnostics", "--std", "--sysroot"};
   // clang-format on
@@ -68,7 +69,8 @@ bool isHeader(StringRef File, StringRef Type) {
 bool isAssemblyOrBinary(StringRef File, StringRef Type) {
   if (Type != "none")
     return Type.starts_with("assembler");
-  return isOneOf(sys::path::extension(File), {".s", ".S", ".o", ".a", ".so"});
+  return isOneOf(sys::path::extension(File), {".s", ".S", ".o", ".a", ".so"}) ||
+         sys::path::filename(File).contains(".so.");
 }
 
 void noteOption(StringRef Option, Invocation &Call) {
@@ -78,6 +80,8 @@ void noteOption(StringRef Option, Invocation &Call) {
     Call.Freestanding = Option == "-ffreestanding";
   else if (Option == "-fopenmp" || Option.starts_with("-fopenmp="))
     Call.OpenMP = true;
+  else if (Option == "-E")
+    Call.Preprocesses = true;
   else if (Option == "-fno-openmp")
     Call.OpenMP = false;
   else if (selectsTarget(Option))
@@ -91,6 +95,25 @@ void noteOption(StringRef Option, Invocation &Call) {
 
 } // namespace
 
+std::vector<Argument> splitArguments(const Arguments &Args) {
+  std::vector<Argument> Split;
+  for (ArrayRef<std::string> Rest = Args; !Rest.empty();) {
+    size_t Words = Rest.size() > 1 && takesValue(Rest.front()) ? 2 : 1;
+    Split.push_back({Rest.take_front(Words)});
+    Rest = Rest.drop_front(Words);
+  }
+  return Split;
+}
+
+std::optional<StringRef> Argument::valueFor(StringRef Name) const {
+  StringRef Text = name();
+  if (!Text.consume_front(Name))
+    return std::nullopt;
+  if (Words.size() == 1)
+    return Text.empty() ? std::nullopt : std::optional(Text);
+  return Text.empty() ? std::optional<StringRef>(Words[1]) : std::nullopt;
+}
+
 Invocation readInvocation(const Arguments &Args) {
   Invocation Call;
   Call.BypassesDriver =
@@ -103,8 +126,9 @@ Invocation readInvocation(const Arguments &Args) {
     bool LooksLikeOption = Arg.starts_with("-") && Arg != "-";
     if (OnlyFiles || !LooksLikeOption) {
       HasLinkerInput |= !Arg.empty() && !isHeader(Arg, Type);
-      Call.MayCompile |= !isAssemblyOrBinary(Arg, Type);
       Call.CompilerArgs.push_back((LooksLikeOption ? "./" : "") + Arg.str());
+      if (!isAssemblyOrBinary(Arg, Type))
+        Call.Sources.push_back(Call.CompilerArgs.back());
       continue;
     }
     if (Arg == "--") { // Dropped, so that our libraries can come last.
@@ -131,6 +155,8 @@ Invocation readInvocation(const Arguments &Args) {
         Type = Args[I];
     }
   }
+  for (Argument Each : splitArguments(Call.CompilerArgs))
+    Call.Output = Each.valueFor("-o").value_or(Call.Output);
   Call.Links = HasLinkerInput && !StopsEarly;
   return Call;
 }

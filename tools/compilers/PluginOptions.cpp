@@ -148,6 +148,11 @@ bool PluginOptions::isOn(StringRef Name) const {
   return Found != Values.end() && Found->second.empty();
 }
 
+bool PluginOptions::usesOtherFiles() const {
+  return Values.contains("record") || isOn("import") || isOn("export") ||
+         isOn("dot");
+}
+
 Arguments PluginOptions::spellForPlugin() const {
   Arguments Args;
   for (const auto &[Name, Value] : Values)

@@ -18,6 +18,9 @@ public:
   /// Whether the command line turns this switch on.
   bool isOn(llvm::StringRef Name) const;
 
+  /// Whether the plugin reads or writes files of which a cache knows nothing.
+  bool usesOtherFiles() const;
+
   /// One -facet-NAME[=VALUE] for each option that was set.
   Arguments spellForPlugin() const;
 

@@ -6,12 +6,12 @@
 
 #include "Toolchain.h"
 
+#include "Process.h"
+
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FileUtilities.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
@@ -28,21 +28,7 @@ namespace {
 /// to us, this ends the recursion.
 constexpr const char *AskingVariable = "FACET_ASKING_VERSION";
 
-/// Far above the tens of milliseconds that an answer takes.
-constexpr unsigned SecondsToAnswer = 60;
-
 std::string majorVersion() { return std::to_string(LLVM_VERSION_MAJOR); }
-
-std::optional<std::string> findProgram(StringRef Name) {
-  // Without a PATH, look where execvp would.
-  SmallVector<StringRef> Folders;
-  if (!sys::Process::GetEnv("PATH"))
-    Folders = {"/bin", "/usr/bin"};
-  ErrorOr<std::string> Path = sys::findProgramByName(Name, Folders);
-  if (!Path || !sys::fs::can_execute(*Path))
-    return std::nullopt;
-  return *Path;
-}
 
 bool belongsToOurLLVM(StringRef Path, const Language &Lang) {
   SmallString<128> Real;
@@ -53,18 +39,8 @@ bool belongsToOurLLVM(StringRef Path, const Language &Lang) {
 
 /// The file whose existence says that this compiler, as it is now, has passed.
 std::optional<std::string> stampOf(StringRef Path, const Language &Lang) {
-  SmallString<128> Stamp;
-  sys::fs::file_status Status;
-  if (!sys::path::cache_directory(Stamp) || sys::fs::status(Path, Status))
-    return std::nullopt;
-  std::string Identity;
-  raw_string_ostream(Identity)
-      << Lang.Family << majorVersion() << ' ' << Path << ' '
-      << Status.getUniqueID().getFile() << ' ' << Status.getSize() << ' '
-      << Status.getLastModificationTime().time_since_epoch().count();
-  sys::path::append(Stamp, "facet",
-                    "compiler-" + utohexstr(xxh3_64bits(Identity)));
-  return std::string(Stamp);
+  return inUsersCache("compiler",
+                      Lang.Family + majorVersion() + identityOf(Path));
 }
 
 /// A stamp that can't be written only costs time.
@@ -74,26 +50,6 @@ void writeStamp(StringRef Stamp) {
   raw_fd_ostream Empty(Stamp, Ignored);
 }
 
-/// What the compiler prints for --version; nothing if it fails.
-Expected<std::string> askVersion(StringRef Path) {
-  SmallString<128> Answer;
-  if (std::error_code Reason =
-          sys::fs::createTemporaryFile("facet-version", "txt", Answer))
-    return createStringError("cannot make a temporary file (" +
-                             Reason.message() +
-                             "); set TMPDIR to a writable folder");
-  FileRemover Remover(Answer);
-
-  // The empty name is /dev/null. Our own input may be the source to compile.
-  std::optional<StringRef> Streams[] = {"", Answer.str(), ""};
-  setenv(AskingVariable, "1", /*overwrite=*/1);
-  int Status = sys::ExecuteAndWait(Path, {Path, "--version"}, std::nullopt,
-                                   Streams, SecondsToAnswer);
-  unsetenv(AskingVariable);
-  auto Text = MemoryBuffer::getFile(Answer);
-  return Status == 0 && Text ? (*Text)->getBuffer().str() : "";
-}
-
 Error checkVersion(const Compiler &Tool, const Language &Lang) {
   if (belongsToOurLLVM(Tool.Path, Lang))
     return Error::success();
@@ -101,10 +57,16 @@ Error checkVersion(const Compiler &Tool, const Language &Lang) {
   if (Stamp && sys::fs::exists(*Stamp))
     return Error::success();
 
-  Expected<std::string> Answer = askVersion(Tool.Path);
+  setenv(AskingVariable, "1", /*overwrite=*/1);
+  Expected<std::string> Answer = outputOf(Tool.Path, {"--version"});
+  unsetenv(AskingVariable);
   if (!Answer)
     return Answer.takeError();
-  StringRef Banner = StringRef(*Answer).split('\n').first.trim();
+  // A wrapper may print warnings of its own first.
+  SmallVector<StringRef> Lines(split(*Answer, '\n'));
+  auto *Named =
+      find_if(Lines, [](StringRef Line) { return Line.contains(" version "); });
+  StringRef Banner = (Named == Lines.end() ? Lines.front() : *Named).trim();
   if (Banner.contains(Lang.Family + (" version " + majorVersion()) + ".")) {
     if (Stamp)
       writeStamp(*Stamp);
@@ -120,6 +82,34 @@ Error checkVersion(const Compiler &Tool, const Language &Lang) {
 }
 
 } // namespace
+
+std::optional<std::string> findProgram(StringRef Name) {
+  // Without a PATH, look where execvp would.
+  SmallVector<StringRef> Folders;
+  if (!sys::Process::GetEnv("PATH"))
+    Folders = {"/bin", "/usr/bin"};
+  ErrorOr<std::string> Path = sys::findProgramByName(Name, Folders);
+  if (!Path || !sys::fs::can_execute(*Path))
+    return std::nullopt;
+  return *Path;
+}
+
+std::string identityOf(StringRef File) {
+  sys::fs::file_status Status;
+  if (sys::fs::status(File, Status))
+    return File.str();
+  return (File + " " + Twine(Status.getSize()) + " " +
+          Twine(Status.getLastModificationTime().time_since_epoch().count()))
+      .str();
+}
+
+std::optional<std::string> inUsersCache(StringRef Kind, StringRef Key) {
+  SmallString<128> Path;
+  if (!sys::path::cache_directory(Path))
+    return std::nullopt;
+  sys::path::append(Path, "facet", Kind + "-" + utohexstr(xxh3_64bits(Key)));
+  return std::string(Path);
+}
 
 std::string defaultCompilerName(const Language &Lang) {
   return Lang.Compiler + ("-" + majorVersion());
@@ -154,16 +144,24 @@ Expected<Compiler> findCompiler(const Language &Lang) {
   return Tool;
 }
 
-Expected<std::string> findPlugin(const char *Argv0) {
+std::string thisProgram() {
   static int InThisProgram;
-  std::string Self = sys::fs::getMainExecutable(Argv0, &InThisProgram);
-  SmallString<128> Plugin(sys::path::parent_path(sys::path::parent_path(Self)));
-  sys::path::append(Plugin, "lib", "Facet.so");
+  return sys::fs::getMainExecutable("", &InThisProgram);
+}
+
+std::string installedPath(StringRef Relative) {
+  std::string Self = thisProgram();
+  return (sys::path::parent_path(sys::path::parent_path(Self)) + "/" + Relative)
+      .str();
+}
+
+Expected<std::string> findPlugin() {
+  std::string Plugin = installedPath("lib/Facet.so");
   if (!sys::fs::is_regular_file(Plugin))
     return createStringError("the plugin '" + Plugin +
                              "' is missing; run scripts/build, and keep bin/ "
                              "and lib/ side by side");
-  return std::string(Plugin);
+  return Plugin;
 }
 
 } // namespace facet
