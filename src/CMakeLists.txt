@@ -4,8 +4,11 @@ add_library(FacetCore STATIC
   analysis/Dependences.cpp
   cost/Baseline.cpp
   cost/Cost.cpp
-  cost/Profile.cpp
+  cost/Features.cpp
+  cost/Payoff.cpp
+  cost/Sizes.cpp
   cost/Traffic.cpp
+  cost/Workload.cpp
   emit/Bounds.cpp
   model/Delinearise.cpp
   model/Model.cpp
@@ -23,19 +26,46 @@ add_library(FacetCore STATIC
   report/Listing.cpp
   report/Slices.cpp
   report/Summary.cpp
-  search/Choose.cpp
+  search/Bulk.cpp
   search/Given.cpp
-  search/Map.cpp
-  search/Moves.cpp
-  search/Nest.cpp
-  search/Schedule.cpp
-  search/Storage.cpp
+  search/Mappings.cpp
+  search/Recipe.cpp
+  search/Planner.cpp
+  search/Search.cpp
+  search/Temporaries.cpp
+  search/Threads.cpp
+  search/strategies/Accumulating.cpp
+  search/strategies/Blocks.cpp
+  search/strategies/Direct.cpp
+  search/strategies/Fusion.cpp
+  search/strategies/Packing.cpp
+  search/strategies/Panels.cpp
+  search/strategies/Pivot.cpp
+  search/strategies/RegisterTiles.cpp
+  search/strategies/Slants.cpp
+  search/strategies/Streaming.cpp
+  search/strategies/Strips.cpp
   support/Isl.cpp
   support/Poly.cpp
   support/Refusal.cpp
   target/Machine.cpp
+  transform/Apply.cpp
   transform/Bands.cpp
-  transform/Group.cpp
+  transform/Distribute.cpp
+  transform/Fuse.cpp
+  transform/Parallelise.cpp
+  transform/Permute.cpp
+  transform/Primitives.cpp
+  transform/Site.cpp
+  transform/Skew.cpp
+  transform/SplitIndexSet.cpp
+  transform/StageOperand.cpp
+  transform/StageRegisters.cpp
+  transform/StageTemporaries.cpp
+  transform/Tile.cpp
+  transform/UnrollAndJam.cpp
+  transform/Vectorise.cpp
+  transform/Version.cpp
   verify/Verify.cpp)
 target_link_libraries(FacetCore PUBLIC FacetSettings PkgConfig::ISL)
 

@@ -7,17 +7,16 @@
 
 namespace facet {
 
-std::vector<Profile> profileSource(const Model &M, const Dependences &D) {
-  Group All{&M, {}, D};
+std::vector<Features> featuresOfSource(const Model &M, const Dependences &D) {
+  Site All = rootOf(M, D);
   std::map<std::vector<unsigned>, std::vector<Part>> Bodies;
-  for (StmtId Id = 0; Id < M.Statements.size(); ++Id) {
-    const Statement &S = M.Statements[Id];
-    All.Parts.push_back({Id, S.Domain});
-    Bodies[{S.Order.begin(), S.Order.end() - 1}].push_back(All.Parts.back());
+  for (const Part &X : All.Parts) {
+    const Statement &S = All.statement(X);
+    Bodies[{S.Order.begin(), S.Order.end() - 1}].push_back(X);
   }
-  std::vector<Profile> Result;
+  std::vector<Features> Result;
   for (auto &Entry : Bodies) {
-    Group Body = All.only(std::move(Entry.second));
+    Workload Body{All.only(std::move(Entry.second))};
     const Statement &First = Body.statement(Body.Parts[0]);
     std::vector<BandAxis> Axes(First.depth());
     for (unsigned Depth = 0; Depth < Axes.size(); ++Depth)
@@ -28,16 +27,16 @@ std::vector<Profile> profileSource(const Model &M, const Dependences &D) {
         if (rankOf(E->Subscripts) >= First.depth())
           Body.Warm[E->Id] =
               std::max(Body.Warm[E->Id], commonDepth(M.Statements[Id], First));
-    Result.push_back(profileOf(Body, Axes));
+    Result.push_back(featuresOf(Body, Axes));
     Result.back().IsRagged = false;
     // The source keeps its scalars in registers.
-    for (Profile::Stream &S : Result.back().Streams)
+    for (Features::ReferenceGroup &S : Result.back().Groups)
       S.IsFleeting |= S.IsScratch;
   }
   return Result;
 }
 
-double sourceCycles(Profile P, const Machine &Hw) {
+double sourceCycles(Features P, const Machine &Hw) {
   Mapping How{.FirstInTile = P.Rank ? P.Rank - 1 : 0, .IsByLlvm = true};
   for (unsigned A = 0; A < P.Rank; ++A)
     How.Loops.push_back({A, 1});
@@ -46,15 +45,16 @@ double sourceCycles(Profile P, const Machine &Hw) {
     return Scalar;
 
   unsigned Last = P.Rank - 1;
-  bool Reorders = std::ranges::all_of(P.Nodes, [&](const Profile::Work &W) {
+  bool Reorders = std::ranges::all_of(P.Nodes, [&](const Features::Work &W) {
     if (W.IsRoot)
-      return !(W.Varies & bit(Last)) || P.Streams[*W.Stream].IsFleeting ||
-             std::ranges::none_of(P.Streams, [&](const Profile::Stream &S) {
-               return S.IsRead && S.Array == W.Node->Id;
-             });
+      return !(W.Varies & bit(Last)) || P.Groups[*W.Group].IsFleeting ||
+             std::ranges::none_of(P.Groups,
+                                  [&](const Features::ReferenceGroup &S) {
+                                    return S.IsRead && S.Array == W.Node->Id;
+                                  });
     return W.IsSteady || W.Node->Kind != Expr::Op || W.Node->MayReorder;
   });
-  bool HasCalls = std::ranges::any_of(P.Nodes, [](const Profile::Work &W) {
+  bool HasCalls = std::ranges::any_of(P.Nodes, [](const Features::Work &W) {
     return W.Node->SetsErrno ||
            (W.Node->Class >= OpClass::Call &&
             (W.Node->When || W.Node->Class == OpClass::Loop));

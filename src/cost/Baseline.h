@@ -6,10 +6,10 @@
 namespace facet {
 
 /// Each loop body of the source, in the source's own loops.
-std::vector<Profile> profileSource(const Model &M, const Dependences &D);
+std::vector<Features> featuresOfSource(const Model &M, const Dependences &D);
 
 /// The cycles that such a body takes without Facet, with LLVM's vectoriser.
-double sourceCycles(Profile Body, const Machine &Hw);
+double sourceCycles(Features Body, const Machine &Hw);
 
 } // namespace facet
 

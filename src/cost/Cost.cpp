@@ -35,8 +35,8 @@ struct Demand {
 
 class Estimator {
 public:
-  Estimator(const Profile &P, const Mapping &How, const Machine &Hw)
-      : P(P), How(How), Hw(Hw), IsPacked(P.Streams.size(), true) {
+  Estimator(const Features &P, const Mapping &How, const Machine &Hw)
+      : P(P), How(How), Hw(Hw), IsPacked(P.Groups.size(), true) {
     Lane = How.LaneAxis ? bit(*How.LaneAxis) : 0;
     Copy = How.CopyAxis ? bit(*How.CopyAxis) : 0;
     for (unsigned L = How.FirstInTile; L < How.Loops.size(); ++L)
@@ -46,9 +46,9 @@ public:
 
   double run(double Enough) {
     addNodes();
-    for (unsigned S = 0; S < P.Streams.size(); ++S)
-      if (!IsPacked[S] && !P.Streams[S].IsFleeting)
-        addStream(P.Streams[S]);
+    for (unsigned S = 0; S < P.Groups.size(); ++S)
+      if (!IsPacked[S] && !P.Groups[S].IsFleeting)
+        addGroup(P.Groups[S]);
     double Working = std::min(How.Vectors, How.Copies) + 1 + (Chains > 1);
     if (!How.IsByLlvm && How.Vectors * How.Copies > 1 &&
         Held + Working > Hw.VectorRegisters)
@@ -78,9 +78,9 @@ public:
   }
 
 private:
-  /// Whether the axis is known to have just the length that the profile gives.
+  /// Whether the axis is known to have just the length that the features give.
   bool isExact(unsigned A) const {
-    const Profile::Dimension &D = P.Axes[A];
+    const Features::Dimension &D = P.Axes[A];
     return D.IsRectangular && D.Size.IsBounded &&
            (!(P.Open & bit(A)) || D.Size.Count < P.WholeExtents[A]);
   }
@@ -112,7 +112,7 @@ private:
   void addNodes() {
     std::vector<bool> IsNeeded(P.Nodes.size());
     for (unsigned N = P.Nodes.size(); N-- > 0;) {
-      const Profile::Work &W = P.Nodes[N];
+      const Features::Work &W = P.Nodes[N];
       if (!IsNeeded[N] && !W.IsRoot)
         continue;
       if (std::ranges::count(How.Packs, N, &Mapping::Pack::Node)) {
@@ -122,17 +122,17 @@ private:
       }
       for (unsigned Operand : W.Operands)
         IsNeeded[Operand] = true;
-      if (W.Stream)
-        IsPacked[*W.Stream] = IsPacked[*W.Stream] && W.Node->IsNominal;
+      if (W.Group)
+        IsPacked[*W.Group] = IsPacked[*W.Group] && W.Node->IsNominal;
       else if (W.Node->Kind != Expr::Input)
         addOperation(W, W.IsSteady ? W.Varies : W.Varies | Looped | Copy,
                      W.IsSteady ? demandOf(W.Varies) : Each);
-      if (!(W.Varies & Looped) && W.IsSteady && !W.Stream)
+      if (!(W.Varies & Looped) && W.IsSteady && !W.Group)
         Passing += W.Node->Kind == Expr::Input;
     }
   }
 
-  void addOperation(const Profile::Work &W, AxisMask Varies, Demand &D) {
+  void addOperation(const Features::Work &W, AxisMask Varies, Demand &D) {
     double Count =
         instancesOf(Varies) * (W.Node->IsConditional ? shareTaken() : 1);
     double Lanes = Varies & Lane ? How.VectorLength : 1, Cycles = 0.3;
@@ -172,7 +172,7 @@ private:
   }
 
   /// The different cells, or vectors of them, that one iteration touches.
-  double cellsOf(const Profile::Stream &S, bool Written) const {
+  double cellsOf(const Features::ReferenceGroup &S, bool Written) const {
     double Vectors = S.Varies & Lane ? How.Vectors : 1;
     // A wavefront takes what it has stored from the neighbouring lanes.
     if (P.IsWavefront && S.IsWritten && (S.Varies & Copy))
@@ -191,7 +191,7 @@ private:
   }
 
   /// The different rows that the stream walks along at once.
-  double rowsOf(const Profile::Stream &S) const {
+  double rowsOf(const Features::ReferenceGroup &S) const {
     std::set<std::vector<int64_t>> Starts;
     for (std::vector<int64_t> Offset : S.Offsets)
       for (unsigned C = 0; C < How.Copies; ++C) {
@@ -204,7 +204,7 @@ private:
     return Starts.size();
   }
 
-  void addStream(const Profile::Stream &S) {
+  void addGroup(const Features::ReferenceGroup &S) {
     bool Stays = !(S.Varies & Looped) && !S.IsPredicated &&
                  !(Clashes && (S.IsWritten || isWritten(S.Array)));
     Demand &D = Stays ? Once : Each;
@@ -274,13 +274,14 @@ private:
   }
 
   bool isWritten(ArrayId A) const {
-    return std::ranges::any_of(P.Streams, [&](const Profile::Stream &S) {
-      return S.Array == A && S.IsWritten;
-    });
+    return std::ranges::any_of(P.Groups,
+                               [&](const Features::ReferenceGroup &S) {
+                                 return S.Array == A && S.IsWritten;
+                               });
   }
 
   /// The elements between lanes, if they are a few apart in one row, else 0.
-  int64_t shortStride(const Profile::Stream &S) const {
+  int64_t shortStride(const Features::ReferenceGroup &S) const {
     for (unsigned D = 0; D < S.Steps.size(); ++D)
       if (D != S.Row && S.Steps[D][*How.LaneAxis])
         return 0;
@@ -316,7 +317,7 @@ private:
       return (4.0 + P.Nodes.size() / 2.0) * How.lanes() *
              (How.lanes() + How.Copies + Width * Last / Height);
     }
-    const Profile::Dimension &D = P.Axes[*How.LaneAxis];
+    const Features::Dimension &D = P.Axes[*How.LaneAxis];
     if (isExact(*How.LaneAxis) && std::fmod(D.Size.Count, How.lanes()) == 0)
       return 0;
     double Masked = AllStores * (Hw.HasMaskedAccess ? Hw.MaskedStoreCycles
@@ -332,7 +333,7 @@ private:
   double packingCycles() const {
     double Sum = 0;
     for (const Mapping::Pack &Pack : How.Packs) {
-      const Profile::Work &W = P.Nodes[Pack.Node];
+      const Features::Work &W = P.Nodes[Pack.Node];
       std::vector<double> Inside = extentsInside(P, How, Pack.Scope);
       double Elements = 1;
       for (unsigned A = 0; A < P.Rank; ++A)
@@ -340,9 +341,9 @@ private:
           Elements *= Inside[A];
       unsigned Along = W.Varies & Lane ? *How.LaneAxis : How.Loops.back().Axis;
       double Cycles = 2.0 / How.VectorLength;
-      forEachOperand(Pack.Node, [&](const Profile::Work &Inner) {
-        const Profile::Stream *S =
-            Inner.Stream ? &P.Streams[*Inner.Stream] : nullptr;
+      forEachOperand(Pack.Node, [&](const Features::Work &Inner) {
+        const Features::ReferenceGroup *S =
+            Inner.Group ? &P.Groups[*Inner.Group] : nullptr;
         if (S && !S->isContiguous(Along))
           Cycles += !(W.Varies & Lane) && Copy && S->isContiguous(*How.CopyAxis)
                         ? 0.2
@@ -365,7 +366,7 @@ private:
       }
   }
 
-  const Profile &P;
+  const Features &P;
   const Mapping &How;
   const Machine &Hw;
   AxisMask Lane = 0, Copy = 0, Looped = 0;
@@ -384,24 +385,50 @@ private:
 
 } // namespace
 
-unsigned vectorLengthOf(const Profile &P, unsigned Lane, const Machine &Hw) {
+unsigned vectorLengthOf(const Features &P, unsigned Lane, const Machine &Hw) {
   unsigned Widest = 8;
-  for (const Profile::Work &W : P.Nodes)
+  for (const Features::Work &W : P.Nodes)
     // Counters are narrowed as soon as they are used.
     if ((W.Varies & bit(Lane)) && W.HasCell)
       Widest = std::max(Widest, W.Node->Type.Bits);
   return std::max(Hw.VectorBits / std::bit_ceil(Widest), 1U);
 }
 
-unsigned transposedRun(unsigned Bytes, unsigned VectorLength) {
-  return std::min(16 / Bytes, VectorLength);
+int pullOf(const Features &P, unsigned A) {
+  int Sum = 0;
+  for (const Features::ReferenceGroup &S : P.Groups) {
+    if (S.IsScratch)
+      continue;
+    // The nearer a subscript is to the last, the shorter its stride.
+    for (unsigned D = 0; D < S.Steps.size(); ++D)
+      if (S.Steps[D][A])
+        Sum -= S.Steps.size() - 1 - D;
+    Sum += S.isContiguous(A) ? 4 + S.IsWritten : 0;
+  }
+  return Sum;
 }
 
-std::vector<double> extentsInside(const Profile &P, const Mapping &How,
+bool isNearPeak(const Features &P, const Mapping &How) {
+  auto Serial =
+      std::count_if(P.Axes.begin(), P.Axes.begin() + P.Rank,
+                    [](const Features::Dimension &D) { return !D.IsParallel; });
+  if (Serial == 0 || (Serial == 1 && (How.LaneAxis || P.Rank == 1)))
+    return true;
+  return How.LaneAxis &&
+         std::ranges::all_of(P.Groups,
+                             [&](const Features::ReferenceGroup &S) {
+                               return !S.IsWritten ||
+                                      S.isContiguous(*How.LaneAxis);
+                             }) &&
+         std::ranges::all_of(
+             P.Nodes, [](const Features::Work &W) { return W.Part == 0; });
+}
+
+std::vector<double> extentsInside(const Features &P, const Mapping &How,
                                   unsigned First) {
   std::vector<double> Inside;
   Inside.reserve(P.Axes.size());
-  for (const Profile::Dimension &D : P.Axes)
+  for (const Features::Dimension &D : P.Axes)
     Inside.push_back(D.Size.Count);
   for (unsigned L = 0; L < First; ++L) {
     double &Count = Inside[How.Loops[L].Axis];
@@ -410,7 +437,7 @@ std::vector<double> extentsInside(const Profile &P, const Mapping &How,
   return Inside;
 }
 
-double cyclesOf(const Profile &P, const Mapping &How, const Machine &Hw,
+double cyclesOf(const Features &P, const Mapping &How, const Machine &Hw,
                 double Enough) {
   return Estimator(P, How, Hw).run(Enough);
 }

@@ -21,7 +21,7 @@ struct Footprint {
   double Runs = 0, Lines = 0;
 };
 
-Footprint footprintOf(const Profile::Stream &S,
+Footprint footprintOf(const Features::ReferenceGroup &S,
                       const std::vector<double> &Extents,
                       const std::vector<double> &Whole) {
   // A whole row runs on into the next.
@@ -53,13 +53,13 @@ Footprint footprintOf(const Profile::Stream &S,
 
 } // namespace
 
-double trafficCycles(const Profile &P, const Mapping &How,
+double trafficCycles(const Features &P, const Mapping &How,
                      const std::vector<bool> &IsPacked, const Machine &Hw) {
   // Level n is the inside of the first n loops, the enclosing ones included.
   std::vector<std::vector<double>> Extents{P.WholeExtents};
   std::vector<double> Runs{1};
   for (const auto *Loops : {&P.Outer, &How.Loops})
-    for (const Profile::Stride &L : *Loops) {
+    for (const Features::Stride &L : *Loops) {
       std::vector<double> Inside = Extents.back();
       Inside[L.Axis] = std::min<double>(Inside[L.Axis], L.Size);
       Runs.push_back(Runs.back() * Extents.back()[L.Axis] / Inside[L.Axis]);
@@ -74,7 +74,7 @@ double trafficCycles(const Profile &P, const Mapping &How,
   auto ScopeOf = [&](const Mapping::Pack &Pack) {
     return P.Outer.size() + Pack.Scope;
   };
-  auto FillLevel = [&](const Profile::Stream &S) {
+  auto FillLevel = [&](const Features::ReferenceGroup &S) {
     size_t Level = 0;
     for (const Mapping::Pack &Pack : How.Packs)
       if (!(S.Varies & ~P.Nodes[Pack.Node].Varies))
@@ -82,7 +82,7 @@ double trafficCycles(const Profile &P, const Mapping &How,
     return Level;
   };
   auto BufferLines = [&](const Mapping::Pack &Pack, size_t Level) {
-    const Profile::Work &W = P.Nodes[Pack.Node];
+    const Features::Work &W = P.Nodes[Pack.Node];
     double Bytes = W.Node->Type.bytes();
     for (unsigned A = 0; A < P.Rank; ++A)
       if (W.Varies & bit(A))
@@ -92,12 +92,12 @@ double trafficCycles(const Profile &P, const Mapping &How,
   std::vector<std::vector<Footprint>> Prints(Extents.size());
   std::vector<double> Totals(Extents.size());
   for (size_t Level = 0; Level < Extents.size(); ++Level) {
-    for (unsigned S = 0; S < P.Streams.size(); ++S) {
+    for (unsigned S = 0; S < P.Groups.size(); ++S) {
       Prints[Level].push_back(
-          P.Streams[S].IsFleeting
+          P.Groups[S].IsFleeting
               ? Footprint()
-              : footprintOf(P.Streams[S], Extents[Level], P.WholeExtents));
-      if (!IsPacked[S] || Level <= FillLevel(P.Streams[S]))
+              : footprintOf(P.Groups[S], Extents[Level], P.WholeExtents));
+      if (!IsPacked[S] || Level <= FillLevel(P.Groups[S]))
         Totals[Level] += Prints[Level].back().Lines;
     }
     for (const Mapping::Pack &Pack : How.Packs)
@@ -119,10 +119,10 @@ double trafficCycles(const Profile &P, const Mapping &How,
     if (Fits >= Extents.size())
       break;
     double Followed = 0;
-    for (unsigned S = 0; S < P.Streams.size(); ++S)
+    for (unsigned S = 0; S < P.Groups.size(); ++S)
       Followed += IsPacked[S] ? 0 : Prints[Fits][S].Runs;
-    for (unsigned S = 0; S < P.Streams.size(); ++S) {
-      const Profile::Stream &Stream = P.Streams[S];
+    for (unsigned S = 0; S < P.Groups.size(); ++S) {
+      const Features::ReferenceGroup &Stream = P.Groups[S];
       size_t Level = Fits - 1;
       if (IsPacked[S])
         Level = std::min(Level, FillLevel(Stream));

@@ -2,7 +2,7 @@
 // between them. Each scalar is mapped onto a cell, reloaded or recomputed if
 // that is possible. Otherwise it is expanded: it gets a cell for each iteration
 // of the loops that do not carry it. Its storage shrinks again once the
-// schedule is known (search/Storage.cpp).
+// schedule is known (transform/StageTemporaries.cpp).
 
 #include "normalise/Normalise.h"
 

@@ -1,5 +1,7 @@
 #include "plan/Plan.h"
 
+#include <algorithm>
+
 namespace facet {
 namespace {
 
@@ -65,6 +67,14 @@ std::optional<unsigned> depthOf(const Poly &Position) {
   return Counters.empty() ? std::nullopt : std::optional(Counters.back().Index);
 }
 
+std::vector<Part> partsOf(const Model &M) {
+  std::vector<Part> Parts;
+  Parts.reserve(M.Statements.size());
+  for (StmtId Id = 0; Id < M.Statements.size(); ++Id)
+    Parts.push_back({Id, M.Statements[Id].Domain});
+  return Parts;
+}
+
 Part Loop::enter(const Part &P) const {
   return {P.Stmt, between(P.Domain, first(), Position.at(P.Stmt), last())};
 }
@@ -87,6 +97,10 @@ isl::set RegisterTile::atLaneAndCopy(const Part &InIteration) const {
           between(Point, Here, (*Along)->Position.at(InIteration.Stmt), Here);
     }
   return Point;
+}
+
+unsigned transposedRun(unsigned Bytes, unsigned VectorLength) {
+  return std::min(16 / Bytes, VectorLength);
 }
 
 std::string toString(const Plan &P) {

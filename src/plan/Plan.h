@@ -1,52 +1,16 @@
-// The plan is the emitter's only input: a tree of loops with register tiles for
-// leaves. The variables of the enclosing loops are isl parameters, so a tile is
+// The schedule tree. It starts as one open leaf, which runs its instances in
+// the source's order, and the primitives in transform/ grow it. A finished tree
+// has register tiles for leaves, and is the emitter's only input.
+//
+// The variables of the enclosing loops are isl parameters, so a tile is
 // "v <= position < v + 64" and no set needs a division.
 
 #ifndef FACET_PLAN_PLAN_H
 #define FACET_PLAN_PLAN_H
 
-#include "model/Model.h"
+#include "plan/Step.h"
 
 namespace facet {
-
-/// Some of a statement's instances.
-struct Part {
-  StmtId Stmt;
-  isl::set Domain;
-};
-
-/// A schedule dimension: each statement's position along it.
-using Axis = std::map<StmtId, Poly>;
-
-/// The source loop that a position mostly follows.
-std::optional<unsigned> depthOf(const Poly &Position);
-
-/// Runs the instances in the order of their position, Step positions at a time.
-struct Loop {
-  Axis Position;
-  Symbol Var;
-  int64_t Step = 1;
-  /// If set, Var counts whole steps from here. Otherwise it is a position.
-  std::optional<Poly> Anchor;
-  /// If set, the iterations run on several threads. Each covers the positions
-  /// from Var to this variable: a multiple of Step, chosen at run time.
-  std::optional<Symbol> Last;
-  /// For threads: the most positions that one iteration should cover, or 0.
-  int64_t LongestShare = 0;
-  /// If set, the iterations run on several threads, each a step behind the one
-  /// before it along the next loop.
-  bool IsPipelined = false;
-  /// For reports: whether the position leans on an outer loop, to be legal.
-  bool IsSkewed = false;
-
-  bool isOnThreads() const { return Last || IsPipelined; }
-  /// The first position of the current iteration.
-  Poly first() const { return Anchor ? *Anchor + Poly(Var) * Step : Var; }
-  Poly last() const { return Last ? Poly(*Last) : first() + (Step - 1); }
-  /// The instances of the current iteration.
-  Part enter(const Part &P) const;
-  std::vector<Part> enter(const std::vector<Part> &Parts) const;
-};
 
 /// Runs its statements at several points at once: along one axis in the lanes
 /// of vectors, and along another as copies of the code.
@@ -83,6 +47,10 @@ struct RegisterTile {
   isl::set atLaneAndCopy(const Part &InIteration) const;
 };
 
+/// How many elements of a vector share a 128-bit half, and so transpose at
+/// once.
+unsigned transposedRun(unsigned Bytes, unsigned VectorLength);
+
 /// Storage for a scratch array, whose contents last while one node runs.
 struct Buffer {
   struct Dimension {
@@ -99,18 +67,17 @@ struct Buffer {
   std::vector<Dimension> Layout;
 };
 
-/// A guess at the cycles that a node takes, for tests at run time.
+/// A measure of a node's work, for tests at run time.
 struct WorkEstimate {
   /// The product of the extents of these positions counts the main instances.
   Part Main;
   std::vector<Poly> Positions;
-  double CyclesEach = 0;
   /// The count from which the node, or its threads, are worth starting.
   int64_t LeastInstances = 0;
 };
 
 struct Node {
-  enum Kinds { Sequence, Repeat, Tile };
+  enum Kinds { Sequence, Repeat, Tile, Open };
   Kinds Kind = Sequence;
   /// The instances that one run of the node covers, not counting the fills.
   std::vector<Part> Parts;
@@ -138,6 +105,8 @@ struct Plan {
   /// The statements before this one are the source's.
   StmtId FirstFill = 0;
   Node Root;
+  /// What made the tree from the source's order.
+  std::vector<PlanStep> Steps;
   /// Temporaries that live within one iteration of a tile, and need no memory.
   std::set<ArrayId> InRegisters;
   /// The fast version pays only where one of these is met, if there are any.

@@ -6,7 +6,7 @@
 #include "detect/Specialise.h"
 #include "normalise/Normalise.h"
 #include "report/Wording.h"
-#include "search/Map.h"
+#include "search/Planner.h"
 #include "verify/Verify.h"
 
 #include "llvm/IR/Verifier.h"
@@ -32,18 +32,14 @@ Plan plan(Work &W, isl::ctx Isl) {
     throw Refusal{Why::NoGain};
   M = normalise(std::move(M));
   W.D = findDependences(M);
-  std::vector<Profile> Source = profileSource(M, W.D);
+  std::vector<Features> Source = featuresOfSource(M, W.D);
   if (splitBorders(M))
     W.D = findDependences(M);
-  Variables Vars;
-  Schedule S = chooseSchedule(M, W.D, W.Hw, W.Opts, Vars);
-  if (IsRun && !fusesNests(M, S))
-    throw Refusal{Why::NoGain};
-  return mapToMachine(M, Source, S, W.Hw, W.Opts, Vars);
+  return bestPlan(M, W.D, Source, W.Hw, W.Opts, IsRun);
 }
 
-Plan planFromTimes(Work &, const Model &M, const Times &When) {
-  return planAsGiven(M, When);
+Plan planFromTimes(Work &W, const Model &M, const Times &When) {
+  return planAsGiven(M, When, W.Hw, W.Opts);
 }
 
 FastVersion generate(Work &W, const Plan &P) {

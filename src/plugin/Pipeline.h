@@ -3,7 +3,7 @@
 
 #include "analysis/Dependences.h"
 #include "emit/Emit.h"
-#include "report/Vocabulary.h"
+#include "model/Vocabulary.h"
 #include "search/Given.h"
 
 namespace facet {

@@ -1,8 +1,8 @@
 #ifndef FACET_REPORT_LISTING_H
 #define FACET_REPORT_LISTING_H
 
+#include "model/Vocabulary.h"
 #include "plan/Plan.h"
-#include "report/Vocabulary.h"
 
 namespace facet {
 

@@ -2,8 +2,8 @@
 #define FACET_REPORT_SLICES_H
 
 #include "analysis/Dependences.h"
+#include "model/Vocabulary.h"
 #include "plan/Plan.h"
-#include "report/Vocabulary.h"
 
 namespace facet {
 

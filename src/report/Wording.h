@@ -2,7 +2,7 @@
 #define FACET_REPORT_WORDING_H
 
 #include "lift/Lift.h"
-#include "report/Vocabulary.h"
+#include "model/Vocabulary.h"
 
 namespace facet {
 

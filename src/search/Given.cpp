@@ -9,7 +9,9 @@
 
 #include "search/Given.h"
 
-#include "search/Lower.h"
+#include "search/Mappings.h"
+#include "search/Threads.h"
+#include "transform/Apply.h"
 
 #include <algorithm>
 
@@ -44,88 +46,67 @@ std::vector<Poly> widen(Statement &S, StmtId Id, isl::map Time) {
   return Positions;
 }
 
-bool isOnePoint(const Node &N) {
-  return N.Kind == Node::Tile && N.Registers.Loops.empty();
-}
-
-/// An innermost loop belongs in its tile, where LLVM may vectorise it.
-Node repeat(const std::vector<Part> &Parts, const Loop &L, Node Inside) {
-  Node N{Node::Repeat, Parts};
-  std::vector<Node> Points =
-      Inside.Kind == Node::Sequence ? Inside.Children : std::vector{Inside};
-  if (!std::ranges::all_of(Points, isOnePoint)) {
-    N.Loop = L;
-    N.Children.push_back(std::move(Inside));
-    return N;
-  }
-  Node Tile{Node::Tile};
-  Tile.Registers.Loops = {L};
-  for (const Node &Point : Points) {
-    Tile.Parts.push_back(
-        *std::ranges::find(Parts, Point.Parts[0].Stmt, &Part::Stmt));
-    Tile.Registers.Body.push_back(Point.Registers.Body[0]);
-  }
-  N.Kind = Node::Sequence;
-  N.Children.push_back(std::move(Tile));
-  return N;
-}
-
 class Planner {
 public:
-  Planner(Model &M, const Times &When) : M(M) {
-    for (StmtId Id = 0; Id < M.Statements.size(); ++Id) {
-      Statement &S = M.Statements[Id];
-      Positions.push_back(widen(S, Id, When[Id].intersect_domain(S.Domain)));
-    }
-  }
+  Planner(std::vector<std::vector<Poly>> Positions, const Machine &Hw,
+          const Options &Opts, Variables &Vars)
+      : Positions(std::move(Positions)), Hw(Hw), Opts(Opts), Vars(Vars) {}
 
-  Node plan(const std::vector<Part> &Parts, unsigned D,
-            std::vector<Loop> Outer) {
-    bool IsPast = D >= Positions[0].size();
-    if (IsPast && Parts.size() == 1)
-      return instance(Parts[0], Outer);
-    if (!IsPast && std::ranges::any_of(Parts, [&](const Part &X) {
-          return !Positions[X.Stmt][D].isConstant();
-        })) {
-      Loop L{.Var = Vars.fresh()};
-      for (const Part &X : Parts)
-        L.Position[X.Stmt] = Positions[X.Stmt][D];
-      Outer.push_back(L);
-      return repeat(Parts, L, plan(L.enter(Parts), D + 1, Outer));
+  /// The steps for the dimensions of time from D on.
+  Candidate plan(const Workload &G, unsigned D) {
+    if (D == Positions[0].size())
+      return {};
+    Axis Along;
+    std::map<int64_t, std::vector<StmtId>> Groups;
+    for (const Part &X : G.Parts)
+      Groups[(Along[X.Stmt] = Positions[X.Stmt][D]).constant()].push_back(
+          X.Stmt);
+    bool IsLoop = !std::ranges::all_of(
+        Along, [](const auto &Entry) { return Entry.second.isConstant(); });
+    if (!IsLoop && Groups.size() == 1)
+      return plan(G, D + 1);
+
+    Recipe R(G);
+    std::vector<BandAxis> Band;
+    std::optional<Candidate> C;
+    if (IsLoop) {
+      Band = {{Along, G.isParallel(Along)}};
+      C = innermost(G, Band, D);
+      R.loop(Along, 1, Vars);
+    } else {
+      step::Distribute Apart;
+      for (auto &Entry : Groups)
+        Apart.Groups.push_back(std::move(Entry.second));
+      R.then(Apart);
     }
-    std::map<int64_t, std::vector<Part>> Groups;
-    for (const Part &X : Parts)
-      Groups[IsPast ? X.Stmt : Positions[X.Stmt][D].constant()].push_back(X);
-    if (Groups.size() == 1)
-      return plan(Parts, D + 1, Outer);
-    Node N{Node::Sequence, Parts};
-    for (const auto &Group : Groups)
-      N.Children.push_back(plan(Group.second, D + 1, Outer));
-    return N;
+    if (!C) {
+      C.emplace(Candidate{R.Steps});
+      for (const auto &[At, Inner] : R.Open)
+        C->add(At, plan(Inner, D + 1));
+    }
+    if (!C->Cost.Nests.empty())
+      shareOut(*C, G, Band, Opts, Vars);
+    return std::move(*C);
   }
 
 private:
-  /// Where the times do not name one instance, the counters run too.
-  Node instance(const Part &X, std::vector<Loop> Outer, unsigned Next = 0) {
-    const Statement &S = M.Statements[X.Stmt];
-    std::vector<Poly> Rows, Values;
-    for (const Loop &L : Outer) {
-      Rows.push_back(L.Position.at(X.Stmt));
-      Values.emplace_back(L.Var);
-    }
-    if (auto Counters = solveCounters(Rows, Values, S.depth())) {
-      Node N{Node::Tile, {X}};
-      N.Registers.Body = {{S.Target, S.Value, *Counters}};
-      return N;
-    }
-    Loop L{{{X.Stmt, counter(Next)}}, Vars.fresh()};
-    Outer.insert(Outer.begin(), L);
-    return repeat({X}, L, instance(L.enter(X), Outer, Next + 1));
+  /// If this is the last loop, the cost model picks its lanes and copies.
+  std::optional<Candidate>
+  innermost(const Workload &G, const std::vector<BandAxis> &Band, unsigned D) {
+    for (const Part &X : G.Parts)
+      if (G.rank(X) != 1 ||
+          !std::all_of(Positions[X.Stmt].begin() + D + 1,
+                       Positions[X.Stmt].end(), std::mem_fn(&Poly::isConstant)))
+        return std::nullopt;
+    if (std::optional<std::vector<BandAxis>> Axes = completeNest(G, Band))
+      return mapNest(G, *Axes, Hw, Opts, Vars);
+    return std::nullopt;
   }
 
-  Model &M;
   std::vector<std::vector<Poly>> Positions;
-  Variables Vars;
+  const Machine &Hw;
+  const Options &Opts;
+  Variables &Vars;
 };
 
 } // namespace
@@ -147,17 +128,18 @@ Times sourceTimes(const Model &M) {
   return When;
 }
 
-Plan planAsGiven(Model M, const Times &When) {
-  StmtId Count = M.Statements.size();
-  Plan P{std::move(M), Count};
-  Planner Loops(P.M, When);
-  std::vector<Part> All;
-  All.reserve(Count);
-  for (StmtId Id = 0; Id < Count; ++Id)
-    All.push_back({Id, P.M.Statements[Id].Domain});
-  P.Root = Loops.plan(All, 0, {});
-  placeTemporaries(P);
-  return P;
+Plan planAsGiven(Model M, const Times &When, const Machine &Hw,
+                 const Options &Opts) {
+  std::vector<std::vector<Poly>> Positions;
+  for (StmtId Id = 0; Id < M.Statements.size(); ++Id) {
+    Statement &S = M.Statements[Id];
+    Positions.push_back(widen(S, Id, When[Id].intersect_domain(S.Domain)));
+  }
+  Dependences D = findDependences(M);
+  Variables Vars;
+  Candidate Given =
+      Planner(std::move(Positions), Hw, Opts, Vars).plan({rootOf(M, D)}, 0);
+  return applySteps(std::move(M), std::move(D), std::move(Given.Steps), Vars);
 }
 
 } // namespace facet

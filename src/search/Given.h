@@ -2,6 +2,7 @@
 #define FACET_SEARCH_GIVEN_H
 
 #include "plan/Plan.h"
+#include "target/Machine.h"
 
 namespace facet {
 
@@ -11,8 +12,10 @@ using Times = std::vector<isl::map>;
 /// The source's order, less the dimensions that never change.
 Times sourceTimes(const Model &M);
 
-/// A plan that runs the instances one by one, in the order of their times.
-Plan planAsGiven(Model M, const Times &When);
+/// A plan whose loops are those of the times. An innermost loop may get lanes
+/// and copies, and a parallel one threads.
+Plan planAsGiven(Model M, const Times &When, const Machine &Hw,
+                 const Options &Opts);
 
 } // namespace facet
 

@@ -101,7 +101,7 @@ std::vector<Poly> sharedSubscripts(const Model &M, const Statement &S,
   return Result;
 }
 
-std::optional<Poly> place(const Group &G, const Part &P, const Axis &Settled) {
+std::optional<Poly> place(const Site &G, const Part &P, const Axis &Settled) {
   std::vector<Link> Links;
   const Dependence *Self = nullptr;
   for (const Dependence &D : G.Edges)
@@ -143,8 +143,8 @@ std::optional<Poly> place(const Group &G, const Part &P, const Axis &Settled) {
   return Best ? std::optional(Best->Position) : std::nullopt;
 }
 
-/// Spreads a position of the lead to the whole group.
-std::optional<Axis> spread(const Group &G, StmtId Lead, const Poly &Seed) {
+/// Spreads a position of the lead to the whole site.
+std::optional<Axis> spread(const Site &G, StmtId Lead, const Poly &Seed) {
   for (const Dependence &D : G.Edges)
     if (D.From == Lead && D.To == Lead &&
         !distanceOf(D.Pairs, Seed, Seed).isForward())
@@ -169,7 +169,7 @@ std::optional<Axis> spread(const Group &G, StmtId Lead, const Poly &Seed) {
 }
 
 /// The positions that S has already: the fixed ones, then the axes'.
-std::vector<Poly> rowsOf(const Group &G, StmtId S,
+std::vector<Poly> rowsOf(const Site &G, StmtId S,
                          const std::vector<BandAxis> &Axes) {
   std::vector<Poly> Rows = G.fixedPositions(S);
   for (const BandAxis &A : Axes)
@@ -183,8 +183,8 @@ bool addsRank(std::vector<Poly> Rows, const Poly &Position) {
   return rankOf(Rows) > Before;
 }
 
-/// Appends the axes that are valid for the group and independent of Axes.
-void extend(const Group &G, std::vector<BandAxis> &Axes, unsigned Level) {
+/// Appends the axes that are valid for the site and independent of Axes.
+void extend(const Site &G, std::vector<BandAxis> &Axes, unsigned Level) {
   const Part &Lead = G.lead();
   std::vector<Poly> Seeds = naturalPositions(*G.M, G.statement(Lead));
   bool IsReindexed = !Seeds.empty() && Seeds[0] != Poly(counter(0));
@@ -200,7 +200,7 @@ void extend(const Group &G, std::vector<BandAxis> &Axes, unsigned Level) {
 }
 
 /// Whether the statements' domains coincide, seen along the axes.
-bool areAligned(const Group &G, const std::vector<BandAxis> &Axes) {
+bool areAligned(const Site &G, const std::vector<BandAxis> &Axes) {
   auto Image = [&](const Part &P) {
     std::vector<Poly> Positions;
     Positions.reserve(Axes.size());
@@ -286,7 +286,7 @@ std::vector<Poly> naturalPositions(const Model &M, const Statement &S) {
   return Positions;
 }
 
-std::vector<BandAxis> findBand(const Group &G) {
+std::vector<BandAxis> findBand(const Site &G) {
   std::vector<BandAxis> Band;
   extend(G, Band, 0);
   // A parallel axis may run either way: follow the lead's stores upwards.
@@ -303,7 +303,7 @@ std::vector<BandAxis> findBand(const Group &G) {
   return Band;
 }
 
-std::vector<BandAxis> skewBand(const Group &G, std::vector<BandAxis> Band) {
+std::vector<BandAxis> skewBand(const Site &G, std::vector<BandAxis> Band) {
   auto Serial = std::ranges::find(Band, false, &BandAxis::IsParallel);
   if (Serial == Band.end())
     return Band;
@@ -325,8 +325,8 @@ std::vector<BandAxis> skewBand(const Group &G, std::vector<BandAxis> Band) {
   return Band;
 }
 
-std::vector<BandAxis> wavefrontOf(const Group &G, std::vector<BandAxis> Band) {
-  Group Front = G;
+std::vector<BandAxis> wavefrontOf(const Site &G, std::vector<BandAxis> Band) {
+  Site Front = G;
   Front.fix(Band[1].Position);
   // Both axes go forwards, so their sum stands still only if both do.
   if (!Front.isParallel(Band[0].Position))
@@ -336,13 +336,13 @@ std::vector<BandAxis> wavefrontOf(const Group &G, std::vector<BandAxis> Band) {
   return Band;
 }
 
-std::optional<std::vector<BandAxis>> completeNest(const Group &G,
+std::optional<std::vector<BandAxis>> completeNest(const Site &G,
                                                   std::vector<BandAxis> Axes) {
   unsigned Rank = G.rank(G.lead());
   if (std::ranges::any_of(G.Parts,
                           [&](const Part &P) { return G.rank(P) != Rank; }))
     return std::nullopt;
-  Group Rest = G;
+  Site Rest = G;
   for (unsigned Level = 1, Done = 0;; ++Level) {
     for (; Done < Axes.size(); ++Done)
       if (!Axes[Done].IsParallel)

@@ -1,11 +1,11 @@
 #ifndef FACET_TRANSFORM_BANDS_H
 #define FACET_TRANSFORM_BANDS_H
 
-#include "transform/Group.h"
+#include "transform/Site.h"
 
 namespace facet {
 
-/// An axis along which no dependence of a group goes backwards.
+/// An axis along which no dependence of a site goes backwards.
 struct BandAxis {
   Axis Position;
   bool IsParallel = false;
@@ -21,17 +21,17 @@ std::vector<Poly> naturalPositions(const Model &M, const Statement &S);
 
 /// Independent axes, which may therefore be tiled and run in any order. They
 /// follow the lead's natural positions, and are not skewed.
-std::vector<BandAxis> findBand(const Group &G);
+std::vector<BandAxis> findBand(const Site &G);
 
 /// The band, and the further axes that skewing along its first one adds.
-std::vector<BandAxis> skewBand(const Group &G, std::vector<BandAxis> Band);
+std::vector<BandAxis> skewBand(const Site &G, std::vector<BandAxis> Band);
 
 /// For a band of two serial axes: the same with its second slanted, so that no
 /// dependence lies across it.
-std::vector<BandAxis> wavefrontOf(const Group &G, std::vector<BandAxis> Band);
+std::vector<BandAxis> wavefrontOf(const Site &G, std::vector<BandAxis> Band);
 
-/// Axes that make the group one perfect nest, starting with Band, if any do.
-std::optional<std::vector<BandAxis>> completeNest(const Group &G,
+/// Axes that make the site one perfect nest, starting with Band, if any do.
+std::optional<std::vector<BandAxis>> completeNest(const Site &G,
                                                   std::vector<BandAxis> Band);
 
 } // namespace facet

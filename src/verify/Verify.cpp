@@ -5,13 +5,15 @@
 //
 // Buffers change where values live, so a pair that conflicts on a temporary
 // must stay within one lifetime of its buffer, and nothing may overwrite what a
-// fill has copied while the copy is in use.
+// fill has copied while the copy is in use. A fill must compute just what its
+// readers would have, and give each value a slot of its own.
 
 #include "verify/Verify.h"
 
 #include "support/Refusal.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace facet {
 namespace {
@@ -27,6 +29,38 @@ using Conflicts = std::vector<Conflict>;
 void require(bool Holds, const char *Fault) {
   if (!Holds)
     throw Refusal{Why::Bug, Fault};
+}
+
+/// The emitter goes by an access's subscripts, and the checks by its cells. A
+/// subscript that is not affine says nothing of the cells.
+void checkCells(const Model &M, const Statement &S, const Expr &E) {
+  constexpr const char *Fault = "an access's cells differ from its subscripts";
+  const Array &A = M.Arrays[E.Id];
+  require(E.Cells.range_tuple_dim() == E.Subscripts.size() &&
+              E.Cells.range_tuple_id().name() == arrayName(E.Id),
+          Fault);
+  std::vector<Poly> Named, Dimensions;
+  for (unsigned D = 0; D < E.Subscripts.size(); ++D)
+    if (!E.Subscripts[D].has(Symbol::Atom)) {
+      Named.push_back(E.Subscripts[D]);
+      Dimensions.emplace_back(counter(D));
+    }
+  isl::map Cells =
+      Named.size() == E.Subscripts.size()
+          ? callIsl(isl_map_reset_tuple_id, E.Cells, isl_dim_out)
+          : E.Cells.apply_range(toMap(Dimensions, E.Cells.range().space()));
+  auto Covers = [&] {
+    isl::map Wanted = toMap(Named, S.Domain.space());
+    return isl_map_plain_is_equal(Wanted.get(), Cells.get()) == isl_bool_true ||
+           Wanted.intersect_domain(S.Domain).is_subset(Cells);
+  };
+  require(Covers(), Fault);
+  // An element may go on over several cells of the last dimension.
+  if (int64_t More = E.Type.bytes() / A.Unit - 1;
+      More > 0 && !Named.empty() && !E.Subscripts.back().has(Symbol::Atom)) {
+    Named.back() += More;
+    require(Covers(), Fault);
+  }
 }
 
 Conflicts allConflicts(const Plan &P) {
@@ -100,6 +134,14 @@ bool crosses(const Conflict &C, const Axis &A) {
   return goes(C, A, -1) || goes(C, A, 1);
 }
 
+/// What a packed buffer holds, once its fill has run.
+struct Contents {
+  const Node::Packing *Packing = nullptr;
+  ExprRef Value;
+  /// { Fill[i] -> Packed[e] }
+  Nullable<isl::map> Slots;
+};
+
 class Checker {
 public:
   explicit Checker(const Plan &P) : P(P) {}
@@ -138,6 +180,7 @@ public:
     } else if (N.Kind == Node::Sequence) {
       checkSequence(N, Open, Stored);
     } else {
+      require(N.Kind == Node::Tile, "a leaf is still open");
       checkTile(N, Open, Stored);
     }
   }
@@ -162,9 +205,11 @@ private:
   void checkTouched(const Buffer &B, const std::vector<Part> &Parts) const {
     for (const Part &X : Parts)
       for (const ExprRef &E : P.M.Statements[X.Stmt].accesses())
-        require(E->Id != B.Array ||
-                    X.Domain.apply(E->Cells).is_subset(B.Touched),
-                "a buffer misses a cell");
+        if (E->Id == B.Array) {
+          require(X.Domain.apply(E->Cells).is_subset(B.Touched),
+                  "a buffer misses a cell");
+          checkSlot(X, *E);
+        }
   }
 
   /// Subscripts that count from a least value must span less than the extent.
@@ -219,6 +264,7 @@ private:
     Filled.erase(Packed);
     check(Fill, Fill.Parts, {}, {Packed});
     Filled[Packed].Packing = &*Fill.Fills;
+    Filled[Packed].Value = P.M.Statements[Filling.Stmt].Value;
   }
 
   void checkSequence(const Node &N, const Conflicts &Open,
@@ -312,7 +358,11 @@ private:
     const Statement &S = P.M.Statements[X.Stmt];
     if (X.Stmt >= P.FirstFill) {
       checkSlot(X, *S.Target);
+      checkPlaced(X, *S.Target);
       Filled[S.Target->Id].Slots = slotsOf(X, *S.Target);
+      require(S.Target->isPlainCell() &&
+                  Filled[S.Target->Id].Slots.is_injective(),
+              "two values share a slot");
     }
     std::set<std::pair<const Expr *, const Expr *>> Seen;
     auto Match = [&](auto &Self, const ExprRef &Source,
@@ -327,6 +377,7 @@ private:
                     std::ranges::count(Held.Packing->Readers,
                                        std::pair(X.Stmt, Source)),
                 "a tile reads a buffer that was not filled for it");
+        checkSameValue(Held, Source, *Ours, Member.Counters);
         checkSlot(X, *Ours);
         isl::map Key = toMap(Held.Packing->Keys, X.Domain.space());
         require(slotsOf(X, *Ours).is_subset(Key.apply_range(
@@ -346,6 +397,48 @@ private:
     Match(Match, S.Value, Member.Value);
   }
 
+  /// The fill of the slot that a point reads computes the node that it
+  /// replaces.
+  static void checkSameValue(const Contents &Held, const ExprRef &Replaced,
+                             const Expr &Slot,
+                             const std::vector<Poly> &Counters) {
+    constexpr const char *Fault = "a fill computes the wrong value";
+    require(Slot.isPlainCell() && Slot.Type == Replaced->Type, Fault);
+    std::vector<Poly> InFill;
+    for (const Poly &Key : Held.Packing->Keys)
+      InFill.push_back(Key.at(Counters));
+    std::set<std::pair<const Expr *, const Expr *>> Seen;
+    auto Match = [&](auto &Self, const Expr &A, const Expr &B) -> void {
+      if (!Seen.emplace(&A, &B).second)
+        return;
+      require(A.Kind == B.Kind && A.Id == B.Id && A.Type == B.Type && !A.When &&
+                  !B.When && !A.SetsErrno && !A.IsNominal &&
+                  A.Operands.size() == B.Operands.size() &&
+                  std::ranges::equal(A.Subscripts, B.Subscripts,
+                                     [&](const Poly &X, const Poly &Y) {
+                                       return X.at(Counters) == Y.at(InFill);
+                                     }),
+              Fault);
+      for (unsigned N = 0; N < A.Operands.size(); ++N)
+        Self(Self, *A.Operands[N], *B.Operands[N]);
+    };
+    Match(Match, *Replaced, *Held.Value);
+  }
+
+  /// A fill's subscripts that count from a least value lie among those from
+  /// which that value is taken.
+  void checkPlaced(const Part &X, const Expr &Cell) const {
+    const Buffer &B = *Buffers.at(Cell.Id);
+    for (const Buffer::Dimension &D : B.Layout)
+      require(!D.IsRelative ||
+                  X.Domain
+                      .apply(toMap({Cell.Subscripts[D.Subscript]},
+                                   X.Domain.space()))
+                      .is_subset(B.Touched.apply(
+                          toMap({counter(D.Subscript)}, B.Touched.space()))),
+              "a buffer misses a cell");
+  }
+
   /// { S[i] -> Packed[e] }, whichever iteration of the buffer's own loops runs
   /// i.
   isl::map slotsOf(const Part &X, const Expr &Cell) const {
@@ -359,22 +452,18 @@ private:
 
   /// Subscripts that count from 0 must stay below the extent.
   void checkSlot(const Part &X, const Expr &Cell) const {
+    require(Cell.Type.bytes() <= std::bit_ceil(P.M.Arrays[Cell.Id].Unit),
+            "two values share a slot");
     for (const Buffer::Dimension &D : Buffers.at(Cell.Id)->Layout) {
+      if (D.IsRelative)
+        continue;
       isl::pw_aff Index = toAff(Cell.Subscripts[D.Subscript], X.Domain.space());
-      require(D.IsRelative ||
-                  X.Domain.is_subset(whereNonNegative(
-                      Index.lt_set(D.Extent.insert_domain(X.Domain.space())),
-                      Cell.Subscripts[D.Subscript])),
+      require(X.Domain.is_subset(whereNonNegative(
+                  Index.lt_set(D.Extent.insert_domain(X.Domain.space())),
+                  Cell.Subscripts[D.Subscript])),
               "a buffer is too small");
     }
   }
-
-  /// What a packed buffer holds, once its fill has run.
-  struct Contents {
-    const Node::Packing *Packing = nullptr;
-    /// { Fill[i] -> Packed[e] }
-    Nullable<isl::map> Slots;
-  };
 
   const Plan &P;
   /// The variables of the loops around the current node, and around each
@@ -388,6 +477,10 @@ private:
 } // namespace
 
 void verify(const Plan &P) {
+  for (const Statement &S : P.M.Statements)
+    for (const ExprRef &E : S.accesses())
+      if (!E->IsNominal && P.M.isWritten(E->Id))
+        checkCells(P.M, S, *E);
   std::vector<Part> All;
   All.reserve(P.FirstFill);
   for (StmtId Id = 0; Id < P.FirstFill; ++Id)

@@ -28,7 +28,7 @@ std::string rolesOf(const Band &Axes) {
   return Roles;
 }
 
-bool isPermutable(const Group &G, const Band &Axes) {
+bool isPermutable(const Site &G, const Band &Axes) {
   for (const BandAxis &A : Axes)
     for (const Dependence &D : G.Edges)
       if (!distanceOf(D.Pairs, A.Position.at(D.From), A.Position.at(D.To))
@@ -40,39 +40,33 @@ bool isPermutable(const Group &G, const Band &Axes) {
 Partition
 componentsOf(const Model &M,
              const std::vector<std::pair<StmtId, StmtId>> &Ties = {}) {
-  Partition Result;
-  for (const Group &G : components(groupOf(M), Ties)) {
-    Result.emplace_back();
-    for (const Part &P : G.Parts)
-      Result.back().push_back(P.Stmt);
-  }
-  return Result;
+  return components(siteOf(M), Ties);
 }
 
 TEST_F(BandsTest, ProductIsOneBandWithASerialSum) {
   Model M = model(nests::Product);
-  Band Axes = findBand(groupOf(M));
+  Band Axes = findBand(siteOf(M));
   EXPECT_EQ(positionsOf(Axes, 0), (Polys{I, J, K}));
   EXPECT_EQ(rolesOf(Axes), "pps");
 }
 
 TEST_F(BandsTest, LeavesOutAnAxisAlongWhichADependenceGoesBack) {
   Model Straight = model(nests::ColumnSums), Slanted = model(nests::Slanted);
-  EXPECT_EQ(rolesOf(findBand(groupOf(Straight))), "sp");
-  EXPECT_EQ(positionsOf(findBand(groupOf(Slanted)), 0), Polys{I});
+  EXPECT_EQ(rolesOf(findBand(siteOf(Straight))), "sp");
+  EXPECT_EQ(positionsOf(findBand(siteOf(Slanted)), 0), Polys{I});
 }
 
 TEST_F(BandsTest, ShiftsAConsumerOntoItsProducer) {
   Model M =
       model({{Row, {0, 0}, "B[i] = A[i]"}, {Row, {1, 0}, "C[i] = B[i + 2]"}});
-  Band Axes = findBand(groupOf(M));
+  Band Axes = findBand(siteOf(M));
   ASSERT_EQ(rolesOf(Axes), "p");
   EXPECT_EQ(Axes[0].Position.at(1) - Axes[0].Position.at(0), Poly(2));
 }
 
 TEST_F(BandsTest, PlacesAShallowerStatementAtTheEndOfTheSum) {
   Model M = model(nests::Cholesky);
-  Group G = groupOf(M);
+  Site G = siteOf(M);
   Band Axes = findBand(G);
   EXPECT_EQ(positionsOf(Axes, 0), (Polys{I, J, K}));
   EXPECT_EQ(positionsOf(Axes, 1), (Polys{I, J, J}));
@@ -81,15 +75,15 @@ TEST_F(BandsTest, PlacesAShallowerStatementAtTheEndOfTheSum) {
 
 TEST_F(BandsTest, TurnsOnlyAParallelAxisToFollowMemory) {
   Model Free = model({{Row, {0, 0}, "B[p0 - i] = A[p0 - i]"}});
-  EXPECT_EQ(positionsOf(findBand(groupOf(Free)), 0), Polys{-I});
+  EXPECT_EQ(positionsOf(findBand(siteOf(Free)), 0), Polys{-I});
   Model Chain = model({{Row, {0, 0}, "B[p0 - i] = B[p0 - i + 1]"}});
-  EXPECT_EQ(positionsOf(findBand(groupOf(Chain)), 0), Polys{I});
+  EXPECT_EQ(positionsOf(findBand(siteOf(Chain)), 0), Polys{I});
 }
 
 TEST_F(BandsTest, SkewingCompletesAStencilsBand) {
   for (const ModelText &Text : {nests::Slanted, nests::Jacobi}) {
     Model M = model(Text);
-    Group G = groupOf(M);
+    Site G = siteOf(M);
     ASSERT_EQ(findBand(G).size(), 1U);
     Band Axes = skewBand(G, findBand(G));
     EXPECT_EQ(rankOf(positionsOf(Axes, 0)), 2U);
@@ -99,13 +93,13 @@ TEST_F(BandsTest, SkewingCompletesAStencilsBand) {
 
 TEST_F(BandsTest, NoSkewCoversAnUnboundedDistance) {
   Model M = model({{Square, {0, 0, 0}, "A[i,j] = A[i - 1,p0 - j]"}});
-  Group G = groupOf(M);
+  Site G = siteOf(M);
   EXPECT_EQ(positionsOf(skewBand(G, findBand(G)), 0), Polys{I});
 }
 
 TEST_F(BandsTest, CompletesANestWithAnInnerBand) {
   Model M = model(nests::Slanted);
-  Group G = groupOf(M);
+  Site G = siteOf(M);
   std::optional<Band> Axes = completeNest(G, findBand(G));
   ASSERT_TRUE(Axes);
   ASSERT_EQ(positionsOf(*Axes, 0), (Polys{I, J}));
@@ -115,7 +109,7 @@ TEST_F(BandsTest, CompletesANestWithAnInnerBand) {
 
 TEST_F(BandsTest, StatementsOfDifferentDepthsAreNoPerfectNest) {
   Model M = model(nests::Cholesky);
-  Group G = groupOf(M);
+  Site G = siteOf(M);
   EXPECT_FALSE(completeNest(G, findBand(G)));
 }
 
@@ -123,7 +117,7 @@ TEST_F(BandsTest, TwoLoopsAreOneNestOnlyIfTheyCoincide) {
   auto Completes = [&](const std::string &SecondDomain) {
     Model M = model(
         {{Row, {0, 0}, "B[i] = A[i]"}, {SecondDomain, {1, 0}, "C[i] = B[i]"}});
-    Group G = groupOf(M);
+    Site G = siteOf(M);
     return completeNest(G, findBand(G)).has_value();
   };
   EXPECT_TRUE(Completes(Row));
@@ -157,7 +151,7 @@ TEST_F(ComponentsTest, ATieTakesInWhatLiesBetween) {
 
 TEST_F(ComponentsTest, SplitInsideTheLoopThatCarriesTheCycle) {
   Model M = model(nests::Jacobi);
-  Group G = groupOf(M);
+  Site G = siteOf(M);
   EXPECT_EQ(components(G, {}).size(), 1U);
   EXPECT_EQ(components(G.enter({{{0, I}, {1, I}}, {Symbol::Var}}), {}).size(),
             2U);

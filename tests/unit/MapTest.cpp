@@ -3,7 +3,8 @@
 #include "cost/Baseline.h"
 #include "emit/Bounds.h"
 #include "normalise/Normalise.h"
-#include "search/Map.h"
+#include "search/Mappings.h"
+#include "search/Planner.h"
 #include "verify/Verify.h"
 
 #include <algorithm>
@@ -21,27 +22,27 @@ Machine machine(unsigned Bits, unsigned Registers) {
 
 class MappingTest : public IslTest {
 protected:
-  /// The axes of the profile are the source's loops, in order.
-  Profile profile(const ModelText &Text) {
+  /// The axes of the features are the source's loops, in order.
+  Features features(const ModelText &Text) {
     M = std::make_unique<Model>(model(Text));
-    G = groupOf(*M);
-    return profileOf(G, completeNest(G, findBand(G)).value());
+    G = {siteOf(*M)};
+    return featuresOf(G, completeNest(G, findBand(G)).value());
   }
 
 private:
   std::unique_ptr<Model> M;
-  Group G{};
+  Workload G{};
 };
 
 TEST_F(MappingTest, VectorsFillTheMachinesWidth) {
-  Profile P = profile(nests::Product);
+  Features P = features(nests::Product);
   for (unsigned Bits : {128, 256, 512})
     EXPECT_EQ(chooseMapping(P, machine(Bits, 16), true).How.VectorLength,
               Bits / 64);
 }
 
 TEST_F(MappingTest, AccumulatorsFollowTheRegisterCount) {
-  Profile P = profile(nests::Product);
+  Features P = features(nests::Product);
   auto Accumulators = [&](unsigned Registers) {
     Mapping How = chooseMapping(P, machine(256, Registers), true).How;
     return How.Vectors * How.Copies;
@@ -55,7 +56,7 @@ TEST_F(MappingTest, AccumulatorsFollowTheRegisterCount) {
 
 TEST_F(MappingTest, ProductSumsInnermostWithLanesAlongRows) {
   Mapping How =
-      chooseMapping(profile(nests::Product), machine(256, 16), true).How;
+      chooseMapping(features(nests::Product), machine(256, 16), true).How;
   EXPECT_EQ(How.LaneAxis, 1U);
   EXPECT_EQ(How.CopyAxis, 0U);
   EXPECT_EQ(How.Loops.back().Axis, 2U);
@@ -64,7 +65,7 @@ TEST_F(MappingTest, ProductSumsInnermostWithLanesAlongRows) {
 TEST_F(MappingTest, LanesNeverFollowADependence) {
   const std::string Square = "[i,j] : 0 <= i,j < p0";
   auto LaneAxis = [&](const std::string &Assignment) {
-    return chooseMapping(profile({{Square, {0, 0, 0}, Assignment}}),
+    return chooseMapping(features({{Square, {0, 0, 0}, Assignment}}),
                          machine(256, 16), true)
         .How.LaneAxis;
   };
@@ -74,9 +75,9 @@ TEST_F(MappingTest, LanesNeverFollowADependence) {
 }
 
 TEST_F(MappingTest, PacksAStridedOperandOnlyIfAllowed) {
-  Profile P = profile({{"[i,j,k] : 0 <= i,j,k < p0",
-                        {0, 0, 0, 0},
-                        "C[i,j] = C[i,j] + A[i,k] * B[j,k]"}});
+  Features P = features({{"[i,j,k] : 0 <= i,j,k < p0",
+                          {0, 0, 0, 0},
+                          "C[i,j] = C[i,j] + A[i,k] * B[j,k]"}});
   Choice Packed = chooseMapping(P, machine(256, 16), true);
   Choice Plain = chooseMapping(P, machine(256, 16), false);
   EXPECT_FALSE(Packed.How.Packs.empty());
@@ -91,9 +92,7 @@ protected:
             const Machine &Hw = machine(256, 16)) const {
     Model M = normalise(model(Text));
     Dependences D = findDependences(M);
-    Variables Vars;
-    return mapToMachine(M, profileSource(M, D),
-                        chooseSchedule(M, D, Hw, Opts, Vars), Hw, Opts, Vars);
+    return bestPlan(M, D, featuresOfSource(M, D), Hw, Opts);
   }
 };
 

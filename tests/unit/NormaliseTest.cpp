@@ -217,7 +217,7 @@ TEST_F(NormaliseTest, ExpandsAScalarAlongEveryLoopThatDoesNotCarryIt) {
                         {Square, {0, 0, 2}, "B[i,j] = s"}});
   ASSERT_TRUE(accessTo(M, "s"));
   EXPECT_EQ(accessTo(M, "s")->Subscripts, (Polys{I, J}));
-  EXPECT_TRUE(groupOf(M).isParallel({{0, J}, {1, J}, {2, J}}));
+  EXPECT_TRUE(siteOf(M).isParallel({{0, J}, {1, J}, {2, J}}));
 }
 
 TEST_F(NormaliseTest, DoesNotExpandAlongTheLoopThatCarriesIt) {

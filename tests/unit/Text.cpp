@@ -163,15 +163,7 @@ ArrayId arrayNamed(const Model &M, const std::string &Name) {
   return It - M.Arrays.begin();
 }
 
-std::vector<Part> partsOf(const Model &M) {
-  std::vector<Part> Parts;
-  Parts.reserve(M.Statements.size());
-  for (StmtId Id = 0; Id < M.Statements.size(); ++Id)
-    Parts.push_back({Id, M.Statements[Id].Domain});
-  return Parts;
-}
-
-Group groupOf(const Model &M) { return {&M, partsOf(M), findDependences(M)}; }
+Site siteOf(const Model &M) { return rootOf(M, findDependences(M)); }
 
 std::string refusalOf(const std::function<void()> &Action) {
   try {

@@ -7,7 +7,7 @@
 #define FACET_TESTS_UNIT_TEXT_H
 
 #include "support/Refusal.h"
-#include "transform/Group.h"
+#include "transform/Site.h"
 
 #include <gtest/gtest.h>
 
@@ -79,10 +79,8 @@ private:
 #define EXPECT_SAME(OBJECT, TEXT) EXPECT_TRUE(isSame(OBJECT, TEXT))
 
 ArrayId arrayNamed(const Model &M, const std::string &Name);
-/// Every instance of every statement.
-std::vector<Part> partsOf(const Model &M);
-/// The whole model, which must outlive the group.
-Group groupOf(const Model &M);
+/// The whole model, which must outlive the site.
+Site siteOf(const Model &M);
 
 /// "Name: detail" of the refusal that the action throws, or "none".
 std::string refusalOf(const std::function<void()> &Action);

@@ -84,6 +84,16 @@ void addExpressions(Node &N, const Model &M) {
     addExpressions(Child, M);
 }
 
+/// The same access, covering the next cell of its row too.
+ExprRef widened(const ExprRef &Cell) {
+  auto Wide = std::make_shared<Expr>(*Cell);
+  Polys Next = Cell->Subscripts;
+  Next.back() += 1;
+  Wide->Cells = Cell->Cells.unite(
+      toMap(Next, Cell->Cells.domain().space(), arrayName(Cell->Id)));
+  return Wide;
+}
+
 const std::string Legal = "none";
 
 std::string faultOf(const Plan &P) {
@@ -354,6 +364,36 @@ TEST_F(VerifyTest, MissingLoop) {
             "a point of a tile runs the wrong instance");
 }
 
+TEST_F(VerifyTest, OpenLeaf) {
+  EXPECT_EQ(fault(Independent,
+                  [](const Parts &All) { return Node{Node::Open, All}; }),
+            "a leaf is still open");
+}
+
+TEST_F(VerifyTest, CellsThatHideADependence) {
+  auto With = [&](const std::string &Cells) {
+    Model M = model(Chain);
+    auto Read = std::make_shared<Expr>(*M.Statements[0].Value);
+    Read->Cells = map(Cells);
+    M.Statements[0].Value = Read;
+    return faultOf(plan(M, row()));
+  };
+  const std::string Wrong = "an access's cells differ from its subscripts";
+  EXPECT_EQ(With("S0[i] -> A0[e] : e < i"), Legal);
+  EXPECT_EQ(With("S0[i] -> A0[i]"), Wrong);
+  EXPECT_EQ(With("S0[i] -> A0[i - 1] : i > 0"), Wrong);
+  EXPECT_EQ(With("S0[i] -> A1[i - 1]"), Wrong);
+}
+
+TEST_F(VerifyTest, CellsThatMissHalfAnElement) {
+  Model M = model(Independent);
+  M.Arrays[0].Unit = 4;
+  EXPECT_EQ(faultOf(plan(M, row())),
+            "an access's cells differ from its subscripts");
+  M.Statements[0].Target = widened(M.Statements[0].Target);
+  EXPECT_EQ(faultOf(plan(M, row())), Legal);
+}
+
 /// for i: { buffer T; for j: T[i][j] = ...; for j: ... = T[i][j] }
 class TemporaryTest : public VerifyTest {
 protected:
@@ -393,6 +433,22 @@ TEST_F(TemporaryTest, BufferTooSmall) {
 TEST_F(TemporaryTest, BufferMissesACell) {
   body().Buffers = {buffer(0, "[v0,j] : 0 < j < p0", {1, P0})};
   EXPECT_EQ(faultOf(*P), "a buffer misses a cell");
+}
+
+TEST_F(TemporaryTest, SlotsNarrowerThanTheirValues) {
+  P->M.Arrays[0].Unit = 4;
+  P->M.Statements[0].Target = widened(P->M.Statements[0].Target);
+  P->M.Statements[1].Value = widened(P->M.Statements[1].Value);
+  addExpressions(P->Root, P->M);
+  body().Buffers = {buffer(0, "[v0,j] : 0 <= j <= p0", {1, P0 + 1})};
+  EXPECT_EQ(faultOf(*P), "two values share a slot");
+}
+
+TEST_F(TemporaryTest, RowThatDoesNotStartAtZero) {
+  body().Buffers[0].Layout[1].IsRelative = false;
+  EXPECT_EQ(faultOf(*P), Legal);
+  body().Buffers[0].Layout[0].IsRelative = false;
+  EXPECT_EQ(faultOf(*P), "a buffer is too small");
 }
 
 TEST_F(TemporaryTest, BufferLacksADimension) {
@@ -441,9 +497,11 @@ TEST_F(TemporaryTest, RegisterLastsOneIteration) {
 class PackingTest : public VerifyTest {
 protected:
   /// { buffer Q; for j: Q[j] = A[0][j]; for i, j: Target = Q[j] }
-  Plan packed(const std::string &Target = "B[i,j]") const {
-    Model M = model({{Square, {0, 0, 0}, Target + " = A[0,j]"},
-                     {Row, {0, 0}, "Q[i] = A[0,i]"}});
+  Plan packed(const std::string &Target = "B[i,j]",
+              const std::string &Read = "A[0,j]",
+              const std::string &Filled = "A[0,i]") const {
+    Model M = model({{Square, {0, 0, 0}, Target + " = " + Read},
+                     {Row, {0, 0}, "Q[i] = " + Filled}});
     ArrayId Q = arrayNamed(M, "Q");
     M.Arrays[Q].Kind = Array::Packed;
     Plan P = plan(
@@ -486,6 +544,30 @@ TEST_F(PackingTest, FillCopiesOtherCells) {
   S.Value = makeCell(S.Value->Id, S.Value->Type, {1, I}, S.Domain);
   addExpressions(fill(P), P.M);
   EXPECT_EQ(faultOf(P), "a fill copies the wrong cells");
+}
+
+TEST_F(PackingTest, FillComputesAnotherValue) {
+  auto With = [&](const std::string &Filled) {
+    return faultOf(packed("B[i,j]", "A[0,j] * 2", Filled));
+  };
+  EXPECT_EQ(With("A[0,i] * 2"), Legal);
+  for (const char *Other : {"A[0,i] + 2", "A[0,i] * 3", "2 * A[0,i]", "A[0,i]"})
+    EXPECT_EQ(With(Other), "a fill computes the wrong value") << Other;
+}
+
+TEST_F(PackingTest, ValuesShareASlot) {
+  Plan P = packed();
+  Statement &S = P.M.Statements[1];
+  S.Target = makeCell(S.Target->Id, S.Target->Type, {0}, S.Domain);
+  addExpressions(fill(P), P.M);
+  readFrom(P, 0);
+  EXPECT_EQ(faultOf(P), "two values share a slot");
+}
+
+TEST_F(PackingTest, FillWritesOutsideItsBuffer) {
+  Plan P = packed();
+  P.Root.Buffers = {buffer(arrayNamed(P.M, "Q"), "[i] : 0 < i < p0", {P0})};
+  EXPECT_EQ(faultOf(P), "a buffer misses a cell");
 }
 
 TEST_F(PackingTest, FillHasNoReader) {

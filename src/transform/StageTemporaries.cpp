@@ -2,7 +2,7 @@
 // iterations touch the same cell, and then holds one iteration's cells only.
 // One that sinks through every loop of a tile needs no memory at all.
 
-#include "search/Lower.h"
+#include "transform/Stage.h"
 
 #include <algorithm>
 
@@ -124,7 +124,7 @@ isl::pw_aff widestSpan(const isl::set &Touched, unsigned D) {
   return callIsl(isl_set_dim_max, hullOf(Gaps), 0).add_constant(1);
 }
 
-void placeTemporaries(Plan &P) {
+void stageTemporaries(Plan &P) {
   for (ArrayId A = 0; A < P.M.Arrays.size(); ++A)
     if (P.M.Arrays[A].Kind == Array::Temporary &&
         std::any_of(

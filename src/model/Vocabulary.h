@@ -1,5 +1,5 @@
-#ifndef FACET_REPORT_VOCABULARY_H
-#define FACET_REPORT_VOCABULARY_H
+#ifndef FACET_MODEL_VOCABULARY_H
+#define FACET_MODEL_VOCABULARY_H
 
 #include "model/Model.h"
 

@@ -1,4 +1,4 @@
-#include "cost/Profile.h"
+#include "cost/Features.h"
 
 #include "support/Refusal.h"
 
@@ -24,17 +24,18 @@ double latencyOf(const Expr &E) {
   return E.IsRare ? 0 : ByClass[static_cast<unsigned>(E.Class)];
 }
 
-class Profiler {
+class Extractor {
 public:
-  Profiler(const Group &G, const std::vector<BandAxis> &Own) : G(G), Own(Own) {
+  Extractor(const Workload &G, const std::vector<BandAxis> &Own)
+      : G(G), Own(Own) {
     for (const BandAxis &A : Own)
       Axes.push_back(A.Position);
-    for (const Group::Level &L : G.Outer)
-      if (L.Loop.Step == 1)
-        Axes.push_back(L.Loop.Position);
+    for (const Loop &L : G.Outer)
+      if (L.Step == 1)
+        Axes.push_back(L.Position);
   }
 
-  Profile run() {
+  Features run() {
     P.Rank = Own.size();
     P.Runs = G.runs();
     P.Warm = G.Warm;
@@ -43,7 +44,7 @@ public:
     addAxes();
     for (unsigned N = 0; N < G.Parts.size(); ++N)
       addPart(N);
-    for (Profile::Stream &S : P.Streams)
+    for (Features::ReferenceGroup &S : P.Groups)
       S.IsFleeting = isFleeting(S);
     findClashes();
     return std::move(P);
@@ -53,10 +54,10 @@ private:
   void addAxes() {
     const Part &Lead = G.lead();
     for (const BandAxis &A : Own) {
-      Profile::Dimension D{G.extentOf(Lead, A.Position.at(Lead.Stmt)),
-                           A.IsParallel, A.Level};
+      Features::Dimension D{G.extentOf(Lead, A.Position.at(Lead.Stmt)),
+                            A.IsParallel, A.Level};
       if (!A.IsParallel) {
-        Group Along = G;
+        Site Along = G;
         for (const BandAxis &Other : Own)
           if (&Other != &A && !Other.IsParallel)
             Along.fix(Other.Position);
@@ -71,9 +72,10 @@ private:
 
     std::vector<Poly> Counters = countersOf(Lead);
     AxisMask Seen = 0;
-    for (const Group::Level &L : G.Outer) {
+    for (unsigned N = 0; N < G.Outer.size(); ++N) {
+      const Loop &L = G.Outer[N];
       // A skewed tile counts as a tile of the innermost axis that it involves.
-      AxisMask Mask = axesOf(L.Loop.Position.at(Lead.Stmt).at(Counters));
+      AxisMask Mask = axesOf(L.Position.at(Lead.Stmt).at(Counters));
       AxisMask Inner = Mask & (bit(P.Rank) - 1);
       if (!Mask) {
         // A statement without loops has no axis at all.
@@ -84,11 +86,11 @@ private:
       unsigned Axis = std::bit_width(Inner ? Inner : Mask) - 1;
       if (!(Seen & bit(Axis))) {
         P.WholeExtents[Axis] =
-            std::max(P.WholeExtents[Axis], L.Trips * L.Loop.Step);
-        P.Open |= L.IsOpen ? bit(Axis) : 0;
+            std::max(P.WholeExtents[Axis], G.Levels[N].Count * L.Step);
+        P.Open |= G.Levels[N].IsOpen ? bit(Axis) : 0;
       }
       Seen |= bit(Axis);
-      P.Outer.push_back({Axis, L.Loop.Step});
+      P.Outer.push_back({Axis, L.Step});
     }
   }
 
@@ -136,7 +138,7 @@ private:
         Index[E.get()] = *Twin;
         return;
       }
-      Profile::Work W{N, E};
+      Features::Work W{N, E};
       double After = -1;
       std::vector<ExprRef> Operands = E->Operands;
       if (E->When)
@@ -158,8 +160,8 @@ private:
         W.Varies = ~AxisMask(0);
       if (E->Kind == Expr::Cell) {
         W.HasCell = true;
-        W.Stream =
-            streamOf(N, E, Counters, E->Operands.empty() ? 0 : Jumps, IsTarget);
+        W.Group =
+            groupOf(N, E, Counters, E->Operands.empty() ? 0 : Jumps, IsTarget);
         if (IsTarget || isOverwritten(X, *E)) {
           W.IsSteady = false;
           After = std::max(After, 0.0);
@@ -182,7 +184,7 @@ private:
   /// An earlier node that reads the same, unchanging cell at every point.
   std::optional<unsigned> twinOf(const Part &X, const Expr &E) const {
     for (unsigned I = 0; E.isPlainCell() && I < P.Nodes.size(); ++I) {
-      const Profile::Work &W = P.Nodes[I];
+      const Features::Work &W = P.Nodes[I];
       const Part &Other = G.Parts[W.Part];
       if (W.IsSteady && isSameCell(*W.Node, E) &&
           std::ranges::all_of(Axes,
@@ -207,9 +209,9 @@ private:
     });
   }
 
-  unsigned streamOf(unsigned Part, const ExprRef &E,
-                    const std::vector<Poly> &Counters, AxisMask Jumps,
-                    bool IsTarget) {
+  unsigned groupOf(unsigned Part, const ExprRef &E,
+                   const std::vector<Poly> &Counters, AxisMask Jumps,
+                   bool IsTarget) {
     const Array &A = G.M->Arrays[E->Id];
     std::vector<Poly> Shape;
     std::vector<int64_t> Offset;
@@ -218,10 +220,9 @@ private:
       Offset.push_back(Shape.back().constant());
       Shape.back() -= Offset.back();
     }
-    auto [It, IsNew] =
-        StreamIndex.try_emplace({E->Id, Shape}, P.Streams.size());
+    auto [It, IsNew] = GroupIndex.try_emplace({E->Id, Shape}, P.Groups.size());
     if (IsNew) {
-      Profile::Stream S{E->Id, E->Type.bytes(), A.isScratch()};
+      Features::ReferenceGroup S{E->Id, E->Type.bytes(), A.isScratch()};
       S.Row = A.contiguousDimension();
       S.CellsEach = E->Type.bytes() / A.Unit;
       S.Varies = S.Jumps = Jumps;
@@ -231,10 +232,10 @@ private:
         for (unsigned Axis = 0; Axis < Axes.size(); ++Axis)
           Steps.push_back(Subscript.coefficient(axisSymbol(Axis)));
       }
-      P.Streams.push_back(std::move(S));
+      P.Groups.push_back(std::move(S));
       Members.emplace_back();
     }
-    Profile::Stream &S = P.Streams[It->second];
+    Features::ReferenceGroup &S = P.Groups[It->second];
     (IsTarget ? S.IsWritten : S.IsRead) = true;
     S.IsPredicated |=
         E->When && (IsTarget || !P.IsWavefront || !G.M->isWritten(E->Id));
@@ -243,7 +244,7 @@ private:
     return It->second;
   }
 
-  bool isFleeting(const Profile::Stream &S) const {
+  bool isFleeting(const Features::ReferenceGroup &S) const {
     AxisMask All = bit(P.Rank) - 1;
     if (!S.IsScratch || (S.Varies & All) != All)
       return false;
@@ -256,10 +257,10 @@ private:
   }
 
   void findClashes() {
-    Group Clashing{G.M, G.Parts};
+    Site Clashing{G.M, G.Parts};
     for (unsigned A = 0; A < Members.size(); ++A)
       for (unsigned B = 0; B < Members.size(); ++B) {
-        if (A == B || P.Streams[A].Array != P.Streams[B].Array)
+        if (A == B || P.Groups[A].Array != P.Groups[B].Array)
           continue;
         for (const Member &Store : Members[A])
           for (const Member &Other : Members[B]) {
@@ -279,7 +280,7 @@ private:
         return false;
       auto [It, IsNew] = Known.try_emplace(Inside);
       if (IsNew) {
-        Group Rest = Clashing;
+        Site Rest = Clashing;
         for (unsigned A = 0; A < Own.size(); ++A)
           if (!(Inside & bit(A)))
             Rest.fix(Own[A].Position);
@@ -295,18 +296,19 @@ private:
     bool IsTarget;
   };
 
-  const Group &G;
+  const Workload &G;
   const std::vector<BandAxis> &Own;
   std::vector<Axis> Axes;
   std::set<Poly> FirstBounds;
-  std::map<std::pair<ArrayId, std::vector<Poly>>, unsigned> StreamIndex;
+  std::map<std::pair<ArrayId, std::vector<Poly>>, unsigned> GroupIndex;
   std::vector<std::vector<Member>> Members;
-  Profile P;
+  Features P;
 };
 
 } // namespace
 
-bool Profile::Stream::isContiguous(unsigned Axis, int Direction) const {
+bool Features::ReferenceGroup::isContiguous(unsigned Axis,
+                                            int Direction) const {
   if (!(Varies & bit(Axis)) || (Jumps & bit(Axis)))
     return false;
   // A temporary gets the layout that suits its main user.
@@ -318,7 +320,7 @@ bool Profile::Stream::isContiguous(unsigned Axis, int Direction) const {
   return true;
 }
 
-Profile resized(Profile P, double Size) {
+Features resized(Features P, double Size) {
   for (unsigned A = 0; A < P.Axes.size(); ++A) {
     if (!(P.Open & bit(A)))
       continue;
@@ -331,8 +333,8 @@ Profile resized(Profile P, double Size) {
   return P;
 }
 
-Profile profileOf(const Group &G, const std::vector<BandAxis> &Axes) {
-  return Profiler(G, Axes).run();
+Features featuresOf(const Workload &G, const std::vector<BandAxis> &Axes) {
+  return Extractor(G, Axes).run();
 }
 
 } // namespace facet

@@ -1,18 +1,19 @@
 // A perfect nest boiled down to numbers, so that the cost model can weigh
 // thousands of mappings without isl.
 
-#ifndef FACET_COST_PROFILE_H
-#define FACET_COST_PROFILE_H
+#ifndef FACET_COST_FEATURES_H
+#define FACET_COST_FEATURES_H
 
+#include "cost/Workload.h"
 #include "transform/Bands.h"
 
 namespace facet {
 
-/// A set of a profile's axes, one bit each.
+/// A set of a nest's axes, one bit each.
 using AxisMask = uint32_t;
 constexpr AxisMask bit(unsigned Axis) { return AxisMask(1) << Axis; }
 
-struct Profile {
+struct Features {
   struct Dimension {
     Extent Size;
     bool IsParallel = false;
@@ -28,7 +29,7 @@ struct Profile {
     int64_t Size;
   };
   /// Accesses to one array whose subscripts differ only by constants.
-  struct Stream {
+  struct ReferenceGroup {
     ArrayId Array;
     unsigned Bytes;
     bool IsScratch = false, IsRead = false, IsWritten = false;
@@ -58,7 +59,7 @@ struct Profile {
     AxisMask Varies = 0;
     std::vector<unsigned> Operands;
     /// For a cell.
-    std::optional<unsigned> Stream;
+    std::optional<unsigned> Group;
     /// Whether it has one value for each point, whenever it is computed.
     bool IsSteady = true;
     bool HasCell = false, IsRoot = false;
@@ -69,7 +70,7 @@ struct Profile {
   /// The nest's own axes, then those of the enclosing loops that step by one.
   std::vector<Dimension> Axes;
   unsigned Rank = 0;
-  std::vector<Stream> Streams;
+  std::vector<ReferenceGroup> Groups;
   /// Operands come before their users.
   std::vector<Work> Nodes;
   /// The enclosing loops, and the extent of each axis outside all of them.
@@ -94,10 +95,10 @@ struct Profile {
   std::function<bool(AxisMask)> Clashes;
 };
 
-Profile profileOf(const Group &G, const std::vector<BandAxis> &Axes);
+Features featuresOf(const Workload &G, const std::vector<BandAxis> &Axes);
 
 /// The same nest, had each axis of unknown length this many positions.
-Profile resized(Profile P, double Size);
+Features resized(Features P, double Size);
 
 } // namespace facet
 

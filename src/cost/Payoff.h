@@ -1,0 +1,46 @@
+#ifndef FACET_COST_PAYOFF_H
+#define FACET_COST_PAYOFF_H
+
+#include "cost/Cost.h"
+
+namespace facet {
+
+/// A perfect nest of a plan, as the cost model sees it.
+struct NestCost {
+  /// Its first statement.
+  StmtId Main;
+  std::vector<BandAxis> Axes;
+  Features Facts;
+  Mapping How;
+  /// For all of its runs together.
+  double Cycles;
+  bool IsInSlantedTile;
+
+  double cyclesEach() const;
+};
+
+/// What a subtree should take at typical sizes.
+struct Estimate {
+  /// On one thread, and the part of that which threads share.
+  double Cycles = 0, SharedCycles = 0;
+  std::vector<NestCost> Nests;
+
+  const NestCost &costliest() const;
+};
+
+/// The least cycles of work for which waking the threads pays.
+constexpr double ThreadCycles = 40000;
+
+/// How a plan compares with the source, and from which sizes it wins.
+struct Payoff {
+  double Cycles, SourceCycles;
+  std::vector<Plan::Threshold> Thresholds;
+};
+
+/// Refuses the nest unless the plan should beat the source's loop bodies.
+Payoff payoffOf(const Model &M, const std::vector<Features> &Source,
+                const Estimate &Ours, const Machine &Hw, const Options &Opts);
+
+} // namespace facet
+
+#endif

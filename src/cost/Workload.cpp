@@ -1,0 +1,90 @@
+#include "cost/Workload.h"
+
+#include <algorithm>
+
+namespace facet {
+namespace {
+
+/// A typical trip count: nests that matter do some 10^6 to 10^9 iterations.
+/// Those that sweep a grid again and again have one that no cache holds.
+double typicalExtent(const Model &M) {
+  constexpr double ByDepth[] = {2000, 2000, 2000, 1000, 120, 48, 32};
+  constexpr double Swept[] = {2000, 2000, 2000, 1000, 250, 64, 32};
+  bool Sweeps =
+      std::ranges::none_of(
+          M.Statements,
+          [&](const Statement &S) {
+            return !M.Arrays[S.Target->Id].isScratch() &&
+                   std::ranges::any_of(S.Target->Subscripts, [](const Poly &P) {
+                     return P.has(counter(0));
+                   });
+          }) &&
+      std::ranges::none_of(M.Statements, [&](const Statement &S) {
+        return S.depth() == M.depth() &&
+               S.Target->Subscripts.size() + 1 < S.depth();
+      });
+  return (Sweeps
+              ? Swept
+              : ByDepth)[std::min<size_t>(M.depth(), std::size(ByDepth) - 1)];
+}
+
+} // namespace
+
+Extent Workload::extentOf(const Part &P, const Poly &Position) const {
+  isl::map Pairs = callIsl(isl_map_from_domain_and_range, P.Domain, P.Domain);
+  isl::set Both = Pairs.wrap();
+  isl::val Widest =
+      Both.max_val(toAff(distanceOn(Pairs, Position, Position), Both.space()));
+  double Typical = typicalExtent(*M);
+  if (!Widest.is_int() || Widest.gt(1 << 24))
+    return {Widest.is_nan() ? 1 : Typical, Widest.is_nan()};
+  double Count = Widest.num_si() + 1;
+  // A tile of a loop of unknown length is no longer than that loop.
+  if (Count > Typical && !parametersOf(statement(P).Domain).empty())
+    for (unsigned L = 0; L < Outer.size(); ++L)
+      if (Outer[L].Step == Count && Levels[L].Count <= 1)
+        return {Typical, true};
+  return {Count, true};
+}
+
+double Workload::runs() const {
+  constexpr double BorderShare = 0.02;
+  bool IsBorder = std::ranges::all_of(
+      Parts, [&](const Part &P) { return statement(P).IsBorder; });
+  double Product = IsBorder ? Share * BorderShare : Share;
+  for (const Trips &L : Levels)
+    Product *= L.Count;
+  return Product;
+}
+
+Workload Workload::narrowedTo(Site Inner) const {
+  Workload Result{std::move(Inner), Levels, Warm, Share, TimesBlocked};
+  for (size_t N = Levels.size(); N < Result.Outer.size(); ++N) {
+    const Part &Lead = lead();
+    const Loop &L = Result.Outer[N];
+    Extent Length = extentOf(Lead, L.Position.at(Lead.Stmt));
+    Result.Levels.push_back(
+        {std::max(Length.Count / L.Step, 1.0), !Length.IsBounded});
+  }
+  return Result;
+}
+
+unsigned freedomOf(const Site &G, const Part &P, const Expr &Cell) {
+  std::vector<Poly> Rows = G.fixedPositions(P.Stmt);
+  unsigned Fixed = rankOf(Rows);
+  Rows.insert(Rows.end(), Cell.Subscripts.begin(), Cell.Subscripts.end());
+  return rankOf(Rows) - Fixed;
+}
+
+std::set<ArrayId> streamedBy(const Site &G) {
+  std::set<ArrayId> Arrays;
+  unsigned Rank = G.rank(G.lead());
+  for (const Part &P : G.Parts)
+    for (const ExprRef &E : G.statement(P).accesses())
+      if (Rank > 1 && !G.statement(P).IsBorder &&
+          !G.M->Arrays[E->Id].isScratch() && freedomOf(G, P, *E) == Rank)
+        Arrays.insert(E->Id);
+  return Arrays;
+}
+
+} // namespace facet

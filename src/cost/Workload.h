@@ -1,0 +1,47 @@
+#ifndef FACET_COST_WORKLOAD_H
+#define FACET_COST_WORKLOAD_H
+
+#include "transform/Site.h"
+
+namespace facet {
+
+/// How many positions an axis has, as far as the compiler can tell.
+struct Extent {
+  double Count;
+  /// If false, Count is only a typical size.
+  bool IsBounded;
+};
+
+/// A site, with how often it runs and what it finds in the cache.
+struct Workload : Site {
+  struct Trips {
+    double Count;
+    /// Whether the loop's length depends on the parameters.
+    bool IsOpen;
+  };
+  /// One for each enclosing loop.
+  std::vector<Trips> Levels;
+  /// Arrays that earlier statements touch within the same iteration of this
+  /// many enclosing loops.
+  std::map<ArrayId, unsigned> Warm;
+  /// The part of its typical extents that the site covers, once it is split.
+  double Share = 1;
+  /// How many of SolverSides are used up on it.
+  size_t TimesBlocked = 0;
+
+  Extent extentOf(const Part &P, const Poly &Position) const;
+  /// How often the enclosing loops run it.
+  double runs() const;
+  /// The workload of a site that a primitive has made of this one.
+  Workload narrowedTo(Site Inner) const;
+};
+
+/// How many independent ways the cell moves within the site.
+unsigned freedomOf(const Site &G, const Part &P, const Expr &Cell);
+
+/// The user's arrays of which each instance of some part touches a new cell.
+std::set<ArrayId> streamedBy(const Site &G);
+
+} // namespace facet
+
+#endif

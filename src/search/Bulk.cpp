@@ -1,0 +1,89 @@
+#include "search/Bulk.h"
+
+#include <algorithm>
+
+namespace facet {
+namespace {
+
+/// For each other cell that the part reads in the array that it writes: the
+/// position along the loop at which that cell is written.
+std::vector<Poly> sourcePositions(const Site &G, const Part &P, const Loop &L) {
+  const Statement &S = G.statement(P);
+  const Poly &Position = L.Position.at(P.Stmt);
+  std::vector<Poly> Result;
+  for (const Part &Writer : G.Parts) {
+    const Expr &Target = *G.statement(Writer).Target;
+    for (unsigned D = 0; D < Target.Subscripts.size(); ++D)
+      for (int64_t Sign : {1, -1}) {
+        Poly Shift = L.Position.at(Writer.Stmt) - Target.Subscripts[D] * Sign;
+        if (Shift.has(Symbol::Counter) || G.M->Arrays[Target.Id].isScratch() ||
+            Target.Subscripts[D].isConstant())
+          continue;
+        for (const ExprRef &E : S.reads())
+          if (E->Id == Target.Id && E->isPlainCell()) {
+            Poly Source = E->Subscripts[D] * Sign + Shift;
+            if (rankOf({Source, Position}) == 2 &&
+                !std::ranges::count(Result, Source))
+              Result.push_back(Source);
+          }
+      }
+  }
+  return Result;
+}
+
+step::SplitOff bulkOf(const Site &Tile, const std::vector<Loop> &Tiles) {
+  step::SplitOff Bulk;
+  unsigned Rank = Tile.rank(Tile.lead());
+  for (const Part &P : Tile.Parts) {
+    if (Tile.rank(P) != Rank)
+      continue;
+    isl::set Domain = P.Domain;
+    for (const Loop &L : Tiles)
+      for (const Poly &Source : sourcePositions(Tile, P, L))
+        // The source lies before the tile, or else after it.
+        for (const Poly &Test : {L.first() - 1 - Source, Source - L.last() - 1})
+          if (isl::set Clear = whereNonNegative(Domain, Test);
+              !Clear.is_empty()) {
+            Domain = Clear;
+            Bulk.Tests[P.Stmt].push_back(Test);
+            break;
+          }
+  }
+  return Bulk;
+}
+
+/// Whether each component accumulates along one axis, and is parallel
+/// otherwise.
+bool isProductLike(const Site &G) {
+  return std::ranges::all_of(
+      components(G, {}), [&](const std::vector<StmtId> &Ids) {
+        Site Each = G.only(Ids);
+        return std::ranges::count(findBand(Each), true, &BandAxis::IsParallel) +
+                   1 >=
+               Each.rank(Each.lead());
+      });
+}
+
+} // namespace
+
+std::optional<TreePath> splitOffBulk(Recipe &R,
+                                     const std::vector<Loop> &Tiles) {
+  step::SplitOff Bulk = bulkOf(R.Open.at({}), Tiles);
+  if (Bulk.Tests.empty())
+    return std::nullopt;
+  for (bool GoesFirst : {true, false}) {
+    Bulk.GoesFirst = GoesFirst;
+    try {
+      R.then(Bulk);
+    } catch (const Illegal &) {
+      continue;
+    }
+    if (R.Open.size() == 1 || !isProductLike(R.Open.at({!GoesFirst})))
+      break;
+    R.Open.at({!GoesFirst}).TimesBlocked = std::size(SolverSides);
+    return TreePath{GoesFirst};
+  }
+  return std::nullopt;
+}
+
+} // namespace facet

@@ -1,0 +1,95 @@
+#include "search/Mappings.h"
+
+#include <algorithm>
+
+namespace facet {
+namespace {
+
+std::vector<PlanStep> stepsOf(const Site &G, const NestCost &Nest,
+                              Variables &Vars) {
+  const Mapping &How = Nest.How;
+  std::vector<PlanStep> Steps;
+  auto Add = [&](Primitive What) { Steps.push_back({{}, std::move(What)}); };
+  for (const BandAxis &A : Nest.Axes)
+    if (A.IsSkewed)
+      Add(step::Skew{A.Position});
+  std::vector<Symbol> Names;
+  std::optional<Symbol> Block;
+  for (auto It = How.Loops.begin(); It != How.Loops.end(); ++It) {
+    Loop L{Nest.Axes[It->Axis].Position, Names.emplace_back(Vars.fresh()),
+           It->Size};
+    bool IsLast = std::ranges::count(It, How.Loops.end(), It->Axis,
+                                     &Features::Stride::Axis) == 1;
+    if (IsLast && It->Axis == How.LaneAxis) {
+      // A packed block is cut into panels, which the fill and the tile share.
+      if (Block && !How.Packs.empty())
+        L.Anchor = *Block;
+      Add(step::Vectorise{L, How.VectorLength, Nest.Facts.IsWavefront});
+    } else if (IsLast && It->Axis == How.CopyAxis) {
+      Add(step::UnrollAndJam{L});
+    } else if (L.Step == 1) {
+      Add(step::Permute{L});
+    } else {
+      Add(step::Tile{L});
+    }
+    if (It->Axis == How.LaneAxis)
+      Block = L.Var;
+  }
+  if (unsigned Inside = How.Loops.size() - How.FirstInTile; Inside > 1)
+    Add(step::StageRegisters{Inside});
+  for (const Mapping::Pack &Pack : How.Packs) {
+    const Features::Work &W = Nest.Facts.Nodes[Pack.Node];
+    Add(step::StageOperand{G.Parts[W.Part].Stmt, W.Node,
+                           Names[Pack.Scope - 1]});
+  }
+  return Steps;
+}
+
+} // namespace
+
+Mappings::Mappings(const Features &P, const Machine &Hw, bool MayPack)
+    : P(P), Hw(Hw), MayPack(MayPack) {
+  for (unsigned A = 0; A < P.Rank; ++A)
+    (P.Axes[A].IsParallel ? Parallel : Serial).push_back(A);
+  std::ranges::stable_sort(Parallel, {},
+                           [&](unsigned A) { return pullOf(P, A); });
+}
+
+void Mappings::offer(const Mapping &How) {
+  double Cycles = cyclesOf(P, How, Hw, BestScore);
+  if (double Score = scoreOf(How, Cycles); Score < BetterScore * BestScore) {
+    BestScore = Score;
+    Best = {How, Cycles};
+  }
+}
+
+void Mappings::offer(Mapping How, const std::vector<unsigned> &Inside) {
+  How.FirstInTile = How.Loops.size();
+  for (unsigned A : Inside)
+    addLoop(How, A);
+  offer(How);
+}
+
+Choice chooseMapping(const Features &P, const Machine &Hw, bool MayPack) {
+  Mappings S(P, Hw, MayPack);
+  shapeRegisterTiles(S);
+  return S.best();
+}
+
+Candidate mapNest(const Workload &G, const std::vector<BandAxis> &Axes,
+                  const Machine &Hw, const Options &Opts, Variables &Vars) {
+  Features Facts = featuresOf(G, Axes);
+  auto [How, Cycles] =
+      chooseMapping(Facts, Hw, Opts.ScratchLimit >= Hw.SecondCache);
+  bool IsSlanted = std::ranges::any_of(
+      G.Outer, [](const Loop &L) { return L.IsSkewed && L.Step > 1; });
+  Candidate Result{{}, {Cycles}, true};
+  Result.Steps = stepsOf(
+      G,
+      Result.Cost.Nests.emplace_back(NestCost{
+          G.Parts[0].Stmt, Axes, std::move(Facts), How, Cycles, IsSlanted}),
+      Vars);
+  return Result;
+}
+
+} // namespace facet

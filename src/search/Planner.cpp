@@ -1,0 +1,57 @@
+#include "search/Planner.h"
+
+#include "search/Search.h"
+#include "transform/Apply.h"
+
+#include <algorithm>
+
+namespace facet {
+namespace {
+
+/// Whether the steps keep two of the source's outermost loops together.
+bool fusesNests(const Model &M, const Candidate &C) {
+  std::vector<std::vector<StmtId>> Groups(1);
+  for (StmtId Id = 0; Id < M.Statements.size(); ++Id)
+    Groups[0].push_back(Id);
+  if (const auto *Apart = C.Steps.empty()
+                              ? nullptr
+                              : std::get_if<step::Distribute>(&C.Steps[0].What))
+    Groups = Apart->Groups;
+  return std::ranges::any_of(Groups, [&](const std::vector<StmtId> &Group) {
+    std::set<unsigned> Nests;
+    for (StmtId Id : Group)
+      if (M.Statements[Id].depth() > 0)
+        Nests.insert(M.Statements[Id].Order[0]);
+    return Nests.size() > 1;
+  });
+}
+
+} // namespace
+
+Plan bestPlan(const Model &M, const Dependences &D,
+              const std::vector<Features> &Source, const Machine &Hw,
+              const Options &Opts, bool IsRun) {
+  Variables Vars;
+  Candidate Best = search(M, D, Hw, Opts, Vars);
+  if (IsRun && !fusesNests(M, Best))
+    throw Refusal{Why::NoGain};
+  Payoff Gain = payoffOf(M, Source, Best.Cost, Hw, Opts);
+  Plan P = applySteps(M, D, std::move(Best.Steps), Vars);
+  P.Thresholds = std::move(Gain.Thresholds);
+  P.Cycles = Gain.Cycles;
+  P.SourceCycles = Gain.SourceCycles;
+  return P;
+}
+
+bool mayFuseNests(const Model &M) {
+  std::map<ArrayId, unsigned> NestOf;
+  for (StmtId Id = 0; Id < M.Statements.size(); ++Id) {
+    const Statement &S = M.Statements[Id];
+    for (ArrayId A : streamedBy({&M, {{Id, S.Domain}}}))
+      if (NestOf.try_emplace(A, S.Order[0]).first->second != S.Order[0])
+        return true;
+  }
+  return false;
+}
+
+} // namespace facet

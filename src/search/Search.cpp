@@ -1,0 +1,262 @@
+// The driver. It grows the tree from the outside in.
+//
+// A site is first distributed into its strongly connected components. For each,
+// the strategies make their proposals, the most promising first; the search
+// goes on inside every proposal, and the one with the fewest cycles is kept.
+// Then neighbours that stream through the same array are offered for fusion.
+
+#include "search/Search.h"
+
+#include "search/Mappings.h"
+#include "search/Strategies.h"
+#include "search/Temporaries.h"
+#include "search/Threads.h"
+#include "transform/Apply.h"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+namespace facet {
+namespace {
+
+/// Past this many perfect nests weighed, a site takes its first proposal.
+constexpr unsigned MostNests = 48;
+
+/// How deep the search of a site has gone. A strategy may end it early.
+enum class Round {
+  Told,     ///< What the user has asked for.
+  Always,   ///< Whatever the best proposal so far.
+  Parallel, ///< Unless the best is near the peak.
+  Serial,   ///< The same, and unless a proposal comes back to these inside.
+  Done
+};
+
+struct Strategy {
+  void (*Propose)(Situation &);
+  Round When;
+  /// The rounds from this one on are of no use once it has made a proposal.
+  Round Ends = Round::Done;
+};
+
+constexpr Strategy Strategies[] = {
+    {tileAsTold, Round::Told, Round::Always},
+    {keepAsOneNest, Round::Always},
+    {cutOffBulk, Round::Always},
+    {splitAtPivot, Round::Always, Round::Serial},
+    {stripParallelAxes, Round::Parallel, Round::Serial},
+    {runSerialAxis, Round::Serial},
+    {finishPanels, Round::Serial},
+    {slantRows, Round::Serial},
+    {tileInTime, Round::Serial},
+};
+
+class Driver {
+public:
+  Driver(const Machine &Hw, const Options &Opts, Variables &Vars)
+      : Hw(Hw), Opts(Opts), Vars(Vars) {}
+
+  Candidate searchSite(const Workload &G) {
+    return searchSequence(G, components(G, tiesOf(G)));
+  }
+
+private:
+  /// Keeps the best of the proposals for one site.
+  class Contest : public Situation {
+  public:
+    Contest(Driver &D, const Workload &G) : Situation(G, D.Hw, D.Vars), D(D) {}
+
+    void run(const Strategy &S) {
+      if (S.When >= End || isSettled())
+        return;
+      Rival = Best ? Best->Cost.Cycles : 0;
+      HasProposed = false;
+      S.Propose(*this);
+      if (HasProposed)
+        End = std::min(End, S.Ends);
+    }
+
+    void offer(const Recipe &R) override {
+      if (isSettled())
+        return;
+      Candidate C{R.Steps};
+      for (const auto &[At, Inner] : R.Open)
+        C.add(At, D.searchSite(Inner));
+      if (R.IsPipeline)
+        pipeline(C, G, D.Opts);
+      C.Cost.Cycles += R.Fringe * std::max(Rival - C.Cost.Cycles, 0.0);
+      if (R.IsNearPeak)
+        End = std::min(End, Round::Parallel);
+      keep(std::move(C));
+    }
+
+    void offerNest(const std::vector<BandAxis> &First) override {
+      std::optional<std::vector<BandAxis>> Axes = completeNest(G, First);
+      if (!Axes)
+        return;
+      ++D.Nests;
+      Candidate C = mapNest(G, *Axes, Hw, D.Opts, Vars);
+      const NestCost &Nest = C.Cost.Nests[0];
+      if (Nest.Facts.IsBorder)
+        End = Round::Told;
+      else if (!Best && isNearPeak(Nest.Facts, Nest.How))
+        End = std::min(End, Round::Parallel);
+      keep(std::move(C));
+    }
+
+    std::optional<Candidate> Best;
+
+  private:
+    bool isSettled() const { return Best && D.Nests > MostNests; }
+
+    void keep(Candidate C) {
+      HasProposed = true;
+      if (std::isfinite(C.Cost.Cycles) &&
+          (!Best || C.Cost.Cycles < Best->Cost.Cycles))
+        Best = std::move(C);
+    }
+
+    Driver &D;
+    Round End = Round::Done;
+    bool HasProposed = false;
+    /// The best cycles of the earlier strategies.
+    double Rival = 0;
+  };
+
+  Candidate searchComponent(const Workload &G) {
+    Contest Proposals(*this, G);
+    for (const Strategy &S : Strategies)
+      Proposals.run(S);
+    if (!Proposals.Best) {
+      // The source's own next step is always legal.
+      Primitive Next = nextInSource(G, Vars);
+      if (const auto *Apart = std::get_if<step::Distribute>(&Next))
+        Proposals.Best = searchSequence(G, Apart->Groups);
+      else
+        Proposals.offer(Recipe(G).then(Next));
+    }
+    Candidate Best = std::move(Proposals.Best.value());
+    if (!G.statement(G.lead()).IsBorder)
+      shareOut(Best, G, Proposals.Band, Opts, Vars);
+    return Best;
+  }
+
+  /// Some statements of a sequence, and their steps.
+  struct Piece {
+    std::vector<StmtId> Statements;
+    Candidate Best;
+  };
+  using Pieces = std::vector<Piece>;
+
+  static std::vector<std::vector<StmtId>> groupsOf(std::span<const Piece> All) {
+    std::vector<std::vector<StmtId>> Groups;
+    for (const Piece &Each : All)
+      Groups.push_back(Each.Statements);
+    return Groups;
+  }
+
+  static std::vector<StmtId> statementsOf(std::span<const Piece> All) {
+    std::vector<StmtId> Ids;
+    for (const Piece &Each : All)
+      Ids.insert(Ids.end(), Each.Statements.begin(), Each.Statements.end());
+    std::ranges::sort(Ids);
+    return Ids;
+  }
+
+  static Candidate sequenceOf(std::span<Piece> All) {
+    if (All.size() == 1)
+      return std::move(All[0].Best);
+    Candidate Result{{{{}, step::Distribute{groupsOf(All)}}}};
+    for (unsigned N = 0; N < All.size(); ++N)
+      Result.add({N}, std::move(All[N].Best));
+    return Result;
+  }
+
+  Candidate searchSequence(const Workload &G,
+                           const std::vector<std::vector<StmtId>> &Groups) {
+    Pieces Done;
+    // The last piece that streams through some arrays.
+    struct Pass {
+      size_t Index;
+      std::set<ArrayId> Streamed;
+      std::map<ArrayId, unsigned> Warm;
+    };
+    std::optional<Pass> Last;
+    std::map<ArrayId, unsigned> Warm = G.Warm;
+    for (const std::vector<StmtId> &Group : Groups) {
+      Workload Next = G.narrowedTo(G.only(Group));
+      Next.Warm = Warm;
+      Pass This{Done.size(), streamedBy(Next), Warm};
+      for (ArrayId A : This.Streamed)
+        if (Next.rank(Next.lead()) == G.rank(G.lead()))
+          Warm[A] = G.Outer.size();
+      Done.push_back({Group, searchComponent(Next)});
+      if (Last && G.isUntiled() && Nests < MostNests &&
+          std::ranges::any_of(
+              This.Streamed,
+              [&](ArrayId A) { return Last->Streamed.contains(A); })) {
+        Workload Joint = G.narrowedTo(
+            G.only(statementsOf(std::span(Done).subspan(Last->Index))));
+        Joint.Warm = Last->Warm;
+        if (fuseTail(Done, Last->Index, Joint))
+          This = {Last->Index, streamedBy(Joint), Last->Warm};
+      }
+      if (!This.Streamed.empty())
+        Last = std::move(This);
+    }
+    boundTemporaries(G, Done);
+    return sequenceOf(Done);
+  }
+
+  /// Replaces the pieces from First on with their fusion, if that is faster.
+  bool fuseTail(Pieces &Done, size_t First, const Workload &Joint) {
+    std::span<Piece> Tail = std::span(Done).subspan(First);
+    double Apart = 0;
+    for (const Piece &Each : Tail)
+      Apart += Each.Best.Cost.Cycles;
+    Contest Proposals(*this, Joint);
+    fuseStrips(Proposals);
+    if (!Proposals.Best ||
+        Proposals.Best->Cost.Cycles * LeastFusionGain >= Apart)
+      return false;
+    Piece Fused{statementsOf(Tail), std::move(*Proposals.Best)};
+    const Axis &Along =
+        std::get<step::Fuse>(Fused.Best.Steps[0].What).Shared.Position;
+    shareOut(Fused.Best, Joint,
+             {*std::ranges::find(Proposals.Band, Along, &BandAxis::Position)},
+             Opts, Vars);
+    Done.resize(First);
+    Done.push_back(std::move(Fused));
+    return true;
+  }
+
+  /// The strips are so long that they change no estimate.
+  void boundTemporaries(const Workload &G, Pieces &Done) {
+    while (Done.size() > 1) {
+      std::optional<SharedStrip> Strip =
+          boundingStripOf(G, groupsOf(Done), Hw, Opts, Vars);
+      if (!Strip)
+        return;
+      std::span<Piece> Users(&Done[Strip->First], &Done[Strip->Last] + 1);
+      Piece Joint{statementsOf(Users), {{{{}, step::Tile{Strip->Strips}}}}};
+      Joint.Best.add({}, sequenceOf(Users));
+      Users[0] = std::move(Joint);
+      Done.erase(Done.begin() + Strip->First + 1,
+                 Done.begin() + Strip->Last + 1);
+    }
+  }
+
+  const Machine &Hw;
+  const Options &Opts;
+  Variables &Vars;
+  unsigned Nests = 0;
+};
+
+} // namespace
+
+Candidate search(const Model &M, const Dependences &D, const Machine &Hw,
+                 const Options &Opts, Variables &Vars) {
+  return Driver(Hw, Opts, Vars).searchSite({rootOf(M, D)});
+}
+
+} // namespace facet

@@ -1,0 +1,97 @@
+// Tries each axis for the lanes and for the copies, and each size of tile, in
+// two orders of the loops: accumulating and streaming. A wavefront has its
+// lanes along a serial axis, each a step behind the last.
+
+#include "search/Mappings.h"
+
+#include <algorithm>
+
+namespace facet {
+namespace {
+
+bool isTooLarge(const Features &P, const Mapping &How) {
+  return How.Vectors * How.Copies > 1 &&
+         How.Vectors * How.Copies * P.Nodes.size() > LargestTile;
+}
+
+void tryWavefronts(Mappings &S) {
+  Mapping How{.FirstInTile = 1,
+              .LaneAxis = 0,
+              .CopyAxis = 1,
+              .VectorLength = vectorLengthOf(S.P, 0, S.Hw)};
+  if (S.P.IsRagged || S.P.Clashes(bit(0) | bit(1)) || How.VectorLength < 2)
+    return;
+  for (unsigned Vectors : WavefrontVectors)
+    for (unsigned Copies : WavefrontCopies) {
+      How.Vectors = Vectors;
+      How.Copies = Copies;
+      How.Loops = {{0, How.lanes()}, {1, How.Copies}};
+      if (!isTooLarge(S.P, How) && How.lanes() <= MostWavefrontLanes)
+        S.offer(How);
+    }
+}
+
+void tryOrders(Mappings &S, const Mapping &How) {
+  if (isTooLarge(S.P, How))
+    return;
+  if (!S.Serial.empty())
+    accumulate(S, How);
+  if (How.LaneAxis)
+    stream(S, How, *How.LaneAxis);
+  else if (S.P.Rank == 0)
+    S.offer(How);
+  else
+    for (unsigned A : S.Parallel)
+      stream(S, How, A);
+}
+
+void tryCopies(Mappings &S, Mapping How) {
+  tryOrders(S, How);
+  // Ties go to the first: the axis whose copies lie closest in memory.
+  std::vector<unsigned> Axes(S.Parallel.rbegin(), S.Parallel.rend());
+  Axes.insert(Axes.end(), S.Serial.rbegin(), S.Serial.rend());
+  for (unsigned A : Axes) {
+    const Features::Dimension &D = S.P.Axes[A];
+    if (A == How.LaneAxis ||
+        (!D.IsParallel && D.Level != S.P.Axes[S.Serial.back()].Level))
+      continue;
+    How.CopyAxis = A;
+    for (unsigned Copies : CopyCounts) {
+      How.Copies = Copies;
+      if (Copies <= D.Size.Count)
+        tryOrders(S, How);
+    }
+  }
+}
+
+} // namespace
+
+void shapeRegisterTiles(Mappings &S) {
+  const Features &P = S.P;
+  if (P.IsWavefront)
+    return tryWavefronts(S);
+  if (P.IsBorder)
+    return tryOrders(S, {});
+  tryCopies(S, {});
+  for (unsigned Lane : S.Parallel) {
+    // An axis is also parallel if a condition pins it to one position.
+    if (std::ranges::any_of(P.Groups, [&](const Features::ReferenceGroup &G) {
+          return G.IsWritten && !(G.Varies & bit(Lane));
+        }))
+      continue;
+    Mapping How{.LaneAxis = Lane,
+                .VectorLength = vectorLengthOf(P, Lane, S.Hw)};
+    double Length = P.Axes[Lane].Size.Count;
+    while (How.VectorLength > 2 && How.VectorLength >= 2 * Length)
+      How.VectorLength /= 2;
+    if (How.VectorLength < 2 || Length < 2)
+      continue;
+    for (unsigned Vectors : VectorCounts) {
+      How.Vectors = Vectors;
+      if (How.lanes() < Length + How.VectorLength)
+        tryCopies(S, How);
+    }
+  }
+}
+
+} // namespace facet

@@ -1,0 +1,39 @@
+// The strategies that skew a band.
+
+#include "search/Strategies.h"
+
+#include <algorithm>
+
+namespace facet {
+
+void slantRows(Situation &S) {
+  if (S.G.rank(S.G.lead()) != 2)
+    return;
+  const std::vector<BandAxis> &Band = S.skewedBand();
+  if (Band.size() != 2 || std::ranges::any_of(Band, &BandAxis::IsParallel))
+    return;
+  if (Band[1].IsSkewed)
+    S.offerNest(Band);
+  S.offerNest(wavefrontOf(S.G, Band));
+}
+
+void tileInTime(Situation &S) {
+  const Workload &G = S.G;
+  const Part &Lead = G.lead();
+  // One axis is time, and the stores move along all others.
+  unsigned Space = freedomOf(G, Lead, *G.statement(Lead).Target);
+  if (Space < 2 || Space + 1 != G.rank(Lead) || !G.isUntiled())
+    return;
+  const std::vector<BandAxis> &Band = S.skewedBand();
+  if (Band.size() != G.rank(Lead) || !Band.back().IsSkewed ||
+      Band[0].IsParallel)
+    return;
+  for (const TileSizes &Sizes : timeTileSizesOf(G, Band, S.Hw)) {
+    Recipe R(G);
+    R.Fringe = fringeOf(Sizes);
+    R.IsPipeline = true;
+    S.offer(R.tiles(Band, Sizes, S.Vars));
+  }
+}
+
+} // namespace facet

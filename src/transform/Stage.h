@@ -1,0 +1,40 @@
+// `stage` decides where values live: in registers across a tile's loops, in a
+// packed copy, or in a buffer for a temporary. It works on finished tiles, as
+// a buffer's layout follows the loops that read it.
+
+#ifndef FACET_TRANSFORM_STAGE_H
+#define FACET_TRANSFORM_STAGE_H
+
+#include "transform/Primitives.h"
+
+namespace facet {
+
+/// The tile that runs a site whose loops name one instance of each statement,
+/// if the statements may run in their own order.
+std::optional<Node> closeTile(const Site &S);
+
+/// Moves the innermost loops of a nest into its tile, where the cells that do
+/// not change along them stay in registers. Branch is a chain of loops.
+void stageRegisters(Node &Branch, const step::StageRegisters &How);
+/// Whether the chain ends in a loop that its tile could take.
+bool canStageRegisters(const Node &Branch);
+
+/// Computes an operand of the chain's tile ahead, into a buffer that is laid
+/// out in the order of its use. Adds that array and its fill to the model.
+void stageOperand(Model &M, Node &Branch, const step::StageOperand &How,
+                  Variables &Vars);
+
+/// Gives each temporary the least storage that the plan's order allows.
+void stageTemporaries(Plan &P);
+
+/// The counters of statement S, given the loops around it and its tile.
+std::optional<std::vector<Poly>> countersIn(const std::vector<Loop> &Loops,
+                                            const RegisterTile &T, StmtId S,
+                                            unsigned Depth);
+
+/// How many cells subscript D of Touched spans, for any value of the variables.
+isl::pw_aff widestSpan(const isl::set &Touched, unsigned D);
+
+} // namespace facet
+
+#endif
