@@ -72,7 +72,9 @@ target_link_libraries(FacetCore PUBLIC FacetSettings PkgConfig::ISL)
 # The plugin takes LLVM from the program that loads it, so it links no libLLVM.
 # Other plugins link against it for the model.
 add_library(Facet SHARED
+  detect/Attributes.cpp
   detect/Clone.cpp
+  detect/Exactness.cpp
   detect/Hoister.cpp
   detect/Instructions.cpp
   detect/Lengths.cpp
@@ -86,6 +88,7 @@ add_library(Facet SHARED
   emit/Emit.cpp
   emit/Errno.cpp
   emit/Frame.cpp
+  emit/FrameSize.cpp
   emit/Guard.cpp
   emit/Install.cpp
   emit/Limits.cpp
@@ -93,6 +96,7 @@ add_library(Facet SHARED
   emit/Operations.cpp
   emit/Points.cpp
   emit/Rows.cpp
+  emit/Runtime.cpp
   emit/Scan.cpp
   emit/Scratch.cpp
   emit/Threads.cpp
@@ -118,6 +122,7 @@ add_library(Facet SHARED
   lift/SourceNames.cpp
   lift/Statements.cpp
   lift/Symbolic.cpp
+  lift/Visits.cpp
   plugin/Finder.cpp
   plugin/ModelAnalysis.cpp
   plugin/Nests.cpp
@@ -138,7 +143,8 @@ add_library(Facet SHARED
   report/Verdict.cpp
   report/Wording.cpp
   support/Files.cpp)
-target_link_libraries(Facet PRIVATE FacetCore)
+add_subdirectory(runtime)
+target_link_libraries(Facet PRIVATE FacetCore FacetRuntime)
 target_include_directories(Facet PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(Facet SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 add_library(Facet::Model ALIAS Facet)

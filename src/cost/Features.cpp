@@ -153,8 +153,8 @@ private:
       AxisMask Jumps = W.Varies;
       for (const Poly &Subscript : E->Subscripts)
         W.Varies |= axesOf(Subscript.at(Counters));
-      W.IsSteady &= !E->When && !E->SetsErrno && !E->IsNominal &&
-                    E->Class != OpClass::Loop;
+      W.IsSteady &= (!E->When || E->Kind == Expr::Op) && !E->SetsErrno &&
+                    !E->IsNominal && E->Class != OpClass::Loop;
       if ((E->SetsErrno && E->Class == OpClass::Call) ||
           E->Class == OpClass::Loop)
         W.Varies = ~AxisMask(0);

@@ -1,5 +1,6 @@
 #include "detect/Clone.h"
 
+#include "detect/Attributes.h"
 #include "detect/Instructions.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"
@@ -131,23 +132,6 @@ bool lastsUntil(LoadInst &Load, const Region &R, AAResults &Aliases) {
 
 } // namespace
 
-void copyTargetAttributes(const Function &From, Function &To) {
-  for (Attribute A : From.getAttributes().getFnAttrs())
-    if (A.isStringAttribute()
-            ? !A.getKindAsString().starts_with("instrument-function") &&
-                  !A.getKindAsString().starts_with("patchable-function") &&
-                  !A.getKindAsString().starts_with("alloc-") &&
-                  A.getKindAsString() != "interrupt"
-            : is_contained({Attribute::UWTable, Attribute::NoRedZone,
-                            Attribute::NullPointerIsValid,
-                            Attribute::VScaleRange, Attribute::ShadowCallStack,
-                            Attribute::FnRetThunkExtern},
-                           A.getKindAsEnum()))
-      To.addFnAttr(A);
-  To.addFnAttr(Attribute::NoInline);
-  To.addFnAttr(Attribute::NoUnwind);
-}
-
 Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
              Purposes Purpose, const Claims &Others)
     : Purpose(Purpose), Analyses(Analyses), Source(R.entry()->getParent()),
@@ -208,7 +192,7 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
       FunctionType::get(Type::getInt1Ty(Context), Types, false),
       GlobalValue::InternalLinkage, Source->getName() + ".facet",
       Source->getParent());
-  copyTargetAttributes(*Source, *Fn);
+  inheritAttributes(*Source, *Fn);
 
   DenseMap<PHINode *, Value *> PassedEntryValues;
   for (auto [A, Formal] : zip_first(Arguments, Fn->args()))
@@ -239,6 +223,10 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
     for (Instruction &I : *Block)
       if (!IsMarker(I))
         Copy(I, New);
+      else if (auto *Local = I.isLifetimeStartOrEnd()
+                                 ? dyn_cast<AllocaInst>(I.getOperand(0))
+                                 : nullptr)
+        Scoped.insert(Local);
   }
   BasicBlock *Done = BasicBlock::Create(Context, "done", Fn);
   Fail = BasicBlock::Create(Context, "fail", Fn);
@@ -332,14 +320,16 @@ Value *Clone::originalOf(Value *V) const {
   return Arguments[Formal->getArgNo()].Original;
 }
 
-Value *Clone::harmlessAddress() const {
+Value *Clone::harmlessAddress(bool ForReal) const {
   Module &M = *Fn->getParent();
   Type *Word = Type::getInt64Ty(M.getContext());
-  return M.getOrInsertGlobal("facet.zeros", Word, [&] {
-    auto *Zeros = new GlobalVariable(M, Word, true, GlobalValue::PrivateLinkage,
-                                     ConstantInt::get(Word, 0), "facet.zeros");
-    Zeros->setAlignment(Align(8));
-    return Zeros;
+  StringRef Name = ForReal ? "facet.ones" : "facet.zeros";
+  return M.getOrInsertGlobal(Name, Word, [&] {
+    auto *Bytes = new GlobalVariable(
+        M, Word, true, GlobalValue::PrivateLinkage,
+        ConstantInt::getSigned(Word, ForReal ? -1 : 0), Name);
+    Bytes->setAlignment(Align(8));
+    return Bytes;
   });
 }
 

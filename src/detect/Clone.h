@@ -73,8 +73,9 @@ public:
   llvm::Value *originalOf(llvm::Value *V) const;
   /// What has become of an instruction or block of the region, else null.
   llvm::Value *copyOf(const llvm::Value *V) const { return Copies.lookup(V); }
-  /// Eight bytes of zeros, for a load that must not happen to read instead.
-  llvm::Value *harmlessAddress() const;
+  /// Eight bytes for a load that must not happen to read instead: zeros, or for
+  /// a real a quiet NaN.
+  llvm::Value *harmlessAddress(bool ForReal = false) const;
 
   /// Brings the loops into LLVM's simplified and closed forms, and analyses
   /// them. Call it after each change to the body's control flow.
@@ -92,6 +93,8 @@ public:
   llvm::SmallSetVector<llvm::Value *, 4> Reloaded;
   /// Integers of the body that the guard checks to be zero wherever they occur.
   std::vector<llvm::WeakVH> MustBeZero;
+  /// The local variables whose lifetime starts or ends within the region.
+  llvm::SmallSetVector<llvm::AllocaInst *, 4> Scoped;
   /// Functions that hold parts of the body, and go or stay with it.
   std::vector<llvm::Function *> Outlined;
 
@@ -107,10 +110,6 @@ private:
   std::vector<llvm::Instruction *> Results;
   llvm::DenseMap<const llvm::Value *, llvm::WeakTrackingVH> Copies;
 };
-
-/// Gives a generated function what the code generator needs to know of its
-/// source, and none of the claims about behaviour.
-void copyTargetAttributes(const llvm::Function &From, llvm::Function &To);
 
 } // namespace facet
 

@@ -140,8 +140,13 @@ void Hoister::tryHoist(Instruction &I, std::optional<Scope> Certain) {
   // In a description, reals are computed and tested where the source does so.
   if (C.Purpose == Clone::ToDescribe && isa<FCmpInst>(I))
     return;
-  if (!isSafeToSpeculativelyExecute(&I) &&
-      !(Certain && !Certain->When && I.isIntDivRem()))
+  // These may trap too, where the program has asked for that.
+  bool MayTrap = C.Purpose == Clone::ToOptimise &&
+                 I.getType()->isFloatingPointTy() &&
+                 (isa<CallInst>(I) || I.getOpcode() == Instruction::FDiv);
+  bool IsSure = Certain && !Certain->When;
+  if (isSafeToSpeculativelyExecute(&I) ? MayTrap && !IsSure
+                                       : !IsSure || !I.isIntDivRem())
     return;
   IsSettled = false;
   if (Instruction *Twin = twinOf(I)) {

@@ -5,6 +5,7 @@
 //
 // The library's functions are pure, so calling one twice changes nothing.
 
+#include "detect/Attributes.h"
 #include "detect/Instructions.h"
 #include "detect/Specialise.h"
 
@@ -27,12 +28,13 @@ Function *partOf(CallInst &Call, unsigned Part, Clone &C) {
       FunctionType::get(Real, Callee->getFunctionType()->params(), false),
       GlobalValue::InternalLinkage, "facet." + Callee->getName(),
       Callee->getParent());
-  copyTargetAttributes(C.original(), *Fn);
+  inheritAttributes(C.original(), *Fn);
   Fn->setDoesNotAccessMemory();
   Fn->setWillReturn();
   // The compiler multiplies in line, and calls only to recover from a NaN.
   if (Callee->getName().starts_with("__mul"))
     Fn->addFnAttr(Attribute::Cold);
+  Fn->removeFnAttr(Attribute::Hot);
   IRBuilder<> B(BasicBlock::Create(Fn->getContext(), "", Fn));
   auto *Whole = cast<CallInst>(B.Insert(Call.clone()));
   Whole->setDebugLoc({});

@@ -115,19 +115,6 @@ Region regionOf(Loop &L, const TargetLibraryInfo &Libraries) {
   return R;
 }
 
-void screenFusedSums(const Region &R) {
-  using namespace PatternMatch;
-  for (Loop *Outer : R.Loops)
-    for (Loop *L : Outer->getLoopsInPreorder())
-      for (PHINode &Phi : L->getHeader()->phis())
-        for (Value *Next : Phi.incoming_values())
-          if (L->isInnermost() &&
-              match(Next, m_Intrinsic<Intrinsic::fmuladd>(m_Value(), m_Value(),
-                                                          m_Specific(&Phi))) &&
-              Phi.hasOneUse() && !cast<Instruction>(Next)->hasAllowReassoc())
-            throw refusalAt(*cast<Instruction>(Next), Why::UnstableSum);
-}
-
 bool extendRegion(Region &R, const LoopInfo &Loops,
                   const TargetLibraryInfo &Libraries) {
   if (R.Loops.size() == MostLoopsInRun)

@@ -49,11 +49,6 @@ void screenBlocks(llvm::ArrayRef<llvm::BasicBlock *> Blocks,
 /// The region of one loop. Refuses what is plainly out of reach, cheaply.
 Region regionOf(llvm::Loop &L, const llvm::TargetLibraryInfo &Libraries);
 
-/// Refuses a sum of products in an innermost loop. A vectoriser that keeps such
-/// sums in order rounds the products in its vector loop, but not in the
-/// remainder.
-void screenFusedSums(const Region &R);
-
 /// Adds the next sibling loop to the region, if there is one that is fit to be
 /// modelled and works on the same memory.
 bool extendRegion(Region &R, const llvm::LoopInfo &Loops,

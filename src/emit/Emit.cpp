@@ -1,13 +1,20 @@
 #include "emit/Emit.h"
 
 #include "emit/Errno.h"
+#include "emit/FrameSize.h"
+#include "emit/Memory.h"
+#include "emit/Runtime.h"
 #include "emit/Threads.h"
 #include "emit/Tile.h"
 #include "support/Refusal.h"
 
+#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/CaptureTracking.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/ReplaceConstant.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -65,6 +72,40 @@ private:
   Value *MostThreads;
 };
 
+/// The region's own local arrays that the plan still keeps on the caller's
+/// stack. The source lets them share slots, which a new order cannot.
+std::vector<AllocaInst *> localsInMemory(const Clone &C, const Plan &P,
+                                         const SideTable &Table) {
+  constexpr uint64_t MostBytes = 16 << 10;
+  SetVector<AllocaInst *> Locals;
+  for (const Statement &S : P.M.Statements)
+    for (const ExprRef &E : S.accesses())
+      if (const Array &A = P.M.Arrays[E->Id]; !A.isScratch()) {
+        // Where the object is unknown, it may be any of them.
+        Value *Base = C.originalOf(getUnderlyingObject(Table.Inputs[A.Base]));
+        Value *Object =
+            Base && A.Tables.empty() ? getUnderlyingObject(Base) : nullptr;
+        for (AllocaInst *Local : C.Scoped)
+          if (Object == Local || (A.Kind == Array::Memory &&
+                                  !(Object && (isIdentifiedObject(Object) ||
+                                               isa<Argument>(Object))) &&
+                                  PointerMayBeCaptured(Local, true)))
+            Locals.insert(Local);
+      }
+  uint64_t Bytes = 0;
+  for (AllocaInst *Local : Locals)
+    Bytes += Local->getAllocationSize(Local->getDataLayout())
+                 .value_or(TypeSize::getZero());
+  if (Bytes > MostBytes)
+    throw Refusal{
+        Why::TooLarge,
+        "more than 16 KiB of local arrays that must stay on the stack"};
+  if (std::optional<uint64_t> Limit = frameLimitOf(C.original());
+      Limit && Bytes)
+    throw Refusal{Why::LargeFrame, std::to_string(*Limit)};
+  return {Locals.begin(), Locals.end()};
+}
+
 /// To a debugger or a profiler, the source's function is inlined into this one.
 void describeForDebugger(Function &Fast, const Function &Source,
                          const DebugLoc &Place) {
@@ -96,6 +137,32 @@ void describeForDebugger(Function &Fast, const Function &Source,
   }
 }
 
+/// What LLVM has found out about the file's static variables stays in use for
+/// the functions around, and says that no computed pointer reaches those whose
+/// address was never taken. In here one may, so none is named in plain sight.
+void hideStatics(Function &Fn) {
+  SetVector<Constant *> Statics;
+  for (Instruction &I : instructions(Fn))
+    for (SmallVector<Value *> Work(I.operand_values()); !Work.empty();) {
+      Value *V = Work.pop_back_val();
+      if (auto *Formula = dyn_cast<ConstantExpr>(V))
+        append_range(Work, Formula->operand_values());
+      else if (auto *Global = dyn_cast<GlobalVariable>(V);
+               Global && Global->hasLocalLinkage() && !Global->isConstant() &&
+               !Global->isThreadLocal())
+        Statics.insert(Global);
+    }
+  convertUsersOfConstantsToInstructions(Statics.getArrayRef(), &Fn);
+  for (Constant *Global : Statics) {
+    IRBuilder<> B(&Fn.getEntryBlock(), Fn.getEntryBlock().begin());
+    Value *Hidden = opaqueCopyOf(B, Global);
+    Global->replaceUsesWithIf(Hidden, [&](Use &U) {
+      auto *User = dyn_cast<Instruction>(U.getUser());
+      return User && User != Hidden && User->getFunction() == &Fn;
+    });
+  }
+}
+
 } // namespace
 
 FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
@@ -105,7 +172,7 @@ FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
   BasicBlock *Start = BasicBlock::Create(Fn.getContext(), "guard", &Fn);
   Frame F(C, P, Table, Hw, Start);
   IRBuilder<> &B = F.B;
-  FastVersion Result;
+  FastVersion Result{.Unscoped = localsInMemory(C, P, Table)};
   Guard G(F, C.fail(), Opts.Trace ? &Result.Detours : nullptr);
   Result.IsLarge = emitSizeTest(F, G);
   if (any_of(P.M.Statements, [](const Statement &S) { return S.setsErrno(); }))
@@ -113,7 +180,7 @@ FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
   emitAssumptions(F, G, Opts.ScratchLimit);
   Value *MostThreads =
       usesThreads(P.Root)
-          ? B.CreateZExt(F.callLibrary("omp_get_max_threads", B.getInt32Ty()),
+          ? B.CreateZExt(callRuntime(B, "team.size", B.getInt32Ty()),
                          B.getInt64Ty())
           : B.getInt64(1);
   G.blame("it needs more scratch memory than --facet-scratch-limit allows");
@@ -131,9 +198,11 @@ FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
   Fn.addFnAttr("facet-done");
   Fn.addFnAttr("min-legal-vector-width", std::to_string(Hw.VectorBits));
   Fn.addFnAttr("prefer-vector-width", std::to_string(Hw.VectorBits));
+  hideStatics(Fn);
   describeForDebugger(Fn, C.original(), Place);
   for (Function *Part : C.Outlined) {
     Part->addFnAttr("facet-done");
+    hideStatics(*Part);
     describeForDebugger(*Part, C.original(), Place);
   }
   std::string Fault;
@@ -150,6 +219,11 @@ FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
     EarlyCSEPass().run(*Each, C.analyses());
     C.analyses().clear(*Each, Each->getName());
   }
+  if (std::optional<uint64_t> Limit = frameLimitOf(C.original()))
+    requireFramesWithin(Functions, *Limit);
+  for (Function &Each : make_range(Fn.getIterator(), Fn.getParent()->end()))
+    if (!Each.isDeclaration())
+      Result.Functions.push_back(&Each);
   return Result;
 }
 

@@ -15,6 +15,10 @@ struct FastVersion {
   /// The cheapest test of size, which the caller repeats if it can.
   llvm::WeakTrackingVH IsLarge;
   std::vector<Detour> Detours;
+  /// The fast version, and the functions that serve it alone.
+  std::vector<llvm::Function *> Functions;
+  /// Local arrays that must now last as long as their function runs.
+  std::vector<llvm::AllocaInst *> Unscoped;
 };
 
 /// Replaces the clone's body with the guard and the plan's loops. The user's

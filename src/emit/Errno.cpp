@@ -1,5 +1,7 @@
 #include "emit/Errno.h"
 
+#include "detect/Attributes.h"
+
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -11,18 +13,17 @@ namespace {
 constexpr unsigned CodeField = 1, FirstStampField = 2;
 
 /// void note(record, errno, stamp...): keeps the later failure; clears errno.
-Function *noteFunction(Module &M, unsigned Length) {
-  std::string Name = "facet.note.errno." + std::to_string(Length);
-  if (Function *Known = M.getFunction(Name))
-    return Known;
+Function *noteFunction(Function &Caller, unsigned Length) {
+  Module &M = *Caller.getParent();
   IRBuilder<> B(M.getContext());
   SmallVector<Type *> Types(2, B.getPtrTy());
   Types.append(Length, B.getInt64Ty());
-  Function *Fn =
-      Function::Create(FunctionType::get(B.getVoidTy(), Types, false),
-                       GlobalValue::InternalLinkage, Name, M);
-  for (auto Kind : {Attribute::Cold, Attribute::NoInline, Attribute::NoUnwind})
-    Fn->addFnAttr(Kind);
+  Function *Fn = Function::Create(
+      FunctionType::get(B.getVoidTy(), Types, false),
+      GlobalValue::InternalLinkage, Caller.getName() + ".errno", M);
+  inheritAttributes(Caller, *Fn);
+  Fn->removeFnAttr(Attribute::Hot);
+  Fn->addFnAttr(Attribute::Cold);
   auto NewBlock = [&] { return BasicBlock::Create(M.getContext(), "", Fn); };
   BasicBlock *Entry = NewBlock(), *Wait = NewBlock(), *Locked = NewBlock();
   Value *Record = Fn->getArg(0), *Errno = Fn->getArg(1);
@@ -59,26 +60,20 @@ Function *noteFunction(Module &M, unsigned Length) {
 } // namespace
 
 Value *errnoAddress(Frame &F) {
-  return F.callLibrary("__errno_location", F.B.getPtrTy());
-}
-
-void keepingErrno(Frame &F, function_ref<void()> Code) {
-  // Volatile, because LLVM may believe that malloc and free leave errno alone.
-  Value *Address = errnoAddress(F);
-  Value *Before = F.B.CreateLoad(F.B.getInt32Ty(), Address, true);
-  Code();
-  F.B.CreateStore(Before, Address, true);
+  CallInst *Call = F.B.CreateCall(F.function().getParent()->getOrInsertFunction(
+      "__errno_location", F.B.getPtrTy()));
+  Call->setDoesNotThrow();
+  return Call;
 }
 
 void watchingErrno(Frame &F, function_ref<void()> Code) {
   if (!F.Errno)
     return Code();
-  Value *Outer = F.Errno;
-  keepingErrno(F, [&] {
-    F.Errno = errnoAddress(F);
-    F.B.CreateStore(F.B.getInt32(0), F.Errno);
-    Code();
-  });
+  Value *Outer = std::exchange(F.Errno, errnoAddress(F));
+  Value *Before = F.B.CreateLoad(F.B.getInt32Ty(), F.Errno);
+  F.B.CreateStore(F.B.getInt32(0), F.Errno);
+  Code();
+  F.B.CreateStore(Before, F.Errno);
   F.Errno = Outer;
 }
 
@@ -106,8 +101,9 @@ void noteFailure(Frame &F, const std::vector<Poly> &Timestamp) {
     SmallVector<Value *> Arguments{F.LastFailure, F.Errno};
     for (const Poly &Stamp : Timestamp)
       Arguments.push_back(F.valueOf(Stamp));
-    B.CreateCall(noteFunction(*F.function().getParent(), Timestamp.size()),
-                 Arguments);
+    if (!F.NoteFailure)
+      F.NoteFailure = noteFunction(F.function(), Timestamp.size());
+    B.CreateCall(F.NoteFailure, Arguments);
   });
 }
 

@@ -12,9 +12,6 @@ namespace facet {
 /// The address of the running thread's errno.
 llvm::Value *errnoAddress(Frame &F);
 
-/// Emits Code, and then puts errno back as it was before.
-void keepingErrno(Frame &F, llvm::function_ref<void()> Code);
-
 /// Emits Code, which watches for failures, and then sets errno from them.
 void trackingFailures(Frame &F, llvm::function_ref<void()> Code);
 

@@ -79,17 +79,8 @@ Poly Frame::name(Value *V) {
   return S;
 }
 
-Value *Frame::callLibrary(StringRef Name, Type *Result,
-                          ArrayRef<Value *> Arguments) {
-  SmallVector<Type *> Types;
-  for (Value *V : Arguments)
-    Types.push_back(V->getType());
-  CallInst *Call =
-      B.CreateCall(function().getParent()->getOrInsertFunction(
-                       Name, FunctionType::get(Result, Types, false)),
-                   Arguments);
-  Call->setDoesNotThrow();
-  return Call;
+Value *Frame::asWord(Value *V) {
+  return B.CreateTrunc(V, B.getIntPtrTy(function().getDataLayout()));
 }
 
 Value *Frame::valueOf(const Poly &Sum, IRBuilder<> &At) {

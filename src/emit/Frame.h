@@ -35,6 +35,8 @@ public:
   /// If some statement sets errno: the running thread's, and the record of the
   /// failure that comes last in source order.
   llvm::Value *Errno = nullptr, *LastFailure = nullptr;
+  /// The function that updates that record, once it is needed.
+  llvm::Function *NoteFailure = nullptr;
   /// Stack slots that become registers once all the code is there.
   std::vector<llvm::AllocaInst *> Variables;
 
@@ -45,8 +47,8 @@ public:
   llvm::Type *typeOf(ValueType T);
   /// A constant as itself, and any other value as a new parameter.
   Poly name(llvm::Value *V);
-  llvm::Value *callLibrary(llvm::StringRef Name, llvm::Type *Result,
-                           llvm::ArrayRef<llvm::Value *> Arguments = {});
+  /// An i64 as an integer as wide as a pointer.
+  llvm::Value *asWord(llvm::Value *V);
 
   llvm::Value *valueOf(const Poly &Sum) { return valueOf(Sum, B); }
   llvm::Value *valueOf(const Poly &Sum, llvm::IRBuilder<> &At);

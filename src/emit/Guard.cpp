@@ -4,7 +4,7 @@
 
 #include "emit/Guard.h"
 
-#include "emit/Limits.h"
+#include "emit/Rows.h"
 #include "support/Refusal.h"
 
 using namespace llvm;
@@ -23,28 +23,51 @@ public:
     G.blame("a counter or a subscript would overflow its type");
     for (const RangeAssumption &R : M.Ranges)
       checkRange(R);
-    G.blame("the rows of a table differ in length");
-    for (auto [N, S] : enumerate(M.Scans))
-      if (S.MustBeZero)
-        emitScan(F, G, N);
-    for (ArrayId A = 0; A < M.Arrays.size(); ++A)
-      if (M.Arrays[A].Kind == Array::Memory && M.Arrays[A].IsStoredTo)
-        checkShape(A);
-    checkOverlap(ScratchLimit);
+    checkPlainArrays(false);
+    surveyTables();
+    checkPlainArrays(true);
+    checkTablesAndErrno(ScratchLimit);
     G.branch();
   }
 
 private:
-  void checkOverlap(uint64_t ScratchLimit) {
-    std::set<ArrayId> InTables, Beside;
-    for (auto [First, Second] : M.Apart) {
-      G.blame(M.Arrays[First].Name + " overlaps " + M.Arrays[Second].Name);
-      if (M.Arrays[First].Tables.empty() && M.Arrays[Second].Tables.empty())
+  bool needsScan(ArrayId Id) const {
+    return any_of(parametersOf(M.Arrays[Id].Touched),
+                  [](Symbol S) { return S.Kind == Symbol::Var; });
+  }
+
+  /// What needs no reading of memory comes first, as it shows what may be read.
+  void checkPlainArrays(bool WithScans) {
+    for (auto [Id, A] : enumerate(M.Arrays))
+      if (A.Kind == Array::Memory && A.IsStoredTo && needsScan(Id) == WithScans)
+        checkShape(Id);
+    for (auto [First, Second] : M.Apart)
+      if (M.Arrays[First].Tables.empty() && M.Arrays[Second].Tables.empty() &&
+          (needsScan(First) || needsScan(Second)) == WithScans) {
+        G.blame(M.Arrays[First].Name + " overlaps " + M.Arrays[Second].Name);
         checkApart(bytesOf(First), bytesOf(Second));
-      else
+      }
+  }
+
+  void surveyTables() {
+    std::map<ArrayId, std::vector<facet::Bytes>> Steering;
+    for (auto [First, Second] : M.Apart)
+      for (auto [Written, Other] :
+           {std::pair(First, Second), std::pair(Second, First)})
+        if (M.Arrays[Written].IsStoredTo && !M.Arrays[Written].Tables.empty() &&
+            F.Table.Steering.contains(Other))
+          Steering[Written].push_back(
+              {bytesOf(Other), false, M.Arrays[Other].Name});
+    if (!F.Table.Visits.empty())
+      survey(F, G, Steering);
+  }
+
+  void checkTablesAndErrno(uint64_t ScratchLimit) {
+    std::set<ArrayId> InTables, Beside;
+    for (auto [First, Second] : M.Apart)
+      if (!M.Arrays[First].Tables.empty() || !M.Arrays[Second].Tables.empty())
         for (ArrayId A : {First, Second})
           (M.Arrays[A].Tables.empty() ? Beside : InTables).insert(A);
-    }
     G.blame("an array overlaps errno");
     std::vector<facet::Bytes> Others;
     if (F.Errno) {
@@ -165,10 +188,7 @@ private:
     return It->second = Sum;
   }
 
-  void checkApart(Limits X, Limits Y) {
-    G.require(B.CreateOr(B.CreateICmpSLT(X.Most, Y.Least),
-                         B.CreateICmpSLT(Y.Most, X.Least)));
-  }
+  void checkApart(Limits X, Limits Y) { requireApart(F, G, X, Y); }
 
   Frame &F;
   Guard &G;

@@ -4,6 +4,8 @@
 
 #include "emit/Install.h"
 
+#include "emit/FrameSize.h"
+
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -41,29 +43,23 @@ Value *repeatInCaller(Value *V, ArrayRef<Value *> Arguments, IRBuilder<> &B,
   return Done[V] = B.Insert(Copy);
 }
 
-/// The fast version may allocate, compare addresses and start threads, so what
-/// LLVM has inferred about the function, and from it about its callers, is
-/// void.
-void dropInferredAttributes(Function &Changed) {
-  auto Drop = [&](auto &Owner, unsigned Arguments) {
-    for (auto Kind : {Attribute::Memory, Attribute::NoFree, Attribute::NoSync,
-                      Attribute::Speculatable})
-      Owner.removeFnAttr(Kind);
-    for (unsigned N = 0; N < Arguments; ++N)
-      Owner.removeParamAttr(N, Attribute::Captures);
-  };
-  SetVector<Function *> Work;
-  Work.insert(&Changed);
-  for (unsigned N = 0; N < Work.size(); ++N) {
-    Function *Fn = Work[N];
-    Drop(*Fn, Fn->arg_size());
-    for (User *U : Fn->users())
-      if (auto *Call = dyn_cast<CallBase>(U);
-          Call && Call->getCalledFunction() == Fn) {
-        Drop(*Call, Call->arg_size());
-        Work.insert(Call->getFunction());
-      }
+/// The linker keeps one copy of an inline function, and should keep only that
+/// copy's fast versions. Nothing else may then come to call them.
+void placeBeside(Function &Source, ArrayRef<Function *> Generated) {
+  for (Function *Fn : Generated) {
+    Fn->setComdat(Source.getComdat());
+    Fn->setSection(Source.getSection());
   }
+  if (Source.hasComdat()) {
+    Source.removeFnAttr(Attribute::AlwaysInline);
+    Source.addFnAttr(Attribute::NoInline);
+  }
+}
+
+void dropLifetime(AllocaInst &Local) {
+  for (User *U : make_early_inc_range(Local.users()))
+    if (cast<Instruction>(U)->isLifetimeStartOrEnd())
+      cast<Instruction>(U)->eraseFromParent();
 }
 
 /// A result of the original, and the same one from the fast version.
@@ -164,7 +160,22 @@ void install(Function &Fn, std::vector<Replacement> &All, const Options &Opts) {
         Updater.RewriteUse(*U);
     }
   }
-  dropInferredAttributes(Fn);
+
+  // What LLVM has inferred about the function still holds for all that its
+  // callers can see, so their code stays as it is.
+  for (Replacement &R : All) {
+    placeBeside(Fn, R.Fast.Functions);
+    for (AllocaInst *Local : R.Fast.Unscoped)
+      dropLifetime(*Local);
+  }
+  // A call needs a few words of stack, for which the user cannot have allowed.
+  if (std::optional<uint64_t> Limit = frameLimitOf(Fn)) {
+    constexpr uint64_t SavedRegisters = 16, WordsEach = 2;
+    for (Replacement &R : All)
+      *Limit +=
+          8 * (SavedRegisters + WordsEach * R.Copy->function().arg_size());
+    setFrameLimit(Fn, *Limit);
+  }
 }
 
 } // namespace facet

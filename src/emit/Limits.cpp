@@ -10,6 +10,11 @@ Limits limitsOf(Frame &F, const isl::set &Points, const Poly &Index) {
   return {F.valueOf(Least), F.valueOf(Most)};
 }
 
+void requireApart(Frame &F, Guard &G, const Limits &X, const Limits &Y) {
+  G.require(F.B.CreateOr(F.B.CreateICmpSLT(X.Most, Y.Least),
+                         F.B.CreateICmpSLT(Y.Most, X.Least)));
+}
+
 void addTerm(Frame &F, Guard &G, Limits &Sum, const Poly &Stride,
              Limits Index) {
   Value *Factor = G.valueOf(Stride);

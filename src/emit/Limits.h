@@ -18,18 +18,15 @@ Limits limitsOf(Frame &F, const isl::set &Points, const Poly &Index);
 /// Adds an index times a stride.
 void addTerm(Frame &F, Guard &G, Limits &Sum, const Poly &Stride, Limits Index);
 
+/// Requires that two ranges have nothing in common.
+void requireApart(Frame &F, Guard &G, const Limits &X, const Limits &Y);
+
 /// Gives the variables of one of the model's scans their values.
 void emitScan(Frame &F, Guard &G, unsigned Number);
 
-/// The addresses of the first and last byte of an array without tables.
-struct Bytes : Limits {
-  bool IsWritten;
-};
-
-/// Requires that no byte which is written lies in two of the arrays' rows, or
-/// in a row and one of the Others.
-void checkRows(Frame &F, Guard &G, const std::set<ArrayId> &Arrays,
-               const std::vector<Bytes> &Others, uint64_t ScratchLimit);
+/// The values of a visit's subscripts, or else its one value, at a point.
+std::vector<Poly> evaluate(Frame &F, const Visit &V,
+                           const std::vector<Poly> &Point);
 
 } // namespace facet
 

@@ -38,21 +38,17 @@ Value *advance(Points &At, Value *Pointer, Value *Bytes) {
       [&](IRBuilder<> &B) { return B.CreatePtrAdd(Pointer, Bytes); });
 }
 
-/// The same pointer, with no known relation to any other. Otherwise LLVM's
-/// strength reduction finds each row by adding to the last, in every iteration.
+/// Without this, LLVM's strength reduction finds each row by adding to the
+/// last, in every iteration.
 Value *opaque(Points &At, Value *Pointer) {
   if (At.isVarying(Pointer))
     return Pointer;
-  return At.once(
-      reinterpret_cast<uintptr_t>(&PointerTag), Pointer, [&](IRBuilder<> &B) {
-        auto *Type = FunctionType::get(B.getPtrTy(), B.getPtrTy(), false);
-        CallInst *Same =
-            B.CreateCall(InlineAsm::get(Type, "", "=r,0", false), Pointer);
-        Same->setDoesNotAccessMemory();
-        Same->setDoesNotThrow();
-        Same->addFnAttr(Attribute::WillReturn);
-        return Same;
-      });
+  return At.once(reinterpret_cast<uintptr_t>(&PointerTag), Pointer,
+                 [&](IRBuilder<> &B) { return opaqueCopyOf(B, Pointer); });
+}
+
+bool isReal(const Location &L) {
+  return L.Access->Type.Kind == ValueType::Float;
 }
 
 /// One lane's address: a row that is fixed in the loops, plus an offset that
@@ -170,6 +166,16 @@ void transposeSquares(IRBuilder<> &B, std::vector<Value *> &Rows,
 
 } // namespace
 
+Value *opaqueCopyOf(IRBuilder<> &B, Value *Pointer) {
+  auto *Type = FunctionType::get(B.getPtrTy(), B.getPtrTy(), false);
+  CallInst *Same =
+      B.CreateCall(InlineAsm::get(Type, "", "=r,0", false), Pointer);
+  Same->setDoesNotAccessMemory();
+  Same->setDoesNotThrow();
+  Same->addFnAttr(Attribute::WillReturn);
+  return Same;
+}
+
 Location locate(Points &At, const Expr &Access, unsigned Member, Point P,
                 std::vector<Value *> Atoms) {
   Location L{&Access, 0, std::move(Atoms)};
@@ -182,8 +188,9 @@ Location locate(Points &At, const Expr &Access, unsigned Member, Point P,
 
 Value *loadLane(Points &At, const Location &From, unsigned Lane, Value *Mask) {
   Value *IsActive = At.lane(Mask, Lane);
-  Value *Address = At.select(IsActive, addressOf(At, From, Lane, IsActive),
-                             Mask ? At.F.C.harmlessAddress() : nullptr);
+  Value *Address =
+      At.select(IsActive, addressOf(At, From, Lane, IsActive),
+                Mask ? At.F.C.harmlessAddress(isReal(From)) : nullptr);
   IRBuilder<> &B = loaderOf(At, From);
   return B.CreateTrunc(
       B.CreateAlignedLoad(elementOf(At, From), Address, alignmentOf(From)),
@@ -201,16 +208,17 @@ Value *load(Points &At, const Location &From, Value *Mask) {
   if (!From.IsWide) {
     Value *Address = addressOf(At, From, 0, At.any(Mask));
     if (Mask)
-      Address = At.select(At.any(Mask), Address, At.F.C.harmlessAddress());
+      Address = At.select(At.any(Mask), Address,
+                          At.F.C.harmlessAddress(isReal(From)));
     Loaded = B.CreateAlignedLoad(Element, Address, Alignment);
   } else if (isContiguous(At, From)) {
     Value *Address = addressOf(At, From, 0, At.any(Mask));
     if (Mask && isInTable(At, From))
       Address = At.select(At.any(Mask), Address, At.F.C.harmlessAddress());
-    // Zeros in the other lanes keep slow denormals out of them.
     Loaded = Mask ? static_cast<Value *>(B.CreateMaskedLoad(
                         Wide, Address, Alignment, At.widen(Mask),
-                        Constant::getNullValue(Wide)))
+                        isReal(From) ? ConstantFP::getQNaN(Wide)
+                                     : Constant::getNullValue(Wide)))
                   : B.CreateAlignedLoad(Wide, Address, Alignment);
   } else {
     Loaded = PoisonValue::get(
@@ -218,6 +226,8 @@ Value *load(Points &At, const Location &From, Value *Mask) {
     for (unsigned N = 0; N < At.Length; ++N)
       Loaded = B.CreateInsertElement(Loaded, loadLane(At, From, N, Mask), N);
   }
+  if (Mask && isReal(From) && (From.IsWide || At.any(Mask) == Mask))
+    At.NaNOutside.insert({Loaded, Mask});
   return B.CreateTrunc(Loaded, Loaded->getType()->getWithNewType(
                                    At.F.typeOf(From.Access->Type)));
 }

@@ -22,7 +22,10 @@ struct Location {
 Location locate(Points &At, const Expr &Access, unsigned Member, Point P,
                 std::vector<llvm::Value *> Atoms = {});
 
-/// Lanes outside the mask touch no memory, and read as anything.
+/// The same pointer, with no known relation to any other.
+llvm::Value *opaqueCopyOf(llvm::IRBuilder<> &B, llvm::Value *Pointer);
+
+/// Lanes outside the mask touch no memory, and read as NaN or zero.
 llvm::Value *load(Points &At, const Location &From, llvm::Value *Mask);
 llvm::Value *loadLane(Points &At, const Location &From, unsigned Lane,
                       llvm::Value *Mask);

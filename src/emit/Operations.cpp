@@ -1,6 +1,12 @@
+// Lanes outside the mask must raise no floating-point exception, as programs
+// trap on them or print them. Arithmetic on a quiet NaN raises none and gives
+// another, so those lanes are loaded as NaN, or set to it where a chain starts.
+// Comparisons and conversions do raise on a NaN, and get zeros.
+
 #include "emit/Operations.h"
 
 #include "emit/Errno.h"
+#include "lift/Operations.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -14,20 +20,105 @@ namespace {
 
 bool isWide(const Value *V) { return V && V->getType()->isVectorTy(); }
 
+const char FenceTag = 0;
+
+/// The same value, which LLVM can neither fold nor see through.
+Value *fenced(Points &At, Value *V) {
+  return At.once(
+      reinterpret_cast<uintptr_t>(&FenceTag), V,
+      [&](IRBuilder<> &B) { return B.CreateArithmeticFence(V, V->getType()); });
+}
+
+bool isExtremum(const Instruction &I) {
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  return Call && is_contained({Intrinsic::maxnum, Intrinsic::minnum,
+                               Intrinsic::maximum, Intrinsic::minimum},
+                              Call->getIntrinsicID());
+}
+
+/// In an accumulation, spare lanes have loaded NaN, and spare copies repeat the
+/// loads of others. That covers sums and products of the data alone.
+bool isCalmAlready(const Points &At, const Expr &Op) {
+  if (!At.hasSteadyMasks() || Op.When || Op.Class >= OpClass::Divide)
+    return false;
+  bool IsOfData = true;
+  forEachNode(Op.Operands, [&](const ExprRef &E) {
+    IsOfData &= E->Type.Kind == ValueType::Float;
+  });
+  return IsOfData;
+}
+
+/// Gives the lanes outside the mask harmless operands. Returns whether the
+/// result is NaN in those lanes.
+bool calm(Points &At, const Expr &Op, const Instruction &Pattern,
+          std::vector<Value *> &Operands, Value *Mask) {
+  Value *Runs = any_of(Operands, isWide) ? Mask : At.any(Mask);
+  auto Replace = [&](Value *&V, Constant *Harmless) {
+    V = fenced(At, At.select(Runs, V, Harmless));
+  };
+  if (!Pattern.getType()->isFloatingPointTy() || isExtremum(Pattern)) {
+    for (Value *&V : Operands)
+      if (!isa<Constant>(V))
+        Replace(V, Constant::getNullValue(V->getType()));
+    return false;
+  }
+  // A product may be formed before the addend is looked at.
+  MutableArrayRef<Value *> Deciding = MutableArrayRef(Operands).take_front(2);
+  if (any_of(Deciding,
+             [&](Value *V) { return At.NaNOutside.contains({V, Mask}); }))
+    return true;
+  if (isCalmAlready(At, Op))
+    return false;
+  Value *&Last =
+      isa<Constant>(Deciding.back()) ? Deciding.front() : Deciding.back();
+  Replace(Last, ConstantFP::getQNaN(Last->getType()));
+  return Runs == Mask;
+}
+
+/// LLVM may fuse a multiply-add, and pick among equal zeros, differently in
+/// other surroundings. This spells out what the source's scalar code does.
+Value *spelledOut(IRBuilder<> &B, const CallInst &Pattern, ArrayRef<Value *> X,
+                  const Machine &Hw) {
+  IRBuilderBase::FastMathFlagGuard Restore(B);
+  Intrinsic::ID Id = Pattern.getIntrinsicID();
+  if (Id == Intrinsic::fmuladd && !Pattern.hasAllowContract()) {
+    B.setFastMathFlags(Pattern.getFastMathFlags());
+    return Hw.HasFma ? B.CreateFMA(X[0], X[1], X[2])
+                     : B.CreateFAdd(B.CreateFMul(X[0], X[1]), X[2]);
+  }
+  if ((Id != Intrinsic::maxnum && Id != Intrinsic::minnum) || Hw.OrdersZeros ||
+      Pattern.hasNoSignedZeros())
+    return nullptr;
+  auto Better = [&](Value *First, Value *Second) {
+    return B.CreateSelect(B.CreateFCmp(Id == Intrinsic::maxnum
+                                           ? CmpInst::FCMP_OGT
+                                           : CmpInst::FCMP_OLT,
+                                       First, Second),
+                          First, Second);
+  };
+  if (auto *Fixed = dyn_cast<ConstantFP>(Pattern.getOperand(1));
+      Fixed && !Fixed->isNaN())
+    return Better(X[0], X[1]);
+  Value *Either = Better(X[1], X[0]);
+  return B.CreateSelect(B.CreateFCmpUNO(X[0], X[0]), X[1], Either);
+}
+
 Value *callIntrinsic(Points &At, const CallInst &Pattern, Intrinsic::ID Id,
                      std::vector<Value *> Operands) {
   bool Wide = any_of(Operands, isWide);
   for (auto [N, V] : enumerate(Operands))
     if (Wide && !isVectorIntrinsicWithScalarOpAtArg(Id, N, nullptr))
       V = At.widen(V);
-  return At.once(
-      reinterpret_cast<uintptr_t>(&Pattern), Operands, [&](IRBuilder<> &B) {
-        B.SetCurrentDebugLocation(Pattern.getDebugLoc());
-        return B.CreateIntrinsic(Operands[0]->getType(), Id, Operands,
-                                 isa<FPMathOperator>(Pattern)
-                                     ? Pattern.getFastMathFlags()
-                                     : FastMathFlags());
-      });
+  return At.once(reinterpret_cast<uintptr_t>(&Pattern), Operands,
+                 [&](IRBuilder<> &B) -> Value * {
+                   B.SetCurrentDebugLocation(Pattern.getDebugLoc());
+                   if (Value *Exact = spelledOut(B, Pattern, Operands, At.F.Hw))
+                     return Exact;
+                   return B.CreateIntrinsic(
+                       Operands[0]->getType(), Id, Operands,
+                       isa<FPMathOperator>(Pattern) ? Pattern.getFastMathFlags()
+                                                    : FastMathFlags());
+                 });
 }
 
 /// Makes the source's own call, for each active lane.
@@ -39,7 +130,9 @@ Value *callEachLane(Points &At, const Expr &Op, unsigned Member, Point P,
                                 isWide(Mask) || any_of(Operands, isWide));
   Type *Result = Wide ? FixedVectorType::get(Pattern.getType(), At.Length)
                       : Pattern.getType();
-  AllocaInst *Slot = F.variable(Constant::getNullValue(Result));
+  AllocaInst *Slot =
+      F.variable(Result->isFPOrFPVectorTy() ? ConstantFP::getQNaN(Result)
+                                            : Constant::getNullValue(Result));
   auto CallFor = [&](const Poly &Lane) {
     // These are not remembered, as the caller may be in a branch of its own.
     auto InLane = [&](Value *V) {
@@ -47,6 +140,10 @@ Value *callEachLane(Points &At, const Expr &Op, unsigned Member, Point P,
     };
     F.ifThen(Mask ? InLane(Mask) : F.B.getTrue(), [&] {
       Value *One = copyOf(F.B, Pattern, to_vector(map_range(Operands, InLane)));
+      // Otherwise LLVM may take a call that it thinks harmless out of the
+      // branch.
+      if (Mask && isSafeToSpeculativelyExecute(&Pattern))
+        F.B.CreateIntrinsic(Intrinsic::sideeffect, {});
       F.B.CreateStore(
           Wide ? F.B.CreateInsertElement(F.B.CreateLoad(Result, Slot), One,
                                          F.valueOf(Lane))
@@ -83,6 +180,42 @@ Value *callEachLane(Points &At, const Expr &Op, unsigned Member, Point P,
   return F.B.CreateLoad(Result, Slot);
 }
 
+/// Even a call that LLVM thinks harmless may be libm's, and set errno.
+Value *emitCall(Points &At, const Expr &Op, unsigned Member, Point P,
+                std::vector<Value *> Operands, Value *Mask) {
+  const Instruction &Pattern = *At.F.Table.Operations[Op.Id];
+  // LLVM folds a call of constants with other rounding than libm's.
+  for (auto [V, Own] : zip_first(Operands, Pattern.operand_values()))
+    if (V->getType()->isFPOrFPVectorTy() && !isa<Constant>(Own))
+      V = fenced(At, V);
+  if (Op.SetsErrno)
+    return callEachLane(At, Op, Member, P, Operands, Mask);
+  if (none_of(Operands, isWide))
+    Mask = At.any(Mask);
+  std::vector<Value *> Key = Operands;
+  Key.push_back(Mask);
+  return At.once(reinterpret_cast<uintptr_t>(&Pattern), Key,
+                 [&](IRBuilder<> &) {
+                   return callEachLane(At, Op, Member, P, Operands, Mask);
+                 });
+}
+
+Value *emitInstruction(Points &At, const Instruction &Pattern,
+                       std::vector<Value *> Operands, Value *Mask) {
+  if (Pattern.isIntDivRem() && !isSafeToSpeculativelyExecute(&Pattern))
+    Operands[1] =
+        At.select(Mask, Operands[1], ConstantInt::get(Pattern.getType(), 1));
+  if (any_of(Operands, isWide) && !isa<GetElementPtrInst>(Pattern))
+    for (auto [N, V] : enumerate(Operands))
+      if (N > 0 || !isa<SelectInst>(Pattern))
+        V = At.widen(V);
+  return At.once(reinterpret_cast<uintptr_t>(&Pattern), Operands,
+                 [&](IRBuilder<> &B) {
+                   B.SetCurrentDebugLocation(Pattern.getDebugLoc());
+                   return copyOf(B, Pattern, Operands);
+                 });
+}
+
 } // namespace
 
 Value *copyOf(IRBuilder<> &B, const Instruction &Pattern,
@@ -104,45 +237,30 @@ Value *emitOperation(Points &At, const Expr &Op, unsigned Member, Point P,
                      std::vector<Value *> Operands, Value *Mask) {
   Frame &F = At.F;
   const Instruction &Pattern = *F.Table.Operations[Op.Id];
-  auto Tag = reinterpret_cast<uintptr_t>(&Pattern);
   if (Pattern.getDebugLoc())
     F.B.SetCurrentDebugLocation(Pattern.getDebugLoc());
   if (Op.Class == OpClass::Loop)
     return callEachLane(At, Op, Member, P, Operands, Mask);
-  if (Op.Class == OpClass::Call) {
-    if (isSafeToSpeculativelyExecute(&Pattern))
-      Mask = nullptr;
-    if (Op.SetsErrno)
-      return callEachLane(At, Op, Member, P, Operands, Mask);
-    std::vector<Value *> Key = Operands;
-    Key.push_back(Mask);
-    return At.once(Tag, Key, [&](IRBuilder<> &) {
-      return callEachLane(At, Op, Member, P, Operands, Mask);
-    });
-  }
-  if (Op.SetsErrno) {
-    // A square root. Only a negative operand needs the call, for errno's sake.
-    Value *X = Operands[0];
-    Value *Fails = At.both(
-        Mask, F.B.CreateFCmpOLT(X, Constant::getNullValue(X->getType())));
-    callEachLane(At, Op, Member, P, Operands, Fails);
-    return callIntrinsic(At, cast<CallInst>(Pattern), Intrinsic::sqrt,
-                         Operands);
-  }
-  if (const auto *Call = dyn_cast<IntrinsicInst>(&Pattern))
-    return callIntrinsic(At, *Call, Call->getIntrinsicID(), Operands);
+  if (Op.Class == OpClass::Call)
+    return emitCall(At, Op, Member, P, std::move(Operands), Mask);
 
-  if (Pattern.isIntDivRem() && !isSafeToSpeculativelyExecute(&Pattern))
-    Operands[1] =
-        At.select(Mask, Operands[1], ConstantInt::get(Pattern.getType(), 1));
-  if (any_of(Operands, isWide) && !isa<GetElementPtrInst>(Pattern))
-    for (auto [N, V] : enumerate(Operands))
-      if (N > 0 || !isa<SelectInst>(Pattern))
-        V = At.widen(V);
-  return At.once(Tag, Operands, [&](IRBuilder<> &B) {
-    B.SetCurrentDebugLocation(Pattern.getDebugLoc());
-    return copyOf(B, Pattern, Operands);
-  });
+  bool IsNaN = Mask && (mayRaise(Pattern) || Op.SetsErrno) &&
+               calm(At, Op, Pattern, Operands, Mask);
+  Value *Result = nullptr;
+  if (Op.SetsErrno) {
+    // A square root. Only one that fails needs the call, for errno's sake.
+    Result =
+        callIntrinsic(At, cast<CallInst>(Pattern), Intrinsic::sqrt, Operands);
+    callEachLane(At, Op, Member, P, Operands,
+                 At.both(Mask, F.B.CreateFCmpUNO(Result, Result)));
+  } else if (const auto *Call = dyn_cast<IntrinsicInst>(&Pattern)) {
+    Result = callIntrinsic(At, *Call, Call->getIntrinsicID(), Operands);
+  } else {
+    Result = emitInstruction(At, Pattern, std::move(Operands), Mask);
+  }
+  if (IsNaN)
+    At.NaNOutside.insert({Result, Mask});
+  return Result;
 }
 
 } // namespace facet

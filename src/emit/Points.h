@@ -37,6 +37,8 @@ public:
   /// In the order of their copies, then of their lanes.
   std::vector<Point> All;
   llvm::IRBuilder<> Before;
+  /// Reals that are NaN wherever the paired mask is false.
+  llvm::DenseSet<std::pair<llvm::Value *, llvm::Value *>> NaNOutside;
 
   bool isVarying(const llvm::Value *V) const;
   bool isVarying(const Poly &P) const;

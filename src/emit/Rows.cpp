@@ -1,11 +1,10 @@
 // Checks arrays whose rows lie anywhere. The bytes of each row go into a list,
-// which is sorted by address. One pass then shows whether any two overlap.
+// in which runtime/Rows.cpp looks for an overlap.
 
-#include "emit/Errno.h"
-#include "emit/Limits.h"
+#include "emit/Rows.h"
+
+#include "emit/Runtime.h"
 #include "emit/Scratch.h"
-
-#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -13,28 +12,104 @@ namespace facet {
 namespace {
 
 /// An entry of the list has these fields, each an i64.
-enum Field : unsigned { FirstByte, LastByte, IsWritten, Fields };
+enum Field : unsigned { FirstByte, LastByte, IsWritten, Identity, Fields };
 constexpr int64_t EntryBytes = 8 * Fields;
 /// Listing and sorting a row takes about as long as this many iterations.
 constexpr int64_t LeastWorkPerRow = 48;
 
-Value *load(IRBuilder<> &B, Value *From) {
-  return B.CreateLoad(B.getInt64Ty(), From);
+/// The variables before this one hold the results of the scans.
+unsigned firstFreeVariable(const Frame &F) { return 2 * F.P.M.Scans.size(); }
+
+struct Row : Limits {
+  /// The address of its pointer.
+  Value *Entry;
+};
+
+/// Reads the row's address from the tables. Cells are the array's.
+Row locateRow(Frame &F, Guard &G, ArrayId Id, isl::set Cells,
+              const std::vector<Poly> &Subscripts) {
+  IRBuilder<> &B = F.B;
+  const Array &A = F.P.M.Arrays[Id];
+  Value *Base = F.Arrays[Id].Base, *Entry = nullptr;
+  unsigned D = 0;
+  for (const Array::Lookup &Table : A.Tables) {
+    Poly Offset = Table.Offset;
+    for (unsigned N = 0; N < Table.Rank; ++N, ++D) {
+      Offset += Subscripts[D] * A.Strides[D];
+      // A row that is listed again must come out the same.
+      if (!F.Table.PickedByData.contains(Id))
+        Cells = between(Cells, Subscripts[D], counter(D), Subscripts[D]);
+    }
+    Entry = B.CreatePtrAdd(Base, F.valueOf(Offset));
+    Base = B.CreateAlignedLoad(B.getPtrTy(), Entry, Align(1));
+  }
+  Value *Address = B.CreatePtrToInt(B.CreateFreeze(Base), B.getInt64Ty());
+  Limits Sum{Address, G.add(Address, B.getInt64(A.Unit - 1))};
+  for (; D < A.Strides.size(); ++D)
+    addTerm(F, G, Sum, A.Strides[D], limitsOf(F, Cells, counter(D)));
+  G.branch();
+  return {Sum, Entry};
 }
 
-/// The order for qsort.
-Function *byFirstByte(Frame &F) {
-  Module &M = *F.function().getParent();
-  IRBuilder<> B(M.getContext());
-  Function *Fn = Function::Create(
-      FunctionType::get(B.getInt32Ty(), {B.getPtrTy(), B.getPtrTy()}, false),
-      GlobalValue::InternalLinkage, "facet.order", M);
-  copyTargetAttributes(F.function(), *Fn);
-  B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Fn));
-  B.CreateRet(
-      B.CreateIntrinsic(B.getInt32Ty(), Intrinsic::scmp,
-                        {load(B, Fn->getArg(0)), load(B, Fn->getArg(1))}));
-  return Fn;
+/// Runs the visits, which share the loops of the point so far, in source order.
+void inSourceOrder(
+    Frame &F, ArrayRef<const Visit *> Visits, std::vector<Part> Left,
+    const std::vector<Poly> &Point,
+    function_ref<void(const Visit &, const std::vector<Poly> &)> Body) {
+  unsigned D = Point.size();
+  std::map<unsigned, std::vector<Part>> ByPlace;
+  for (Part &P : Left)
+    ByPlace[Visits[P.Stmt]->Order[D]].push_back(std::move(P));
+  for (const std::vector<Part> &Parts : make_second_range(ByPlace)) {
+    if (const Visit &V = *Visits[Parts[0].Stmt]; V.Domain.tuple_dim() == D) {
+      F.ifThen(F.holds(atPoint(V.Domain, Point), F.P.M.Context),
+               [&] { Body(V, Point); });
+      continue;
+    }
+    Loop L{.Var = {Symbol::Var, firstFreeVariable(F) + D}};
+    for (const Part &P : Parts)
+      L.Position[P.Stmt] = counter(D);
+    std::vector<Poly> Inside = Point;
+    Inside.emplace_back(L.Var);
+    Frame::Span S = F.spanOf(rangesOf(Parts, L.Position, F.P.M.Context));
+    F.ifThen(S.IsLive, [&] {
+      F.repeat(L.Var, S.First, S.Last, 1,
+               [&] { inSourceOrder(F, Visits, L.enter(Parts), Inside, Body); });
+    });
+  }
+}
+
+/// The visits of an array's rows.
+auto visitsOf(const Frame &F, ArrayId Id) {
+  return make_filter_range(F.Table.Visits, [Id](const Visit &V) {
+    return V.Value->Kind == Expr::Cell && V.Value->Id == Id;
+  });
+}
+
+/// The points in the box round a set, along the counters that are not 0.
+Value *countOf(Frame &F, Guard &G, const isl::set &Points,
+               const std::vector<Poly> &Counters) {
+  Value *One = F.B.getInt64(1), *Count = One;
+  for (const Poly &Each : Counters)
+    if (!Each.isZero()) {
+      Limits Index = limitsOf(F, Points, Each);
+      Count = G.multiply(
+          Count,
+          F.max(G.add(F.B.CreateSub(Index.Most, Index.Least), One), One));
+    }
+  return Count;
+}
+
+Value *mostRowsOf(Frame &F, Guard &G, ArrayId Id) {
+  const Array &A = F.P.M.Arrays[Id];
+  if (!F.Table.PickedByData.contains(Id))
+    return countOf(F, G, A.Touched, firstCounters(A.tableRank()));
+  Value *Count = F.B.getInt64(0);
+  for (const Visit &V : visitsOf(F, Id))
+    Count =
+        G.add(Count, countOf(F, G, V.Domain,
+                             countersUsedBy(V.Value, V.Domain.tuple_dim())));
+  return Count;
 }
 
 class RowList {
@@ -42,76 +117,47 @@ public:
   RowList(Frame &F, Value *Start, Guard &G)
       : F(F), B(F.B), G(G), Start(Start), Count(F.variable(B.getInt64(0))) {}
 
-  void add(const Bytes &Range) {
-    Value *N = load(B, Count);
-    B.CreateStore(Range.Least, field(N, FirstByte));
-    B.CreateStore(Range.Most, field(N, LastByte));
-    B.CreateStore(B.getInt64(Range.IsWritten), field(N, IsWritten));
+  void add(const Limits &Range, bool Written, Value *Name) {
+    Value *N = count();
+    for (auto [Which, Content] :
+         {std::pair<Field, Value *>{FirstByte, Range.Least},
+          {LastByte, Range.Most},
+          {IsWritten, B.getInt64(Written)},
+          {Identity, Name}})
+      B.CreateStore(Content, B.CreateGEP(ArrayType::get(B.getInt64Ty(), Fields),
+                                         Start, {N, B.getInt64(Which)}));
     B.CreateStore(B.CreateAdd(N, B.getInt64(1)), Count);
   }
 
   void addRows(ArrayId Id) {
     const Array &A = F.P.M.Arrays[Id];
-    F.forEachPoint(simplified(withDepth(A.Touched, A.tableRank())),
-                   2 * F.P.M.Scans.size(), [&](const std::vector<Poly> &Row) {
-                     addRow(A, F.Arrays[Id].Base, Row);
-                   });
+    if (!F.Table.PickedByData.contains(Id))
+      return F.forEachPoint(simplified(withDepth(A.Touched, A.tableRank())),
+                            firstFreeVariable(F),
+                            [&](const std::vector<Poly> &Subscripts) {
+                              add(locateRow(F, G, Id, A.Touched, Subscripts),
+                                  A.IsStoredTo, B.getInt64(0));
+                            });
+    for (const Visit &V : visitsOf(F, Id))
+      F.forEachPoint(
+          V.Domain, firstFreeVariable(F), [&](const std::vector<Poly> &Point) {
+            Row R = locateRow(F, G, Id, A.Touched, evaluate(F, V, Point));
+            add(R, A.IsStoredTo,
+                B.CreateAdd(
+                    B.CreateMul(B.CreatePtrToInt(R.Entry, B.getInt64Ty()),
+                                B.getInt64(F.P.M.Arrays.size())),
+                    B.getInt64(Id)));
+          });
   }
 
-  void sortAndCheck() {
-    Type *Size = F.function().getDataLayout().getIntPtrType(B.getContext());
-    Value *N = load(B, Count);
-    keepingErrno(F, [&] {
-      F.callLibrary("qsort", B.getVoidTy(),
-                    {Start, B.CreateTrunc(N, Size),
-                     ConstantInt::get(Size, EntryBytes), byFirstByte(F)});
-    });
-    // The last byte of all entries so far, and of those that are written.
-    AllocaInst *Any = F.variable(B.getInt64(INT64_MIN)),
-               *Written = F.variable(B.getInt64(INT64_MIN));
-    Symbol Var{Symbol::Var, static_cast<unsigned>(2 * F.P.M.Scans.size())};
-    F.ifThen(B.CreateIsNotNull(N), [&] {
-      F.repeat(Var, B.getInt64(1), N, 1, [&] {
-        auto Get = [&](Field Which) {
-          return load(B, field(F.valueOf(Poly(Var) - 1), Which));
-        };
-        Value *Writes = B.CreateIsNotNull(Get(IsWritten)),
-              *Last = Get(LastByte);
-        G.require(
-            B.CreateICmpSGT(Get(FirstByte), B.CreateSelect(Writes, load(B, Any),
-                                                           load(B, Written))));
-        G.branch();
-        B.CreateStore(F.max(load(B, Any), Last), Any);
-        B.CreateStore(B.CreateSelect(Writes, Last, load(B, Written)), Written);
-      });
-    });
+  void check() {
+    G.require(B.CreateIsNotNull(callRuntime(B, "rows.apart", B.getInt32Ty(),
+                                            {Start, F.asWord(count())})));
+    G.branch();
   }
 
 private:
-  Value *field(Value *Entry, Field Which) {
-    return B.CreateGEP(ArrayType::get(B.getInt64Ty(), Fields), Start,
-                       {Entry, B.getInt64(Which)});
-  }
-
-  void addRow(const Array &A, Value *Base, const std::vector<Poly> &Row) {
-    isl::set Cells = A.Touched;
-    unsigned D = 0;
-    for (const Array::Lookup &Table : A.Tables) {
-      Poly Offset = Table.Offset;
-      for (unsigned N = 0; N < Table.Rank; ++N, ++D) {
-        Offset += Row[D] * A.Strides[D];
-        Cells = between(Cells, Row[D], counter(D), Row[D]);
-      }
-      Base = B.CreateAlignedLoad(
-          B.getPtrTy(), B.CreatePtrAdd(Base, F.valueOf(Offset)), Align(1));
-    }
-    Value *Address = B.CreatePtrToInt(B.CreateFreeze(Base), B.getInt64Ty());
-    Limits Sum{Address, G.add(Address, B.getInt64(A.Unit - 1))};
-    for (; D < A.Strides.size(); ++D)
-      addTerm(F, G, Sum, A.Strides[D], limitsOf(F, Cells, counter(D)));
-    G.branch();
-    add({Sum, A.IsStoredTo});
-  }
+  Value *count() { return B.CreateLoad(B.getInt64Ty(), Count); }
 
   Frame &F;
   IRBuilder<> &B;
@@ -122,49 +168,71 @@ private:
 
 } // namespace
 
+void survey(Frame &F, Guard &G,
+            const std::map<ArrayId, std::vector<Bytes>> &Steering) {
+  std::vector<const Visit *> Visits;
+  std::vector<Part> Parts;
+  for (const Visit &V : F.Table.Visits)
+    if (V.Value->Kind != Expr::Cell || Steering.contains(V.Value->Id)) {
+      Parts.push_back({StmtId(Visits.size()), V.Domain});
+      Visits.push_back(&V);
+    }
+  G.branch();
+  inSourceOrder(F, Visits, Parts, {},
+                [&](const Visit &V, const std::vector<Poly> &Point) {
+                  std::vector<Poly> Values = evaluate(F, V, Point);
+                  if (V.Value->Kind != Expr::Cell) {
+                    G.blame("the rows of a table differ in length");
+                    G.require(F.B.CreateIsNull(F.valueOf(Values[0])));
+                  } else {
+                    const Array &A = F.P.M.Arrays[V.Value->Id];
+                    Row R = locateRow(F, G, V.Value->Id,
+                                      projectOut(A.Touched,
+                                                 [](Symbol S) {
+                                                   return S.Kind == Symbol::Var;
+                                                 }),
+                                      Values);
+                    for (const Bytes &Other : Steering.at(V.Value->Id)) {
+                      G.blame(A.Name + " overlaps " + Other.Name);
+                      requireApart(F, G, R, Other);
+                    }
+                  }
+                  G.branch();
+                });
+}
+
 void checkRows(Frame &F, Guard &G, const std::set<ArrayId> &Arrays,
                const std::vector<Bytes> &Others, uint64_t ScratchLimit) {
   if (ScratchLimit == 0)
     throw Refusal{Why::NeedsScratch};
   IRBuilder<> &B = F.B;
   G.blame("the table has too many rows to check, for the work in each");
-  Value *One = B.getInt64(1), *Most = B.getInt64(Others.size());
-  for (ArrayId Id : Arrays) {
-    const Array &A = F.P.M.Arrays[Id];
-    Value *Rows = One;
-    for (unsigned D = 0; D < A.tableRank(); ++D) {
-      Limits Index = limitsOf(F, A.Touched, counter(D));
-      Rows = G.multiply(
-          Rows, F.max(G.add(B.CreateSub(Index.Most, Index.Least), One), One));
-    }
-    Most = G.add(Most, Rows);
-  }
+  Value *Most = B.getInt64(Others.size());
+  for (ArrayId Id : Arrays)
+    Most = G.add(Most, mostRowsOf(F, G, Id));
   G.require(B.CreateICmpSLE(
       Most,
       B.getInt64(std::min<uint64_t>(ScratchLimit, INT_MAX) / EntryBytes)));
   if (!F.P.Thresholds.empty()) {
     const Part &Main = F.P.Thresholds[0].Work.Main;
-    Value *Work = One;
+    Value *Work = B.getInt64(1);
     for (unsigned D = 0; D < Main.Domain.tuple_dim(); ++D)
       Work = B.CreateMul(Work, F.extentOf(Main, counter(D)));
     G.require(
         B.CreateICmpUGE(Work, B.CreateMul(Most, B.getInt64(LeastWorkPerRow))));
   }
   G.branch();
-  Value *Start = allocate(F, B.CreateMul(Most, B.getInt64(EntryBytes)));
-  G.blame("malloc failed");
-  G.require(B.CreateIsNotNull(Start));
-  G.branch();
+  Value *Start = allocate(F, G, B.CreateMul(Most, B.getInt64(EntryBytes)));
 
   BasicBlock *Overlap = F.newBlock("overlap");
   Guard Inside = G.failingTo(Overlap);
   Inside.blame("a row of a table overlaps another row or array");
   RowList List(F, Start, Inside);
   for (const Bytes &Range : Others)
-    List.add(Range);
+    List.add(Range, Range.IsWritten, B.getInt64(0));
   for (ArrayId Id : Arrays)
     List.addRows(Id);
-  List.sortAndCheck();
+  List.check();
   deallocate(F, Start);
 
   IRBuilderBase::InsertPointGuard Restore(B);

@@ -26,7 +26,10 @@ Value *evaluate(Frame &F, const ExprRef &Root,
     if (E->Kind == Expr::Input) {
       Result = F.Table.Inputs[E->Id];
     } else if (E->Kind == Expr::Index) {
-      Result = B.CreateTrunc(Number(E->Subscripts[0]), F.typeOf(E->Type));
+      Result =
+          B.CreateTrunc(Number(E->Subscripts[0]), B.getIntNTy(E->Type.Bits));
+      if (E->Type.Kind == ValueType::Pointer)
+        Result = B.CreatePtrAdd(F.Table.Inputs[E->Id], Result);
     } else if (E->Kind == Expr::Op) {
       Result = copyOf(B, *F.Table.Operations[E->Id], Operands);
     } else {
@@ -42,18 +45,26 @@ Value *evaluate(Frame &F, const ExprRef &Root,
 
 } // namespace
 
+std::vector<Poly> evaluate(Frame &F, const Visit &V,
+                           const std::vector<Poly> &Point) {
+  if (V.Value->Kind != Expr::Cell)
+    return {F.name(evaluate(F, V.Value, Point))};
+  std::vector<Poly> Row = V.Value->Subscripts;
+  for (Poly &Subscript : Row)
+    Subscript = Subscript.at(Point).substitute([&](Symbol S) {
+      return S.Kind == Symbol::Atom
+                 ? F.name(evaluate(F, V.Value->Operands[S.Index], Point))
+                 : S;
+    });
+  return Row;
+}
+
 void emitScan(Frame &F, Guard &G, unsigned Number) {
   IRBuilder<> &B = F.B;
   const Scan &S = F.P.M.Scans[Number];
   // Only then is the model known to say what the source reads.
   G.branch();
-  std::vector<Poly> Used(S.Domain.tuple_dim());
-  forEachNode({S.Value}, [&](const ExprRef &E) {
-    for (const Poly &P : E->Subscripts)
-      for (Symbol X : P.symbols())
-        if (X.Kind == Symbol::Counter)
-          Used[X.Index] = X;
-  });
+  std::vector<Poly> Used = countersUsedBy(S.Value, S.Domain.tuple_dim());
   AllocaInst *Least = F.variable(B.getInt64(INT64_MAX)),
              *Most = F.variable(B.getInt64(INT64_MIN));
   auto Load = [&](AllocaInst *Slot) {
@@ -67,10 +78,9 @@ void emitScan(Frame &F, Guard &G, unsigned Number) {
                  });
   Value *Low = F.Symbols[{Symbol::Var, 2 * Number}] = Load(Least);
   Value *High = F.Symbols[{Symbol::Var, 2 * Number + 1}] = Load(Most);
-  int64_t Limit = S.MustBeZero ? 0 : LargestParameter;
-  G.require(B.CreateICmpSGE(Low, B.getInt64(-Limit)));
+  G.require(B.CreateICmpSGE(Low, B.getInt64(-LargestParameter)));
   G.require(B.CreateICmpSLE(Low, High));
-  G.require(B.CreateICmpSLE(High, B.getInt64(Limit)));
+  G.require(B.CreateICmpSLE(High, B.getInt64(LargestParameter)));
   G.branch();
 }
 

@@ -1,6 +1,6 @@
 #include "emit/Scratch.h"
 
-#include "emit/Errno.h"
+#include "emit/Runtime.h"
 #include "support/Refusal.h"
 
 #include <bit>
@@ -15,18 +15,17 @@ constexpr uint64_t MostOnStack = 2048;
 
 } // namespace
 
-Value *allocate(Frame &F, Value *Bytes) {
-  Type *Size = F.function().getDataLayout().getIntPtrType(F.B.getContext());
-  Value *Block = nullptr;
-  keepingErrno(F, [&] {
-    Block =
-        F.callLibrary("malloc", F.B.getPtrTy(), F.B.CreateTrunc(Bytes, Size));
-  });
+Value *allocate(Frame &F, Guard &G, Value *Bytes) {
+  Value *Block =
+      callRuntime(F.B, "scratch.take", F.B.getPtrTy(), F.asWord(Bytes));
+  G.blame("there is no memory to be had");
+  G.require(F.B.CreateIsNotNull(Block));
+  G.branch();
   return Block;
 }
 
 void deallocate(Frame &F, Value *Block) {
-  keepingErrno(F, [&] { F.callLibrary("free", F.B.getVoidTy(), Block); });
+  callRuntime(F.B, "scratch.give", F.B.getVoidTy(), Block);
 }
 
 Value *Scratch::layOut(const Node &N, Guard &G) {
@@ -63,18 +62,12 @@ Scratch::Scratch(Frame &F, Guard &G, Value *Threads, uint64_t Limit)
   if (Limit == 0 || (Fixed && Fixed->getZExtValue() > Limit))
     throw Refusal{Why::NeedsScratch};
   Type *Size = F.function().getDataLayout().getIntPtrType(B.getContext());
-  Value *Total = G.add(G.multiply(PerThread, Threads), B.getInt64(CacheLine));
+  Value *Total = G.multiply(PerThread, Threads);
   G.require(B.CreateICmpULE(PerThread, B.getInt64(Limit)));
   G.require(
       B.CreateICmpULE(Total, B.getInt64(maxIntN(Size->getIntegerBitWidth()))));
   G.branch();
-  Block = allocate(F, Total);
-  G.blame("malloc failed");
-  G.require(B.CreateIsNotNull(Block));
-  G.branch();
-  F.Scratch = B.CreatePtrAdd(
-      Block,
-      B.CreateAnd(B.CreateNeg(B.CreatePtrToInt(Block, Size)), CacheLine - 1));
+  F.Scratch = Block = allocate(F, G, Total);
 }
 
 void Scratch::open(const Buffer &Opened) {

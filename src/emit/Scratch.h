@@ -5,8 +5,9 @@
 
 namespace facet {
 
-/// Calls malloc and free, and leaves errno as it was. Bytes is an i64.
-llvm::Value *allocate(Frame &F, llvm::Value *Bytes);
+/// A block that starts on a cache line. Bytes is an i64. The guard fails if
+/// there is none.
+llvm::Value *allocate(Frame &F, Guard &G, llvm::Value *Bytes);
 void deallocate(Frame &F, llvm::Value *Block);
 
 /// The memory for a plan's buffers: one block for each call, which buffers take

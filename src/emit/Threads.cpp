@@ -1,13 +1,13 @@
 // Threads take shares of a loop from an atomic counter, so uneven iterations
-// balance out. GOMP_parallel starts them; libgomp and libomp both provide it.
+// balance out. runtime/Team.cpp starts them.
 
 #include "emit/Threads.h"
 
+#include "detect/Attributes.h"
 #include "emit/Errno.h"
+#include "emit/Runtime.h"
 #include "support/Refusal.h"
 
-#include "llvm/IR/IntrinsicsAArch64.h"
-#include "llvm/IR/IntrinsicsX86.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/CodeExtractor.h"
@@ -19,38 +19,6 @@ namespace {
 
 /// Shares for each thread, where nothing else suggests a size.
 constexpr int64_t SharesEach = 4;
-
-/// The rounding and flush-to-zero modes, which a pool thread does not inherit.
-class FloatModes {
-public:
-  explicit FloatModes(Frame &F)
-      : F(F), IsX86(F.function().getParent()->getTargetTriple().isX86()) {}
-
-  Value *get() {
-    if (!IsX86)
-      return F.B.CreateIntrinsic(Intrinsic::aarch64_get_fpcr, {});
-    F.B.CreateIntrinsic(Intrinsic::x86_sse_stmxcsr, {slot()});
-    return F.B.CreateLoad(F.B.getInt32Ty(), Slot);
-  }
-
-  void set(Value *Modes) {
-    if (!IsX86) {
-      F.B.CreateIntrinsic(Intrinsic::aarch64_set_fpcr, {Modes});
-      return;
-    }
-    F.B.CreateStore(Modes, slot());
-    F.B.CreateIntrinsic(Intrinsic::x86_sse_ldmxcsr, {Slot});
-  }
-
-  /// The word that x86 moves the modes through.
-  Value *Slot = nullptr;
-
-private:
-  Value *slot() { return Slot ? Slot : Slot = F.stackSlot(F.B.getInt32Ty()); }
-
-  Frame &F;
-  bool IsX86;
-};
 
 Value *divideUp(IRBuilder<> &B, Value *N, Value *D) {
   return B.CreateUDiv(B.CreateAdd(N, B.CreateSub(D, B.getInt64(1))), D);
@@ -82,7 +50,7 @@ void Stage::advance(Value *Position, function_ref<void()> Body) {
   Reached->setAtomic(AtomicOrdering::Acquire);
   B.CreateCondBr(B.CreateICmpSGE(Reached, Position), Go, Wait);
   B.SetInsertPoint(Wait);
-  F.callLibrary("sched_yield", B.getInt32Ty());
+  callRuntime(B, "team.yield", B.getVoidTy());
   B.CreateBr(Look);
   B.SetInsertPoint(Go);
   Body();
@@ -126,7 +94,6 @@ TeamCode emitSharedLoop(Frame &F, Scratch &Memory, const Node &N,
     Value *Joined = F.stackSlot(B.getInt64Ty());
     B.CreateStore(All.First, Taken);
     B.CreateStore(B.getInt64(0), Joined);
-    Value *CallersModes = FloatModes(F).get();
     auto Take = [&](Value *From, Value *Amount) {
       return B.CreateAtomicRMW(AtomicRMWInst::Add, From, Amount, Align(8),
                                AtomicOrdering::Monotonic);
@@ -135,10 +102,7 @@ TeamCode emitSharedLoop(Frame &F, Scratch &Memory, const Node &N,
     BasicBlock *Start = F.newBlock("team");
     B.CreateBr(Start);
     B.SetInsertPoint(Start);
-    FloatModes Modes(F);
-    Modes.Slot = B.CreateAlloca(B.getInt32Ty());
-    Value *OwnModes = Modes.get(), *Shared = F.Scratch;
-    Modes.set(CallersModes);
+    Value *Shared = F.Scratch;
     Memory.enterThread(Take(Joined, One));
     watchingErrno(F, [&] {
       BasicBlock *Next = F.newBlock("share");
@@ -161,7 +125,6 @@ TeamCode emitSharedLoop(Frame &F, Scratch &Memory, const Node &N,
       Branch->setSuccessor(1, F.newBlock());
       B.SetInsertPoint(Branch->getSuccessor(1));
     });
-    Modes.set(OwnModes);
     F.Scratch = Shared;
     for (BasicBlock &Block :
          make_range(Start->getIterator(), F.function().end()))
@@ -177,16 +140,12 @@ TeamCode emitSharedLoop(Frame &F, Scratch &Memory, const Node &N,
 Function *outline(const TeamCode &Code) {
   Function &Outer = *Code.Blocks[0]->getParent();
   CodeExtractor Extractor(Code.Blocks, nullptr, /*AggregateArgs=*/true, nullptr,
-                          nullptr, nullptr, false, /*AllowAlloca=*/true,
-                          nullptr, "team");
+                          nullptr, nullptr, false, false, nullptr, "team");
   Function *Worker =
       Extractor.extractCodeRegion(CodeExtractorAnalysisCache(Outer));
   if (!Worker || Worker->arg_size() != 1)
     throw Refusal{Why::Bug, "the threads' code could not be outlined"};
-  Worker->addFnAttr(Attribute::NoInline);
-  for (Instruction &I : make_early_inc_range(*Code.Blocks[0]))
-    if (isa<AllocaInst>(I))
-      I.moveBefore(Worker->getEntryBlock().begin());
+  inheritAttributes(Outer, *Worker);
 
   // A team of one is this thread, and needs no runtime.
   auto *Direct = cast<CallInst>(Worker->user_back());
@@ -196,12 +155,12 @@ Function *outline(const TeamCode &Code) {
                                 Direct->getIterator(), &Alone, &Together);
   Direct->moveBefore(Alone->getIterator());
   B.SetInsertPoint(Together);
-  B.CreateCall(Outer.getParent()->getOrInsertFunction(
-                   "GOMP_parallel", B.getVoidTy(), B.getPtrTy(), B.getPtrTy(),
-                   B.getInt32Ty(), B.getInt32Ty()),
-               {Worker, Direct->getArgOperand(0),
-                B.CreateTrunc(Code.Size, B.getInt32Ty()), B.getInt32(0)})
-      ->setDoesNotThrow();
+  callRuntime(B,
+              Outer.getParent()->getModuleFlag("openmp") ? "team.openmp"
+                                                         : "team.run",
+              B.getVoidTy(),
+              {Worker, Direct->getArgOperand(0),
+               B.CreateTrunc(Code.Size, B.getInt32Ty())});
   return Worker;
 }
 

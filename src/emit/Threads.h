@@ -37,7 +37,7 @@ TeamCode emitSharedLoop(Frame &F, Scratch &Memory, const Node &N,
                         llvm::Value *MostThreads,
                         llvm::function_ref<void(Stage *)> Body);
 
-/// Outlines the code and starts it through the OpenMP runtime.
+/// Outlines the code and starts it on the team.
 llvm::Function *outline(const TeamCode &Code);
 
 } // namespace facet

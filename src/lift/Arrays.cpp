@@ -193,7 +193,7 @@ void liftArrays(Lifter &L) {
     for (const Path &P : Paths)
       if (isa<StoreInst>(P.Access) && P.Offsets.size() == 1)
         Written.insert(P.Base);
-  scanAssumedValues(Written, L);
+  screenAssumedValues(Written, L);
 
   for (auto [Id, Paths] : enumerate(Arrays)) {
     Value *Base = Paths[0].Base;

@@ -46,6 +46,14 @@ void Expressions::bindAtoms(Expr &E) {
   }
 }
 
+ExprRef Expressions::rowOf(const Placement &Place) {
+  Expr Row{
+      .Kind = Expr::Cell, .Id = Place.Array, .Subscripts = Place.Subscripts};
+  Row.Subscripts.resize(L.M.Arrays[Place.Array].tableRank());
+  bindAtoms(Row);
+  return std::make_shared<Expr>(std::move(Row));
+}
+
 ExprRef Expressions::scalar(ArrayId Id, const Value *Like) const {
   return makeCell(Id, typeOf(Like, L.C), {}, Block.Iterations);
 }

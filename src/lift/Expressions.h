@@ -18,6 +18,8 @@ public:
   ExprRef of(llvm::Value *V);
   /// What the instruction computes or, for a store, where it goes.
   ExprRef define(llvm::Instruction &I);
+  /// The access, with only the subscripts that pick a row from its tables.
+  ExprRef rowOf(const Placement &Place);
   ExprRef scalar(ArrayId Id, const llvm::Value *Like) const;
   /// For each array that the span touches, or only stores to: all those cells.
   std::vector<ExprRef> nominalCells(const Span &S, bool OnlyStores) const;

@@ -82,12 +82,11 @@ std::optional<DataRange> rangeOfData(Symbol Atom, unsigned Depth,
   return DataRange{Least, Most, false};
 }
 
-void scanAssumedValues(const DenseSet<Value *> &Written, Lifter &L) {
+void screenAssumedValues(const DenseSet<Value *> &Written, Lifter &L) {
   for (Value *V : L.C.MustBeZero) {
     auto *I = cast_or_null<Instruction>(V);
     if (!I || !rankOfScan(*I, Written, L))
       throw Refusal{Why::UnknownTripCount};
-    L.Scanned.insert(I);
   }
 }
 

@@ -19,8 +19,10 @@ std::optional<DataRange>
 rangeOfData(Symbol Atom, unsigned Depth,
             const llvm::DenseSet<llvm::Value *> &Written, Lifter &L);
 
-/// Adds a scan for each value that the clone takes to be zero.
-void scanAssumedValues(const llvm::DenseSet<llvm::Value *> &Written, Lifter &L);
+/// Refuses the nest unless the guard can compute each value that the clone
+/// takes to be zero.
+void screenAssumedValues(const llvm::DenseSet<llvm::Value *> &Written,
+                         Lifter &L);
 
 } // namespace facet
 

@@ -9,10 +9,12 @@
 // into a mask.
 
 #include "lift/Branches.h"
+#include "lift/Operations.h"
 #include "lift/Prepare.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -161,7 +163,8 @@ void flatten(const Span &D, Predicates &When) {
         Phi->replaceAllUsesWith(Choose(*Phi));
         Phi->eraseFromParent();
       } else if (!I.isTerminator()) {
-        if (I.mayReadOrWriteMemory() || !isSafeToSpeculativelyExecute(&I))
+        if (I.mayReadOrWriteMemory() || mayRaise(I) ||
+            !isSafeToSpeculativelyExecute(&I))
           When[&I] = Both(Here, When.lookup(&I));
         else
           I.dropUBImplyingAttrsAndMetadata();
@@ -210,10 +213,53 @@ bool flattenNext(Clone &C, Predicates &When, const Options &Opts) {
   return false;
 }
 
+/// LLVM computes both arms of a ?: that it thinks harmless, and its back end
+/// puts a costly one behind the test again. So that arm gets a predicate too.
+void predicateArm(SelectInst &Choice, unsigned Arm, Predicates &When) {
+  // What serves the arm alone, users first.
+  SmallSetVector<Instruction *, 8> Own;
+  for (Instruction &I : make_range(std::next(Choice.getReverseIterator()),
+                                   Choice.getParent()->rend()))
+    if (!I.use_empty() && !isa<PHINode>(I) && !I.mayReadOrWriteMemory() &&
+        none_of(When, [&](const auto &Entry) { return Entry.second == &I; }) &&
+        all_of(I.uses(), [&](const Use &U) {
+          return &U == &Choice.getOperandUse(Arm) ||
+                 Own.contains(cast<Instruction>(U.getUser()));
+        }))
+      Own.insert(&I);
+  if (none_of(Own, [](Instruction *I) {
+        return mayRaise(*I) && (classOf(*I) >= OpClass::Divide ||
+                                isa<FPToSIInst, FPToUIInst>(I));
+      }))
+    return;
+  IRBuilder<> B(&Choice);
+  Value *Chosen =
+      Arm == 1 ? Choice.getCondition() : B.CreateNot(Choice.getCondition());
+  for (Instruction *I : reverse(Own)) {
+    if (mayRaise(*I))
+      When[I] = When.contains(I) ? B.CreateLogicalAnd(Chosen, When[I]) : Chosen;
+    I->moveBefore(Choice.getIterator());
+  }
+}
+
+void predicateArms(Clone &C, Predicates &When) {
+  Symbolic Values(C);
+  DataBranches Branches = findDataBranches(C, Values, Options());
+  SmallVector<SelectInst *> Choices;
+  for (Instruction &I : instructions(C.function()))
+    if (auto *Choice = dyn_cast<SelectInst>(&I);
+        Choice && !C.isInvariant(Choice) && !Branches.around(I.getParent()))
+      Choices.push_back(Choice);
+  for (SelectInst *Choice : Choices)
+    for (unsigned Arm : {1, 2})
+      predicateArm(*Choice, Arm, When);
+}
+
 } // namespace
 
 Predicates flattenBranches(Clone &C, const Options &Opts) {
   Predicates When;
+  predicateArms(C, When);
   while (flattenNext(C, When, Opts))
     C.refresh();
   Predicates Needed;

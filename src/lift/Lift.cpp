@@ -116,6 +116,7 @@ unsigned SideTable::operation(Instruction *I) {
 Model lift(Clone &C, const Options &Opts, SideTable &Table, isl::ctx Ctx) {
   Lifter L(C, Opts, Table, Ctx);
   Table.Blocks = liftStatements(L);
+  findVisits(L);
   for (auto [N, S] : enumerate(L.M.Statements))
     S.Block = N;
   coalesceScalars(L.M, Table.Blocks, C.function());

@@ -8,6 +8,17 @@
 
 namespace facet {
 
+/// A read that the guard makes ahead of the source.
+struct Visit {
+  /// The first iterations in which the source makes each distinct read.
+  isl::set Domain;
+  /// Its place in the source, as for a statement.
+  std::vector<unsigned> Order;
+  /// Either an integer that the model takes to be zero, or a Cell with only the
+  /// subscripts that pick a row from its tables.
+  ExprRef Value;
+};
+
 /// What the model's numbers stand for in the clone.
 struct SideTable {
   /// An i1 parameter is 0 or 1; any other is read as signed.
@@ -15,6 +26,11 @@ struct SideTable {
   llvm::SetVector<llvm::Value *> Inputs;
   llvm::SetVector<llvm::Instruction *> Operations;
   std::vector<llvm::BasicBlock *> Blocks;
+  std::vector<Visit> Visits;
+  /// The arrays whose contents decide which addresses the guard reads.
+  std::set<ArrayId> Steering;
+  /// The arrays with rows that only their visits can list.
+  std::set<ArrayId> PickedByData;
   /// If there are inner loops that depend on data: why they might be in the
   /// way.
   std::optional<Refusal> Obstacle;
@@ -22,6 +38,9 @@ struct SideTable {
   unsigned input(llvm::Value *V);
   unsigned operation(llvm::Instruction *I);
 };
+
+/// Each of the first Depth counters if the value depends on it, and else 0.
+std::vector<Poly> countersUsedBy(const ExprRef &Value, unsigned Depth);
 
 /// Builds the model of a specialised clone, and fills the table.
 Model lift(Clone &C, const Options &Opts, SideTable &Table, isl::ctx Ctx);

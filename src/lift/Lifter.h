@@ -56,6 +56,10 @@ void liftArrays(Lifter &L);
 /// Lists the pairs of arrays that the guard must find apart.
 void findOverlaps(Lifter &L);
 
+/// Lists the lengths that the guard must check, and the rows that are written
+/// or picked by data.
+void findVisits(Lifter &L);
+
 /// Adds a statement for each store, and for each value that must be kept in a
 /// scalar. Returns the block of each.
 std::vector<llvm::BasicBlock *> liftStatements(Lifter &L);

@@ -70,11 +70,27 @@ OpClass classOf(const Instruction &I) {
   default:
     // Of libm, only the square root is exact in every vector unit.
     return Call.mayWriteToMemory() &&
+                   Call.getCalledFunction()->isDeclaration() &&
                    is_contained({"sqrt", "sqrtf"},
                                 Call.getCalledFunction()->getName())
                ? OpClass::Divide
                : OpClass::Call;
   }
+}
+
+bool mayRaise(const Instruction &I) {
+  // Fast math gives up the exceptions.
+  if (isa<FPMathOperator>(I) && I.hasNoNaNs() && !isa<CallInst>(I))
+    return false;
+  if (const auto *Compare = dyn_cast<FCmpInst>(&I))
+    return !Compare->isCommutative();
+  if (const auto *Call = dyn_cast<CallInst>(&I))
+    return classOf(I) == OpClass::Call ||
+           (classOf(I) != OpClass::Simple &&
+            !(isa<FPMathOperator>(I) && I.hasNoNaNs()) &&
+            isa<FPMathOperator>(Call));
+  return isa<FPToSIInst, FPToUIInst, FPTruncInst>(I) ||
+         (isa<BinaryOperator>(I) && isa<FPMathOperator>(I));
 }
 
 RecurKind reductionOf(const Instruction &I) {

@@ -14,6 +14,10 @@ constexpr const char *LoopMark = "facet-loop";
 /// Every class but Call and Loop has a vector form that gives the same bits.
 OpClass classOf(const llvm::Instruction &I);
 
+/// Whether it can raise a floating-point exception other than inexact, if no
+/// operand is a signalling NaN.
+bool mayRaise(const llvm::Instruction &I);
+
 /// The kind of reduction that a chain of such operations makes, if it may be
 /// regrouped: always for integers, and for reals if the fast-math flags say so.
 llvm::RecurKind reductionOf(const llvm::Instruction &I);

@@ -7,6 +7,7 @@
 
 #include "lift/Outline.h"
 
+#include "detect/Attributes.h"
 #include "lift/Operations.h"
 
 #include "llvm/IR/IRBuilder.h"
@@ -54,7 +55,7 @@ CallInst *outline(Clone &C, const Span &S, PHINode *Result) {
                         false),
       GlobalValue::InternalLinkage, C.function().getName() + ".loop",
       C.function().getParent());
-  copyTargetAttributes(C.original(), *Fn);
+  inheritAttributes(C.original(), *Fn);
   Fn->addFnAttr(LoopMark);
   C.Outlined.push_back(Fn);
 

@@ -32,6 +32,54 @@ void requireApartByType(ArrayId Unknown, ArrayId Other, const Lifter &L) {
         throw refusalAt(*Mine, Why::UnknownExtent, L.M.Arrays[Unknown].Name);
 }
 
+/// Finds the arrays that hold bounds, lengths, the numbers of rows, or tables
+/// of tables.
+void findSteering(Lifter &L) {
+  bool HasTables =
+      any_of(L.M.Arrays, [](const Array &A) { return !A.Tables.empty(); });
+  SmallSetVector<Value *, 16> Read;
+  Read.insert_range(map_range(L.C.MustBeZero, [](Value *V) { return V; }));
+  if (HasTables)
+    Read.insert_range(L.Scanned);
+  for (unsigned N = 0; N < Read.size(); ++N)
+    if (auto It = L.Placed.find(dyn_cast<Instruction>(Read[N]));
+        It != L.Placed.end())
+      L.Table.Steering.insert(It->second.Array);
+    else if (!L.C.isInvariant(Read[N]) && !isa<PHINode>(Read[N]))
+      Read.insert_range(cast<User>(Read[N])->operand_values());
+  for (auto [Id, A] : enumerate(L.M.Arrays))
+    if (!L.Accesses[Id][0] || !L.Placed.contains(L.Accesses[Id][0]) ||
+        any_of(L.M.Arrays, [&](const Array &B) {
+          return B.Base == A.Base && B.Tables.size() > A.Tables.size() + 1;
+        }))
+      L.Table.Steering.insert(Id);
+}
+
+/// Whether the guard must read memory to know where, within a row, the array
+/// is.
+bool isBoundedByScan(ArrayId Id, const Lifter &L) {
+  return any_of(L.Accesses[Id],
+                [&](Instruction *Access) {
+                  auto It = L.Placed.find(Access);
+                  return It != L.Placed.end() &&
+                         any_of(drop_begin(It->second.Subscripts,
+                                           L.M.Arrays[Id].tableRank()),
+                                [&](const Poly &P) {
+                                  return L.Values.hasData(P);
+                                });
+                }) &&
+         any_of(parametersOf(L.M.Arrays[Id].Touched),
+                [](Symbol S) { return S.Kind == Symbol::Var; });
+}
+
+/// Whether the guard could compare the two only after it has relied on the
+/// second's contents.
+bool isCheckedTooLate(ArrayId Written, ArrayId Other, const Lifter &L) {
+  return L.Table.Steering.contains(Other) &&
+         (isBoundedByScan(Written, L) || !L.M.Arrays[Other].Tables.empty() ||
+          isBoundedByScan(Other, L));
+}
+
 } // namespace
 
 void findOverlaps(Lifter &L) {
@@ -41,6 +89,7 @@ void findOverlaps(Lifter &L) {
       watch(Load->getPointerOperand(), Load->getType(), Load, L);
     for (Value *Row : L.C.Reloaded)
       watch(L.C.Preloaded[Row], Row->getType(), nullptr, L);
+    findSteering(L);
   }
   for (auto [First, A] : enumerate(L.M.Arrays)) {
     if (!A.IsStoredTo || A.Kind != Array::Memory)
@@ -51,7 +100,9 @@ void findOverlaps(Lifter &L) {
       if ((B.IsStoredTo && Second <= First) || B.Kind != Array::Memory ||
           areDistinct(A, B, L))
         continue;
-      if (Describes || (!A.HasUnknownExtent && !B.HasUnknownExtent))
+      if (!Describes && isCheckedTooLate(First, Second, L))
+        requireApartByType(First, Second, L);
+      else if (Describes || (!A.HasUnknownExtent && !B.HasUnknownExtent))
         L.M.Apart.emplace_back(First, Second);
       else if (A.HasUnknownExtent)
         requireApartByType(First, Second, L);

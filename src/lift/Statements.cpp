@@ -59,9 +59,8 @@ public:
       emitBlock(*B);
     for (Instruction *Source : L.Scanned) {
       Domains::Block &B = *L.Blocks.find(Source->getParent());
-      M.Scans.push_back({B.Iterations,
-                         Expressions(L, B, ScalarTable()).of(Source),
-                         is_contained(C.MustBeZero, Source)});
+      M.Scans.push_back(
+          {B.Iterations, Expressions(L, B, ScalarTable()).of(Source)});
     }
     return std::move(BlockOf);
   }

@@ -176,8 +176,6 @@ struct RangeAssumption {
 struct Scan {
   isl::set Domain;
   ExprRef Value;
-  /// If set, it is no subscript, and the model assumes that it is zero.
-  bool MustBeZero = false;
 };
 
 struct Model {

@@ -5,6 +5,7 @@
 
 #include "detect/Steering.h"
 #include "emit/Install.h"
+#include "emit/Runtime.h"
 #include "normalise/Normalise.h"
 #include "plugin/Pipeline.h"
 #include "plugin/Target.h"
@@ -41,8 +42,11 @@ public:
     stable_sort(InOrder, [](const llvm::Loop *A, const llvm::Loop *B) {
       return heightOf(*A) > heightOf(*B);
     });
-    if (!Libraries.has(LibFunc_malloc) || !Libraries.has(LibFunc_free))
+    // There may be no kernel to ask under -ffreestanding. In the IR, only its
+    // lack of unwind tables tells it from -fno-builtin.
+    if (Fn.hasFnAttribute("no-builtins") && !Fn.hasUWTable())
       this->Opts.ScratchLimit = 0;
+    this->Opts.Parallel &= canStartThreads(*Fn.getParent());
   }
 
   /// Tries the nests directly inside Parent, or the outermost if it is null.

@@ -3,6 +3,7 @@
 #include "plugin/Pipeline.h"
 
 #include "cost/Baseline.h"
+#include "detect/Exactness.h"
 #include "detect/Specialise.h"
 #include "normalise/Normalise.h"
 #include "report/Wording.h"
@@ -16,8 +17,10 @@ using namespace llvm;
 namespace facet {
 
 Model liftCopy(Work &W, isl::ctx Isl) {
-  if (W.Hw.HasOrderedSums)
-    screenFusedSums(W.R);
+  screenExactness(
+      W.R,
+      W.Analyses.getResult<TargetLibraryAnalysis>(*W.R.entry()->getParent()),
+      W.Hw);
   W.Copy = std::make_unique<Clone>(W.R, W.Analyses, Clone::ToOptimise, W.Taken);
   specialise(*W.Copy, W.Opts);
   Model M = lift(*W.Copy, W.Opts, W.Table, Isl);

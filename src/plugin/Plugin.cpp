@@ -1,11 +1,11 @@
 // Registers the options and the passes.
 
 #include "detect/Steering.h"
+#include "emit/Runtime.h"
 #include "plugin/Nests.h"
 #include "plugin/Printer.h"
 #include "support/NamePatterns.h"
 
-#include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/CommandLine.h"
@@ -75,10 +75,10 @@ struct FacetPass : PassInfoMixin<FacetPass> {
       }
     if (!Changed)
       return PreservedAnalyses::all();
-    // What GlobalsAA knows of the changed functions survives unless abandoned.
-    PreservedAnalyses Kept = PreservedAnalyses::none();
-    Kept.abandon<GlobalsAA>();
-    return Kept;
+    linkRuntime(M);
+    // This keeps what GlobalsAA knows, which the functions without a fast
+    // version need; see hideStatics.
+    return PreservedAnalyses::none();
   }
 };
 

@@ -14,6 +14,8 @@ struct Machine {
   unsigned VectorRegisters = 16;
   /// Whether a multiply-add is one instruction.
   bool HasFma = false;
+  /// Whether fmax and fmin take -0 to be less than +0.
+  bool OrdersZeros = false;
   /// Whether LLVM vectorises sums of reals, in order.
   bool HasOrderedSums = false;
   /// Whether vectors of 32- and 64-bit elements load and store under a mask.

@@ -1,19 +1,15 @@
-// The fast version allocates, compares addresses and may start threads. What
-// LLVM inferred to the contrary is dropped, from the callers too, and only there.
+// What LLVM has inferred about a function with a fast version, and about its
+// callers, stays. The fast version itself claims nothing.
 //
 // DEFINE: %{flags} = %target -O2 -S -emit-llvm %s -o -
-// DEFINE: %{heads} = grep -B1 '^define dso_local'
-// DEFINE: %{dropped} = FileCheck %s --check-prefixes=CHECK,FACET \
-// DEFINE:   --implicit-check-not='{{nofree|nosync|memory|captures}}'
-// RUN: %clang %{flags} | %{heads} | FileCheck %s --check-prefixes=CHECK,PLAIN
-// RUN: %facet-cc %{flags} | %{heads} | %{dropped}
-// RUN: %facet-cc %{flags} --facet-parallel | %{heads} | %{dropped}
+// RUN: %clang %{flags} | FileCheck %s
+// RUN: %facet-cc %{flags} | FileCheck %s --check-prefixes=CHECK,FAST
+// RUN: %facet-cc %{flags} --facet-parallel | FileCheck %s --check-prefixes=CHECK,FAST
 
 #define APART __attribute__((noinline))
 
-// PLAIN:      nofree {{.*}}nosync {{.*}}memory(argmem: readwrite)
-// PLAIN-NEXT: @product({{.*}}captures(none)
-// FACET:      @product(
+// CHECK:      nofree {{.*}}nosync {{.*}}memory(argmem: readwrite)
+// CHECK-NEXT: @product({{.*}}captures(none)
 APART void product(long n, double *c, const double *a, const double *b) {
   for (long i = 0; i < n; i++)
     for (long j = 0; j < n; j++)
@@ -21,16 +17,9 @@ APART void product(long n, double *c, const double *a, const double *b) {
         c[i * n + j] += a[i * n + k] * b[j * n + k];
 }
 
-// PLAIN:      nofree {{.*}}nosync {{.*}}memory(argmem: readwrite)
-// PLAIN-NEXT: @caller({{.*}}captures(none)
-// FACET:      @caller(
+// CHECK:      nofree {{.*}}nosync {{.*}}memory(argmem: readwrite)
+// CHECK-NEXT: @caller({{.*}}captures(none)
 APART void caller(long n, double *c, const double *a) { product(n, c, a, a); }
 
-// PLAIN:      nofree {{.*}}nosync {{.*}}memory(argmem: readwrite)
-// PLAIN-NEXT: @outermost({{.*}}captures(none)
-// FACET:      @outermost(
-APART void outermost(long n, double *c) { caller(n, c, c + n * n); }
-
-// CHECK:      nofree {{.*}}nosync {{.*}}memory(argmem: write)
-// CHECK-NEXT: @unrelated({{.*}}captures(none)
-APART void unrelated(double *c) { *c = 0; }
+// FAST:      Function Attrs: noinline nounwind uwtable{{$}}
+// FAST-NEXT: define internal {{.*}}@product.facet(

@@ -22,9 +22,9 @@
 ; CHECK:       define internal {{.*}}i1 @[[FAST]](
 ; CHECK:       fmul <4 x double>
 ; CHECK:       fadd <4 x double>
-; CHECK-NOT:   GOMP_
+; CHECK-NOT:   facet.team
 
-; THREADS: call void @GOMP_parallel
+; THREADS: call void @facet.team.run
 
 target triple = "x86_64-unknown-linux-gnu"
 

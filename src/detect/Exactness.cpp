@@ -1,0 +1,120 @@
+#include "detect/Exactness.h"
+
+#include "detect/Instructions.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/KnownFPClass.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace facet {
+namespace {
+
+/// Whether the call, alone or with more of its kind, takes a PHI of an
+/// innermost loop to the next iteration.
+bool isReduction(const IntrinsicInst &Step, const Loop &L) {
+  auto Carries = [&](PHINode &Phi) {
+    SmallSetVector<const Value *, 8> Chain;
+    Chain.insert(&Phi);
+    for (unsigned N = 0; N < Chain.size(); ++N)
+      for (const User *U : Chain[N]->users())
+        if (const auto *Call = dyn_cast<IntrinsicInst>(U);
+            L.contains(cast<Instruction>(U)) &&
+            (Call ? Call->getIntrinsicID() == Step.getIntrinsicID()
+                  : isa<PHINode, SelectInst>(U)))
+          Chain.insert(U);
+    return Chain.contains(&Step) &&
+           any_of(Phi.incoming_values(),
+                  [&](Value *V) { return Chain.contains(V); });
+  };
+  return L.isInnermost() && any_of(L.getHeader()->phis(), Carries);
+}
+
+/// A vectoriser that keeps sums in order rounds the products in its vector
+/// loop, but not in the remainder.
+bool isFusedSum(const Instruction &I, const Loop &L) {
+  Value *Sum = nullptr;
+  return L.isInnermost() &&
+         match(&I, m_Intrinsic<Intrinsic::fmuladd>(m_Value(), m_Value(),
+                                                   m_Value(Sum))) &&
+         !I.hasAllowReassoc() && isa<PHINode>(Sum) && Sum->hasOneUse() &&
+         cast<PHINode>(Sum)->getParent() == L.getHeader() &&
+         is_contained(cast<PHINode>(Sum)->incoming_values(), &I);
+}
+
+bool isExtremum(const Value *V) {
+  return match(V, m_CombineOr(m_Intrinsic<Intrinsic::maxnum>(),
+                              m_Intrinsic<Intrinsic::minnum>()));
+}
+
+bool mayBe(const Value *Root, FPClassTest Class, const DataLayout &Layout) {
+  SmallSetVector<const Value *, 8> Choices;
+  Choices.insert(Root);
+  for (unsigned N = 0; N < Choices.size(); ++N) {
+    if (isExtremum(Choices[N]) || isa<PHINode, SelectInst>(Choices[N])) {
+      for (const Value *Operand : cast<User>(Choices[N])->operand_values())
+        if (Operand->getType() == Root->getType())
+          Choices.insert(Operand);
+    } else if (!computeKnownFPClass(Choices[N], Layout).isKnownNever(Class)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Of two zeros, x86 gives the first, or the second if it can see that this is
+/// no NaN. What it sees, and the order of a reduction, depend on later passes.
+bool hasUnsteadyZero(const Instruction &I, const Loop &L) {
+  if (!isExtremum(&I) || I.hasNoSignedZeros())
+    return false;
+  const DataLayout &Layout = I.getDataLayout();
+  Value *X = I.getOperand(0), *Y = I.getOperand(1);
+  bool MayTie = (mayBe(X, fcNegZero, Layout) && mayBe(Y, fcPosZero, Layout)) ||
+                (mayBe(X, fcPosZero, Layout) && mayBe(Y, fcNegZero, Layout));
+  return MayTie && (isReduction(cast<IntrinsicInst>(I), L) || I.hasNoNaNs() ||
+                    (!isa<Constant>(Y) &&
+                     computeKnownFPClass(Y, Layout).isKnownNeverNaN()));
+}
+
+/// A vector library rounds otherwise than libm, and LLVM chooses between them.
+bool hasVectorVersion(const Instruction &I,
+                      const TargetLibraryInfo &Libraries) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  return Call && Call->getCalledFunction() && !Call->isNoBuiltin() &&
+
+         !(isa<FPMathOperator>(I) && I.hasApproxFunc()) &&
+         (Libraries.isFunctionVectorizable(
+              Call->getCalledFunction()->getName()) ||
+          Call->hasFnAttr("vector-function-abi-variant"));
+}
+
+void screen(const Loop &L, const TargetLibraryInfo &Libraries,
+            const Machine &Hw) {
+  for (BasicBlock *Block : L.blocks())
+    if (none_of(L, [&](const Loop *Inner) { return Inner->contains(Block); }))
+      for (Instruction &I : *Block) {
+        if (Hw.HasOrderedSums && isFusedSum(I, L))
+          throw refusalAt(I, Why::UnstableSum);
+        if (!Hw.OrdersZeros && hasUnsteadyZero(I, L))
+          throw refusalAt(I, Why::UnstableZero);
+        if (hasVectorVersion(I, Libraries)) {
+          StringRef Name = cast<CallInst>(I).getCalledFunction()->getName();
+          Name.consume_front("llvm.");
+          throw refusalAt(I, Why::VectorMaths, Name.split('.').first.str());
+        }
+      }
+}
+
+} // namespace
+
+void screenExactness(const Region &R, const TargetLibraryInfo &Libraries,
+                     const Machine &Hw) {
+  for (Loop *Outer : R.Loops)
+    for (Loop *L : Outer->getLoopsInPreorder())
+      screen(*L, Libraries, Hw);
+}
+
+} // namespace facet

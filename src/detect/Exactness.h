@@ -1,0 +1,15 @@
+#ifndef FACET_DETECT_EXACTNESS_H
+#define FACET_DETECT_EXACTNESS_H
+
+#include "detect/Region.h"
+#include "target/Machine.h"
+
+namespace facet {
+
+/// Refuses a region whose bits depend on how LLVM goes on to compile its loops.
+void screenExactness(const Region &R, const llvm::TargetLibraryInfo &Libraries,
+                     const Machine &Hw);
+
+} // namespace facet
+
+#endif

@@ -1,0 +1,27 @@
+#ifndef FACET_EMIT_ROWS_H
+#define FACET_EMIT_ROWS_H
+
+#include "emit/Limits.h"
+
+namespace facet {
+
+/// The addresses of the first and last byte of an array without tables.
+struct Bytes : Limits {
+  bool IsWritten;
+  std::string Name;
+};
+
+/// Makes the visits that must pass before the guard may read anything else:
+/// each length is as assumed, and no written row overlaps the bytes that are
+/// listed for its array.
+void survey(Frame &F, Guard &G,
+            const std::map<ArrayId, std::vector<Bytes>> &Steering);
+
+/// Requires that no byte which is written lies in two of the arrays' rows, or
+/// in a row and one of the Others.
+void checkRows(Frame &F, Guard &G, const std::set<ArrayId> &Arrays,
+               const std::vector<Bytes> &Others, uint64_t ScratchLimit);
+
+} // namespace facet
+
+#endif

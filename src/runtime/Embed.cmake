@@ -1,0 +1,10 @@
+# Writes Bitcode.cpp, which holds the bytes of each of FILES.
+set(Text "#include <string_view>\nnamespace facet {\n")
+string(APPEND Text "std::string_view bitcodeIn(std::string_view File) {\n")
+foreach(File IN LISTS FILES)
+  file(READ ${File} Bytes HEX)
+  file(SIZE ${File} Size)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" Bytes "${Bytes}")
+  string(APPEND Text "  if (File == \"${File}\") return {\"${Bytes}\", ${Size}};\n")
+endforeach()
+file(WRITE Bitcode.cpp "${Text}  return {};\n}\n}\n")
