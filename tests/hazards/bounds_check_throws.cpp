@@ -66,6 +66,10 @@ HARNESS int main() {
     catch (size_t at) { printf("thrown %d %zu\n", k, at); }
     printf("steps %d %u\n", k, steps);
     report("checked", k, A, sizeof A);
+    // Grids with room behind them, so that no check of overlap turns the call away.
+    try { checked({A, 130, 200}, {B, 200, 200}, v[k][0], v[k][1], &steps); }
+    catch (size_t at) { printf("thrown early %d %zu\n", k, at); }
+    report("roomy", k, A, sizeof A);
     std::vector<u32> w(B, B + (k == 4 ? 39950 : 40000));
     try { vector_at(w, v[k][0], 200); }
     catch (const std::out_of_range &) { printf("range %d\n", k); }
