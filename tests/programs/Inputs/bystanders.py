@@ -33,7 +33,7 @@ class Tally:
 
 def functions_in(assembly: str) -> dict[str, list[str]]:
     """Each function's lines, with constants in place, and with its labels numbered as if it stood alone."""
-    assembly = re.sub(r"[ \t]*#.*", "", assembly)
+    assembly = re.sub(r"[ \t]*#.*|\t\.loc\t.*", "", assembly)
     constants = {label: " ".join(data.split()) for label, data in CONSTANT.findall(assembly)}
     functions = {}
     for name, body in FUNCTION.findall(assembly):

@@ -9,8 +9,8 @@ For FileCheck, this prints what Facet's program wrote to stderr, with the trace 
 
 With --cases, the programs run once for each case, given as their argument, and it starts each line.
 
-Facet builds the program once for each --setup and --judge. With the latter, every KERNEL of the source gets one
-line instead, which has a verdict for each such build:
+Facet builds the program once for each --setup and --judge. With the latter, stderr must be the same too, and
+every KERNEL of the source gets one line instead, which has a verdict for each such build:
 
     @product forced: fast only; threads: fast only.
     @chase forced: not transformed; threads: not transformed.
@@ -33,7 +33,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 TRACE_LINE = re.compile(r"facet-trace: (.+):\d+: fast (\d+), original (\d+)")
-KERNEL = re.compile(r"^(?:template.* )?KERNEL [^(]*?(\w+)\(|^ *subroutine (\w+)\(.*! KERNEL$", re.MULTILINE)
+# A kernel's name: in its definition, as the first argument of a macro that defines it, or in Fortran.
+KERNEL = re.compile(r"^KERNEL [^(]*?(\w+)\(|^[A-Z_]+\((\w+),|^ *subroutine (\w+)\(.*! KERNEL$", re.MULTILINE)
+ANY_TRACE = re.compile(r"^facet-trace: .*\n", re.MULTILINE)
 OWN_FAULT = re.compile(r"^.*fault in its own work.*$", re.MULTILINE)
 WRAPPERS = {".c": "facet-cc", ".cpp": "facet-c++", ".f90": "facet-fortran"}
 # Three threads divide few trip counts evenly; passive ones don't spin on a machine with fewer cores.
@@ -134,7 +136,7 @@ def compare(options: argparse.Namespace, flags: list[str]) -> None:
     plain_flags = [flag for flag in flags if not flag.startswith("--facet-")]
     plain = build(plain_compiler, source, plain_flags, f"{options.output}.plain")
     cases = [(case,) for case in options.cases.split(",")] if options.cases else [()]
-    expected = {case: execute([*options.emulator, plain, *case]).stdout for case in cases}
+    expected = {case: execute([*options.emulator, plain, *case]) for case in cases}
     kernels = ["".join(names) for names in KERNEL.findall(source.read_text(errors="replace"))]
     verdicts: dict[tuple[str, ...], list[str]] = defaultdict(list)
     builds = [("", setup) for setup in options.setup] + options.judge
@@ -143,10 +145,14 @@ def compare(options: argparse.Namespace, flags: list[str]) -> None:
         program = build(compiler, source, flags, f"{options.output}.facet{number}")
         for case, wanted in expected.items():
             done = execute([*options.emulator, program, *case])
-            require_same(wanted, done.stdout, f"{shlex.join(done.args)}, built by {shlex.join(compiler + flags)}")
+            what = f"{shlex.join(done.args)}, built by {shlex.join(compiler + flags)}"
+            require_same(wanted.stdout, done.stdout, what)
             trace = Trace.parse(done.stderr)
-            for line in trace.others if name else trace.summary():
-                print(": ".join([*case, line]))
+            if not options.judge:
+                for line in trace.summary():
+                    print(": ".join([*case, line]))
+                continue
+            require_same(wanted.stdout + wanted.stderr, done.stdout + ANY_TRACE.sub("", done.stderr), what)
             if name:
                 for kernel, verdict in trace.verdicts(kernels).items():
                     verdicts[(*case, f"@{kernel}")].append(f"{name}: {verdict}")
