@@ -114,7 +114,9 @@ def nests_of(unit: Unit, modules: Path) -> list[Nest]:
         record, rule = Path(name, "record"), Path(name, "rule")
         record.touch()
         extra = ["-module-dir", str(modules)] if unit.language is FORTRAN else ["-MMD", "-MT", "x", "-MF", str(rule)]
-        compile_unit(unit, [*extra, "-g", "-w", "-S", "-emit-llvm", f"--facet-record={record}", "-o", f"{name}/out.ll"])
+        # -w would also lift a limit on the size of frames, and so change verdicts.
+        extra.append("-w" if unit.language is FORTRAN else "-Wno-error")
+        compile_unit(unit, [*extra, "-g", "-S", "-emit-llvm", f"--facet-record={record}", "-o", f"{name}/out.ll"])
         nests = [nest_from(json.loads(line)) for line in record.read_bytes().splitlines()]
         for nest in nests:
             nest.file = str((unit.folder / nest.file).resolve())
