@@ -1,5 +1,5 @@
-include(CheckLibraryExists)
-check_library_exists(gomp GOMP_parallel "" FACET_HAVE_LIBGOMP)
+include(CheckSymbolExists)
+check_symbol_exists(pthread_create pthread.h FACET_LIBC_HAS_THREADS)
 
 # The digest tells one build of Facet from another, for people and for Cargo.
 add_custom_command(OUTPUT PluginDigest.cpp
@@ -25,7 +25,7 @@ add_library(FacetDriver STATIC
   Toolchain.cpp)
 target_compile_definitions(FacetDriver PRIVATE
   FACET_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}"
-  FACET_HAVE_LIBGOMP=$<BOOL:${FACET_HAVE_LIBGOMP}>)
+  FACET_LIBC_HAS_THREADS=$<BOOL:${FACET_LIBC_HAS_THREADS}>)
 # The archives alone: their targets would bring in Z3, zlib and zstd, and every
 # shared library adds to the start-up of every compilation.
 target_link_libraries(FacetDriver PUBLIC FacetSettings

@@ -1,5 +1,5 @@
 // Turns a call of facet-cc into a call of clang:
-//   facet-cc --facet-parallel ARGS  =>  clang-22 PLUGIN OPTIONS ARGS RUNTIME
+//   facet-cc --facet-parallel ARGS  =>  clang-22 PLUGIN OPTIONS ARGS
 // The compiler replaces this process, so its streams, signals and exit status
 // are the caller's. Only where something must be added to its output does it
 // run as a child.
@@ -66,15 +66,16 @@ Arguments pluginArguments(const Language &Lang, const std::string &Plugin,
   return Args;
 }
 
-/// Many builds give CFLAGS to compilations only, so a link can't know whether
-/// its objects use threads. It is offered libgomp wherever that is sure to
-/// exist, and the linker records it only if some object calls it.
-bool offersOpenMPRuntime(const Invocation &Call, const PluginOptions &Options,
+/// Before version 2.34, glibc keeps threads in libpthread. Many builds give
+/// CFLAGS to compilations only, so a link can't know whether its objects use
+/// threads. The linker records the library only if some object calls it.
+bool offersThreadLibrary(const Invocation &Call, const PluginOptions &Options,
                          const Compiler &Tool) {
-  if (!Call.Links || !Call.DefaultLibraries || Call.OpenMP)
+  if (!Call.Links || !Call.DefaultLibraries)
     return false;
-  return Options.isOn("parallel") ||
-         (FACET_HAVE_LIBGOMP && !Call.OtherTarget && !Tool.Overridden);
+  if (Call.OtherTarget || Tool.Overridden)
+    return Options.isOn("parallel");
+  return !FACET_LIBC_HAS_THREADS;
 }
 
 /// Runs flang on a command line that may have been written for gfortran.
@@ -142,9 +143,9 @@ Expected<int> run(const Language &Lang, const Arguments &Given) {
 
   if (Options.usesOtherFiles())
     bypassCachesBeneath();
-  if (offersOpenMPRuntime(Call, Options, *Tool))
+  if (offersThreadLibrary(Call, Options, *Tool))
     Call.CompilerArgs.emplace_back(
-        "-Wl,--push-state,--as-needed,-lgomp,--pop-state");
+        "-Wl,--push-state,--as-needed,-lpthread,--pop-state");
 
   // flang has no way to mark an argument as one that may go unused.
   Arguments Args;

@@ -78,12 +78,8 @@ void noteOption(StringRef Option, Invocation &Call) {
     Call.DefaultLibraries = false;
   else if (isOneOf(Option, {"-ffreestanding", "-fhosted"}))
     Call.Freestanding = Option == "-ffreestanding";
-  else if (Option == "-fopenmp" || Option.starts_with("-fopenmp="))
-    Call.OpenMP = true;
   else if (Option == "-E")
     Call.Preprocesses = true;
-  else if (Option == "-fno-openmp")
-    Call.OpenMP = false;
   else if (selectsTarget(Option))
     Call.OtherTarget = true;
   else if (Option.starts_with("-Rpass") ||

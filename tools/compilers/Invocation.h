@@ -20,7 +20,6 @@ struct Invocation {
   bool Preprocesses = false;    ///< -E.
   bool Links = false;           ///< Makes a program or a shared library.
   bool DefaultLibraries = true; ///< No -nostdlib or the like.
-  bool OpenMP = false;          ///< The compiler links a runtime by itself.
   bool OtherTarget = false;     ///< The host's libraries may be of no use.
   bool Freestanding = false;
   bool AsksForRemarks = false;
