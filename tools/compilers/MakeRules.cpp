@@ -206,10 +206,7 @@ Error writeMakeRules(const std::string &Flang, const Invocation &Call,
     printRule(OS, *Found, Request.PhonyTargets);
   }
   for (const auto &[File, Text] : Texts)
-    if (Error Failure = writeToOutput(File, [&](raw_ostream &OS) {
-          OS << Text;
-          return Error::success();
-        }))
+    if (Error Failure = writeText(File, Text))
       return Failure;
   return Error::success();
 }

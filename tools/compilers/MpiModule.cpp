@@ -42,11 +42,16 @@ Error makeModule(const std::string &Flang, StringRef HeaderFolder,
     return CannotWrite(Reason);
   scope_exit Cleanup([&] { std::ignore = sys::fs::remove_directories(Draft); });
 
+  // Open MPI's header includes the interfaces of the deprecated MPI_SIZEOF,
+  // with kinds that flang lacks. An empty file beside a copy takes their place.
+  if ((Reason =
+           sys::fs::copy_file(HeaderFolder + "/mpif.h", Draft + "/mpif.h")))
+    return CannotWrite(Reason);
   std::string Source = (Draft + "/mpi.f90").str();
-  if (Error Failure = writeToOutput(Source, [](raw_ostream &OS) {
-        OS << "module mpi\n  implicit none\n  include 'mpif.h'\nend module\n";
-        return Error::success();
-      }))
+  if (Error Failure = writeText((Draft + "/mpif-sizeof.h").str(), ""))
+    return Failure;
+  if (Error Failure = writeText(
+          Source, "module mpi\nimplicit none\ninclude 'mpif.h'\nend module\n"))
     return Failure;
   if (Error Failure =
           outputOf(Flang, {"-fsyntax-only", "-I", HeaderFolder.str(),
@@ -86,8 +91,9 @@ Error provideMpiModule(const std::string &Flang, Invocation &Call) {
     if (Error Failure = makeModule(Flang, Headers, *Folder))
       return Failure;
   Arguments &Args = Call.CompilerArgs;
-  Args.insert(Args.begin() + (WithModule->Words.data() - Args.data()),
-              "-I" + *Folder);
+  const std::string *First =
+      std::min(WithModule->Words.data(), WithHeader->Words.data());
+  Args.insert(Args.begin() + (First - Args.data()), "-I" + *Folder);
   return Error::success();
 }
 

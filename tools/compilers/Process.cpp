@@ -88,6 +88,13 @@ Expected<std::vector<Arguments>> jobsOf(StringRef Compiler, Arguments Args) {
   return Jobs;
 }
 
+Error writeText(StringRef File, StringRef Text) {
+  return writeToOutput(File, [&](raw_ostream &OS) {
+    OS << Text;
+    return Error::success();
+  });
+}
+
 int exitStatus(StringRef Command, Expected<int> Result) {
   if (Result)
     return *Result;

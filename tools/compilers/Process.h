@@ -22,6 +22,9 @@ llvm::Expected<std::string> outputOf(llvm::StringRef Program,
 llvm::Expected<std::vector<Arguments>> jobsOf(llvm::StringRef Compiler,
                                               Arguments Args);
 
+/// Writes a whole file or none of it. "-" is standard output.
+llvm::Error writeText(llvm::StringRef File, llvm::StringRef Text);
+
 /// The exit status for a result, after printing its error as \p Command's.
 int exitStatus(llvm::StringRef Command, llvm::Expected<int> Result);
 
