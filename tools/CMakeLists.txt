@@ -1,2 +1,3 @@
 add_subdirectory(command)
 add_subdirectory(compilers)
+add_subdirectory(sampler)

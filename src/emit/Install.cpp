@@ -110,7 +110,7 @@ void addCall(Replacement &R, BasicBlock *Entry, BasicBlock *Exit,
     Twins.push_back({Result, B.CreateLoad(Result->getType(), Slot)});
   B.CreateBr(Exit);
   if (Opts.Trace)
-    addTrace(*Done, *Slow, R.Fast.Detours, R.Place ? R.Place.getLine() : 0);
+    addTrace(*Done, *Slow, R.Fast.Detours, R.Place);
 }
 
 /// A new block on the edge, which has no PHIs of its own.

@@ -52,11 +52,7 @@ void link(Module &M, StringRef Part) {
   if (Callers.empty())
     return;
 
-  // The runtime has inline assembly, for which flang sets up no parser.
-  if (M.getTargetTriple().isX86())
-    LLVMInitializeX86AsmParser();
-  else
-    LLVMInitializeAArch64AsmParser();
+  enableAssembly(M);
   std::string File = (Part + "." + targetOf(M) + ".bc").str();
   std::unique_ptr<Module> Code =
       cantFail(parseBitcodeFile({bitcodeIn(File), File}, M.getContext()));
@@ -95,6 +91,13 @@ CallInst *callRuntime(IRBuilder<> &B, StringRef Name, Type *Result,
       Arguments);
   Call->setDoesNotThrow();
   return Call;
+}
+
+void enableAssembly(const Module &M) {
+  if (M.getTargetTriple().isX86())
+    LLVMInitializeX86AsmParser();
+  else
+    LLVMInitializeAArch64AsmParser();
 }
 
 void linkRuntime(Module &M) {

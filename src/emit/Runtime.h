@@ -10,6 +10,9 @@ llvm::CallInst *callRuntime(llvm::IRBuilder<> &B, llvm::StringRef Name,
                             llvm::Type *Result,
                             llvm::ArrayRef<llvm::Value *> Arguments = {});
 
+/// Must precede any inline assembly, for which flang sets up no parser.
+void enableAssembly(const llvm::Module &M);
+
 /// Gives the module its own copy of each such function that it calls.
 void linkRuntime(llvm::Module &M);
 

@@ -14,7 +14,7 @@ struct Detour {
 
 /// Counts the entries of all these blocks, and prints the counts at exit.
 void addTrace(llvm::BasicBlock &Fast, llvm::BasicBlock &Original,
-              const std::vector<Detour> &Detours, unsigned Line);
+              const std::vector<Detour> &Detours, const llvm::DebugLoc &Place);
 
 constexpr const char *TooSmall = "the loops are too short to gain";
 

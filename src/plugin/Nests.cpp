@@ -263,6 +263,8 @@ void announce(const Verdict &V, OptimizationRemarkEmitter &Remarks,
   emitRemark(V, Remarks);
   if (!Opts.Record.empty())
     appendRecord(V, Opts.Record);
+  if (Opts.Trace)
+    embedRecord(V);
 }
 
 } // namespace

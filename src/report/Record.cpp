@@ -1,9 +1,11 @@
 #include "report/Record.h"
 
 #include "detect/Region.h"
+#include "emit/Runtime.h"
 #include "support/Files.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -60,12 +62,11 @@ json::Value pictureOf(const Slice &S) {
                       {"tile_sides", std::move(Sides)}};
 }
 
-} // namespace
-
-void appendRecord(const Verdict &V, StringRef Path) {
+/// One line of JSON, or nothing if the nest has no place.
+std::string recordOf(const Verdict &V) {
   const DILocation *Place = placeOf(*V.Nest);
   if (!Place)
-    return;
+    return "";
   SmallString<128> File = Place->getFilename();
   sys::path::make_absolute(Place->getDirectory(), File);
   json::Value Record = json::Object{
@@ -81,10 +82,29 @@ void appendRecord(const Verdict &V, StringRef Path) {
       {"conditions", textsOf(V.Conditions)},
       {"listing", jsonText(V.Listing)},
       {"slices", json::Array(map_range(V.Slices, pictureOf))}};
-
-  // One write, so that compilers which run side by side can share the file.
   std::string Line;
   raw_string_ostream(Line) << Record << '\n';
+  return Line;
+}
+
+} // namespace
+
+void embedRecord(const Verdict &V) {
+  Module &M = *V.Nest->getHeader()->getModule();
+  std::string Line = recordOf(V), Code;
+  if (Line.empty() || !M.getTargetTriple().isOSBinFormatELF())
+    return;
+  // IR has no way to ask for a section that is linked but never loaded.
+  raw_string_ostream OS(Code);
+  OS << ".pushsection .facet.verdicts,\"\",%progbits\n.ascii \"";
+  OS.write_escaped(Line) << "\"\n.popsection";
+  enableAssembly(M);
+  M.appendModuleInlineAsm(Code);
+}
+
+void appendRecord(const Verdict &V, StringRef Path) {
+  // One write, so that compilers which run side by side can share the file.
+  std::string Line = recordOf(V);
   std::error_code Failure;
   raw_fd_ostream Out(Path, Failure, sys::fs::OF_Append);
   if (!Failure) {

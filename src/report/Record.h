@@ -9,6 +9,9 @@ namespace facet {
 /// reads. The fields are those of a nest in docs/reports.md.
 void appendRecord(const Verdict &V, llvm::StringRef Path);
 
+/// Leaves that line in the object file, for `facet profile`.
+void embedRecord(const Verdict &V);
+
 } // namespace facet
 
 #endif

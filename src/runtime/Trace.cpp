@@ -1,13 +1,17 @@
-// Prints what --facet-trace has counted.
+// Prints what --facet-trace has counted, or hands it to `facet profile`.
 
 #include "runtime/System.h"
+
+/// This is null unless tools/sampler is loaded.
+extern "C" [[gnu::weak, gnu::visibility("default")]] void
+facetProfileCount(const char *Nest, const char *What, unsigned long long Runs);
 
 namespace facet {
 
 using Count = unsigned long long;
 
-void print(const char *Place, const Count *Counts, const char *const *Causes,
-           Word Length) FACET_SYMBOL("trace.print");
+void print(const char *Place, const char *Nest, const Count *Counts,
+           const char *const *Causes, Word Length) FACET_SYMBOL("trace.print");
 
 namespace {
 
@@ -59,15 +63,23 @@ private:
 
 /// Counts has the runs of the fast version, those of the original, and then one
 /// for each cause but the last, which explains whatever runs remain.
-void print(const char *Place, const Count *Counts, const char *const *Causes,
-           Word Length) {
+void print(const char *Place, const char *Nest, const Count *Counts,
+           const char *const *Causes, Word Length) {
   Count Left = Counts[1];
-  Line Totals;
-  (Totals << Place << ": fast " << Counts[0] << ", original " << Left).end();
+  if (facetProfileCount) {
+    facetProfileCount(Nest, "fast", Counts[0]);
+    facetProfileCount(Nest, "original", Left);
+  } else {
+    Line Totals;
+    (Totals << Place << ": fast " << Counts[0] << ", original " << Left).end();
+  }
   for (Word N = 0; N < Length; ++N)
     if (Count Runs = N + 1 < Length ? Counts[N + 2] : Left) {
       Line Detail;
-      (Detail << Place << ": " << Runs << " because " << Causes[N]).end();
+      if (facetProfileCount)
+        facetProfileCount(Nest, Causes[N], Runs);
+      else
+        (Detail << Place << ": " << Runs << " because " << Causes[N]).end();
       Left -= Runs;
     }
 }

@@ -10,7 +10,7 @@ module kernels
   end type
 contains
 
-  ! CHECK-DAG: @_QMkernelsPderived_type ran fast
+  ! CHECK-DAG: @derived_type ran fast
   subroutine derived_type(g, a)
     type(grid), intent(inout) :: g
     real(8), allocatable, intent(in) :: a(:, :)
@@ -22,7 +22,7 @@ contains
     end do
   end subroutine
 
-  ! CHECK-DAG: @_QMkernelsPexplicit_shape ran fast
+  ! CHECK-DAG: @explicit_shape ran fast
   subroutine explicit_shape(n, m, p, c, a, b)
     integer, intent(in) :: n, m, p
     real(8), intent(inout) :: c(n, m)
@@ -37,7 +37,7 @@ contains
     end do
   end subroutine
 
-  ! CHECK-DAG: @_QMkernelsPlower_bounds ran fast
+  ! CHECK-DAG: @lower_bounds ran fast
   subroutine lower_bounds(n, m, c)
     integer, intent(in) :: n, m
     real(8), intent(inout) :: c(0:n - 1, -1:m - 2)
@@ -49,7 +49,7 @@ contains
     end do
   end subroutine
 
-  ! CHECK-DAG: @_QMkernelsPassumed_shape ran fast
+  ! CHECK-DAG: @assumed_shape ran fast
   subroutine assumed_shape(c, a, b)
     real(8), intent(inout) :: c(:, :)
     real(8), intent(in) :: a(:, :), b(:, :)
@@ -66,7 +66,7 @@ contains
     end do
   end subroutine
 
-  ! CHECK-DAG: @_QMkernelsParray_syntax ran fast
+  ! CHECK-DAG: @array_syntax ran fast
   subroutine array_syntax(n, m, p, c, a, b)
     integer, intent(in) :: n, m, p
     real(8), intent(inout) :: c(n, m)

@@ -122,7 +122,7 @@ class Trace:
 
 def is_symbol_of(function: str, symbol: str) -> bool:
     """In C, C++ or Fortran."""
-    return re.fullmatch(rf"{function}_?|_Z\w*{len(function)}{function}.*|_QM\w+P{function}", symbol) is not None
+    return re.fullmatch(rf"(.*::)?{function}(<.*>)?", symbol) is not None
 
 
 def traced_build(text: str) -> tuple[str, list[str]]:

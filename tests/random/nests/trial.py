@@ -21,7 +21,7 @@ from .tree import Language
 
 HEADER, RUNNER = (Path(__file__).resolve().with_name(name) for name in ("kernel.h", "runner.c"))
 WRAPPERS = {Language.C: "facet-cc", Language.CXX: "facet-c++", Language.FORTRAN: "facet-fortran"}
-FAST_PATH_RAN = re.compile(r"^facet-trace: (?:_QM\w+P)?(\w+):\d+: fast [1-9]", re.MULTILINE)
+FAST_PATH_RAN = re.compile(r"^facet-trace: (\w+):\d+: fast [1-9]", re.MULTILINE)
 OWN_FAULT = re.compile(r"^.*fault in its own work.*$", re.MULTILINE)
 THREADS = {"OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
 # What runner.c prints for each call.

@@ -5,12 +5,14 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator
 
-from .nests import Nest, Report
-from .toolchain import printable
+from .nests import Nest, Profile, Report
+from .toolchain import counted, printable
 
 WIDTH = 110
 # Of a longer nest, only the lines that its verdict is about are shown.
 LONGEST_WHOLE = 20
+# A profile leaves out the nests with less of its time.
+LEAST_SHARE = 0.005
 
 
 class Brackets:
@@ -52,7 +54,31 @@ def shown_lines(nests: list[Nest]) -> list[int]:
 
 def verdicts_of(nest: Nest) -> list[str]:
     return [nest.message + (f" [{nest.reason}]" if nest.reason else ""),
-            *(f"where it is inlined elsewhere, {message}" for message in nest.other_copies)]
+            *(f"where it is inlined elsewhere, {message}" for message in nest.other_copies), *runs_of(nest)]
+
+
+def runs_of(nest: Nest) -> Iterator[str]:
+    timing = nest.timing
+    if not timing or not nest.optimised:
+        return
+    # A fused nest has no count of its own, and a program that crashed has left none.
+    runs = timing.fast_runs + timing.original_runs
+    said = [f"ran in {timing.fast_runs} of {counted(runs, 'call')}"] if runs else []
+    if timing.seconds:
+        said.append(f"took {timing.fast_seconds / timing.seconds:.0%} of the nest's time")
+    if said:
+        yield "the fast version " + ", and ".join(said)
+    for cause, count in timing.causes.items():
+        yield f"the original ran {counted(count, 'time')} because {cause}"
+
+
+def profile_summary(report: Report, profile: Profile) -> Iterator[str]:
+    seconds = sum(nest.seconds for nest in report.nests)
+    fast = sum(nest.timing.fast_seconds for nest in report.nests if nest.timing)
+    yield (f"{profile.seconds:.2f} s of CPU time in {profile.processes} process{'es' * (profile.processes != 1)}: "
+           f"{profile.share(seconds)} in nests, {profile.share(fast)} in their fast versions.")
+    if profile.others:
+        yield "Outside nests: " + ", ".join(f"{name} {profile.share(time)}" for name, time in profile.others.items())
 
 
 def rows_of(nests: list[Nest], source: list[str]) -> Iterator[str]:
@@ -71,10 +97,22 @@ def rows_of(nests: list[Nest], source: list[str]) -> Iterator[str]:
         previous = line
 
 
+def ranking(report: Report, profile: Profile) -> Iterator[str]:
+    for nest in report.ranked():
+        if nest.seconds >= LEAST_SHARE * profile.seconds:
+            yield printable(f"{profile.share(nest.seconds):>6}  {nest.file}:{nest.line}  {nest.function}")
+            yield from [*rows_of([nest], report.lines_of(nest.file)), ""]
+    for sentence in profile_summary(report, profile):
+        yield from textwrap.wrap(printable(sentence), WIDTH)
+
+
 def render(report: Report) -> str:
     rows: list[str] = []
-    for file, nests in report.by_file().items():
-        rows += [printable(file), *rows_of(nests, report.lines_of(file)), ""]
+    if report.profile:
+        rows += ranking(report, report.profile)
+    else:
+        for file, nests in report.by_file().items():
+            rows += [printable(file), *rows_of(nests, report.lines_of(file)), ""]
     if reasons := Counter(nest.reason for nest in report.nests if nest.reason):
         tally = ", ".join(f"{reason} {count}" for reason, count in reasons.most_common())
         rows += textwrap.wrap(printable(f"Reasons: {tally}. See facet explain REASON."), WIDTH)

@@ -4,7 +4,7 @@ import argparse
 import signal
 import sys
 
-from . import compare, doctor, explain, report
+from . import compare, doctor, explain, profile, report
 from .toolchain import Failure, version
 
 
@@ -17,7 +17,7 @@ def main() -> int:
     )
     parser.add_argument("--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in report, explain, compare, doctor:
+    for module in report, profile, explain, compare, doctor:
         name, summary = module.__name__.rpartition(".")[2], module.__doc__ or ""
         command = commands.add_parser(name, help=summary.partition("\n")[0], description=summary, allow_abbrev=False)
         module.add_arguments(command)
@@ -31,7 +31,7 @@ def main() -> int:
         options = parser.parse_known_args(words[:split])
     given, unknown = options
     if unknown:
-        parser.error(f"unknown argument {unknown[0]}; flags for the compiler go after --")
+        parser.error(f"unknown argument {unknown[0]}; flags for the compiler, or a command, go after --")
     given.flags = words[split + 1:]
     try:
         if "run" in given:

@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, is_dataclass
 from pathlib import Path
+from types import UnionType
 from typing import Any, get_args, get_origin
 
 from .toolchain import Failure, counted
@@ -18,6 +19,29 @@ class Slice:
     points: list[tuple[int, int, int]]
     arrows: list[tuple[int, int]]
     tile_sides: list[tuple[str, int]]
+
+
+@dataclass
+class Timing:
+    """A nest's part of a profile. Its seconds leave out the nests inside it."""
+
+    seconds: float
+    fast_seconds: float
+    fast_runs: int
+    original_runs: int
+    # Why the original ran, and how often.
+    causes: dict[str, int]
+
+
+@dataclass
+class Profile:
+    seconds: float
+    processes: int
+    # The functions and libraries with the most time outside any nest.
+    others: dict[str, float]
+
+    def share(self, seconds: float) -> str:
+        return f"{seconds / self.seconds:.1%}"
 
 
 @dataclass
@@ -36,6 +60,11 @@ class Nest:
     slices: list[Slice]
     # What became of the inlined copies that were left alone, if this one was not.
     other_copies: list[str] = field(default_factory=list)
+    timing: Timing | None = None
+
+    @property
+    def seconds(self) -> float:
+        return self.timing.seconds if self.timing else 0
 
     @property
     def last_line(self) -> int:
@@ -48,14 +77,21 @@ class Report:
     sources: dict[str, str]
     compiled: int
     problems: list[str]
+    profile: Profile | None = None
+
+    def ranked(self) -> list[Nest]:
+        """The hottest nest first, if there is a profile."""
+        return sorted(self.nests, key=lambda nest: -nest.seconds)
 
     def lines_of(self, file: str) -> list[str]:
         return self.sources.get(file, "").removesuffix("\n").split("\n")
 
     def by_file(self) -> dict[str, list[Nest]]:
         files: dict[str, list[Nest]] = {}
+        for nest in self.ranked():
+            files.setdefault(nest.file, [])
         for nest in self.nests:
-            files.setdefault(nest.file, []).append(nest)
+            files[nest.file].append(nest)
         return files
 
     def total(self) -> str:
@@ -73,7 +109,11 @@ def convert(value: Any, kind: Any, path: str) -> Any:
         return tuple(convert(item, part, path) for item, part in zip(value, parts))
     if origin is dict and isinstance(value, dict):
         return {key: convert(item, parts[1], f"{path}.{key}") for key, item in value.items()}
-    if kind in (Report, Nest, Slice) and isinstance(value, dict):
+    if origin is UnionType:
+        return None if value is None else convert(value, parts[0], path)
+    if kind is float and isinstance(value, int):
+        return float(value)
+    if is_dataclass(kind) and isinstance(kind, type) and isinstance(value, dict):
         return kind(**{each.name: convert(value.get(each.name), each.type, f"{path}.{each.name}".lstrip("."))
                        for each in fields(kind)})
     if origin not in (list, tuple, dict) and isinstance(value, kind):
@@ -114,6 +154,8 @@ def load(path: Path) -> Report:
         for picture in (picture for nest in report.nests for picture in nest.slices):
             if not all(0 <= end < len(picture.points) for arrow in picture.arrows for end in arrow):
                 raise ValueError("arrows names a point that its slice lacks")
+        if report.profile and not report.profile.seconds > 0:
+            raise ValueError("profile.seconds must be above 0")
         return report
     except (ValueError, RecursionError) as fault:
         raise Failure(f"cannot read {path}: {fault}") from fault

@@ -5,7 +5,7 @@ from html import escape
 from pathlib import Path
 
 from .explain import reasons
-from .listing import Brackets, verdicts_of
+from .listing import Brackets, profile_summary, verdicts_of
 from .nests import Nest, Report
 from .picture import ARROWHEAD, figure
 
@@ -60,12 +60,16 @@ def source_of(nests: list[Nest], source: list[str], cards: dict[int, str]) -> It
 def render(report: Report) -> str:
     meanings = {name: reason.meaning for name, reason in reasons().items()}
     cards = {id(nest): card(nest, number, meanings) for number, nest in enumerate(report.nests)}
+    numbers = {id(nest): number for number, nest in enumerate(report.nests)}
+    profile = report.profile
     index = "".join(
-        f'<tr><td><a href="#nest{number}">{escape(nest.file)}:{nest.line}</a></td><td>{escape(nest.function)}</td>'
-        f'<td class="{state_of(nest)}">{escape(nest.reason or "optimised")}</td></tr>'
-        for number, nest in enumerate(report.nests)
+        "<tr>" + (f'<td class="share">{profile.share(nest.seconds)}</td>' if profile else "")
+        + f'<td><a href="#nest{numbers[id(nest)]}">{escape(nest.file)}:{nest.line}</a></td>'
+        f'<td>{escape(nest.function)}</td><td class="{state_of(nest)}">{escape(nest.reason or "optimised")}</td></tr>'
+        for nest in report.ranked()
     )
     body = [f"<h1>Facet report</h1><p>{report.total()}</p>",
+            *(f"<p>{escape(sentence)}</p>" for sentence in (profile_summary(report, profile) if profile else [])),
             *(f'<pre class="verdict left">{escape(problem)}</pre>' for problem in report.problems),
             f"<table>{index}</table>"]
     for file, nests in report.by_file().items():

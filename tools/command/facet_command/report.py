@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 from . import listing, page
 from .nests import Nest, Report, load, merged, to_json
+from .samples import profile_of
 from .toolchain import FORTRAN, Failure, counted, optimises, printable
 from .units import Unit, nests_of, units_of_build, units_of_files
 
@@ -21,11 +22,17 @@ SHOWN_ERROR_LINES = 12
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s [-p BUILD | --from JSON] [--html | --json] [-o OUTPUT] [FILE ...] [-- FLAGS]"
+    parser.usage = ("%(prog)s [-p BUILD | --from JSON] [--profile FOLDER] [--html | --json] [-o OUTPUT] "
+                    "[FILE ...] [-- FLAGS]")
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="the sources; with -p, only these")
     origin = parser.add_mutually_exclusive_group()
     origin.add_argument("-p", dest="build", type=Path, help="a folder with compile_commands.json; FLAGS are added")
     origin.add_argument("--from", dest="stored", type=Path, metavar="JSON", help="show a stored report again")
+    parser.add_argument("--profile", type=Path, metavar="FOLDER", help="sort by what facet profile --save has written")
+    add_forms(parser)
+
+
+def add_forms(parser: argparse.ArgumentParser) -> None:
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--html", action="store_true", help="write one page, with the new loops and pictures")
     form.add_argument("--json", action="store_true", help="write the report for other programs")
@@ -77,10 +84,33 @@ def collect(units: list[Unit]) -> Report:
                 progress.step(unit)
         finally:
             pool.shutdown(cancel_futures=True)
+    return with_sources(merged(nests), compiled, problems)
+
+
+def with_sources(nests: list[Nest], compiled: int, problems: list[str]) -> Report:
     for nest in nests:
         nest.file = shown_path(nest.file)
     files = sorted(filter(os.path.isfile, {nest.file for nest in nests}))
-    return Report(merged(nests), {f: Path(f).read_text("utf-8-sig", "replace") for f in files}, compiled, problems)
+    return Report(nests, {f: Path(f).read_text("utf-8-sig", "replace") for f in files}, compiled, problems)
+
+
+def add_profile(report: Report, folder: Path) -> None:
+    timed, profile = profile_of(folder)
+    timings = {(shown_path(nest.file), nest.line, nest.column): nest.timing for nest in timed}
+    for nest in report.nests:
+        nest.timing = timings.get((nest.file, nest.line, nest.column))
+    if not any(nest.seconds for nest in report.nests):
+        raise Failure(f"{folder} has no sample in these nests; build the program with -g --facet-trace")
+    report.profile = profile
+
+
+def check_output(output: Path | None) -> None:
+    if output and not output.absolute().parent.is_dir():
+        raise Failure(f"there is no folder {output.parent} to write {output.name} in")
+
+
+def show(report: Report, options: argparse.Namespace) -> None:
+    write((page.render if options.html else to_json if options.json else listing.render)(report), options.output)
 
 
 def write(text: str, output: Path | None) -> None:
@@ -101,8 +131,7 @@ def run(options: argparse.Namespace) -> int:
     suffix = ".html" if options.html else ".json" if options.json else None
     if not options.output and (named := [file for file in files if file.suffix == suffix]):
         options.output = files.pop(files.index(named[0]))
-    if options.output and not options.output.absolute().parent.is_dir():
-        raise Failure(f"there is no folder {options.output.parent} to write {options.output.name} in")
+    check_output(options.output)
     if options.output and options.output.resolve() in [file.resolve() for file in files]:
         raise Failure(f"the report would overwrite the source {options.output}")
     if options.stored and (files or options.flags):
@@ -115,9 +144,11 @@ def run(options: argparse.Namespace) -> int:
         report = collect(units_of_files(files, options.flags))
     else:
         raise Failure("name source files, or a build folder with -p")
+    if options.profile:
+        add_profile(report, options.profile)
 
     for problem in report.problems:
         print("facet:", "\n  ".join(map(printable, problem.splitlines())), file=sys.stderr)
     if report.compiled or not report.problems:
-        write((page.render if options.html else to_json if options.json else listing.render)(report), options.output)
+        show(report, options)
     return 1 if report.problems and not options.stored else 0
