@@ -72,17 +72,23 @@ target_link_libraries(FacetCore PUBLIC FacetSettings PkgConfig::ISL)
 # The plugin takes LLVM from the program that loads it, so it links no libLLVM.
 # Other plugins link against it for the model.
 add_library(Facet SHARED
+  canonicalise/Canonicalise.cpp
+  canonicalise/Fills.cpp
+  canonicalise/Flatten.cpp
+  canonicalise/Hoister.cpp
+  canonicalise/Lengths.cpp
+  canonicalise/Pairs.cpp
+  canonicalise/Periods.cpp
+  canonicalise/Rows.cpp
+  canonicalise/Specialise.cpp
+  detect/Aliases.cpp
   detect/Attributes.cpp
   detect/Clone.cpp
   detect/Exactness.cpp
-  detect/Hoister.cpp
   detect/Instructions.cpp
-  detect/Lengths.cpp
-  detect/Pairs.cpp
-  detect/Periods.cpp
+  detect/Operations.cpp
   detect/Region.cpp
   detect/Span.cpp
-  detect/Specialise.cpp
   detect/Steering.cpp
   emit/Cells.cpp
   emit/Emit.cpp
@@ -103,25 +109,17 @@ add_library(Facet SHARED
   emit/Tile.cpp
   emit/Trace.cpp
   lift/Arrays.cpp
-  lift/Branches.cpp
   lift/Coalesce.cpp
-  lift/Conditions.cpp
   lift/Domains.cpp
   lift/Expressions.cpp
   lift/Extents.cpp
-  lift/Fills.cpp
-  lift/Flatten.cpp
-  lift/Inductions.cpp
   lift/Lift.cpp
-  lift/Operations.cpp
   lift/Outline.cpp
   lift/Overlaps.cpp
   lift/Partition.cpp
   lift/Paths.cpp
-  lift/Rows.cpp
   lift/SourceNames.cpp
   lift/Statements.cpp
-  lift/Symbolic.cpp
   lift/Visits.cpp
   plugin/Finder.cpp
   plugin/ModelAnalysis.cpp
@@ -142,7 +140,11 @@ add_library(Facet SHARED
   report/Record.cpp
   report/Verdict.cpp
   report/Wording.cpp
-  support/Files.cpp)
+  support/Files.cpp
+  symbolic/Branches.cpp
+  symbolic/Conditions.cpp
+  symbolic/Inductions.cpp
+  symbolic/Symbolic.cpp)
 add_subdirectory(runtime)
 target_link_libraries(Facet PRIVATE FacetCore FacetRuntime)
 target_include_directories(Facet PUBLIC ${PROJECT_SOURCE_DIR}/include)

@@ -320,6 +320,12 @@ Value *Clone::originalOf(Value *V) const {
   return Arguments[Formal->getArgNo()].Original;
 }
 
+Value *Clone::entryOf(Value *Pointer) const {
+  if (auto *Load = dyn_cast<LoadInst>(Pointer))
+    return Load->getPointerOperand();
+  return Preloaded.lookup(Pointer);
+}
+
 Value *Clone::harmlessAddress(bool ForReal) const {
   Module &M = *Fn->getParent();
   Type *Word = Type::getInt64Ty(M.getContext());

@@ -20,6 +20,13 @@ struct Claims {
       Arguments;
 };
 
+/// The condition under which an instruction may run, for those that have one.
+using Predicates =
+    llvm::DenseMap<const llvm::Instruction *, llvm::WeakTrackingVH>;
+
+/// The metadata on each instruction that was behind a branch on data.
+constexpr const char *ConditionalMark = "facet.conditional";
+
 /// A copy of a region in a function of its own, which becomes the fast version.
 /// It returns whether it did the region's work.
 ///
@@ -73,6 +80,8 @@ public:
   llvm::Value *originalOf(llvm::Value *V) const;
   /// What has become of an instruction or block of the region, else null.
   llvm::Value *copyOf(const llvm::Value *V) const { return Copies.lookup(V); }
+  /// Where the pointer was loaded from, here or just before the region, or null.
+  llvm::Value *entryOf(llvm::Value *Pointer) const;
   /// Eight bytes for a load that must not happen to read instead: zeros, or for
   /// a real a quiet NaN.
   llvm::Value *harmlessAddress(bool ForReal = false) const;
@@ -83,6 +92,7 @@ public:
   llvm::DominatorTree Dominators;
   llvm::LoopInfo Loops;
 
+  Predicates When;
   /// Loads in the preamble, whose memory the body is assumed not to overwrite.
   std::vector<llvm::LoadInst *> HoistedLoads;
   /// Arguments that the caller has loaded, each with an address that still

@@ -6,7 +6,7 @@
 #include "emit/Operations.h"
 
 #include "emit/Errno.h"
-#include "lift/Operations.h"
+#include "detect/Operations.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"

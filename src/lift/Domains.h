@@ -1,7 +1,7 @@
 #ifndef FACET_LIFT_DOMAINS_H
 #define FACET_LIFT_DOMAINS_H
 
-#include "lift/Branches.h"
+#include "symbolic/Branches.h"
 
 namespace facet {
 

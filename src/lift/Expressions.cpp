@@ -1,7 +1,7 @@
 #include "lift/Expressions.h"
 
 #include "detect/Instructions.h"
-#include "lift/Operations.h"
+#include "detect/Operations.h"
 
 #include "llvm/Transforms/Utils/LoopUtils.h"
 

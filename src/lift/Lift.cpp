@@ -48,18 +48,14 @@ bool isWorthOutlining(const Clone &C, const DataBranches &Branches,
 } // namespace
 
 Lifter::Lifter(Clone &C, const Options &Opts, SideTable &Table, isl::ctx Ctx)
-    : C(C), Opts(Opts), Table(Table), Values(C, prepare()),
+    : C(C), Opts(Opts), Table(Table), Values(C, findOpaqueLoops()),
       Blocks(findDomains(C, Values, Branches, Ctx)),
       M{.Context = Blocks.Context} {
   liftArrays(*this);
   findOverlaps(*this);
 }
 
-Symbolic::LoopSet Lifter::prepare() {
-  reloadRows(C);
-  expandFills(C);
-  if (C.Purpose == Clone::ToOptimise)
-    When = flattenBranches(C, Opts);
+Symbolic::LoopSet Lifter::findOpaqueLoops() {
   Symbolic First(C);
   Branches = findDataBranches(C, First, Opts);
   if (Branches.Unheld)

@@ -42,7 +42,7 @@ struct SideTable {
 /// Each of the first Depth counters if the value depends on it, and else 0.
 std::vector<Poly> countersUsedBy(const ExprRef &Value, unsigned Depth);
 
-/// Builds the model of a specialised clone, and fills the table.
+/// Builds the model of a canonical clone, and fills the table.
 Model lift(Clone &C, const Options &Opts, SideTable &Table, isl::ctx Ctx);
 
 } // namespace facet

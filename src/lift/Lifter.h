@@ -4,7 +4,6 @@
 #include "lift/Domains.h"
 #include "lift/Lift.h"
 #include "lift/Outline.h"
-#include "lift/Prepare.h"
 
 namespace facet {
 
@@ -26,7 +25,7 @@ struct Lifter {
   Clone &C;
   const Options &Opts;
   SideTable &Table;
-  Predicates When;
+  const Predicates &When = C.When;
   DataBranches Branches;
   LoopCalls Calls;
   Symbolic Values;
@@ -45,8 +44,8 @@ struct Lifter {
   void addAssumptions();
 
 private:
-  /// Rewrites the clone, and returns its endless loops.
-  Symbolic::LoopSet prepare();
+  /// Outlines the loops that depend on data, and returns the endless ones.
+  Symbolic::LoopSet findOpaqueLoops();
 };
 
 /// Adds the user's arrays to the model, and their subscripts' needs to the

@@ -8,7 +8,7 @@
 #include "lift/Outline.h"
 
 #include "detect/Attributes.h"
-#include "lift/Operations.h"
+#include "detect/Operations.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"

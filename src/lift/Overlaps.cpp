@@ -1,4 +1,4 @@
-#include "detect/Hoister.h"
+#include "detect/Aliases.h"
 #include "detect/Instructions.h"
 #include "lift/Lifter.h"
 

@@ -39,7 +39,7 @@ void joinTable(Path &P, const DenseSet<Value *> &Tables, Lifter &L) {
   SmallVector<std::pair<Value *, Form>> Steps;
   for (Value *Base = P.Base; !Tables.contains(Base);
        Base = Steps.back().second.Base) {
-    Value *Entry = Base ? entryOf(Base, L.C) : nullptr;
+    Value *Entry = Base ? L.C.entryOf(Base) : nullptr;
     if (!Entry || P.Offsets.size() + Steps.size() == LongestPath)
       return;
     Steps.emplace_back(Base, L.Values.formOf(Entry));

@@ -15,7 +15,7 @@
 #include "lift/Expressions.h"
 #include "lift/Partition.h"
 
-#include "lift/Operations.h"
+#include "detect/Operations.h"
 #include "support/Refusal.h"
 
 #include "llvm/IR/Operator.h"

@@ -4,7 +4,7 @@
 
 #include "cost/Baseline.h"
 #include "detect/Exactness.h"
-#include "detect/Specialise.h"
+#include "canonicalise/Canonicalise.h"
 #include "normalise/Normalise.h"
 #include "report/Wording.h"
 #include "search/Planner.h"
@@ -22,7 +22,7 @@ Model liftCopy(Work &W, isl::ctx Isl) {
       W.Analyses.getResult<TargetLibraryAnalysis>(*W.R.entry()->getParent()),
       W.Hw);
   W.Copy = std::make_unique<Clone>(W.R, W.Analyses, Clone::ToOptimise, W.Taken);
-  specialise(*W.Copy, W.Opts);
+  canonicalise(*W.Copy, W.Opts);
   Model M = lift(*W.Copy, W.Opts, W.Table, Isl);
   assert(!verifyFunction(W.Copy->function(), &errs()));
   return M;

@@ -9,7 +9,7 @@
 #include "polly/Describe.h"
 
 #include "detect/Instructions.h"
-#include "lift/Operations.h"
+#include "detect/Operations.h"
 #include "lift/Partition.h"
 #include "polly/Source.h"
 

@@ -1,6 +1,6 @@
 #include "polly/Source.h"
 
-#include "detect/Specialise.h"
+#include "canonicalise/Canonicalise.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -12,7 +12,7 @@ namespace facet {
 Source::Source(const Region &R, FunctionAnalysisManager &Analyses,
                const Options &Opts, const InstructionSet &Fixed, isl::ctx Ctx)
     : R(R), C(R, Analyses, Clone::ToDescribe),
-      L(specialised(Opts, Fixed), Opts, Table, Ctx) {
+      L(canonical(Opts, Fixed), Opts, Table, Ctx) {
   for (BasicBlock *Block : R.Blocks) {
     Originals.try_emplace(C.copyOf(Block), Block);
     for (Instruction &I : *Block) {
@@ -30,7 +30,7 @@ Source::Source(const Region &R, FunctionAnalysisManager &Analyses,
   }
 }
 
-Clone &Source::specialised(const Options &Opts, const InstructionSet &Fixed) {
+Clone &Source::canonical(const Options &Opts, const InstructionSet &Fixed) {
   SmallVector<Value *> Copies;
   for (BasicBlock *Block : R.Blocks)
     for (Instruction &I : *Block)
@@ -39,7 +39,7 @@ Clone &Source::specialised(const Options &Opts, const InstructionSet &Fixed) {
         if (Fixed.contains(&I))
           Copies.push_back(C.copyOf(&I));
       }
-  specialise(C, Opts, Copies);
+  canonicalise(C, Opts, Copies);
   return C;
 }
 

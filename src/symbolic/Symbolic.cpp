@@ -7,7 +7,7 @@
 //
 //   zext(r * cols + c) in i32  =>  cols*r + c, needing 0 <= cols*r + c < 2^32
 
-#include "lift/Symbolic.h"
+#include "symbolic/Symbolic.h"
 
 #include "support/Refusal.h"
 

@@ -1,4 +1,4 @@
-#include "detect/Lengths.h"
+#include "canonicalise/Lengths.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"

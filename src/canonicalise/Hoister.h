@@ -1,5 +1,5 @@
-#ifndef FACET_DETECT_HOISTER_H
-#define FACET_DETECT_HOISTER_H
+#ifndef FACET_CANONICALISE_HOISTER_H
+#define FACET_CANONICALISE_HOISTER_H
 
 #include "detect/Span.h"
 
@@ -66,12 +66,6 @@ private:
   /// The preamble's arithmetic, by its operands.
   std::map<std::vector<llvm::Value *>, std::vector<llvm::Instruction *>> Twins;
 };
-
-/// Whether the types of two accesses show that they touch different memory.
-bool areApartByType(const Clone &C, const llvm::Instruction &A,
-                    const llvm::Instruction &B);
-/// Whether two pointers of the clone are known to lie in different objects.
-bool areDistinctObjects(const Clone &C, llvm::Value *A, llvm::Value *B);
 
 } // namespace facet
 

@@ -1,7 +1,7 @@
 // The part of Symbolic that sees through PHIs: counters, the values that they
 // end with, and merges of equal values.
 
-#include "lift/Symbolic.h"
+#include "symbolic/Symbolic.h"
 
 using namespace llvm;
 

@@ -1,8 +1,8 @@
-#ifndef FACET_LIFT_BRANCHES_H
-#define FACET_LIFT_BRANCHES_H
+#ifndef FACET_SYMBOLIC_BRANCHES_H
+#define FACET_SYMBOLIC_BRANCHES_H
 
 #include "detect/Span.h"
-#include "lift/Symbolic.h"
+#include "symbolic/Symbolic.h"
 #include "support/Options.h"
 #include "support/Refusal.h"
 

@@ -1,4 +1,4 @@
-#include "lift/Branches.h"
+#include "symbolic/Branches.h"
 
 #include "detect/Instructions.h"
 

@@ -4,8 +4,8 @@
 //   memset(a[t], 0, n * m * 8)  =>  for i < n: for j < m: a[t][i][j] = 0.0
 
 #include "detect/Instructions.h"
-#include "lift/Prepare.h"
-#include "lift/Symbolic.h"
+#include "canonicalise/Passes.h"
+#include "symbolic/Symbolic.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"

@@ -5,10 +5,9 @@
 //
 //   n0 = m->n; for (n = n0; i < n; n = m->n)   =>   for (; i < n0;)
 
-#include "detect/Hoister.h"
+#include "canonicalise/Hoister.h"
 
 #include "llvm/Analysis/Loads.h"
-#include "llvm/Analysis/TypeBasedAliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -285,23 +284,6 @@ void Hoister::assumeTaken(BranchInst &Branch, unsigned Side) {
   BranchInst::Create(Branch.getSuccessor(Side), Branch.getIterator())
       ->setDebugLoc(Branch.getDebugLoc());
   Branch.eraseFromParent();
-}
-
-bool areApartByType(const Clone &C, const Instruction &A,
-                    const Instruction &B) {
-  if (!isa<LoadInst, StoreInst>(A) || !isa<LoadInst, StoreInst>(B))
-    return false;
-  SimpleAAQueryInfo Query(C.analyses().getResult<AAManager>(C.original()));
-  return TypeBasedAAResult(false).alias(MemoryLocation::get(&A),
-                                        MemoryLocation::get(&B), Query,
-                                        nullptr) == AliasResult::NoAlias;
-}
-
-bool areDistinctObjects(const Clone &C, Value *A, Value *B) {
-  A = A ? C.originalOf(getUnderlyingObject(A)) : nullptr;
-  B = B ? C.originalOf(getUnderlyingObject(B)) : nullptr;
-  return A && B &&
-         C.analyses().getResult<AAManager>(C.original()).isNoAlias(A, B);
 }
 
 } // namespace facet

@@ -7,8 +7,8 @@
 //
 // The guard then checks the length of every row that the source asks about.
 
-#ifndef FACET_DETECT_LENGTHS_H
-#define FACET_DETECT_LENGTHS_H
+#ifndef FACET_CANONICALISE_LENGTHS_H
+#define FACET_CANONICALISE_LENGTHS_H
 
 #include "detect/Clone.h"
 

@@ -1,7 +1,7 @@
 // The half of Symbolic that speaks isl: polynomials as piecewise affine
 // functions, and conditions as sets.
 
-#include "lift/Symbolic.h"
+#include "symbolic/Symbolic.h"
 
 #include "support/Refusal.h"
 

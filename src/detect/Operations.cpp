@@ -1,4 +1,4 @@
-#include "lift/Operations.h"
+#include "detect/Operations.h"
 
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"

@@ -7,7 +7,7 @@
 
 #include "detect/Attributes.h"
 #include "detect/Instructions.h"
-#include "detect/Specialise.h"
+#include "canonicalise/Passes.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"

@@ -8,9 +8,9 @@
 // What must not run on the other path gets a predicate, which the emitter turns
 // into a mask.
 
-#include "lift/Branches.h"
-#include "lift/Operations.h"
-#include "lift/Prepare.h"
+#include "symbolic/Branches.h"
+#include "detect/Operations.h"
+#include "canonicalise/Passes.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
@@ -257,12 +257,11 @@ void predicateArms(Clone &C, Predicates &When) {
 
 } // namespace
 
-Predicates flattenBranches(Clone &C, const Options &Opts) {
+void flattenBranches(Clone &C, const Options &Opts) {
   Predicates When;
   predicateArms(C, When);
   while (flattenNext(C, When, Opts))
     C.refresh();
-  Predicates Needed;
   for (BasicBlock &Block : C.function()) {
     // A load cannot fault if its address is touched in any case.
     DenseSet<std::pair<Value *, Type *>> Touched;
@@ -275,9 +274,8 @@ Predicates flattenBranches(Clone &C, const Options &Opts) {
     for (Instruction &I : Block)
       if (Value *Condition = When.lookup(&I))
         if (!isa<LoadInst>(I) || !Touched.contains(PlaceOf(I)))
-          Needed[&I] = Condition;
+          C.When[&I] = Condition;
   }
-  return Needed;
 }
 
 } // namespace facet

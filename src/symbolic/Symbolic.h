@@ -1,5 +1,5 @@
-#ifndef FACET_LIFT_SYMBOLIC_H
-#define FACET_LIFT_SYMBOLIC_H
+#ifndef FACET_SYMBOLIC_SYMBOLIC_H
+#define FACET_SYMBOLIC_SYMBOLIC_H
 
 #include "detect/Clone.h"
 #include "model/Model.h"

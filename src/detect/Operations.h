@@ -1,5 +1,5 @@
-#ifndef FACET_LIFT_OPERATIONS_H
-#define FACET_LIFT_OPERATIONS_H
+#ifndef FACET_DETECT_OPERATIONS_H
+#define FACET_DETECT_OPERATIONS_H
 
 #include "model/Model.h"
 

@@ -6,7 +6,7 @@
 //
 // Each copy keeps its own exit test, so this is legal for any loop.
 
-#include "detect/Specialise.h"
+#include "canonicalise/Passes.h"
 
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/LoopIterator.h"

@@ -7,7 +7,7 @@
 // Legal because the nest is refused, or its guard fails, if it stores to a
 // table.
 
-#include "lift/Prepare.h"
+#include "canonicalise/Passes.h"
 
 #include "llvm/IR/IRBuilder.h"
 
@@ -27,7 +27,7 @@ SmallSetVector<PHINode *, 8> webOf(PHINode &Phi, const Clone &C) {
     for (Value *V : Web[N]->incoming_values()) {
       if (auto *Other = dyn_cast<PHINode>(V); Other && N < MostPhisInWeb)
         Web.insert(Other);
-      else if (entryOf(V, C))
+      else if (C.entryOf(V))
         Varies |= !C.isInvariant(V);
       else
         return {};
@@ -42,12 +42,6 @@ bool leadsToAccess(PHINode &Phi) {
 }
 
 } // namespace
-
-Value *entryOf(Value *Pointer, const Clone &C) {
-  if (auto *Load = dyn_cast<LoadInst>(Pointer))
-    return Load->getPointerOperand();
-  return C.Preloaded.lookup(Pointer);
-}
 
 void reloadRows(Clone &C) {
   DenseMap<PHINode *, PHINode *> Entries;
@@ -69,7 +63,7 @@ void reloadRows(Clone &C) {
   for (PHINode *Phi : All)
     for (auto [From, V] : zip(Phi->blocks(), Phi->incoming_values())) {
       auto *Other = dyn_cast<PHINode>(V);
-      Entries[Phi]->addIncoming(Other ? Entries[Other] : entryOf(V, C), From);
+      Entries[Phi]->addIncoming(Other ? Entries[Other] : C.entryOf(V), From);
       if (!Other && C.Preloaded.contains(V))
         C.Reloaded.insert(V);
     }

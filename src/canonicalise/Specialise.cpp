@@ -10,17 +10,17 @@
 // loaded. That check comes after all the loads, so a value that some store may
 // have changed before the source reads it must not lead to any further address.
 
-#include "detect/Specialise.h"
+#include "canonicalise/Passes.h"
 
-#include "detect/Hoister.h"
-#include "detect/Lengths.h"
+#include "canonicalise/Hoister.h"
+#include "canonicalise/Lengths.h"
+#include "detect/Aliases.h"
 
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/ValueMap.h"
-#include "llvm/Transforms/Utils/LowerSwitch.h"
 
 using namespace llvm;
 
@@ -297,18 +297,6 @@ private:
 } // namespace
 
 void specialise(Clone &C, const Options &Opts, ArrayRef<Value *> Fixed) {
-  Function &Fn = C.function();
-  if (any_of(Fn, [](BasicBlock &B) {
-        return isa<SwitchInst>(B.getTerminator());
-      })) {
-    LowerSwitchPass().run(Fn, C.analyses());
-    C.analyses().clear(Fn, Fn.getName());
-  }
-  C.refresh();
-  if (C.Purpose == Clone::ToOptimise) {
-    splitPairs(C);
-    unrollPeriods(C);
-  }
   {
     Spans Body(C);
     Hoister Mover(C, Body, Opts.InvariantLoadHoisting, Fixed);

@@ -1,0 +1,16 @@
+#ifndef FACET_DETECT_ALIASES_H
+#define FACET_DETECT_ALIASES_H
+
+#include "detect/Clone.h"
+
+namespace facet {
+
+/// Whether the types of two accesses show that they touch different memory.
+bool areApartByType(const Clone &C, const llvm::Instruction &A,
+                    const llvm::Instruction &B);
+/// Whether two pointers of the clone are known to lie in different objects.
+bool areDistinctObjects(const Clone &C, llvm::Value *A, llvm::Value *B);
+
+} // namespace facet
+
+#endif
