@@ -19,7 +19,10 @@ add_library(FacetCore STATIC
   normalise/Normalise.cpp
   normalise/Privatise.cpp
   normalise/Reductions.cpp
+  plan/Parse.cpp
   plan/Plan.cpp
+  plan/Print.cpp
+  plan/Tokens.cpp
   polly/PrintDependences.cpp
   polly/PrintScop.cpp
   polly/Scop.cpp
@@ -29,8 +32,8 @@ add_library(FacetCore STATIC
   search/Bulk.cpp
   search/Given.cpp
   search/Mappings.cpp
-  search/Recipe.cpp
   search/Planner.cpp
+  search/Recipe.cpp
   search/Search.cpp
   search/Temporaries.cpp
   search/Threads.cpp
@@ -43,8 +46,10 @@ add_library(FacetCore STATIC
   search/strategies/Pivot.cpp
   search/strategies/RegisterTiles.cpp
   search/strategies/Slants.cpp
+  search/strategies/Snapshots.cpp
   search/strategies/Streaming.cpp
   search/strategies/Strips.cpp
+  search/strategies/Unions.cpp
   support/Isl.cpp
   support/Poly.cpp
   support/Refusal.cpp
@@ -52,6 +57,7 @@ add_library(FacetCore STATIC
   transform/Apply.cpp
   transform/Bands.cpp
   transform/Distribute.cpp
+  transform/Follow.cpp
   transform/Fuse.cpp
   transform/Parallelise.cpp
   transform/Permute.cpp
@@ -61,6 +67,7 @@ add_library(FacetCore STATIC
   transform/SplitIndexSet.cpp
   transform/StageOperand.cpp
   transform/StageRegisters.cpp
+  transform/StageSnapshots.cpp
   transform/StageTemporaries.cpp
   transform/Tile.cpp
   transform/UnrollAndJam.cpp
@@ -68,6 +75,9 @@ add_library(FacetCore STATIC
   transform/Version.cpp
   verify/Verify.cpp)
 target_link_libraries(FacetCore PUBLIC FacetSettings PkgConfig::ISL)
+# These use only inline functions of LLVM, and so need no symbol of it.
+set_source_files_properties(plan/Print.cpp plan/Tokens.cpp PROPERTIES
+  COMPILE_DEFINITIONS LLVM_DISABLE_ABI_BREAKING_CHECKS_ENFORCING)
 
 # The plugin takes LLVM from the program that loads it, so it links no libLLVM.
 # Other plugins link against it for the model.
@@ -128,6 +138,7 @@ add_library(Facet SHARED
   plugin/Plugin.cpp
   plugin/Printer.cpp
   plugin/Target.cpp
+  plugin/UserPlans.cpp
   polly/Describe.cpp
   polly/Export.cpp
   polly/Field.cpp

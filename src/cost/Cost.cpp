@@ -205,7 +205,8 @@ private:
   }
 
   void addGroup(const Features::ReferenceGroup &S) {
-    bool Stays = !(S.Varies & Looped) && !S.IsPredicated &&
+    bool Stays = !(S.Varies & Looped) &&
+                 !(S.IsPredicated && (S.IsOutOfReach || How.IsByLlvm)) &&
                  !(Clashes && (S.IsWritten || isWritten(S.Array)));
     Demand &D = Stays ? Once : Each;
     double Read = S.IsRead ? cellsOf(S, false) : 0;

@@ -19,6 +19,11 @@ AxisMask axesOf(const Poly &P) {
   return Mask;
 }
 
+/// A snapshot's subscript counts from a loop's variable, which is no axis.
+Poly alongAxes(const Poly &Subscript, const std::vector<Poly> &Counters) {
+  return (Subscript - Subscript.termsWith(Symbol::Var)).at(Counters);
+}
+
 double latencyOf(const Expr &E) {
   constexpr double ByClass[] = {0, 1, 3, 3, 4, 14, 20, 40, 200};
   return E.IsRare ? 0 : ByClass[static_cast<unsigned>(E.Class)];
@@ -152,7 +157,7 @@ private:
       }
       AxisMask Jumps = W.Varies;
       for (const Poly &Subscript : E->Subscripts)
-        W.Varies |= axesOf(Subscript.at(Counters));
+        W.Varies |= axesOf(alongAxes(Subscript, Counters));
       W.IsSteady &= (!E->When || E->Kind == Expr::Op) && !E->SetsErrno &&
                     !E->IsNominal && E->Class != OpClass::Loop;
       if ((E->SetsErrno && E->Class == OpClass::Call) ||
@@ -216,13 +221,14 @@ private:
     std::vector<Poly> Shape;
     std::vector<int64_t> Offset;
     for (const Poly &Subscript : E->Subscripts) {
-      Shape.push_back(Subscript.at(Counters));
+      Shape.push_back(alongAxes(Subscript, Counters));
       Offset.push_back(Shape.back().constant());
       Shape.back() -= Offset.back();
     }
     auto [It, IsNew] = GroupIndex.try_emplace({E->Id, Shape}, P.Groups.size());
     if (IsNew) {
-      Features::ReferenceGroup S{E->Id, E->Type.bytes(), A.isScratch()};
+      Features::ReferenceGroup S{E->Id, E->Type.bytes(),
+                                 A.Kind == Array::Temporary};
       S.Row = A.contiguousDimension();
       S.CellsEach = E->Type.bytes() / A.Unit;
       S.Varies = S.Jumps = Jumps;
@@ -239,6 +245,8 @@ private:
     (IsTarget ? S.IsWritten : S.IsRead) = true;
     S.IsPredicated |=
         E->When && (IsTarget || !P.IsWavefront || !G.M->isWritten(E->Id));
+    S.IsOutOfReach |=
+        E->When && !(IsTarget && isReadBeforeStore(G.statement(G.Parts[Part])));
     S.Offsets.insert(Offset);
     Members[It->second].push_back({Part, E, IsTarget});
     return It->second;

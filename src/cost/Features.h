@@ -34,6 +34,8 @@ struct Features {
     unsigned Bytes;
     bool IsScratch = false, IsRead = false, IsWritten = false;
     bool IsPredicated = false;
+    /// Whether a condition guards a cell that is not read anyway.
+    bool IsOutOfReach = false;
     /// Whether it is a temporary that needs no memory.
     bool IsFleeting = false;
     /// Steps[d][a]: how far subscript d moves with one step along axis a.

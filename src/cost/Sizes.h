@@ -33,6 +33,9 @@ constexpr double SmallTemporary = 1 << 18;
 constexpr int64_t SolverSides[] = {192, 24};
 /// The same for a solver of one row, whose tile must fit the registers.
 constexpr int64_t RowSide = 96;
+/// The steps of an elimination that are taken together, and the rows that go
+/// through them together.
+constexpr int64_t PivotBlock = 32, PivotStrip = 48;
 /// Columns in a panel: as many as a few vectors hold, and few enough that the
 /// whole panel stays in the second cache.
 constexpr int64_t PanelWidth = 64;

@@ -47,6 +47,13 @@ Extent Workload::extentOf(const Part &P, const Poly &Position) const {
   return {Count, true};
 }
 
+double Workload::boxVolume() const {
+  double Product = 1;
+  for (const Poly &Counter : firstCounters(statement(lead()).depth()))
+    Product *= extentOf(lead(), Counter).Count;
+  return Product;
+}
+
 double Workload::runs() const {
   constexpr double BorderShare = 0.02;
   bool IsBorder = std::ranges::all_of(

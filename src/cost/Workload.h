@@ -30,6 +30,8 @@ struct Workload : Site {
   size_t TimesBlocked = 0;
 
   Extent extentOf(const Part &P, const Poly &Position) const;
+  /// The product of the extents of the lead's counters.
+  double boxVolume() const;
   /// How often the enclosing loops run it.
   double runs() const;
   /// The workload of a site that a primitive has made of this one.

@@ -35,6 +35,20 @@ isl::set knownInside(isl::set Known, const Loop &L,
   return Known;
 }
 
+/// Whether a conditional store goes to one cell throughout the tile's loops.
+bool staysPut(const RegisterTile &T, const RegisterTile::Member &M) {
+  return !T.IsWavefront &&
+         isReadBeforeStore({.Target = M.Target, .Value = M.Value}) &&
+         std::ranges::none_of(T.Loops,
+                              [&](const Loop &L) {
+                                return std::ranges::any_of(
+                                    M.Target->Subscripts, [&](const Poly &P) {
+                                      return P.at(M.Counters).has(L.Var);
+                                    });
+                              }) &&
+         !T.Loops.empty();
+}
+
 void findUncached(const Node &N, const std::vector<Array> &Arrays,
                   TileShape &Shape) {
   std::set<ArrayId> Stored;
@@ -55,6 +69,10 @@ void findUncached(const Node &N, const std::vector<Array> &Arrays,
       bool IsFound = N.Registers.IsWavefront && E != M.Target &&
                      E->Operands.empty() && !E->IsNominal &&
                      Shape.Written.contains(familyOf(*E, M));
+      if (E == M.Target && staysPut(N.Registers, M)) {
+        Shape.HeldTargets.insert(E.get());
+        IsFound = true;
+      }
       if ((!E->isPlainCell() && !IsFound) ||
           E->Type.bytes() != Arrays[E->Id].Unit)
         Shape.Uncached.insert(familyOf(*E, M));

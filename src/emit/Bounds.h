@@ -52,6 +52,8 @@ struct TileShape {
   /// Families that the tile stores to, and those that may share a cell with
   /// another, so that each access must go to memory.
   std::set<Family> Written, Uncached;
+  /// Conditional stores whose cells stay in registers.
+  std::set<const Expr *> HeldTargets;
   /// In a wavefront, a read of a member may find in lane n + shift what the
   /// tile keeps for its stores. That reaches this many copies further.
   std::map<std::pair<unsigned, const Expr *>, int> LaneShifts;

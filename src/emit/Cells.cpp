@@ -124,7 +124,7 @@ bool Cells::holds(const Expr &Access, unsigned Member) const {
   if (At.Kind != Version::Full && !At.Shape.LaneShifts.empty() &&
       !At.F.P.InRegisters.contains(Access.Id))
     return false;
-  return (Access.isPlainCell() ||
+  return (Access.isPlainCell() || At.Shape.HeldTargets.contains(&Access) ||
           At.Shape.LaneShifts.contains({Member, &Access})) &&
          (At.Shape.Uncached.empty() ||
           !At.Shape.Uncached.contains(
@@ -151,6 +151,7 @@ void Cells::note(const Expr &Access, unsigned Member, Point P, bool IsWrite) {
   }
   if (!IsWrite && !C.IsFleeting)
     C.NeedsLoad |= C.Writers.empty() || At.Kind != Version::Full;
+  C.IsStoredConditionally |= IsWrite && Access.When && !C.IsFleeting;
   (IsWrite ? C.Writers : C.Readers).emplace_back(Member, P);
   // This stretch of the loop may not be the one in which the point stores.
   if (IsWrite && C.Where.IsHoisted && At.Kind == Version::Masked &&
@@ -164,8 +165,9 @@ void Cells::findBlocks(bool ForStores) {
   std::map<std::tuple<ArrayId, ValueType, Poly>, std::map<int64_t, Cell *>>
       Rows;
   for (Cell *C : Order)
-    if ((ForStores ? !C->Writers.empty() : C->NeedsLoad) && !C->IsFleeting &&
-        blockLength(At, C->Where) > 1) {
+    if ((ForStores ? !C->Writers.empty() && !C->IsStoredConditionally
+                   : C->NeedsLoad) &&
+        !C->IsFleeting && blockLength(At, C->Where) > 1) {
       int64_t Fixed = C->Where.Offset.constant();
       Rows[{C->Where.Access->Id, C->Where.Access->Type,
             C->Where.Offset - Fixed}][Fixed] = C;
@@ -276,12 +278,27 @@ void Cells::beginIteration() {
           At.F.B.CreateLoad(C->Carrier->getAllocatedType(), C->Carrier);
 }
 
+Value *Cells::hasChanged(const Cell &C, Value *Mask) {
+  IRBuilder<> &B = At.F.B;
+  Location Now = C.Where;
+  Now.IsHoisted = false;
+  auto Bits = [&](Value *V) {
+    V = At.widen(V);
+    return B.CreateBitOrPointerCast(
+        V, V->getType()->getWithNewType(B.getIntNTy(Now.Access->Type.Bits)));
+  };
+  Value *Old = B.CreateFreeze(Bits(load(At, Now, Mask)));
+  return At.both(Mask, B.CreateICmpNE(Old, B.CreateFreeze(Bits(C.Current))));
+}
+
 void Cells::flush(bool Hoisted) {
   for (Cell *C : Order) {
     if (C->Writers.empty() || C->IsFleeting || C->Where.IsHoisted != Hoisted)
       continue;
     if (C->StoredWith.empty()) {
-      store(At, C->Where, C->Current, maskOf(*C, C->Writers));
+      Value *Mask = maskOf(*C, C->Writers);
+      store(At, C->Where, C->Current,
+            C->IsStoredConditionally ? hasChanged(*C, Mask) : Mask);
     } else if (C == C->StoredWith[0]) {
       std::vector<Value *> Contents;
       Contents.reserve(C->StoredWith.size());

@@ -31,6 +31,8 @@ private:
     Location Where;
     std::vector<Use> Readers, Writers;
     bool NeedsLoad = false, IsFleeting = false;
+    /// If so, it is stored only where it has changed.
+    bool IsStoredConditionally = false;
     llvm::Value *Current = nullptr;
     /// Carries its value into the next iteration: its own if it is hoisted, or
     /// else
@@ -53,6 +55,7 @@ private:
                            int Shift, llvm::Value *Mask);
   llvm::Value *maskOf(const Cell &C, const std::vector<Use> &Uses);
   void fetch(Cell &C);
+  llvm::Value *hasChanged(const Cell &C, llvm::Value *Mask);
   void flush(bool Hoisted);
   llvm::Value *nearestActiveCopy(unsigned Copy);
 

@@ -33,7 +33,7 @@ Value *Scratch::layOut(const Node &N, Guard &G) {
   for (const Node &Child : N.Children)
     Peak = F.max(Peak, layOut(Child, G));
   for (const Buffer &Each : N.Buffers) {
-    std::vector<Poly> &Strides = F.Arrays[Each.Array].Strides;
+    std::vector<Poly> &Strides = Shapes[&Each].Strides;
     Strides.resize(Each.Layout.size());
     Value *Size = F.B.getInt64(std::bit_ceil(F.P.M.Arrays[Each.Array].Unit));
     for (const Buffer::Dimension &D : reverse(Each.Layout)) {
@@ -42,7 +42,7 @@ Value *Scratch::layOut(const Node &N, Guard &G) {
     }
     Size = F.B.CreateAnd(G.add(Size, F.B.getInt64(CacheLine - 1)),
                          -int64_t(CacheLine));
-    Sizes[Each.Array] = Size;
+    Shapes[&Each].Bytes = Size;
     Peak = G.add(Peak, Size);
   }
   return Peak;
@@ -73,6 +73,7 @@ Scratch::Scratch(Frame &F, Guard &G, Value *Threads, uint64_t Limit)
 void Scratch::open(const Buffer &Opened) {
   Frame::Storage &Where = F.Arrays[Opened.Array];
   Where.Base = F.Scratch;
+  Where.Strides = Shapes.at(&Opened).Strides;
   for (const Buffer::Dimension &D : Opened.Layout)
     if (D.IsRelative) {
       Value *First =
@@ -83,7 +84,7 @@ void Scratch::open(const Buffer &Opened) {
           Where.Base,
           F.B.CreateMul(First, F.valueOf(-Where.Strides[D.Subscript])));
     }
-  F.Scratch = F.B.CreatePtrAdd(F.Scratch, Sizes.at(Opened.Array));
+  F.Scratch = F.B.CreatePtrAdd(F.Scratch, Shapes.at(&Opened).Bytes);
 }
 
 void Scratch::enterThread(Value *Number) {

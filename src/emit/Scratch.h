@@ -28,7 +28,11 @@ private:
   llvm::Value *layOut(const Node &N, Guard &G);
 
   Frame &F;
-  std::map<ArrayId, llvm::Value *> Sizes;
+  struct Shape {
+    std::vector<Poly> Strides;
+    llvm::Value *Bytes;
+  };
+  std::map<const Buffer *, Shape> Shapes;
   llvm::Value *PerThread, *Block = nullptr;
 };
 

@@ -71,8 +71,12 @@ private:
       return;
     Value *Content = valueOf(*M.Value, Member, P);
     const Expr &Target = *M.Target;
-    if (Registers.holds(Target, Member))
+    if (Registers.holds(Target, Member)) {
+      if (Target.When)
+        Content = At.select(valueOf(*Target.When, Member, P), Content,
+                            Registers.read(Target, Member, P, nullptr));
       return Registers.write(Target, Member, P, Content);
+    }
     store(At, locate(At, Target, Member, P, operandsOf(Target, Member, P)),
           Content, maskOf(Target, Member, P));
   }

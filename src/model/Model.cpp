@@ -13,6 +13,8 @@ unsigned Array::tableRank() const {
 }
 
 std::optional<unsigned> Array::contiguousDimension() const {
+  if (Kind == Snapshot)
+    return Strides.size() - 1;
   for (unsigned D = tableRank(); D < Strides.size(); ++D)
     if (Strides[D] == Poly(Unit))
       return D;

@@ -33,6 +33,7 @@ struct Array {
     Result,    ///< A value that is used after the nest.
     Temporary, ///< A scalar, perhaps expanded along some loops.
     Packed,    ///< A copy of an operand in the order of its use.
+    Snapshot,  ///< Cells as they were at each step of a loop.
   };
   std::string Name;
   Kinds Kind = Memory;
@@ -61,8 +62,8 @@ struct Array {
   /// How many of the first subscripts pick a row from the tables.
   unsigned tableRank() const;
 
-  bool isScratch() const { return Kind == Temporary || Kind == Packed; }
-  /// The dimension along which cells touch, in the user's memory.
+  bool isScratch() const { return Kind >= Temporary; }
+  /// The dimension along which cells touch, if that is settled.
   std::optional<unsigned> contiguousDimension() const;
 };
 

@@ -67,6 +67,13 @@ std::optional<unsigned> depthOf(const Poly &Position) {
   return Counters.empty() ? std::nullopt : std::optional(Counters.back().Index);
 }
 
+std::vector<ExprRef> operandsOf(const Statement &S) {
+  std::vector<ExprRef> Roots = S.Target->Operands, All;
+  Roots.insert(Roots.end(), {S.Target->When, S.Value});
+  forEachNode(Roots, [&](const ExprRef &E) { All.push_back(E); });
+  return All;
+}
+
 std::vector<Part> partsOf(const Model &M) {
   std::vector<Part> Parts;
   Parts.reserve(M.Statements.size());
@@ -97,6 +104,15 @@ isl::set RegisterTile::atLaneAndCopy(const Part &InIteration) const {
           between(Point, Here, (*Along)->Position.at(InIteration.Stmt), Here);
     }
   return Point;
+}
+
+bool isReadBeforeStore(const Statement &S) {
+  Expr Always = *S.Target;
+  Always.When = nullptr;
+  return S.Target->When &&
+         std::ranges::any_of(S.reads(), [&](const ExprRef &E) {
+           return isSameCell(*E, Always);
+         });
 }
 
 unsigned transposedRun(unsigned Bytes, unsigned VectorLength) {

@@ -47,6 +47,10 @@ struct RegisterTile {
   isl::set atLaneAndCopy(const Part &InIteration) const;
 };
 
+/// Whether a conditional store's cell is read anyway. It can then stay in a
+/// register, and be stored after the loops if it has changed.
+bool isReadBeforeStore(const Statement &S);
+
 /// How many elements of a vector share a 128-bit half, and so transpose at
 /// once.
 unsigned transposedRun(unsigned Bytes, unsigned VectorLength);
@@ -88,13 +92,16 @@ struct Node {
   /// For a Repeat on threads.
   std::optional<WorkEstimate> Work;
   RegisterTile Registers;
-  /// If set, the node only fills a packed buffer, for the nodes after it in
-  /// its sequence. They would have read the same cells through this node.
+  /// If set, the node only fills a buffer, for the nodes after it in its
+  /// sequence.
   struct Packing {
     /// Each statement that reads the buffer, and the node that this replaces.
     std::vector<std::pair<StmtId, ExprRef>> Readers;
     /// The fill's instance for each of a reader's.
     std::vector<Poly> Keys;
+    /// For one step's share of a snapshot: its loop is the first child of the
+    /// buffer's node, and it serves that node's child with this number.
+    std::optional<unsigned> Piece;
   };
   std::optional<Packing> Fills;
 };
@@ -107,6 +114,8 @@ struct Plan {
   Node Root;
   /// What made the tree from the source's order.
   std::vector<PlanStep> Steps;
+  /// The user's file, if they come from one.
+  std::string GivenIn;
   /// Temporaries that live within one iteration of a tile, and need no memory.
   std::set<ArrayId> InRegisters;
   /// The fast version pays only where one of these is met, if there are any.

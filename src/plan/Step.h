@@ -59,23 +59,34 @@ struct Parallelise {
   std::optional<StmtId> Main;
   int64_t LeastInstances = 0;
 };
+struct StageSnapshots {
+  /// The serial loop, which runs over one block of an enclosing tile loop.
+  Loop Steps;
+  /// The bulk is where this lies outside that block.
+  Axis Across;
+};
 struct StageRegisters {
   unsigned Loops;
 };
 struct StageOperand {
   StmtId Reader;
-  ExprRef Operand;
+  /// Its place in operandsOf.
+  unsigned Operand;
   /// The variable of the loop in each of whose iterations it is filled.
   Symbol Scope;
 };
 
 } // namespace step
 
+/// The nodes of the expressions that a statement evaluates, operands first.
+std::vector<ExprRef> operandsOf(const Statement &S);
+
 using Primitive =
     std::variant<step::Distribute, step::Fuse, step::Permute, step::Skew,
                  step::Tile, step::SplitAt, step::SplitOff, step::Version,
                  step::Vectorise, step::UnrollAndJam, step::Parallelise,
-                 step::StageRegisters, step::StageOperand>;
+                 step::StageSnapshots, step::StageRegisters,
+                 step::StageOperand>;
 
 /// A place in the tree: which piece to take, from 0, at each step on the way
 /// that made several. Loops do not count, so adding one moves no place.

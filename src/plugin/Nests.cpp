@@ -123,7 +123,9 @@ private:
     return Refused;
   }
 
-  Work start(const Region &R) { return {R, Analyses, Hw, Opts, Taken}; }
+  Work start(const Region &R) {
+    return {R, Analyses, Hw, Opts, Taken, Progress.Plans};
+  }
 
   void replace(Work &W, const Plan &P) {
     StringRef Name = W.Copy->original().getName();
@@ -156,6 +158,7 @@ private:
         V.Conditions = conditionsOf(P);
         if (Opts.Record.empty())
           return;
+        V.PlanText = W.PlanText;
         V.Listing = listingOf(P, W.Words);
         V.Slices = slicesOf(P, W.D, Nest, W.Words);
       });

@@ -1,7 +1,7 @@
 #ifndef FACET_PLUGIN_NESTS_H
 #define FACET_PLUGIN_NESTS_H
 
-#include "support/Options.h"
+#include "plugin/UserPlans.h"
 
 #include "llvm/IR/PassManager.h"
 
@@ -14,6 +14,7 @@ struct ModuleProgress {
   unsigned Transformed = 0;
   /// The file, line, column and text of each remark.
   std::set<std::tuple<const void *, unsigned, unsigned, std::string>> Said;
+  UserPlans Plans;
 };
 
 /// Optimises the function's nests, and reports on each. Returns whether the

@@ -2,12 +2,13 @@
 
 #include "plugin/Pipeline.h"
 
+#include "canonicalise/Canonicalise.h"
 #include "cost/Baseline.h"
 #include "detect/Exactness.h"
-#include "canonicalise/Canonicalise.h"
 #include "normalise/Normalise.h"
 #include "report/Wording.h"
 #include "search/Planner.h"
+#include "transform/Follow.h"
 #include "verify/Verify.h"
 
 #include "llvm/IR/Verifier.h"
@@ -15,6 +16,25 @@
 using namespace llvm;
 
 namespace facet {
+namespace {
+
+const LoopInfo &loopsOf(Work &W) {
+  return W.Analyses.getResult<LoopAnalysis>(*W.R.entry()->getParent());
+}
+
+Plan planFromFile(Work &W, const Model &M) {
+  try {
+    Plan P = follow(*W.Given, M, W.D, vocabularyOf(W.R, *W.Copy, W.Table));
+    P.GivenIn = W.Opts.PlanFile;
+    return P;
+  } catch (const PlanFault &Fault) {
+    W.Plans.report(Fault, W.R.entry()->getContext());
+    W.Plans.settle(*W.Given);
+    throw Refusal{Why::TurnedOff, "a fault in its plan"};
+  }
+}
+
+} // namespace
 
 Model liftCopy(Work &W, isl::ctx Isl) {
   screenExactness(
@@ -29,7 +49,8 @@ Model liftCopy(Work &W, isl::ctx Isl) {
 }
 
 Plan plan(Work &W, isl::ctx Isl) {
-  bool IsRun = W.R.Loops.size() > 1;
+  W.Given = W.Plans.sectionFor(W.R, loopsOf(W));
+  bool IsRun = W.R.Loops.size() > 1 && !W.Given;
   Model M = liftCopy(W, Isl);
   if (IsRun && !mayFuseNests(M))
     throw Refusal{Why::NoGain};
@@ -38,7 +59,8 @@ Plan plan(Work &W, isl::ctx Isl) {
   std::vector<Features> Source = featuresOfSource(M, W.D);
   if (splitBorders(M))
     W.D = findDependences(M);
-  return bestPlan(M, W.D, Source, W.Hw, W.Opts, IsRun);
+  return W.Given ? planFromFile(W, M)
+                 : bestPlan(M, W.D, Source, W.Hw, W.Opts, IsRun);
 }
 
 Plan planFromTimes(Work &W, const Model &M, const Times &When) {
@@ -46,13 +68,19 @@ Plan planFromTimes(Work &W, const Model &M, const Times &When) {
 }
 
 FastVersion generate(Work &W, const Plan &P) {
+  if (W.Opts.PrintPlan || !W.Opts.Record.empty()) {
+    W.Words = vocabularyOf(W.R, *W.Copy, W.Table);
+    W.PlanText = stepsText(P, nameOf(W.R, loopsOf(W)), W.Words);
+  }
   if (W.Opts.PrintPlan)
     errs() << "facet: plan for " << W.Copy->original().getName() << "\n"
-           << toString(P.M) << toString(P);
+           << toString(P.M) << toString(P) << W.PlanText;
   verify(P);
-  if (!W.Opts.Record.empty())
-    W.Words = vocabularyOf(W.R, *W.Copy, W.Table);
-  return emit(*W.Copy, P, W.Table, W.Hw, W.Opts, placeOf(*W.R.Loops.front()));
+  FastVersion Fast =
+      emit(*W.Copy, P, W.Table, W.Hw, W.Opts, placeOf(*W.R.Loops.front()));
+  if (W.Given)
+    W.Plans.settle(*W.Given);
+  return Fast;
 }
 
 } // namespace facet

@@ -4,6 +4,7 @@
 #include "analysis/Dependences.h"
 #include "emit/Emit.h"
 #include "model/Vocabulary.h"
+#include "plugin/UserPlans.h"
 #include "search/Given.h"
 
 namespace facet {
@@ -15,12 +16,16 @@ struct Work {
   const Machine &Hw;
   const Options &Opts;
   const Claims &Taken;
+  UserPlans &Plans;
 
   SideTable Table;
   std::unique_ptr<Clone> Copy;
   Dependences D;
-  /// Only for a record.
+  /// The user's plan for it, if any.
+  const PlanSection *Given = nullptr;
+  /// Only if something is to be said of it.
   Vocabulary Words;
+  std::string PlanText;
 };
 
 /// Copies the region, and lifts the copy to a model.

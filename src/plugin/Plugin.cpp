@@ -68,11 +68,14 @@ struct FacetPass : PassInfoMixin<FacetPass> {
       printModels(Fn, Analyses, Opts);
     bool Changed = false;
     ModuleProgress Progress;
-    for (Function *Fn : to_vector(make_pointer_range(M)))
+    Progress.Plans.load(Opts, M.getContext());
+    for (Function *Fn : to_vector(make_pointer_range(M))) {
       if (optimise(*Fn, Analyses, Opts, Progress)) {
         Analyses.invalidate(*Fn, PreservedAnalyses::none());
         Changed = true;
       }
+      Progress.Plans.finish(*Fn);
+    }
     if (!Changed)
       return PreservedAnalyses::all();
     linkRuntime(M);

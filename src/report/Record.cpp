@@ -80,6 +80,7 @@ std::string recordOf(const Verdict &V) {
       {"message", jsonText(V.message())},
       {"steps", textsOf(V.Steps)},
       {"conditions", textsOf(V.Conditions)},
+      {"plan", jsonText(V.PlanText)},
       {"listing", jsonText(V.Listing)},
       {"slices", json::Array(map_range(V.Slices, pictureOf))}};
   std::string Line;

@@ -23,6 +23,8 @@ public:
     All.insert(All.end(), Steps.begin(), Steps.end());
     if (All.empty())
       All.emplace_back("kept the order of the loops");
+    if (!P.GivenIn.empty())
+      All.insert(All.begin(), "followed the plan in " + P.GivenIn);
     return All;
   }
 
@@ -66,7 +68,8 @@ private:
       for (const ExprRef &E : P.M.Statements[N.Parts[0].Stmt].reads())
         if (Names.find(P.M.Arrays[E->Id].Name) == std::string::npos)
           Names += (Names.empty() ? "" : " and ") + P.M.Arrays[E->Id].Name;
-      return add(Steps, "packed " + Names);
+      return add(Steps,
+                 (N.Fills->Piece ? "took snapshots of " : "packed ") + Names);
     }
     if (N.Kind == Node::Repeat) {
       Outer.push_back(&N.Loop);

@@ -16,7 +16,7 @@ struct Verdict {
   /// Unless it was refused: what was done, and what a call needs to get it.
   std::vector<std::string> Steps, Conditions;
   /// Only for a record.
-  std::string Listing;
+  std::string PlanText, Listing;
   std::vector<Slice> Slices;
 
   std::string message() const;

@@ -39,7 +39,9 @@ std::vector<PlanStep> stepsOf(const Site &G, const NestCost &Nest,
     Add(step::StageRegisters{Inside});
   for (const Mapping::Pack &Pack : How.Packs) {
     const Features::Work &W = Nest.Facts.Nodes[Pack.Node];
-    Add(step::StageOperand{G.Parts[W.Part].Stmt, W.Node,
+    std::vector<ExprRef> All = operandsOf(G.statement(G.Parts[W.Part]));
+    unsigned Number = std::ranges::find(All, W.Node) - All.begin();
+    Add(step::StageOperand{G.Parts[W.Part].Stmt, Number,
                            Names[Pack.Scope - 1]});
   }
   return Steps;

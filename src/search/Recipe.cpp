@@ -3,7 +3,12 @@
 namespace facet {
 
 Recipe &Recipe::then(Primitive What, const TreePath &At) {
-  Subtree Result = facet::apply(Open.at(At), What);
+  // The buffers themselves are made again when the best steps are applied.
+  Model Draft = std::holds_alternative<step::StageSnapshots>(What)
+                    ? *Open.at(At).M
+                    : Model{.Context = Open.at(At).M->Context};
+  Variables ForFills;
+  Subtree Result = facet::apply(Open.at(At), What, Draft, ForFills);
   Workload Whole = std::move(Open.extract(At).mapped());
   for (unsigned N = 0; N < Result.Open.size(); ++N) {
     TreePath Piece = At;

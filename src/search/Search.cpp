@@ -43,6 +43,8 @@ constexpr Strategy Strategies[] = {
     {tileAsTold, Round::Told, Round::Always},
     {keepAsOneNest, Round::Always},
     {cutOffBulk, Round::Always},
+    {snapshotPivots, Round::Parallel},
+    {splitUnion, Round::Always},
     {splitAtPivot, Round::Always, Round::Serial},
     {stripParallelAxes, Round::Parallel, Round::Serial},
     {runSerialAxis, Round::Serial},

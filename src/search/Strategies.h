@@ -40,6 +40,10 @@ void tileAsTold(Situation &S);
 void keepAsOneNest(Situation &S);
 /// Tiles a recurrence, and cuts the bulk of each tile from its thin triangle.
 void cutOffBulk(Situation &S);
+/// Blocks an elimination, and keeps snapshots of its pivots for the bulk.
+void snapshotPivots(Situation &S);
+/// Cuts a domain with a hole into its two convex pieces.
+void splitUnion(Situation &S);
 /// Narrows the parallel axes, which keeps the data and the temporaries small.
 void stripParallelAxes(Situation &S);
 /// Splits an axis at a pivot, on either side of which it is parallel.

@@ -73,7 +73,9 @@ private:
     else if (endsInTile(Root))
       stageRegisters(Root, {canStageRegisters(Root)});
     while (const auto *How = take<step::StageOperand>(At))
-      stageOperand(P.M, Root, *How, Vars);
+      stageOperand(P.M, Root, How->Reader,
+                   operandsOf(S.M->Statements.at(How->Reader)).at(How->Operand),
+                   How->Scope, Vars);
     if (take<Primitive>(At))
       throw Illegal("its place is finished, or has been cut into pieces");
     return Root;
@@ -87,7 +89,7 @@ private:
   Node grow(const Site &S, const TreePath &At) {
     const std::deque<const PlanStep *> &Queue = Waiting[At];
     if (!Queue.empty() && !isStage(Queue.front()->What))
-      return growLeaves(facet::apply(S, *take<Primitive>(At)), At);
+      return growLeaves(facet::apply(S, *take<Primitive>(At), P.M, Vars), At);
     if (std::optional<Node> Tile = closeTile(S))
       return std::move(*Tile);
     // If each statement is down to one instance, only their order is left.
@@ -95,7 +97,7 @@ private:
                             [&](const Part &X) { return S.rank(X) == 0; }))
       if (step::Distribute Sorted{components(S, {})}; Sorted.Groups.size() > 1)
         return growLeaves(distribute(S, Sorted), At);
-    return growLeaves(facet::apply(S, nextInSource(S, Vars)), At);
+    return growLeaves(facet::apply(S, nextInSource(S, Vars), P.M, Vars), At);
   }
 
   Node growLeaves(Subtree Tree, const TreePath &At) {

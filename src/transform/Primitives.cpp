@@ -1,5 +1,7 @@
 #include "transform/Primitives.h"
 
+#include "transform/Stage.h"
+
 #include <algorithm>
 
 namespace facet {
@@ -7,6 +9,8 @@ namespace {
 
 struct Applier {
   const Site &S;
+  Model &Whole;
+  Variables &Vars;
 
   Subtree operator()(const step::Distribute &X) const {
     return distribute(S, X);
@@ -29,6 +33,9 @@ struct Applier {
   Subtree operator()(const step::Parallelise &X) const {
     return parallelise(S, X);
   }
+  Subtree operator()(const step::StageSnapshots &X) const {
+    return stageSnapshots(S, X, Whole, Vars);
+  }
   Subtree operator()(const step::StageRegisters &) const { throw tooEarly(); }
   Subtree operator()(const step::StageOperand &) const { throw tooEarly(); }
 
@@ -39,8 +46,9 @@ struct Applier {
 
 } // namespace
 
-Subtree apply(const Site &S, const Primitive &What) {
-  return std::visit(Applier{S}, What);
+Subtree apply(const Site &S, const Primitive &What, Model &Whole,
+              Variables &Vars) {
+  return std::visit(Applier{S, Whole, Vars}, What);
 }
 
 Subtree leafOf(Site S) {

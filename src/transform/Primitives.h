@@ -39,8 +39,10 @@ Subtree unrollAndJam(const Site &S, const step::UnrollAndJam &How);
 /// Adds a loop whose iterations threads share.
 Subtree parallelise(const Site &S, const step::Parallelise &How);
 
-/// Applies any of the above. `stage` needs a finished tile: see Stage.h.
-Subtree apply(const Site &S, const Primitive &What);
+/// Applies any primitive that works on an open leaf: one of the above, or
+/// stageSnapshots, which adds to the model of all of the plan.
+Subtree apply(const Site &S, const Primitive &What, Model &Whole,
+              Variables &Vars);
 
 // What the primitives are built from.
 

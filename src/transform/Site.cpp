@@ -58,7 +58,7 @@ Site Site::only(const std::vector<StmtId> &Statements) const {
 }
 
 Site Site::only(std::vector<Part> Subset) const {
-  Site Result{M, std::move(Subset), Edges, Outer, Registers, Slanted};
+  Site Result{M, std::move(Subset), Edges, Outer, Registers, Slanted, Staged};
   narrow(Result.Edges, [&](const Dependence &D) {
     auto From = std::ranges::find(Result.Parts, D.From, &Part::Stmt);
     auto To = std::ranges::find(Result.Parts, D.To, &Part::Stmt);

@@ -32,6 +32,8 @@ struct Site {
   RegisterTile Registers;
   /// The axes that `skew` has made.
   std::vector<Axis> Slanted;
+  /// Owns M, if that is a copy in which statements read from snapshots.
+  std::shared_ptr<const Model> Staged;
 
   const Statement &statement(const Part &P) const {
     return M->Statements[P.Stmt];

@@ -1,6 +1,7 @@
 // `stage` decides where values live: in registers across a tile's loops, in a
-// packed copy, or in a buffer for a temporary. It works on finished tiles, as
-// a buffer's layout follows the loops that read it.
+// packed copy, in a snapshot, or in a buffer for a temporary. Snapshots make
+// other orders legal, and so come early. The rest work on finished tiles, as a
+// buffer's layout follows the loops that read it.
 
 #ifndef FACET_TRANSFORM_STAGE_H
 #define FACET_TRANSFORM_STAGE_H
@@ -19,10 +20,15 @@ void stageRegisters(Node &Branch, const step::StageRegisters &How);
 /// Whether the chain ends in a loop that its tile could take.
 bool canStageRegisters(const Node &Branch);
 
+/// Takes the bulk out of a serial loop, and leaves snapshots behind for it.
+/// Adds their arrays and fills to Whole, the model of all of the plan.
+Subtree stageSnapshots(const Site &S, const step::StageSnapshots &How,
+                       Model &Whole, Variables &Vars);
+
 /// Computes an operand of the chain's tile ahead, into a buffer that is laid
 /// out in the order of its use. Adds that array and its fill to the model.
-void stageOperand(Model &M, Node &Branch, const step::StageOperand &How,
-                  Variables &Vars);
+void stageOperand(Model &M, Node &Branch, StmtId Reader, const ExprRef &Operand,
+                  Symbol Scope, Variables &Vars);
 
 /// Gives each temporary the least storage that the plan's order allows.
 void stageTemporaries(Plan &P);

@@ -17,9 +17,10 @@ namespace {
 
 class Packer {
 public:
-  Packer(Model &M, Node &Branch, const step::StageOperand &How, Variables &Vars)
-      : M(M), Reader(How.Reader), Operand(How.Operand), Vars(Vars) {
-    findScope(Branch, How.Scope);
+  Packer(Model &M, Node &Branch, StmtId Reader, ExprRef Operand, Symbol Inside,
+         Variables &Vars)
+      : M(M), Reader(Reader), Operand(std::move(Operand)), Vars(Vars) {
+    findScope(Branch, Inside);
     Member = std::ranges::find(Tile->Parts, Reader, &Part::Stmt) -
              Tile->Parts.begin();
     if (Member == Tile->Parts.size() || !Tile->Registers.Lanes)
@@ -174,7 +175,7 @@ private:
         return;
       const Array &A = M.Arrays[E->Id];
       unsigned Moving = 0;
-      bool IsNext = A.isScratch();
+      bool IsNext = A.Kind == Array::Temporary;
       for (unsigned D = 0; D < E->Subscripts.size(); ++D) {
         int64_t Step =
             E->Subscripts[D].at(member().Counters).coefficient(Offset);
@@ -205,7 +206,9 @@ private:
         if (Loops[Before].Position == L.Position)
           K.Around = &Loops[Before];
       bool Varies = variesWith(Operand, K.Offset);
-      if (Varies && K.Offset != L.Var && !K.Around)
+      if (Varies && K.Offset != L.Var &&
+          (!K.Around ||
+           (K.Around != &L && L.Anchor && L.Anchor != K.Around->first())))
         throw Illegal("a tile around it must bound its lanes and copies");
       (Varies ? Keys : Others).push_back(K);
     }
@@ -341,9 +344,9 @@ private:
 
 } // namespace
 
-void stageOperand(Model &M, Node &Branch, const step::StageOperand &How,
-                  Variables &Vars) {
-  Packer(M, Branch, How, Vars).run();
+void stageOperand(Model &M, Node &Branch, StmtId Reader, const ExprRef &Operand,
+                  Symbol Scope, Variables &Vars) {
+  Packer(M, Branch, Reader, Operand, Scope, Vars).run();
 }
 
 } // namespace facet

@@ -1,6 +1,7 @@
 // Shrinks expanded scalars. A temporary's buffer sinks into a loop if no two
 // iterations touch the same cell, and then holds one iteration's cells only.
-// One that sinks through every loop of a tile needs no memory at all.
+// Pieces that share no cell get a buffer each. One that sinks through every
+// loop of its tiles needs no memory at all.
 
 #include "transform/Stage.h"
 
@@ -13,18 +14,45 @@ class Placer {
 public:
   Placer(Plan &P, ArrayId Temporary) : P(P), Temporary(Temporary) {}
 
-  void place(Node &N) {
-    if (N.Kind == Node::Sequence) {
-      auto Uses = [&](const Node &Child) { return !touched(Child).empty(); };
-      if (std::ranges::count_if(N.Children, Uses) == 1)
-        return place(*std::ranges::find_if(N.Children, Uses));
-    } else if (N.Kind == Node::Repeat) {
-      if (isPrivate(N, N.Loop.Position))
-        return place(N.Children[0]);
-    } else if (isFleeting(N)) {
+  void place(Node &Root) {
+    sink(Root);
+    if (std::ranges::all_of(Homes, [&](const Node *N) {
+          return N->Kind == Node::Tile && isFleeting(*N);
+        }))
       P.InRegisters.insert(Temporary);
-      return;
+    else
+      for (Node *N : Homes)
+        addBuffer(*N);
+  }
+
+private:
+  void sink(Node &N) {
+    if (N.Kind == Node::Repeat && isPrivate(N, N.Loop.Position))
+      return sink(N.Children[0]);
+    if (N.Kind != Node::Sequence || isSharedByPieces(N))
+      return Homes.push_back(&N);
+    for (Node &Child : N.Children)
+      if (!touched(Child).empty())
+        sink(Child);
+  }
+
+  bool isSharedByPieces(const Node &N) const {
+    std::vector<isl::map> Earlier;
+    for (const Node &Child : N.Children) {
+      auto Own = touched(Child);
+      for (const isl::map &Other : Earlier)
+        for (const auto &Entry : Own)
+          if (!Entry.second.range().is_disjoint(Other.range()))
+            return true;
+      for (const auto &Entry : Own)
+        Earlier.push_back(Entry.second);
     }
+    return false;
+  }
+
+  void addBuffer(Node &N) {
+    Row.reset();
+    RowDepth = 0;
     Buffer B{Temporary};
     for (const auto &Entry : touched(N))
       B.Touched = B.Touched.is_null() ? Entry.second.range()
@@ -39,7 +67,6 @@ public:
     N.Buffers.push_back(std::move(B));
   }
 
-private:
   /// A statement's first access to the temporary, if any.
   ExprRef accessOf(StmtId S) const {
     std::vector<ExprRef> All = P.M.Statements[S].accesses();
@@ -106,6 +133,8 @@ private:
 
   Plan &P;
   ArrayId Temporary;
+  /// The nodes that each need it for as long as they run.
+  std::vector<Node *> Homes;
   std::optional<unsigned> Row;
   size_t RowDepth = 0;
 };

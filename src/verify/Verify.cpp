@@ -7,6 +7,10 @@
 // must stay within one lifetime of its buffer, and nothing may overwrite what a
 // fill has copied while the copy is in use. A fill must compute just what its
 // readers would have, and give each value a slot of its own.
+//
+// A read of a snapshot happens when that is taken. So it is left out of the
+// order of its sequence, and the stores to its cell are checked against the
+// snapshot's place in the loop instead.
 
 #include "verify/Verify.h"
 
@@ -142,6 +146,13 @@ struct Contents {
   Nullable<isl::map> Slots;
 };
 
+/// A read that must go to a snapshot.
+struct SnappedRead {
+  StmtId Reader;
+  ExprRef Cell;
+  ArrayId Array;
+};
+
 class Checker {
 public:
   explicit Checker(const Plan &P) : P(P) {}
@@ -267,6 +278,117 @@ private:
     Filled[Packed].Value = P.M.Statements[Filling.Stmt].Value;
   }
 
+  void checkSnapshotFill(const Node &Fill) {
+    ArrayId Array = P.M.Statements[Fill.Parts.at(0).Stmt].Target->Id;
+    require(P.M.Arrays[Array].Kind == Array::Snapshot &&
+                Buffers.contains(Array) && !Filled.contains(Array),
+            "a snapshot has no buffer of its own");
+    check(Fill, Fill.Parts, {}, {Array});
+    Filled[Array].Packing = &*Fill.Fills;
+    Filled[Array].Value = P.M.Statements[Fill.Parts[0].Stmt].Value;
+  }
+
+  /// Checks the snapshots that the first child of a sequence takes for a later
+  /// one, and notes the reads that they replace.
+  void checkSnapshots(const Node &Scope, unsigned Piece,
+                      const Conflicts &Open) {
+    const Node &Steps = Scope.Children[0];
+    if (Piece == 0 || Steps.Kind != Node::Repeat ||
+        Steps.Children[0].Kind != Node::Sequence)
+      return;
+    const std::vector<Node> &Body = Steps.Children[0].Children;
+    auto IsFill = [](const Node &N) { return N.Fills.has_value(); };
+    for (auto It = Body.begin(); It != Body.end(); ++It) {
+      if (!It->Fills || It->Fills->Piece != Piece)
+        continue;
+      bool IsEarly = std::all_of(Body.begin(), It, IsFill);
+      require(IsEarly || std::all_of(It, Body.end(), IsFill),
+              "a snapshot is taken in the middle of a step");
+      const auto &[Stmt, Cell] = It->Fills->Readers.at(0);
+      const Part *Reader = partOf(Scope.Children[Piece].Parts, Stmt);
+      require(Reader && Cell->isPlainCell(), "a buffer is filled for nobody");
+      ArrayId Array = P.M.Statements[It->Parts[0].Stmt].Target->Id;
+      require(std::ranges::count(Scope.Buffers, Array, &Buffer::Array) == 1,
+              "a snapshot has no buffer of its own");
+      checkEveryStep(*It, Steps, *Reader);
+      checkMoment(*Reader, *Cell, It->Fills->Keys[0] + !IsEarly, Steps, Scope,
+                  Open);
+      Snapped.push_back({Stmt, Cell, Array});
+    }
+  }
+
+  /// The fill runs once for each key of the reader, in the step that it names.
+  static void checkEveryStep(const Node &Fill, const Node &Steps,
+                             const Part &Reader) {
+    const Part &Filling = Fill.Parts[0];
+    const Loop &L = Steps.Loop;
+    isl::set Keys = Reader.Domain.apply(toMap(
+        Fill.Fills->Keys, Reader.Domain.space(), statementName(Filling.Stmt)));
+    require(L.Step == 1 && !L.isOnThreads() &&
+                Filling.Domain.is_equal(
+                    between(Keys, L.first(), counter(0), L.first())),
+            "a fill has the wrong cells");
+    isl::set Missed = Keys.apply(toMap({counter(0)}, Keys.space()));
+    for (const Part &X : Steps.Parts)
+      Missed = Missed.subtract(
+          X.Domain.apply(toMap({L.Position.at(X.Stmt)}, X.Domain.space())));
+    require(Missed.is_empty(), "a snapshot misses a step");
+  }
+
+  /// The stores to a cell that come before its read are just those that the
+  /// loop makes before the step Moment.
+  void checkMoment(const Part &Reader, const Expr &Cell, const Poly &Moment,
+                   const Node &Steps, const Node &Scope,
+                   const Conflicts &Open) const {
+    for (bool IsStoreFirst : {false, true})
+      for (const Conflict &C : IsStoreFirst
+                                   ? across(Open, Scope.Parts, {Reader})
+                                   : across(Open, {Reader}, Scope.Parts)) {
+        StmtId Writer = IsStoreFirst ? C.First : C.Second;
+        const Expr &Target = *P.M.Statements[Writer].Target;
+        if (Target.Id != Cell.Id)
+          continue;
+        // { Writer[i] -> Reader[j] }
+        isl::map Pairs =
+            (IsStoreFirst ? C.Pairs : C.Pairs.reverse())
+                .intersect(Target.Cells.apply_range(Cell.Cells.reverse()));
+        if (Pairs.is_empty())
+          continue;
+        const Part *InLoop = partOf(Steps.Parts, Writer);
+        require(InLoop && Pairs.domain().is_subset(InLoop->Domain),
+                "a snapshot misses a store");
+        Poly Ahead = distanceOn(Pairs, Steps.Loop.Position.at(Writer), Moment);
+        require(
+            whereNonNegative(Pairs.wrap(), IsStoreFirst ? -Ahead : Ahead - 1)
+                .is_empty(),
+            "a snapshot is taken at the wrong time");
+      }
+  }
+
+  /// The snapshot from number First on that replaces an access, if any.
+  const SnappedRead *snapshotOf(StmtId S, const ExprRef &E,
+                                size_t First = 0) const {
+    for (size_t N = First; N < Snapped.size(); ++N)
+      if (Snapped[N].Reader == S && E != P.M.Statements[S].Target &&
+          isSameCell(*Snapped[N].Cell, *E))
+        return &Snapped[N];
+    return nullptr;
+  }
+
+  /// Whether the first statement's only accesses in a conflict are reads that
+  /// snapshots replace.
+  bool isThroughSnapshots(const Conflict &C, size_t First) const {
+    const Statement &From = P.M.Statements[C.First],
+                    &To = P.M.Statements[C.Second];
+    for (const ExprRef &A : From.accesses())
+      for (const ExprRef &B : To.accesses())
+        if (A->Id == B->Id && (A == From.Target || B == To.Target) &&
+            !snapshotOf(C.First, A, First) &&
+            !C.Pairs.is_disjoint(A->Cells.apply_range(B->Cells.reverse())))
+          return false;
+    return true;
+  }
+
   void checkSequence(const Node &N, const Conflicts &Open,
                      const std::set<ArrayId> &Stored) {
     std::map<StmtId, isl::set> Left;
@@ -275,17 +397,23 @@ private:
     std::vector<const Node *> Earlier;
     for (const Node &Child : N.Children) {
       if (Child.Fills) {
-        checkFill(Child, N);
+        if (Child.Fills->Piece)
+          checkSnapshotFill(Child);
+        else
+          checkFill(Child, N);
         continue;
       }
+      size_t Inherited = Snapped.size();
+      checkSnapshots(N, &Child - N.Children.data(), Open);
       for (const Part &X : Child.Parts) {
         require(Left.contains(X.Stmt) && X.Domain.is_subset(Left[X.Stmt]),
                 "an instance runs twice");
         Left[X.Stmt] = Left[X.Stmt].subtract(X.Domain);
       }
       for (const Node *Before : Earlier) {
-        require(across(Open, Child.Parts, Before->Parts).empty(),
-                "a sequence reverses a dependence");
+        for (const Conflict &C : across(Open, Child.Parts, Before->Parts))
+          require(isThroughSnapshots(C, Inherited),
+                  "a sequence reverses a dependence");
         for (const Conflict &C : Open)
           require(!isUnstored(C.Array, Stored) ||
                       across({C}, Before->Parts, Child.Parts).empty(),
@@ -293,6 +421,7 @@ private:
       }
       Earlier.push_back(&Child);
       check(Child, Child.Parts, across(Open, Child.Parts, Child.Parts), Stored);
+      Snapped.resize(Inherited);
     }
     for (const auto &Entry : Left)
       require(Entry.second.is_empty(), "an instance never runs");
@@ -367,25 +496,23 @@ private:
     std::set<std::pair<const Expr *, const Expr *>> Seen;
     auto Match = [&](auto &Self, const ExprRef &Source,
                      const ExprRef &Ours) -> void {
-      if (Source == Ours || !Seen.emplace(Source.get(), Ours.get()).second)
+      if ((Source == Ours && (!Source || Snapped.empty())) ||
+          !Seen.emplace(Source.get(), Ours.get()).second)
         return;
       require(Source && Ours, "a tile computes the wrong value");
-      if (Ours->Kind == Expr::Cell &&
-          P.M.Arrays[Ours->Id].Kind == Array::Packed) {
-        const Contents &Held = Filled[Ours->Id];
-        require(Stored.contains(Ours->Id) && Held.Packing &&
-                    std::ranges::count(Held.Packing->Readers,
-                                       std::pair(X.Stmt, Source)),
+      const SnappedRead *Snapshot = snapshotOf(X.Stmt, Source);
+      if (Source != Ours && Ours->Kind == Expr::Cell &&
+          P.M.Arrays[Ours->Id].Kind >= Array::Packed) {
+        ExprRef Replaced = checkRead(X, *Ours, Member.Counters, Stored);
+        if (P.M.Arrays[Ours->Id].Kind == Array::Packed)
+          return Self(Self, Source, Replaced);
+        require(Snapshot && Snapshot->Array == Ours->Id,
                 "a tile reads a buffer that was not filled for it");
-        checkSameValue(Held, Source, *Ours, Member.Counters);
-        checkSlot(X, *Ours);
-        isl::map Key = toMap(Held.Packing->Keys, X.Domain.space());
-        require(slotsOf(X, *Ours).is_subset(Key.apply_range(
-                    callIsl(isl_map_reset_tuple_id, Held.Slots, isl_dim_in))),
-                "a tile reads the wrong slot of a buffer");
         return;
       }
-      require(Source->Kind == Ours->Kind && Source->Id == Ours->Id &&
+      require(!Snapshot, "a tile reads a cell instead of its snapshot");
+      require(Source->Kind == Ours->Kind && Source->Type == Ours->Type &&
+                  Source->Id == Ours->Id &&
                   Source->Subscripts == Ours->Subscripts &&
                   Source->Operands.size() == Ours->Operands.size(),
               "a tile computes the wrong value");
@@ -395,6 +522,28 @@ private:
     };
     Match(Match, S.Target, Member.Target);
     Match(Match, S.Value, Member.Value);
+  }
+
+  /// Checks a read of a filled buffer, and returns the node that it stands for.
+  ExprRef checkRead(const Part &X, const Expr &Slot,
+                    const std::vector<Poly> &Counters,
+                    const std::set<ArrayId> &Stored) {
+    const Contents &Held = Filled[Slot.Id];
+    ExprRef Replaced;
+    if (Stored.contains(Slot.Id) && Held.Packing)
+      for (const auto &[Stmt, Value] : Held.Packing->Readers)
+        if (Stmt == X.Stmt && !Replaced)
+          Replaced = Value;
+    require(Replaced != nullptr,
+            "a tile reads a buffer that was not filled for it");
+    checkSameValue(Held, Replaced, Slot, Counters);
+    checkCells(P.M, {X.Domain}, Slot);
+    checkSlot(X, Slot);
+    isl::map Key = toMap(Held.Packing->Keys, X.Domain.space());
+    require(slotsOf(X, Slot).is_subset(Key.apply_range(
+                callIsl(isl_map_reset_tuple_id, Held.Slots, isl_dim_in))),
+            "a tile reads the wrong slot of a buffer");
+    return Replaced;
   }
 
   /// The fill of the slot that a point reads computes the node that it
@@ -472,6 +621,7 @@ private:
   std::map<ArrayId, std::set<Symbol>> Around;
   std::map<ArrayId, const Buffer *> Buffers;
   std::map<ArrayId, Contents> Filled;
+  std::vector<SnappedRead> Snapped;
 };
 
 } // namespace

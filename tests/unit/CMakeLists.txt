@@ -6,6 +6,7 @@ add_executable(FacetUnitTests
   DependTest.cpp
   MapTest.cpp
   NormaliseTest.cpp
+  PrimitivesTest.cpp
   SupportTest.cpp
   Text.cpp
   VerifyTest.cpp)

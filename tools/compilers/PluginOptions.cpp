@@ -149,8 +149,8 @@ bool PluginOptions::isOn(StringRef Name) const {
 }
 
 bool PluginOptions::usesOtherFiles() const {
-  return Values.contains("record") || isOn("import") || isOn("export") ||
-         isOn("dot");
+  return Values.contains("record") || Values.contains("plan") ||
+         isOn("import") || isOn("export") || isOn("dot");
 }
 
 Arguments PluginOptions::spellForPlugin() const {
