@@ -5,7 +5,7 @@ find_program(FACET_LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH
 add_subdirectory(unit)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
-foreach(Suite builds command driver programs hazards ir jscop model)
+foreach(Suite builds command driver programs hazards ir jscop model plans)
   add_test(NAME ${Suite}
     COMMAND ${FACET_LIT} --succinct --verbose --no-progress-bar
             ${CMAKE_CURRENT_BINARY_DIR}/${Suite})

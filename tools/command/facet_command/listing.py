@@ -13,6 +13,7 @@ WIDTH = 110
 LONGEST_WHOLE = 20
 # A profile leaves out the nests with less of its time.
 LEAST_SHARE = 0.005
+SHOWN_PRIMITIVES = 10
 
 
 class Brackets:
@@ -81,6 +82,13 @@ def profile_summary(report: Report, profile: Profile) -> Iterator[str]:
         yield "Outside nests: " + ", ".join(f"{name} {profile.share(time)}" for name, time in profile.others.items())
 
 
+def shown_primitives(nest: Nest) -> list[str]:
+    steps = nest.primitives()
+    if len(steps) <= SHOWN_PRIMITIVES:
+        return steps
+    return [*steps[:SHOWN_PRIMITIVES - 1], f"… and {len(steps) - SHOWN_PRIMITIVES + 1} more steps; --plans lists all"]
+
+
 def rows_of(nests: list[Nest], source: list[str]) -> Iterator[str]:
     brackets, previous = Brackets(nests), 0
     for line in shown_lines(nests):
@@ -91,6 +99,8 @@ def rows_of(nests: list[Nest], source: list[str]) -> Iterator[str]:
         for verdict in (verdict for nest in starting for verdict in verdicts_of(nest)):
             for part in textwrap.wrap(printable(verdict), WIDTH - 12, break_on_hyphens=False):
                 yield f"{'':8} {above} » {part}"
+        for nest in starting:
+            yield from (f"{'':8} {above}     {printable(step)}" for step in shown_primitives(nest))
         sign = " " if not starting else "✓" if any(nest.optimised for nest in starting) else "✗"
         text = source[line - 1] if 0 < line <= len(source) else ""
         yield f"{sign}{line:7} {brackets.at(line)} {printable(text)}"

@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, fields, is_dataclass
+from dataclasses import MISSING, asdict, dataclass, field, fields, is_dataclass
 from pathlib import Path
 from types import UnionType
 from typing import Any, get_args, get_origin
 
-from .toolchain import Failure, counted
+from .toolchain import Failure, counted, printable
 
 FORMAT, VERSION = "facet-report", 1
 
@@ -61,6 +61,8 @@ class Nest:
     # What became of the inlined copies that were left alone, if this one was not.
     other_copies: list[str] = field(default_factory=list)
     timing: Timing | None = None
+    # Its sections of a plan file: one for each function that it is inlined into.
+    plan: str = ""
 
     @property
     def seconds(self) -> float:
@@ -69,6 +71,11 @@ class Nest:
     @property
     def last_line(self) -> int:
         return max([self.line, *(last for _, last in self.loops)])
+
+    def primitives(self) -> list[str]:
+        """The lines of its first section that change the loops."""
+        return [line for line in self.plan.split("\n\n")[0].splitlines()
+                if line.partition(" ")[0] not in ("nest", "statement", "parameters", "arrays")]
 
 
 @dataclass
@@ -115,7 +122,7 @@ def convert(value: Any, kind: Any, path: str) -> Any:
         return float(value)
     if is_dataclass(kind) and isinstance(kind, type) and isinstance(value, dict):
         return kind(**{each.name: convert(value.get(each.name), each.type, f"{path}.{each.name}".lstrip("."))
-                       for each in fields(kind)})
+                       for each in fields(kind) if each.name in value or each.default is MISSING})
     if origin not in (list, tuple, dict) and isinstance(value, kind):
         return value
     raise ValueError(f"{path} is missing or of the wrong type")
@@ -135,12 +142,22 @@ def merged(nests: Iterable[Nest]) -> list[Nest]:
     for _, same in sorted(copies.items()):
         best = max(same, key=lambda nest: (nest.optimised, nest.reason not in ("NoGain", "LittleWork"), nest.message))
         best.other_copies = sorted({nest.message for nest in same if best.optimised and not nest.optimised})
+        best.plan = "\n".join(dict.fromkeys(nest.plan for nest in [best, *same] if nest.plan))
         chosen.append(best)
     return chosen
 
 
 def to_json(report: Report) -> str:
     return json.dumps({"format": FORMAT, "version": VERSION, **asdict(report)}, indent=1) + "\n"
+
+
+def to_plans(report: Report) -> str:
+    """A file for --facet-plan. Nests that are fused share a section, and so do the files that include one header."""
+    sections: dict[str, str] = {}
+    for nest in report.nests:
+        for section in filter(None, nest.plan.strip().split("\n\n")):
+            sections.setdefault(section.partition("\n")[0], f"# {printable(nest.file)}:{nest.line}\n{section}\n")
+    return "\n".join(sections.values())
 
 
 def load(path: Path) -> Report:

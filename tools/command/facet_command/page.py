@@ -20,6 +20,9 @@ def card(nest: Nest, number: int, meanings: dict[str, str]) -> str:
                      f"<p>For an example: <code>facet explain {escape(nest.reason)}</code></p></details>")
     if nest.slices:
         parts.append(f'<div class="figures">{"".join(map(figure, nest.slices))}</div>')
+    if nest.plan:
+        parts.append(f"<details><summary>The plan, as <code>--facet-plan</code> reads it</summary>"
+                     f"<pre>{escape(nest.plan)}</pre></details>")
     if nest.listing:
         parts.append(f"<details><summary>The new loops, as pseudo-C</summary>"
                      f"<pre>{escape(nest.listing)}</pre></details>")

@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from . import listing, page
-from .nests import Nest, Report, load, merged, to_json
+from .nests import Nest, Report, load, merged, to_json, to_plans
 from .samples import profile_of
 from .toolchain import FORTRAN, Failure, counted, optimises, printable
 from .units import Unit, nests_of, units_of_build, units_of_files
@@ -22,7 +22,7 @@ SHOWN_ERROR_LINES = 12
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = ("%(prog)s [-p BUILD | --from JSON] [--profile FOLDER] [--html | --json] [-o OUTPUT] "
+    parser.usage = ("%(prog)s [-p BUILD | --from JSON] [--profile FOLDER] [--html | --json | --plans] [-o OUTPUT] "
                     "[FILE ...] [-- FLAGS]")
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="the sources; with -p, only these")
     origin = parser.add_mutually_exclusive_group()
@@ -36,6 +36,7 @@ def add_forms(parser: argparse.ArgumentParser) -> None:
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--html", action="store_true", help="write one page, with the new loops and pictures")
     form.add_argument("--json", action="store_true", help="write the report for other programs")
+    form.add_argument("--plans", action="store_true", help="write each nest's steps, to edit for --facet-plan")
     parser.add_argument("-o", "--output", type=Path, help="write to this file, not to standard output")
 
 
@@ -110,7 +111,8 @@ def check_output(output: Path | None) -> None:
 
 
 def show(report: Report, options: argparse.Namespace) -> None:
-    write((page.render if options.html else to_json if options.json else listing.render)(report), options.output)
+    form = page.render if options.html else to_json if options.json else to_plans if options.plans else listing.render
+    write(form(report), options.output)
 
 
 def write(text: str, output: Path | None) -> None:
@@ -128,7 +130,7 @@ def write(text: str, output: Path | None) -> None:
 def run(options: argparse.Namespace) -> int:
     files: list[Path] = options.files
     # As in --html page.html, or --json out.json.
-    suffix = ".html" if options.html else ".json" if options.json else None
+    suffix = ".html" if options.html else ".json" if options.json else ".plan" if options.plans else None
     if not options.output and (named := [file for file in files if file.suffix == suffix]):
         options.output = files.pop(files.index(named[0]))
     check_output(options.output)
