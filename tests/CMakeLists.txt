@@ -14,8 +14,7 @@ endforeach()
 
 add_test(NAME random
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/random/run
-          --facet ${PROJECT_BINARY_DIR}/bin --seed 4 --count 12 --jobs 2
-          --ignore invalid --ignore divide-by-zero --ignore overflow --ignore underflow)
+          --facet ${PROJECT_BINARY_DIR}/bin --seed 4 --count 12 --jobs 2)
 set_tests_properties(random PROPERTIES TIMEOUT 900)
 
 foreach(Generator csmith stress)

@@ -34,6 +34,7 @@ Cells::Cells(Points &At, Value *First) : At(At) {
       for (Point P : Group)
         note(*M.Target, Member, P, true);
   });
+  At.SparesRepeatOthers = At.Kind == Version::Masked && sparesRepeatOthers();
   if (At.Kind == Version::Full) {
     findCarried(First);
     findBlocks(false);
@@ -47,6 +48,29 @@ Cells::Cells(Points &At, Value *First) : At(At) {
     if (!C->Writers.empty())
       addCarrier(*C, C->Current);
   }
+}
+
+/// Not so in a triangle, or where neighbours share a cell: a spare point there
+/// gets real data that the source never brings together.
+bool Cells::sparesRepeatOthers() const {
+  if (!At.hasSteadyMasks() ||
+      any_of(At.Shape.Active[0].Cases[0], [](const Poly &P) {
+        return P.has(Symbol{Symbol::Lane}) && P.has(Symbol{Symbol::Copy});
+      }))
+    return false;
+  for (const auto &[Name, C] : Table) {
+    auto [Member, First] = C.Readers.empty() ? C.Writers[0] : C.Readers[0];
+    auto Moves = [&](Point To) {
+      return keyOf(*C.Where.Access, Member, To) !=
+             keyOf(*C.Where.Access, Member, {});
+    };
+    bool OfCopy = Moves({.Copy = 1}), OfVector = Moves({.Vector = 1});
+    for (auto [Other, P] : concat<const Use>(C.Readers, C.Writers))
+      if ((OfCopy && P.Copy != First.Copy) ||
+          (OfVector && P.Vector != First.Vector))
+        return false;
+  }
+  return true;
 }
 
 void Cells::addCarrier(Cell &C, Value *Initial) {

@@ -47,6 +47,7 @@ private:
 
   Key keyOf(const Expr &Access, unsigned Member, Point P) const;
   void note(const Expr &Access, unsigned Member, Point P, bool IsWrite);
+  bool sparesRepeatOthers() const;
   void findBlocks(bool ForStores);
   void addCarrier(Cell &C, llvm::Value *Initial);
   void findCarried(llvm::Value *First);

@@ -5,8 +5,8 @@
 
 #include "emit/Operations.h"
 
-#include "emit/Errno.h"
 #include "detect/Operations.h"
+#include "emit/Errno.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -39,11 +39,16 @@ bool isExtremum(const Instruction &I) {
 /// In an accumulation, spare lanes have loaded NaN, and spare copies repeat the
 /// loads of others. That covers sums and products of the data alone.
 bool isCalmAlready(const Points &At, const Expr &Op) {
-  if (!At.hasSteadyMasks() || Op.When || Op.Class >= OpClass::Divide)
+  if (!At.SparesRepeatOthers || Op.When || Op.Class >= OpClass::Divide)
     return false;
   bool IsOfData = true;
   forEachNode(Op.Operands, [&](const ExprRef &E) {
-    IsOfData &= E->Type.Kind == ValueType::Float;
+    const Instruction *Step =
+        E->Kind == Expr::Op ? At.F.Table.Operations[E->Id] : nullptr;
+    // An extremum or a copied sign would turn a NaN into a number.
+    IsOfData &= E->Type.Kind == ValueType::Float &&
+                !(Step && (isExtremum(*Step) || (E->Class == OpClass::Simple &&
+                                                 E->Operands.size() > 1)));
   });
   return IsOfData;
 }
@@ -251,8 +256,10 @@ Value *emitOperation(Points &At, const Expr &Op, unsigned Member, Point P,
     // A square root. Only one that fails needs the call, for errno's sake.
     Result =
         callIntrinsic(At, cast<CallInst>(Pattern), Intrinsic::sqrt, Operands);
+    // LLVM would test the operand instead, in a way that raises on a NaN.
+    Value *Root = fenced(At, Result);
     callEachLane(At, Op, Member, P, Operands,
-                 At.both(Mask, F.B.CreateFCmpUNO(Result, Result)));
+                 At.both(Mask, F.B.CreateFCmpUNO(Root, Root)));
   } else if (const auto *Call = dyn_cast<IntrinsicInst>(&Pattern)) {
     Result = callIntrinsic(At, *Call, Call->getIntrinsicID(), Operands);
   } else {

@@ -40,6 +40,10 @@ public:
   /// Reals that are NaN wherever the paired mask is false.
   llvm::DenseSet<std::pair<llvm::Value *, llvm::Value *>> NaNOutside;
 
+  /// Whether each point outside the mask either has a NaN for an operand, or
+  /// has just the operands of a point inside. Cells finds out.
+  bool SparesRepeatOthers = false;
+
   bool isVarying(const llvm::Value *V) const;
   bool isVarying(const Poly &P) const;
   /// The builder for an operation on these values; null ones are skipped.

@@ -60,6 +60,8 @@ def check(source: Path, facet: Path, flags: list[str]) -> Tally:
         transformed = set(OPTIMISED.findall(record.read_text()))
     if not plain:
         raise Failure(f"no function found in the assembly of {source}")
+    # A nest that is inlined in several functions has one remark for them all.
+    transformed |= {name for name in plain if f"{name}.facet" in found}
     bystanders = plain.keys() - transformed
     differences = []
     for name in sorted(bystanders):

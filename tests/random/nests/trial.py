@@ -1,6 +1,6 @@
 """Builds one program with and without Facet, runs both, and compares what they print.
 
-Where they differ, the plain compiler builds it in three more ways. It is free in what those disagree on.
+Where they differ, the plain compiler builds it in more ways. It is free in what those disagree on.
 """
 
 from __future__ import annotations
@@ -25,7 +25,8 @@ FAST_PATH_RAN = re.compile(r"^facet-trace: (\w+):\d+: fast [1-9]", re.MULTILINE)
 OWN_FAULT = re.compile(r"^.*fault in its own work.*$", re.MULTILINE)
 THREADS = {"OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
 # What runner.c prints for each call.
-ASPECTS = ["values", "signs", "errno", "invalid", "divide-by-zero", "overflow", "underflow", "strays"]
+FLAGS = ["invalid", "divide-by-zero", "overflow", "underflow"]
+ASPECTS = ["values", "signs", "errno", *FLAGS, "strays"]
 UNVECTORISED = ["-fno-vectorize", "-fno-slp-vectorize"]
 
 # For each call, the value of each aspect.
@@ -141,18 +142,24 @@ class Reference:
     def __init__(self, program: Program, workspace: Workspace) -> None:
         self._flags, self._workspace = program.flags, workspace
         self.results = workspace.run_plain("plain", program.flags)
-        self._others: list[Results] = []
+        level = "-O3" if "-O2" in self._flags else "-O2"
+        self._variants = {"scalar": UNVECTORISED, "other-level": [level], "other-level-scalar": [level, *UNVECTORISED]}
+        self._built: dict[str, Results] = {}
+
+    def _found_by(self, name: str, flags: list[str]) -> Results:
+        if name not in self._built:
+            self._built[name] = self._workspace.run_plain(name, self._flags + flags)
+        return self._built[name]
 
     def allows(self, call: str, aspect: str, found: str) -> bool:
-        if found == self.results[call][aspect]:
+        wanted = self.results[call][aspect]
+        if found == wanted:
             return True
-        if not self._others:
-            level = "-O3" if "-O2" in self._flags else "-O2"
-            variants = {"other-level": [level], "scalar": UNVECTORISED, "other-level-scalar": [level, *UNVECTORISED]}
-            self._others = [self._workspace.run_plain(name, self._flags + flags) for name, flags in variants.items()]
-        seen = {results[call][aspect] for results in (self.results, *self._others)}
+        # The optimiser raises flags that the source does not, by computing both sides of a test. Facet need not.
+        variants = ({"unoptimised": ["-O0"]} if aspect in FLAGS and found == "0" else {}) | self._variants
+        others = (self._found_by(name, flags)[call][aspect] for name, flags in variants.items())
         # Each zero may have either sign, so their hash may be a new one. Values must be those of some build.
-        return len(seen) > 1 if aspect == "signs" else found in seen
+        return any(other != wanted for other in others) if aspect == "signs" else found in others
 
 
 def differences(reference: Reference, run: Run, aspects: list[str]) -> Iterator[tuple[str, str]]:
