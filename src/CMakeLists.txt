@@ -3,6 +3,7 @@ add_library(FacetCore STATIC
   analysis/Dataflow.cpp
   analysis/Dependences.cpp
   cost/Baseline.cpp
+  cost/Bottleneck.cpp
   cost/Cost.cpp
   cost/Features.cpp
   cost/Payoff.cpp
@@ -93,9 +94,12 @@ add_library(Facet SHARED
   canonicalise/Specialise.cpp
   detect/Aliases.cpp
   detect/Attributes.cpp
+  detect/Chunks.cpp
   detect/Clone.cpp
   detect/Exactness.cpp
   detect/Instructions.cpp
+  detect/Language.cpp
+  detect/OffLimits.cpp
   detect/Operations.cpp
   detect/Region.cpp
   detect/Span.cpp
@@ -107,6 +111,7 @@ add_library(Facet SHARED
   emit/FrameSize.cpp
   emit/Guard.cpp
   emit/Install.cpp
+  emit/Levels.cpp
   emit/Limits.cpp
   emit/Memory.cpp
   emit/Operations.cpp
@@ -147,6 +152,7 @@ add_library(Facet SHARED
   polly/Source.cpp
   polly/Spelling.cpp
   polly/Surroundings.cpp
+  report/Advice.cpp
   report/Graph.cpp
   report/Record.cpp
   report/Verdict.cpp

@@ -3,8 +3,8 @@
 //
 //   memset(a[t], 0, n * m * 8)  =>  for i < n: for j < m: a[t][i][j] = 0.0
 
-#include "detect/Instructions.h"
 #include "canonicalise/Passes.h"
+#include "detect/Instructions.h"
 #include "symbolic/Symbolic.h"
 
 #include "llvm/IR/IRBuilder.h"

@@ -8,9 +8,9 @@
 // What must not run on the other path gets a predicate, which the emitter turns
 // into a mask.
 
-#include "symbolic/Branches.h"
-#include "detect/Operations.h"
 #include "canonicalise/Passes.h"
+#include "detect/Operations.h"
+#include "symbolic/Branches.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"

@@ -5,9 +5,9 @@
 //
 // The library's functions are pure, so calling one twice changes nothing.
 
+#include "canonicalise/Passes.h"
 #include "detect/Attributes.h"
 #include "detect/Instructions.h"
-#include "canonicalise/Passes.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"

@@ -1,6 +1,7 @@
 #include "cost/Payoff.h"
 
 #include "cost/Baseline.h"
+#include "cost/Bottleneck.h"
 #include "support/Refusal.h"
 
 #include <algorithm>
@@ -25,7 +26,7 @@ class Comparison {
 public:
   Comparison(const std::vector<Features> &Source, const Estimate &Ours,
              const Machine &Hw)
-      : Source(Source), Nests(Ours.Nests), Hw(Hw), ForSource(Hw) {
+      : Source(Source), Nests(Ours.Nests), Hw(Hw), ForSource(Hw.ofSource()) {
     // Slanted tiles have short, ragged rows. What they save in traffic from a
     // near cache, they lose there.
     if (std::ranges::any_of(Nests, &NestCost::IsInSlantedTile))
@@ -127,9 +128,10 @@ Payoff payoffOf(const Model &M, const std::vector<Features> &Source,
   if (Opts.ProcessUnprofitable)
     return Result;
   if (Result.SourceCycles <= LeastGain * Result.Cycles)
-    throw Refusal{Result.SourceCycles > LeastGain * Ours.Cycles
-                      ? Why::LittleWork
-                      : Why::NoGain};
+    throw Result.SourceCycles > LeastGain * Ours.Cycles
+        ? Refusal{Why::LittleWork}
+        : Refusal{Why::NoGain, bottleneckOf(Source, Hw.ofSource(),
+                                            Ours.Cycles / Result.SourceCycles)};
 
   bool WinsAlone =
       Result.SourceCycles > LeastGain * (Ours.Cycles + SetUpCycles);

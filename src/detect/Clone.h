@@ -80,7 +80,8 @@ public:
   llvm::Value *originalOf(llvm::Value *V) const;
   /// What has become of an instruction or block of the region, else null.
   llvm::Value *copyOf(const llvm::Value *V) const { return Copies.lookup(V); }
-  /// Where the pointer was loaded from, here or just before the region, or null.
+  /// Where the pointer was loaded from, here or just before the region, or
+  /// null.
   llvm::Value *entryOf(llvm::Value *Pointer) const;
   /// Eight bytes for a load that must not happen to read instead: zeros, or for
   /// a real a quiet NaN.

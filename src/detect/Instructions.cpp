@@ -130,7 +130,9 @@ std::optional<Refusal> screen(const Instruction &I,
   for (const Value *Operand : I.operands())
     if (!isSupported(Operand->getType()))
       return unknownType(I, Operand->getType());
-  if (isa<LoadInst, StoreInst>(I) && !isWholeCell(getLoadStoreType(&I)))
+  // LLVM shrinks a static variable that has only two values to one bit.
+  if (isa<LoadInst, StoreInst>(I) && !isWholeCell(getLoadStoreType(&I)) &&
+      !(I.getType()->isIntegerTy(1) && isa<GlobalVariable>(I.getOperand(0))))
     return unknownType(I, getLoadStoreType(&I));
   if (!isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst,
            FreezeInst, GetElementPtrInst, PHINode, LoadInst, StoreInst,

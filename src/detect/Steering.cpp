@@ -21,14 +21,16 @@ bool isNamedIn(const Function &Fn, StringRef List) {
 }
 
 /// An entry of llvm.global.annotations starts with the function and the text.
+bool isAnnotated(const Function &Fn, StringRef Wanted) {
+  return any_of(Fn.users(), [&](const User *Entry) {
+    StringRef Text;
+    return isa<ConstantStruct>(Entry) && Entry->getNumOperands() == 5 &&
+           getConstantStringInfo(Entry->getOperand(1), Text) && Text == Wanted;
+  });
+}
+
 bool hasOffAttribute(const Function &Fn, const Options &) {
-  return Fn.hasFnAttribute("polly.skip.fn") ||
-         any_of(Fn.users(), [](const User *Entry) {
-           StringRef Text;
-           return isa<ConstantStruct>(Entry) && Entry->getNumOperands() == 5 &&
-                  getConstantStringInfo(Entry->getOperand(1), Text) &&
-                  Text == "facet-off";
-         });
+  return Fn.hasFnAttribute("polly.skip.fn") || isAnnotated(Fn, "facet-off");
 }
 
 /// Something that is said of a function, and the mark that its loops get.
@@ -53,6 +55,19 @@ constexpr Choice Only{"facet.chosen", "--facet-only-func",
                         return isNamedIn(Fn, Opts.OnlyFunctions);
                       }};
 
+constexpr Choice Forced{"facet.forced", "",
+                        [](const Function &Fn, const Options &) {
+                          return isAnnotated(Fn, "facet-force");
+                        }};
+
+/// OpenMP's simd and a promise of independence set the same flag. Real code has
+/// those on outer loops, and does not ask for Facet by them.
+bool asksForOuterVectors(const Loop *L) {
+  return !L->isInnermost() &&
+         hasVectorizeTransformation(L) == TM_ForcedByUser &&
+         !findOptionMDForLoop(L, "llvm.loop.parallel_accesses");
+}
+
 /// clang spells vectorize(disable) as a width of 1; flang's novector does not.
 bool forbidsVectors(const Loop &L) {
   return getOptionalBoolLoopAttribute(&L, "llvm.loop.vectorize.enable") ==
@@ -65,7 +80,7 @@ bool forbidsVectors(const Loop &L) {
 bool markSteeredLoops(Function &Fn, FunctionAnalysisManager &Analyses,
                       const Options &Opts) {
   bool Marked = false;
-  for (const Choice &C : {ByAttribute, Ignored, Only})
+  for (const Choice &C : {ByAttribute, Ignored, Only, Forced})
     if (C.IsSaidOf(Fn, Opts))
       for (Loop *L :
            Analyses.getResult<LoopAnalysis>(Fn).getLoopsInPreorder()) {
@@ -100,6 +115,17 @@ std::optional<Refusal> turnedOff(const Loop &Nest, const Options &Opts) {
     }
   }
   return std::nullopt;
+}
+
+bool isForced(const Loop &Nest) {
+  return Forced.covers(Nest, {}) ||
+         any_of(Nest.getLoopsInPreorder(), asksForOuterVectors);
+}
+
+void settleForcing(Loop &Nest) {
+  for (Loop *L : Nest.getLoopsInPreorder())
+    if (asksForOuterVectors(L))
+      addStringMetadataToLoop(L, "llvm.loop.isvectorized", 1);
 }
 
 } // namespace facet

@@ -2,6 +2,7 @@
 
 #include "emit/Errno.h"
 #include "emit/FrameSize.h"
+#include "emit/Levels.h"
 #include "emit/Memory.h"
 #include "emit/Runtime.h"
 #include "emit/Threads.h"
@@ -169,6 +170,8 @@ FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
                  const Machine &Hw, const Options &Opts,
                  const DebugLoc &Place) {
   Function &Fn = C.function();
+  if (Hw.Level)
+    Fn.setName(C.original().getName() + ".facet.v" + Twine(Hw.Level));
   BasicBlock *Start = BasicBlock::Create(Fn.getContext(), "guard", &Fn);
   Frame F(C, P, Table, Hw, Start);
   IRBuilder<> &B = F.B;
@@ -219,11 +222,13 @@ FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
     EarlyCSEPass().run(*Each, C.analyses());
     C.analyses().clear(*Each, Each->getName());
   }
-  if (std::optional<uint64_t> Limit = frameLimitOf(C.original()))
-    requireFramesWithin(Functions, *Limit);
   for (Function &Each : make_range(Fn.getIterator(), Fn.getParent()->end()))
     if (!Each.isDeclaration())
       Result.Functions.push_back(&Each);
+  for (Function *Each : Result.Functions)
+    raiseToLevel(*Each, Hw);
+  if (std::optional<uint64_t> Limit = frameLimitOf(C.original()))
+    requireFramesWithin(Functions, *Limit);
   return Result;
 }
 

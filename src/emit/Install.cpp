@@ -1,10 +1,14 @@
 // Wires a fast version in front of its region:
 //
 //   if (large enough && fast(arguments, &results)) goto exit; else original
+//
+// Of several versions, it calls the one for the highest level that the CPU has.
 
 #include "emit/Install.h"
 
+#include "detect/Steering.h"
 #include "emit/FrameSize.h"
+#include "emit/Runtime.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
@@ -43,6 +47,21 @@ Value *repeatInCaller(Value *V, ArrayRef<Value *> Arguments, IRBuilder<> &B,
   return Done[V] = B.Insert(Copy);
 }
 
+Value *isLargeForAny(const Replacement &R, ArrayRef<Value *> Arguments,
+                     IRBuilder<> &B) {
+  DenseMap<Value *, Value *> Repeated;
+  Value *Any = nullptr;
+  for (const Variant &V : R.Variants) {
+    Value *IsLarge =
+        V.Fast.IsLarge ? repeatInCaller(V.Fast.IsLarge, Arguments, B, Repeated)
+                       : nullptr;
+    if (!IsLarge)
+      return B.getTrue();
+    Any = Any ? B.CreateOr(Any, IsLarge) : IsLarge;
+  }
+  return Any;
+}
+
 /// The linker keeps one copy of an inline function, and should keep only that
 /// copy's fast versions. Nothing else may then come to call them.
 void placeBeside(Function &Source, ArrayRef<Function *> Generated) {
@@ -72,13 +91,13 @@ void addCall(Replacement &R, BasicBlock *Entry, BasicBlock *Exit,
   Function &Fn = *Entry->getParent();
   BasicBlock *Header = R.Original.entry();
   std::vector<Value *> Arguments;
-  for (const Clone::Argument &A : R.Copy->arguments())
+  for (const Clone::Argument &A : R.copy().arguments())
     Arguments.push_back(
         A.IsEntryValue
             ? cast<PHINode>(A.Original)->getIncomingValueForBlock(Entry)
             : A.Original);
   IRBuilder<> B(&*Fn.getEntryBlock().getFirstInsertionPt());
-  for (Instruction *Result : R.Copy->results())
+  for (Instruction *Result : R.copy().results())
     Arguments.push_back(B.CreateAlloca(Result->getType()));
 
   BasicBlock *Slow =
@@ -90,27 +109,44 @@ void addCall(Replacement &R, BasicBlock *Entry, BasicBlock *Exit,
   B.SetCurrentDebugLocation(R.Place);
   if (DISubprogram *Scope = Fn.getSubprogram(); Scope && !R.Place)
     B.SetCurrentDebugLocation(DILocation::get(Fn.getContext(), 0, 0, Scope));
-  DenseMap<Value *, Value *> Repeated;
-  Value *IsLarge = R.Fast.IsLarge
-                       ? repeatInCaller(R.Fast.IsLarge, Arguments, B, Repeated)
-                       : nullptr;
-  BasicBlock *Small = Slow;
-  if (Opts.Trace) {
-    Small = BasicBlock::Create(Fn.getContext(), "facet.small", &Fn, Slow);
-    BranchInst::Create(Slow, Small);
-    R.Fast.Detours.push_back({TooSmall, Small});
-  }
-  B.CreateCondBr(IsLarge ? IsLarge : B.getTrue(), Try, Small);
+  std::vector<Detour> Detours;
+  for (const Variant &V : R.Variants)
+    append_range(Detours, V.Fast.Detours);
+  auto SlowBecause = [&](const char *Cause) {
+    if (!Opts.Trace)
+      return Slow;
+    auto *Block = BasicBlock::Create(Fn.getContext(), "facet.why", &Fn, Slow);
+    BranchInst::Create(Slow, Block);
+    Detours.push_back({Cause, Block});
+    return Block;
+  };
+  B.CreateCondBr(isLargeForAny(R, Arguments, B), Try, SlowBecause(TooSmall));
   B.SetInsertPoint(Try);
-  B.CreateCondBr(B.CreateCall(&R.Copy->function(), Arguments), Done, Slow);
+  Value *Level = R.Variants.front().Level
+                     ? callRuntime(B, "cpu.level", B.getInt32Ty())
+                     : nullptr;
+  for (const Variant &V : R.Variants) {
+    BasicBlock *Older = nullptr;
+    if (V.Level) {
+      auto *Own = BasicBlock::Create(Fn.getContext(), "facet.try", &Fn, Done);
+      Older = BasicBlock::Create(Fn.getContext(), "facet.older", &Fn, Done);
+      B.CreateCondBr(B.CreateICmpUGE(Level, B.getInt32(V.Level)), Own, Older);
+      B.SetInsertPoint(Own);
+    }
+    B.CreateCondBr(B.CreateCall(&V.Copy->function(), Arguments), Done, Slow);
+    if (Older)
+      B.SetInsertPoint(Older);
+  }
+  if (R.Variants.back().Level)
+    B.CreateBr(SlowBecause("it gains only on a CPU with AVX2"));
   B.SetInsertPoint(Done);
   for (auto [Result, Slot] :
-       zip(R.Copy->results(),
-           drop_begin(Arguments, R.Copy->arguments().size())))
+       zip(R.copy().results(),
+           drop_begin(Arguments, R.copy().arguments().size())))
     Twins.push_back({Result, B.CreateLoad(Result->getType(), Slot)});
   B.CreateBr(Exit);
   if (Opts.Trace)
-    addTrace(*Done, *Slow, R.Fast.Detours, R.Place);
+    addTrace(*Done, *Slow, Detours, R.Place);
 }
 
 /// A new block on the edge, which has no PHIs of its own.
@@ -131,11 +167,14 @@ bool isFallback(const llvm::Loop &L) {
   return findOptionMDForLoop(&L, FallbackMark) != nullptr;
 }
 
-void install(Function &Fn, std::vector<Replacement> &All, const Options &Opts) {
+void install(Function &Fn, MutableArrayRef<Replacement> All,
+             const Options &Opts) {
   std::vector<BasicBlock *> Exits;
   for (Replacement &R : All) {
     for (llvm::Loop *L : R.Original.Loops)
       addStringMetadataToLoop(L, FallbackMark, 1);
+    for (llvm::Loop *L : R.Original.Loops)
+      settleForcing(*L);
     Exits.push_back(splitExit(R.Original));
   }
   std::vector<Twin> Twins;
@@ -163,17 +202,18 @@ void install(Function &Fn, std::vector<Replacement> &All, const Options &Opts) {
 
   // What LLVM has inferred about the function still holds for all that its
   // callers can see, so their code stays as it is.
-  for (Replacement &R : All) {
-    placeBeside(Fn, R.Fast.Functions);
-    for (AllocaInst *Local : R.Fast.Unscoped)
-      dropLifetime(*Local);
-  }
+  for (Replacement &R : All)
+    for (const Variant &V : R.Variants) {
+      placeBeside(Fn, V.Fast.Functions);
+      for (AllocaInst *Local : V.Fast.Unscoped)
+        dropLifetime(*Local);
+    }
   // A call needs a few words of stack, for which the user cannot have allowed.
   if (std::optional<uint64_t> Limit = frameLimitOf(Fn)) {
     constexpr uint64_t SavedRegisters = 16, WordsEach = 2;
     for (Replacement &R : All)
       *Limit +=
-          8 * (SavedRegisters + WordsEach * R.Copy->function().arg_size());
+          8 * (SavedRegisters + WordsEach * R.copy().function().arg_size());
     setFrameLimit(Fn, *Limit);
   }
 }

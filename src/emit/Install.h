@@ -5,17 +5,28 @@
 
 namespace facet {
 
-/// A region whose fast version is complete.
-struct Replacement {
-  Region Original;
+/// A region's fast version for one machine.
+struct Variant {
   std::unique_ptr<Clone> Copy;
   FastVersion Fast;
+  /// The level of x86-64 that it needs, or 0 if it runs wherever the source
+  /// does.
+  unsigned Level;
+};
+
+/// A region whose fast versions are complete.
+struct Replacement {
+  Region Original;
   llvm::DebugLoc Place;
+  /// The highest level first. All take the same arguments.
+  std::vector<Variant> Variants;
+
+  const Clone &copy() const { return *Variants.front().Copy; }
 };
 
 /// Makes the function try each fast version before its original loops. This is
 /// the first change to the function, and cannot fail.
-void install(llvm::Function &Fn, std::vector<Replacement> &All,
+void install(llvm::Function &Fn, llvm::MutableArrayRef<Replacement> All,
              const Options &Opts);
 
 /// Whether the loop is the fallback of a fast version already.

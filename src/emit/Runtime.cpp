@@ -17,7 +17,7 @@ std::string_view bitcodeIn(std::string_view File);
 
 namespace {
 
-constexpr const char *Parts[] = {"rows", "scratch", "team", "trace"};
+constexpr const char *Parts[] = {"cpu", "rows", "scratch", "team", "trace"};
 
 StringRef targetOf(const Module &M) {
   const Triple &Target = M.getTargetTriple();
@@ -28,9 +28,9 @@ StringRef targetOf(const Module &M) {
 }
 
 /// The callers may be for different CPUs, and the runtime must run on them all.
+/// Its destructors run even on a CPU that is too old for any of them.
 void narrowTarget(Function &Fn, const Function &Caller) {
-  if (Fn.getFnAttribute("target-cpu") != Caller.getFnAttribute("target-cpu"))
-    Fn.removeFnAttr("target-cpu");
+  Fn.removeFnAttr("target-cpu");
   auto FeaturesOf = [](const Function &Of) {
     return to_vector(
         split(Of.getFnAttribute("target-features").getValueAsString(), ','));

@@ -1,12 +1,12 @@
 #include "emit/Trace.h"
 
 #include "detect/Attributes.h"
+#include "detect/Language.h"
 #include "emit/Runtime.h"
 #include "support/Files.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -17,34 +17,6 @@ using namespace llvm;
 
 namespace facet {
 namespace {
-
-bool isFortran(const Module &M) {
-  const NamedMDNode *Makers = M.getNamedMetadata("llvm.ident");
-  return Makers && any_of(Makers->operands(), [](const MDNode *Maker) {
-           return cast<MDString>(Maker->getOperand(0))
-               ->getString()
-               .contains("flang version");
-         });
-}
-
-/// The function's name, without its parameters or its Fortran module.
-std::string sourceNameOf(const Function &Fn) {
-  // The body of an OpenMP region has a suffix, as in step_..omp_par.
-  std::string Symbol =
-      Fn.getName().split("..omp").first.split(".omp").first.str();
-  StringRef Name = Symbol;
-  // flang puts a capital before each part of a name, as in _QMgridPstep.
-  if (Name.starts_with("_Q"))
-    return Name.substr(Name.find_last_of("PQ") + 1).str();
-  if (isFortran(*Fn.getParent()) && Name.consume_back("_"))
-    return Name.str();
-  ItaniumPartialDemangler Parts;
-  if (Parts.partialDemangle(Symbol.c_str()) || !Parts.isFunction())
-    return demangle(Symbol);
-  std::unique_ptr<char, decltype(&std::free)> Text(
-      Parts.getFunctionName(nullptr, nullptr), std::free);
-  return Text.get();
-}
 
 /// The file, line and column, by which `facet profile` finds the verdict.
 std::string keyOf(const DebugLoc &Place) {
@@ -104,8 +76,10 @@ void addTrace(BasicBlock &Fast, BasicBlock &Original,
 
   callRuntime(
       B, "trace.print", B.getVoidTy(),
-      {B.CreateGlobalString("facet-trace: " + sourceNameOf(*Fast.getParent()) +
-                            ":" + utostr(Place ? Place.getLine() : 0)),
+      {B.CreateGlobalString(
+           "facet-trace: " +
+           sourceNameOf(Fast.getParent()->getName(), languageOf(M)) + ":" +
+           utostr(Place ? Place.getLine() : 0)),
        B.CreateGlobalString(keyOf(Place)), Counts,
        Global(ConstantArray::get(ArrayType::get(B.getPtrTy(), Causes.size()),
                                  Causes),

@@ -3,6 +3,8 @@
 
 #include "plugin/Nests.h"
 
+#include "detect/Chunks.h"
+#include "detect/OffLimits.h"
 #include "detect/Steering.h"
 #include "emit/Install.h"
 #include "emit/Runtime.h"
@@ -19,21 +21,26 @@
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
 namespace facet {
 namespace {
 
+/// With fewer iterations in a call, no register tile is full.
+constexpr uint64_t LeastChunk = 16;
+
 class Optimiser {
 public:
-  Optimiser(Function &Fn, FunctionAnalysisManager &Analyses, const Machine &Hw,
-            const Options &Opts, ModuleProgress &Progress)
-      : Analyses(Analyses), Hw(Hw), Opts(Opts), Progress(Progress),
+  Optimiser(Function &Fn, FunctionAnalysisManager &Analyses,
+            ArrayRef<Machine> Targets, const Options &Opts,
+            ModuleProgress &Progress)
+      : Analyses(Analyses), Targets(Targets), Opts(Opts), Progress(Progress),
         Loops(Analyses.getResult<LoopAnalysis>(Fn)),
+        Dominators(Analyses.getResult<DominatorTreeAnalysis>(Fn)),
         Libraries(Analyses.getResult<TargetLibraryAnalysis>(Fn)) {
     for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&Fn))
       if (Loops.isLoopHeader(Block))
@@ -57,18 +64,29 @@ public:
         visitNest(*L, Inherited);
   }
 
-  std::vector<Replacement> Replacements;
+  SmallVector<Replacement, 0> Replacements;
   std::vector<Verdict> Verdicts;
 
 private:
   void visitNest(llvm::Loop &L, const Refusal *Inherited) {
+    // OpenMP's own loop over the chunks is none of the user's.
+    if (chunkTakenBy(L, Loops, Dominators))
+      return visit(&L, Inherited);
+    SaveAndRestore Forcing(Opts.ProcessUnprofitable,
+                           Opts.ProcessUnprofitable || isForced(L));
     std::optional<Refusal> Refused;
     try {
       if (std::optional<Refusal> Off = turnedOff(L, Opts))
         throw *Off;
+      if (auto Chunk = L.getParentLoop() && !Opts.ProcessUnprofitable
+                           ? chunkTakenBy(*L.getParentLoop(), Loops, Dominators)
+                           : std::nullopt;
+          Chunk && *Chunk < LeastChunk)
+        throw Refusal{Why::SmallChunks, std::to_string(*Chunk)};
       Region Alone = regionOf(L, Libraries), Run = Alone, Longer = Alone;
       while (extendRegion(Longer, Loops, Libraries) &&
              !turnedOff(*Longer.Loops.back(), Opts) &&
+             isForced(*Longer.Loops.back()) == isForced(L) &&
              none_of(Longer.Blocks,
                      [&](BasicBlock *B) { return Taken.Blocks.contains(B); }))
         Run = Longer;
@@ -82,6 +100,10 @@ private:
           Verdicts.push_back({&L, Together});
       }
       Refused = attempt(Alone);
+      if (Refused && Refused->Reason == Why::LargeFrame && Targets.size() > 1) {
+        SaveAndRestore Narrow(Targets, Targets.take_back());
+        Refused = attempt(Alone);
+      }
     } catch (const Refusal &R) {
       Refused = R;
     }
@@ -106,7 +128,7 @@ private:
     std::optional<Plan> P;
     std::optional<Refusal> Refused = refusalFrom(Isl, [&] {
       P = plan(W, Isl.get());
-      replace(W, *P);
+      replace(W, *P, plan);
     });
     Opts.FunctionBudget -=
         std::min<unsigned long>(Isl.used(), Opts.FunctionBudget);
@@ -124,13 +146,42 @@ private:
   }
 
   Work start(const Region &R) {
-    return {R, Analyses, Hw, Opts, Taken, Progress.Plans};
+    return {R, Analyses, Targets.front(), Opts, Taken, Progress.Plans};
   }
 
-  void replace(Work &W, const Plan &P) {
+  using Planner = function_ref<Plan(Work &, isl::ctx)>;
+
+  /// Where this is refused, the CPU gets the next older version, or none.
+  void addVariant(Replacement &To, const Machine &Hw, Planner MakePlan) {
+    Options Quiet = Opts;
+    Quiet.PrintPlan = false;
+    Quiet.Record.clear();
+    IslContext Isl(Opts.Budget);
+    Work W{To.Original, Analyses, Hw, Quiet, Taken, Progress.Plans};
+    std::optional<Refusal> Refused = refusalFrom(Isl, [&] {
+      Plan P = MakePlan(W, Isl.get());
+      FastVersion Fast = generate(W, P);
+      if (W.Copy->function().getFunctionType() !=
+          To.copy().function().getFunctionType())
+        throw Refusal{Why::Bug, "two versions take different arguments"};
+      To.Variants.push_back({std::move(W.Copy), Fast, Hw.Level});
+      Estimates.push_back(estimateOf(P, Hw));
+    });
+    if (Refused && Refused->kind() == RefusalKind::Bug)
+      Verdicts.push_back({To.Original.Loops.front(), Refused});
+  }
+
+  /// The plan is for the first target, and the planner makes the others'.
+  void replace(Work &W, const Plan &P, Planner MakePlan) {
     StringRef Name = W.Copy->original().getName();
     DebugLoc Place = placeOf(*W.R.Loops.front());
     FastVersion Fast = generate(W, P);
+    Replacement &New = Replacements.emplace_back(Replacement{W.R, Place});
+    New.Variants.push_back({std::move(W.Copy), Fast, W.Hw.Level});
+    Estimates = {estimateOf(P, W.Hw)};
+    for (const Machine &Hw : Targets.drop_front())
+      addVariant(New, Hw, MakePlan);
+    std::ranges::sort(New.Variants, std::greater(), &Variant::Level);
 
     if (++Progress.Transformed == Opts.BisectLimit)
       errs() << "facet: nest " << Progress.Transformed
@@ -138,9 +189,8 @@ private:
              << (Place ? " at line " + std::to_string(Place.getLine()) : "")
              << "\n";
     Taken.Blocks.insert_range(W.R.Blocks);
-    for (const Clone::Argument &A : W.Copy->arguments())
+    for (const Clone::Argument &A : New.copy().arguments())
       Taken.Arguments[A.Original].push_back(W.R.entry());
-    Replacements.push_back({W.R, std::move(W.Copy), Fast, Place});
   }
 
   /// Explaining has a budget of its own, so that it cannot change the code.
@@ -150,6 +200,7 @@ private:
       if (heightOf(*L) == 1)
         continue;
       Verdict &V = Verdicts.emplace_back(Verdict{L});
+      V.Estimates = Estimates;
       V.Steps = GivenIn.empty()
                     ? summarise(P, Nest)
                     : std::vector{"followed the schedule in " + GivenIn};
@@ -163,6 +214,18 @@ private:
         V.Slices = slicesOf(P, W.D, Nest, W.Words);
       });
     }
+  }
+
+  /// The file has been imported without fault once, for another machine.
+  static Plan reimport(Work &W, isl::ctx Isl, StringRef Path) {
+    Model M = normaliseScalars(liftCopy(W, Isl));
+    try {
+      if (auto When = importJscop(Path, M, Spelling(W.R, *W.Copy, W.Table, M)))
+        return planFromTimes(W, M, *When);
+    } catch (const JscopFault &) {
+      throw Refusal{Why::OverBudget};
+    }
+    throw Refusal{Why::NoGain};
   }
 
   /// Exports or imports the region, unless a larger one has been. Returns
@@ -191,7 +254,10 @@ private:
       try {
         if (auto When =
                 Opts.Import ? importJscop(Path, *M, Names) : std::nullopt)
-          replace(W, P.emplace(planFromTimes(W, *M, *When)));
+          replace(W, P.emplace(planFromTimes(W, *M, *When)),
+                  [&](Work &Other, isl::ctx In) {
+                    return reimport(Other, In, Path);
+                  });
       } catch (const JscopFault &Fault) {
         if (Isl.isSpent())
           throw Refusal{Why::OverBudget};
@@ -207,51 +273,25 @@ private:
   }
 
   FunctionAnalysisManager &Analyses;
-  const Machine &Hw;
+  ArrayRef<Machine> Targets;
   /// With what is left of the function's budget.
   Options Opts;
   ModuleProgress &Progress;
   const LoopInfo &Loops;
+  const DominatorTree &Dominators;
   const TargetLibraryInfo &Libraries;
   std::vector<llvm::Loop *> InOrder;
   Claims Taken;
+  /// For the versions of the latest replacement.
+  std::vector<std::string> Estimates;
   SmallPtrSet<const BasicBlock *, 32> Exchanged;
 };
 
-/// UndefinedBehaviorSanitizer leaves no attribute, only its calls.
-bool hasUndefinedBehaviourChecks(const Function &Fn) {
-  return any_of(instructions(Fn), [](const Instruction &I) {
-    const auto *Call = dyn_cast<CallBase>(&I);
-    const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-    return Callee && (Callee->getName().starts_with("__ubsan_") ||
-                      Callee->getIntrinsicID() == Intrinsic::ubsantrap);
-  });
-}
-
-bool isOffLimits(const Function &Fn) {
-  return hasUndefinedBehaviourChecks(Fn) || Fn.hasOptNone() ||
-         Fn.hasOptSize() || Fn.hasFnAttribute("facet-done") ||
-         Fn.isPresplitCoroutine() || Fn.hasGC() ||
-         Fn.callsFunctionThatReturnsTwice() ||
-         any_of(
-             ArrayRef({Attribute::StrictFP, Attribute::Naked,
-                       Attribute::NoImplicitFloat, Attribute::SanitizeAddress,
-                       Attribute::SanitizeHWAddress, Attribute::SanitizeMemory,
-                       Attribute::SanitizeThread, Attribute::SanitizeMemTag,
-                       Attribute::SanitizeType, Attribute::SanitizeRealtime,
-                       Attribute::SanitizeNumericalStability}),
-             [&](Attribute::AttrKind Kind) { return Fn.hasFnAttribute(Kind); });
-}
-
-std::optional<Machine> machineFor(Function &Fn,
-                                  FunctionAnalysisManager &Analyses,
-                                  const Options &Opts) {
-  // A nest has at least two blocks, between an entry and an exit.
-  if (Fn.size() < 4 || isOffLimits(Fn) ||
-      all_of(Analyses.getResult<LoopAnalysis>(Fn),
-             [](const llvm::Loop *L) { return L->isInnermost(); }))
-    return std::nullopt;
-  return describeTarget(Fn, Analyses, Opts);
+/// A nest has at least two blocks, between an entry and an exit.
+bool hasNest(Function &Fn, FunctionAnalysisManager &Analyses) {
+  return Fn.size() >= 4 && !Fn.hasFnAttribute("facet-done") &&
+         any_of(Analyses.getResult<LoopAnalysis>(Fn),
+                [](const llvm::Loop *L) { return !L->isInnermost(); });
 }
 
 /// A nest that is inlined in several places speaks once for each outcome.
@@ -270,23 +310,44 @@ void announce(const Verdict &V, OptimizationRemarkEmitter &Remarks,
     embedRecord(V);
 }
 
+void announceAll(Function &Fn, const std::vector<Verdict> &All,
+                 FunctionAnalysisManager &Analyses, const Options &Opts,
+                 ModuleProgress &Progress) {
+  for (const Verdict *V : chooseVerdicts(All))
+    announce(*V, Analyses.getResult<OptimizationRemarkEmitterAnalysis>(Fn),
+             Opts, Progress);
+  if (Opts.Dot && !Fn.isDeclaration())
+    writeGraph(Fn, All);
+}
+
 } // namespace
+
+void skip(Function &Fn, const char *How, FunctionAnalysisManager &Analyses,
+          const Options &Opts, ModuleProgress &Progress) {
+  std::vector<Verdict> All;
+  if ((!Opts.Record.empty() || Opts.Trace || Opts.Dot ||
+       OptimizationRemarkEmitter::allowExtraAnalysis(Fn, "facet")) &&
+      hasNest(Fn, Analyses))
+    for (const llvm::Loop *L : Analyses.getResult<LoopAnalysis>(Fn))
+      if (!L->isInnermost())
+        All.push_back({L, Refusal{Why::Skipped, How}});
+  announceAll(Fn, All, Analyses, Opts, Progress);
+}
 
 bool optimise(Function &Fn, FunctionAnalysisManager &Analyses,
               const Options &Opts, ModuleProgress &Progress) {
-  std::optional<Machine> Hw = machineFor(Fn, Analyses, Opts);
-  if (!Hw) {
-    if (Opts.Dot && !Fn.isDeclaration())
-      writeGraph(Fn, {});
+  const char *How = Fn.isDeclaration() ? nullptr : howOffLimits(Fn);
+  std::vector<Machine> Targets;
+  if (!How && hasNest(Fn, Analyses))
+    Targets = describeTargets(Fn, Analyses, Opts);
+  if (Targets.empty()) {
+    skip(Fn, How ? How : "for a target other than Linux with SSE2 or AArch64",
+         Analyses, Opts, Progress);
     return false;
   }
-  Optimiser Nests(Fn, Analyses, *Hw, Opts, Progress);
+  Optimiser Nests(Fn, Analyses, Targets, Opts, Progress);
   Nests.visit(nullptr, nullptr);
-  for (const Verdict *V : chooseVerdicts(Nests.Verdicts))
-    announce(*V, Analyses.getResult<OptimizationRemarkEmitterAnalysis>(Fn),
-             Opts, Progress);
-  if (Opts.Dot)
-    writeGraph(Fn, Nests.Verdicts);
+  announceAll(Fn, Nests.Verdicts, Analyses, Opts, Progress);
   if (Nests.Replacements.empty())
     return false;
   install(Fn, Nests.Replacements, Opts);

@@ -22,6 +22,11 @@ struct ModuleProgress {
 bool optimise(llvm::Function &Fn, llvm::FunctionAnalysisManager &Analyses,
               const Options &Opts, ModuleProgress &Progress);
 
+/// Only says of each nest that its function is compiled in that way.
+void skip(llvm::Function &Fn, const char *How,
+          llvm::FunctionAnalysisManager &Analyses, const Options &Opts,
+          ModuleProgress &Progress);
+
 } // namespace facet
 
 #endif

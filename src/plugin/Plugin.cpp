@@ -85,6 +85,18 @@ struct FacetPass : PassInfoMixin<FacetPass> {
   }
 };
 
+struct SkippingPass : PassInfoMixin<SkippingPass> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &Modules) {
+    FunctionAnalysisManager &Analyses =
+        Modules.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+    Options Opts = optionsFromFlags();
+    ModuleProgress Progress;
+    for (Function &Fn : M)
+      skip(Fn, "at a level other than -O2 and -O3", Analyses, Opts, Progress);
+    return PreservedAnalyses::all();
+  }
+};
+
 struct PrinterPass : PassInfoMixin<PrinterPass> {
   static PreservedAnalyses run(Function &Fn,
                                FunctionAnalysisManager &Analyses) {
@@ -123,6 +135,8 @@ void registerPass(PassBuilder &Builder) {
                                               ThinOrFullLTOPhase) {
     if (runsAt(Level))
       Passes.addPass(FacetPass());
+    else
+      Passes.addPass(SkippingPass());
   });
   Builder.registerPipelineParsingCallback(
       [](StringRef Name, ModulePassManager &Passes,

@@ -7,10 +7,12 @@
 
 namespace facet {
 
-/// The machine that the function is compiled for, if Facet knows its kind.
-std::optional<Machine> describeTarget(llvm::Function &Fn,
-                                      llvm::FunctionAnalysisManager &Analyses,
-                                      const Options &Opts);
+/// The machines that get a version of the function's nests: none if Facet does
+/// not know its target, and otherwise that one last. The first is the one that
+/// the function is likeliest to run on.
+std::vector<Machine> describeTargets(llvm::Function &Fn,
+                                     llvm::FunctionAnalysisManager &Analyses,
+                                     const Options &Opts);
 
 } // namespace facet
 

@@ -1,6 +1,7 @@
 #include "report/Summary.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace facet {
@@ -189,6 +190,17 @@ std::vector<std::string> conditionsOf(const Plan &P) {
     Clauses.push_back(Text);
   }
   return Clauses;
+}
+
+std::string estimateOf(const Plan &P, const Machine &Hw) {
+  std::string Version =
+      Hw.Level ? "the version for x86-64-v" + std::to_string(Hw.Level)
+               : "the version for the build's own target";
+  if (!(P.Cycles > 0 && P.SourceCycles > 0))
+    return Version + " has no estimate";
+  long Tenths = std::lround(10 * P.SourceCycles / P.Cycles);
+  return Version + " should run " + std::to_string(Tenths / 10) + "." +
+         std::to_string(Tenths % 10) + " times as fast as the original";
 }
 
 std::vector<std::string> summarise(const Plan &P, unsigned Nest) {

@@ -1,6 +1,7 @@
 #include "report/Verdict.h"
 
 #include "detect/Region.h"
+#include "report/Advice.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -24,7 +25,8 @@ int weightOf(const Verdict &V) {
 
 std::string Verdict::message() const {
   if (Refused)
-    return "not optimised: " + Refused->explain();
+    return "not optimised: " +
+           explainIn(languageOf(*Nest->getHeader()->getModule()), *Refused);
   return "optimised: " + join(Steps, ", ") +
          (Conditions.empty() ? "" : "; runs when ") +
          join(Conditions, ", and ");
@@ -67,6 +69,13 @@ void emitRemark(const Verdict &V, OptimizationRemarkEmitter &Remarks) {
                                 V.Nest->getHeader())
              << V.message();
     });
+  Remarks.emit([&] {
+    return OptimizationRemarkAnalysis(PassName, "Analysis", placeOf(*V.Nest),
+                                      V.Nest->getHeader())
+           << (V.Refused ? std::string("the reason is ") + V.Refused->name() +
+                               "; see facet explain " + V.Refused->name()
+                         : join(V.Estimates, "; "));
+  });
 }
 
 } // namespace facet

@@ -15,6 +15,8 @@ struct Verdict {
   std::optional<Refusal> Refused;
   /// Unless it was refused: what was done, and what a call needs to get it.
   std::vector<std::string> Steps, Conditions;
+  /// What the cost model expects of each version.
+  std::vector<std::string> Estimates;
   /// Only for a record.
   std::string PlanText, Listing;
   std::vector<Slice> Slices;

@@ -26,15 +26,15 @@ const char *Refusal::name() const { return entryOf(Reason).Name; }
 
 RefusalKind Refusal::kind() const { return entryOf(Reason).Kind; }
 
-std::string Refusal::explain() const {
+std::string Refusal::explain(const char *OtherAdvice) const {
   const Entry &E = entryOf(Reason);
   std::string Text = E.Message;
   if (size_t Hole = Text.find("{}"); Hole != std::string::npos)
     Text.replace(Hole, 2, Detail);
   if (Line)
     Text += " (line " + std::to_string(Line) + ")";
-  if (*E.Advice)
-    Text += std::string("; ") + E.Advice;
+  if (const char *Advice = OtherAdvice ? OtherAdvice : E.Advice; *Advice)
+    Text += std::string("; ") + Advice;
   return Text;
 }
 

@@ -23,7 +23,7 @@ struct Refusal {
   const char *name() const;
   RefusalKind kind() const;
   /// The reason, its line and the advice, as one sentence for the user.
-  std::string explain() const;
+  std::string explain(const char *OtherAdvice = nullptr) const;
 };
 
 } // namespace facet

@@ -2,9 +2,9 @@
 #define FACET_SYMBOLIC_BRANCHES_H
 
 #include "detect/Span.h"
-#include "symbolic/Symbolic.h"
 #include "support/Options.h"
 #include "support/Refusal.h"
+#include "symbolic/Symbolic.h"
 
 namespace facet {
 

@@ -3,6 +3,7 @@
 
 #include "support/Options.h"
 
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -32,7 +33,12 @@ struct Machine {
   unsigned MaskedStoreCycles = 2;
   /// The user's tile sizes, from the outermost loop in, if any were given.
   std::vector<unsigned> TileSizes;
+  /// Unless this is 0, the machine is a level of x86-64 that is tested for at
+  /// run time, and the source is compiled for an older one.
+  unsigned Level = 0;
+  std::shared_ptr<const Machine> Older;
 
+  const Machine &ofSource() const { return Older ? *Older : *this; }
   bool canMask(unsigned Bytes) const {
     return Bytes < 4 ? HasMaskedBytes : HasMaskedAccess;
   }

@@ -29,7 +29,7 @@ void unknown_instruction(long n, long a[n][n]) {
 }
 
 void unknown_type(long n, long double a[n][n]) {
-  // CHECK: :[[#@LINE+1]]:3: remark: not optimised: it computes with values of type x86_fp80 (line [[#@LINE+3]]); Facet handles float, double, pointers and integers of up to 64 bits [
+  // CHECK: :[[#@LINE+1]]:3: remark: not optimised: it computes with values of type long double (line [[#@LINE+3]]); Facet handles float, double, pointers and integers of up to 64 bits [
   for (long i = 0; i < n; i++)
     for (long j = 0; j < n; j++)
       a[j][i] *= 3;
@@ -74,14 +74,14 @@ void unknown_base(long n, void **list) {
 }
 
 void unknown_extent(long n, double a[n][n], const double *table, const int at[n][n]) {
-  // CHECK: :[[#@LINE+1]]:3: remark: not optimised: a subscript of table depends on data, so overlap with other arrays cannot be checked (line [[#@LINE+3]]); declare the pointers restrict [
+  // CHECK: :[[#@LINE+1]]:3: remark: not optimised: a subscript of table depends on data, so overlap with other arrays cannot be checked (line [[#@LINE+3]]); declare the pointers __restrict [
   for (long i = 0; i < n; i++)
     for (long j = 0; j < n; j++)
       a[j][i] = table[at[j][i]];
 }
 
 void no_gain(long n, double a[n][n]) {
-  // CHECK: :[[#@LINE+1]]:3: remark: not optimised: no legal order of its loops is expected to be faster [
+  // CHECK: :[[#@LINE+1]]:3: remark: not optimised: no legal order of its loops is expected to be clearly faster: it is bound by
   for (long i = 0; i < n; i++)
     for (long j = 0; j < n; j++)
       a[i][j] *= 3;

@@ -72,6 +72,8 @@ FAMILIES = [
 ]
 LANGUAGES = {Language.C: 6, Language.CXX: 2, Language.FORTRAN: 2}
 TARGETS = {"-march=native": 5, "-march=x86-64-v3": 2, "": 3}
+# A build without -march runs one of its versions. Those above the level that is drawn are left out, to save time.
+LEVELS = {"--facet-max-x86-level=1": 4, "--facet-max-x86-level=3": 3, "--facet-max-x86-level=4": 1}
 CLANG_FLAGS = {
     "-fwrapv": 0.1,
     "-fno-strict-aliasing": 0.15,
@@ -137,6 +139,7 @@ def generate(seed: int, recipe: Recipe) -> Program:
     flags = [random.choice(["-O2", "-O3"]), *weighted(random, TARGETS).split()]
     flags += ["-ffp-contract=off", *draw_flags(random, FLANG_FLAGS)] if fortran else draw_flags(random, CLANG_FLAGS)
     facet_flags = draw_flags(random, FACET_FLAGS)
+    facet_flags.append(weighted(random, LEVELS))
     builds = [facet_flags] * (random.random() < UNFORCED_SHARE) + [[*facet_flags, "--facet-process-unprofitable"]]
 
     kernels, lines, calls, vectors = {}, [], [], False

@@ -1,0 +1,49 @@
+// Under schedule(dynamic, 4) or schedule(static, 4), the front end writes:
+//
+//   init(schedule, ..., 4);  while (next chunk) for (i in the chunk) ...;  fini
+
+#include "detect/Chunks.h"
+
+#include "llvm/IR/Instructions.h"
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+// From libomp's sched_type. The bits above the lowest eight are modifiers.
+constexpr unsigned StaticChunks = 33, StaticWhole = 34, Dynamic = 35;
+
+std::optional<uint64_t> chunkSetBy(const CallBase &Init) {
+  auto *Schedule = dyn_cast<ConstantInt>(Init.getArgOperand(2));
+  auto *Chunk = dyn_cast<ConstantInt>(Init.getArgOperand(Init.arg_size() - 1));
+  uint64_t Kind = Schedule ? Schedule->getZExtValue() & 0xff : StaticWhole;
+  if (Kind == StaticWhole)
+    return std::nullopt;
+  return Chunk && (Kind == StaticChunks || Kind == Dynamic)
+             ? Chunk->getZExtValue()
+             : UINT64_MAX;
+}
+
+} // namespace
+
+std::optional<uint64_t> chunkTakenBy(const Loop &L, const LoopInfo &Loops,
+                                     const DominatorTree &Dominators) {
+  for (const DomTreeNode *Before = Dominators[L.getHeader()]->getIDom();
+       Before && Loops.getLoopFor(Before->getBlock()) == L.getParentLoop();
+       Before = Before->getIDom())
+    for (const Instruction &I : reverse(*Before->getBlock())) {
+      const auto *Call = dyn_cast<CallBase>(&I);
+      StringRef Name = Call ? Call->getCalledOperand()->getName() : "";
+      if (!Name.consume_front("__kmpc_") || Name.starts_with("dispatch_next"))
+        continue;
+      if (Call->arg_size() > 2 && (Name.starts_with("dispatch_init") ||
+                                   Name.starts_with("for_static_init")))
+        return chunkSetBy(*Call);
+      if (Name != "global_thread_num")
+        return std::nullopt;
+    }
+  return std::nullopt;
+}
+
+} // namespace facet
