@@ -150,7 +150,8 @@ private:
       Cycles = IsFloat ? 0.5 : Type.Bits == 64 && Lanes > 1 ? 3 : 0.7;
       break;
     case OpClass::MultiplyAdd:
-      Cycles = Hw.HasFma ? 0.5 : 1;
+      // Newer CPUs multiply and add in different units.
+      Cycles = Hw.HasFma ? 0.5 : Hw.Level ? 0.6 : 1;
       break;
     case OpClass::Divide:
       Cycles = Type.Bits == 64 ? 5 : 3.5;

@@ -88,8 +88,7 @@ Value *spelledOut(IRBuilder<> &B, const CallInst &Pattern, ArrayRef<Value *> X,
   Intrinsic::ID Id = Pattern.getIntrinsicID();
   if (Id == Intrinsic::fmuladd && !Pattern.hasAllowContract()) {
     B.setFastMathFlags(Pattern.getFastMathFlags());
-    return Hw.HasFma ? B.CreateFMA(X[0], X[1], X[2])
-                     : B.CreateFAdd(B.CreateFMul(X[0], X[1]), X[2]);
+    return B.CreateFMA(X[0], X[1], X[2]);
   }
   if ((Id != Intrinsic::maxnum && Id != Intrinsic::minnum) || Hw.OrdersZeros ||
       Pattern.hasNoSignedZeros())
@@ -108,8 +107,34 @@ Value *spelledOut(IRBuilder<> &B, const CallInst &Pattern, ArrayRef<Value *> X,
   return B.CreateSelect(B.CreateFCmpUNO(X[0], X[0]), X[1], Either);
 }
 
+/// The back end subtracts the product rather than negate a factor, but cannot
+/// see through a broadcast or a fence.
+Value *multiplyThenAdd(Points &At, const CallInst &Pattern,
+                       const std::vector<Value *> &Operands) {
+  std::vector<Value *> X = Operands;
+  bool Subtracts = false;
+  for (Value *&Factor : MutableArrayRef(X).take_front(2))
+    if (auto *Negated = dyn_cast<UnaryOperator>(Factor)) {
+      Factor = Negated->getOperand(0);
+      Subtracts = !Subtracts;
+    }
+  if (any_of(X, isWide))
+    for (Value *&V : X)
+      V = At.widen(V);
+  return At.once(
+      reinterpret_cast<uintptr_t>(&Pattern), Operands, [&](IRBuilder<> &B) {
+        B.SetCurrentDebugLocation(Pattern.getDebugLoc());
+        FastMathFlags Flags = Pattern.getFastMathFlags();
+        Value *Product = B.CreateFMulFMF(X[0], X[1], Flags);
+        return Subtracts ? B.CreateFSubFMF(X[2], Product, Flags)
+                         : B.CreateFAddFMF(Product, X[2], Flags);
+      });
+}
+
 Value *callIntrinsic(Points &At, const CallInst &Pattern, Intrinsic::ID Id,
                      std::vector<Value *> Operands) {
+  if (Id == Intrinsic::fmuladd && !At.F.Hw.HasFma)
+    return multiplyThenAdd(At, Pattern, Operands);
   bool Wide = any_of(Operands, isWide);
   for (auto [N, V] : enumerate(Operands))
     if (Wide && !isVectorIntrinsicWithScalarOpAtArg(Id, N, nullptr))
