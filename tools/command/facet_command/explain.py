@@ -5,8 +5,9 @@ import difflib
 import re
 import textwrap
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from .toolchain import Failure, printable
 
@@ -22,31 +23,41 @@ class Reason:
     fixed_flags: str = ""
 
 
-def reasons() -> dict[str, Reason]:
-    with Path(__file__).with_name("reasons.toml").open("rb") as file:
-        return {name: Reason(**entry) for name, entry in tomllib.load(file).items()}
+def reasons(is_fortran: bool) -> dict[str, Reason]:
+    def load(name: str) -> dict[str, Any]:
+        return tomllib.loads(Path(__file__).with_name(name).read_text("utf-8"))
+
+    known = {name: Reason(**entry) for name, entry in load("reasons.toml").items()}
+    if not is_fortran:
+        return known
+    own = load("reasons-fortran.toml")
+    # A fix for C that has not been tried in Fortran is not shown.
+    return {name: replace(reason, **{"example": own["usual"], "fixed": "", **own[name]}) if name in own
+            else Reason(reason.meaning, "" if reason.example else reason.fix) for name, reason in known.items()}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("reason", nargs="?", metavar="REASON", help="as in a report; without one, list them all")
+    parser.add_argument("--fortran", action="store_true", help="show the example and the fix in Fortran")
 
 
 def code(text: str, flags: str) -> str:
-    return textwrap.indent((f"// Compiled with {flags}\n" if flags else "") + text.rstrip(), "    ")
+    return textwrap.indent((f"(compiled with {flags})\n" if flags else "") + text.rstrip(), "    ")
 
 
 def describe(name: str, reason: Reason) -> str:
     parts = [name, textwrap.fill(reason.meaning, 100)]
     if reason.example:
         parts.append(code(reason.example, reason.flags))
-    parts.append(textwrap.fill("Fix: " + reason.fix, 100))
+    if reason.fix:
+        parts.append(textwrap.fill("Fix: " + reason.fix, 100))
     if reason.fixed:
         parts.append(code(reason.fixed, reason.fixed_flags))
     return "\n\n".join(parts)
 
 
 def run(options: argparse.Namespace) -> int:
-    known = reasons()
+    known = reasons(options.fortran)
     if options.reason is None:
         for name, reason in known.items():
             print(f"{name:20}{reason.meaning.partition('. ')[0].rstrip('.')}")

@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 
 from .nests import Nest, Profile, Report
 from .toolchain import counted, printable
@@ -125,5 +126,7 @@ def render(report: Report) -> str:
             rows += [printable(file), *rows_of(nests, report.lines_of(file)), ""]
     if reasons := Counter(nest.reason for nest in report.nests if nest.reason):
         tally = ", ".join(f"{reason} {count}" for reason, count in reasons.most_common())
-        rows += textwrap.wrap(printable(f"Reasons: {tally}. See facet explain REASON."), WIDTH)
+        is_fortran = any(Path(nest.file).suffix.lower().startswith(".f") for nest in report.nests if nest.reason)
+        command = "facet explain" + " --fortran" * is_fortran
+        rows += textwrap.wrap(printable(f"Reasons: {tally}. See {command} REASON."), WIDTH)
     return "".join(row.rstrip() + "\n" for row in [*rows, report.total()])
