@@ -17,6 +17,10 @@ endif()
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ISL REQUIRED IMPORTED_TARGET isl)
+# conda-forge's isl.pc also names a folder of isl's own build.
+list(FILTER ISL_INCLUDE_DIRS INCLUDE REGEX "^/")
+set_property(TARGET PkgConfig::ISL
+  PROPERTY INTERFACE_INCLUDE_DIRECTORIES ${ISL_INCLUDE_DIRS})
 
 # What every target of the project compiles with.
 add_library(FacetSettings INTERFACE)

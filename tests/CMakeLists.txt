@@ -21,6 +21,7 @@ foreach(Generator csmith stress)
   add_test(NAME ${Generator}
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/random/foreign ${Generator}
             --build ${PROJECT_BINARY_DIR} --jobs 2)
+  set_tests_properties(${Generator} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
 # The tests build this against the installed package. Here it only gives clang-tidy its flags.

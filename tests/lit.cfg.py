@@ -1,8 +1,10 @@
 """The lit suite. Run it through the build folder: `lit build/tests/driver/errors.test`."""
 
+import glob
 import os
 import re
 import shlex
+import shutil
 
 import lit.formats
 
@@ -15,8 +17,9 @@ config.excludes = ["Inputs", "random", "unit"]
 config.test_source_root = os.path.join(config.facet_source_dir, "tests")
 config.test_exec_root = os.path.join(config.facet_build_dir, "tests")
 
-# FileCheck, not and split-file.
-config.environment["PATH"] = os.pathsep.join([config.llvm_tools_dir, config.environment["PATH"]])
+# FileCheck, not and split-file. conda-forge keeps them in libexec.
+test_tools = os.path.join(os.path.dirname(config.llvm_tools_dir), "libexec", "llvm")
+config.environment["PATH"] = os.pathsep.join([config.llvm_tools_dir, test_tools, config.environment["PATH"]])
 # Keep the compilers' stamps out of the user's home.
 config.environment["XDG_CACHE_HOME"] = os.path.join(config.test_exec_root, "cache")
 
@@ -43,4 +46,9 @@ commands = {
 }
 config.substitutions += [(re.escape(name), shlex.join(words)) for name, words in commands.items()]
 
-config.available_features.add("fortran")
+# scripts/test installs all of these with apt. conda-forge has only some.
+found = {tool: bool(shutil.which(tool)) for tool in ("chromium", "gcc", "qemu-aarch64", "qemu-x86_64")}
+found["debian"] = config.llvm_tools_dir.startswith("/usr/lib/llvm-")
+# That Fortran programs link; they always compile.
+found["fortran"] = bool(glob.glob(f"{config.llvm_library_dir}/**/libflang_rt.runtime.*", recursive=True))
+config.available_features |= {feature for feature in found if found[feature]}

@@ -4,6 +4,7 @@
 
 #include "detect/Chunks.h"
 
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
 
 using namespace llvm;

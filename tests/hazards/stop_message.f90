@@ -1,3 +1,4 @@
+! REQUIRES: fortran
 ! RUN: %hazard -ffp-contract=off | %verdicts
 ! CHECK: @main forced: fast only; threads: fast only.
 

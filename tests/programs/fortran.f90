@@ -1,4 +1,5 @@
 ! Fortran's arrays: explicit shape, lower bounds, descriptors, derived types and array syntax.
+! REQUIRES: fortran
 ! RUN: mkdir -p %t.modules
 ! RUN: %force -O3 -march=native -ffp-contract=off -module-dir %t.modules | FileCheck %s
 

@@ -30,6 +30,12 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def links_fortran(flang: list[str]) -> bool:
+    with tempfile.TemporaryDirectory(prefix="facet-random-") as folder:
+        Path(folder, "empty.f90").write_text("end\n")
+        return subprocess.run([*flang, "empty.f90"], cwd=folder, capture_output=True).returncode == 0
+
+
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     parser.add_argument("--facet", type=Path, metavar="DIR", help="the folder that holds facet-cc")
@@ -60,6 +66,9 @@ def parse_options() -> argparse.Namespace:
     options = parser.parse_args()
     if not options.show and not (options.facet and (options.facet / "facet-cc").is_file()):
         parser.error("--facet must name the folder that holds facet-cc, such as build/bin")
+    if not options.language and not options.show and not links_fortran(options.flang):
+        print("Fortran is left out, as flang cannot link a program")
+        options.language = [Language.C.value, Language.CXX.value]
     families = [family for family in FAMILIES if family.name in (options.family or [family.name])]
     languages = [
         language
