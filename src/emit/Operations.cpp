@@ -121,14 +121,14 @@ Value *multiplyThenAdd(Points &At, const CallInst &Pattern,
   if (any_of(X, isWide))
     for (Value *&V : X)
       V = At.widen(V);
-  return At.once(
-      reinterpret_cast<uintptr_t>(&Pattern), Operands, [&](IRBuilder<> &B) {
-        B.SetCurrentDebugLocation(Pattern.getDebugLoc());
-        FastMathFlags Flags = Pattern.getFastMathFlags();
-        Value *Product = B.CreateFMulFMF(X[0], X[1], Flags);
-        return Subtracts ? B.CreateFSubFMF(X[2], Product, Flags)
-                         : B.CreateFAddFMF(Product, X[2], Flags);
-      });
+  return At.once(reinterpret_cast<uintptr_t>(&Pattern), Operands,
+                 [&](IRBuilder<> &B) {
+                   B.SetCurrentDebugLocation(Pattern.getDebugLoc());
+                   FastMathFlags Flags = Pattern.getFastMathFlags();
+                   Value *Product = B.CreateFMulFMF(X[0], X[1], Flags);
+                   return Subtracts ? B.CreateFSubFMF(X[2], Product, Flags)
+                                    : B.CreateFAddFMF(Product, X[2], Flags);
+                 });
 }
 
 Value *callIntrinsic(Points &At, const CallInst &Pattern, Intrinsic::ID Id,

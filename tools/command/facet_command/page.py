@@ -61,7 +61,7 @@ def source_of(nests: list[Nest], source: list[str], cards: dict[int, str]) -> It
 
 
 def render(report: Report) -> str:
-    meanings = {name: reason.meaning for name, reason in reasons().items()}
+    meanings = {name: reason.meaning for name, reason in reasons(is_fortran=False).items()}
     cards = {id(nest): card(nest, number, meanings) for number, nest in enumerate(report.nests)}
     numbers = {id(nest): number for number, nest in enumerate(report.nests)}
     profile = report.profile
