@@ -20,6 +20,7 @@ add_library(FacetCore STATIC
   normalise/Normalise.cpp
   normalise/Privatise.cpp
   normalise/Reductions.cpp
+  normalise/Results.cpp
   plan/Parse.cpp
   plan/Plan.cpp
   plan/Print.cpp
@@ -40,6 +41,7 @@ add_library(FacetCore STATIC
   search/Threads.cpp
   search/strategies/Accumulating.cpp
   search/strategies/Blocks.cpp
+  search/strategies/Chains.cpp
   search/strategies/Direct.cpp
   search/strategies/Fusion.cpp
   search/strategies/Packing.cpp
@@ -104,6 +106,7 @@ add_library(Facet SHARED
   detect/Region.cpp
   detect/Span.cpp
   detect/Steering.cpp
+  detect/Vectoriser.cpp
   emit/Cells.cpp
   emit/Emit.cpp
   emit/Errno.cpp
@@ -116,6 +119,7 @@ add_library(Facet SHARED
   emit/Memory.cpp
   emit/Operations.cpp
   emit/Points.cpp
+  emit/Race.cpp
   emit/Rows.cpp
   emit/Runtime.cpp
   emit/Scan.cpp

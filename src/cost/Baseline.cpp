@@ -6,8 +6,33 @@
 #include <algorithm>
 
 namespace facet {
+namespace {
 
-std::vector<Features> featuresOfSource(const Model &M, const Dependences &D) {
+/// Whether a value goes round the innermost loop in a cycle. One that is only
+/// handed on to the next iteration does not stop LLVM's vectoriser.
+bool recurs(Site Body, const std::vector<BandAxis> &Axes) {
+  for (unsigned A = 0; A + 1 < Axes.size(); ++A)
+    Body.fix(Axes[A].Position);
+  // LLVM's scalars have no storage, so only their values order anything.
+  std::erase_if(Body.Edges, [&](const Dependence &D) {
+    const Statement &From = Body.M->Statements[D.From],
+                    &To = Body.M->Statements[D.To];
+    auto IsInMemory = [&](const Statement &Writer, const Statement &Other) {
+      return !Body.M->Arrays[Writer.Target->Id].isScratch() &&
+             std::ranges::count(Other.accesses(), Writer.Target->Id, &Expr::Id);
+    };
+    return !IsInMemory(From, To) && !IsInMemory(To, From) &&
+           !std::ranges::count(To.reads(), From.Target->Id, &Expr::Id);
+  });
+  return components(Body, {}).size() < Body.Parts.size() ||
+         std::ranges::any_of(
+             Body.Edges, [](const Dependence &D) { return D.From == D.To; });
+}
+
+} // namespace
+
+std::vector<Features> featuresOfSource(const Model &M, const Dependences &D,
+                                       const std::set<unsigned> &ScalarBlocks) {
   Site All = rootOf(M, D);
   std::map<std::vector<unsigned>, std::vector<Part>> Bodies;
   for (const Part &X : All.Parts) {
@@ -29,6 +54,9 @@ std::vector<Features> featuresOfSource(const Model &M, const Dependences &D) {
               std::max(Body.Warm[E->Id], commonDepth(M.Statements[Id], First));
     Result.push_back(featuresOf(Body, Axes));
     Result.back().IsRagged = false;
+    Result.back().IsLeftScalar = ScalarBlocks.contains(First.Block);
+    if (!Axes.empty() && Result.back().Axes.back().Carries)
+      Result.back().Axes.back().Carries = recurs(Body, Axes);
     // The source keeps its scalars in registers.
     for (Features::ReferenceGroup &S : Result.back().Groups)
       S.IsFleeting |= S.IsScratch;
@@ -36,12 +64,12 @@ std::vector<Features> featuresOfSource(const Model &M, const Dependences &D) {
   return Result;
 }
 
-double sourceCycles(Features P, const Machine &Hw) {
+double sourceCycles(Features P, const Machine &Hw, double Enough) {
   Mapping How{.FirstInTile = P.Rank ? P.Rank - 1 : 0, .IsByLlvm = true};
   for (unsigned A = 0; A < P.Rank; ++A)
     How.Loops.push_back({A, 1});
-  double Scalar = cyclesOf(P, How, Hw);
-  if (P.Rank == 0)
+  double Scalar = cyclesOf(P, How, Hw, Enough);
+  if (P.Rank == 0 || P.IsLeftScalar)
     return Scalar;
 
   unsigned Last = P.Rank - 1;
@@ -68,7 +96,7 @@ double sourceCycles(Features P, const Machine &Hw) {
   while (How.Vectors > 1 && How.lanes() > P.Axes[Last].Size.Count)
     How.Vectors /= 2;
   How.Loops.back().Size = How.lanes();
-  return std::min(Scalar, cyclesOf(P, How, Hw));
+  return std::min(Scalar, cyclesOf(P, How, Hw, Enough));
 }
 
 } // namespace facet

@@ -6,10 +6,14 @@
 namespace facet {
 
 /// Each loop body of the source, in the source's own loops.
-std::vector<Features> featuresOfSource(const Model &M, const Dependences &D);
+/// LLVM is known not to vectorise the statements of ScalarBlocks.
+std::vector<Features>
+featuresOfSource(const Model &M, const Dependences &D,
+                 const std::set<unsigned> &ScalarBlocks = {});
 
 /// The cycles that such a body takes without Facet, with LLVM's vectoriser.
-double sourceCycles(Features Body, const Machine &Hw);
+/// A figure above Enough may be too low.
+double sourceCycles(Features Body, const Machine &Hw, double Enough = INFINITY);
 
 } // namespace facet
 

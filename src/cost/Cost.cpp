@@ -248,6 +248,9 @@ private:
         Pointers += How.lanes() - 1;
         StridedCells += (Read + Written) * How.VectorLength;
       }
+      // Sums that are transposed on their way out fill lines by halves.
+      if (Stays && S.IsWritten && !S.IsScratch)
+        Pieces *= 2;
       // Each lane that walks down a column of its own misses at every step.
       if (!Stays && !S.IsScratch && !shortStride(S) && Looped != Lane &&
           !S.isAdjacent(How.Loops.back().Axis))
@@ -322,6 +325,12 @@ private:
     const Features::Dimension &D = P.Axes[*How.LaneAxis];
     if (isExact(*How.LaneAxis) && std::fmod(D.Size.Count, How.lanes()) == 0)
       return 0;
+    // The last vector of a row overlaps the one before, if that does no harm.
+    if (Looped == Lane && D.Size.Count >= How.lanes() &&
+        std::ranges::none_of(P.Groups, [&](const Features::ReferenceGroup &S) {
+          return S.IsRead && !S.IsFleeting && isWritten(S.Array);
+        }))
+      return Each.cycles() / 2;
     double Masked = AllStores * (Hw.HasMaskedAccess ? Hw.MaskedStoreCycles
                                                     : 3 * How.VectorLength);
     // Under a mask, strided lanes go to memory one by one, in every iteration.

@@ -69,6 +69,9 @@ private:
         D.Carries = !Along.isParallel(A.Position);
       }
       P.Open |= D.Size.IsBounded ? 0 : bit(P.Axes.size());
+      if (!D.Size.IsBounded)
+        D.Parameters =
+            parametersAlong(G.statement(Lead), A.Position.at(Lead.Stmt));
       P.Axes.push_back(D);
       P.WholeExtents.push_back(D.Size.Count);
     }
@@ -93,6 +96,9 @@ private:
         P.WholeExtents[Axis] =
             std::max(P.WholeExtents[Axis], G.Levels[N].Count * L.Step);
         P.Open |= G.Levels[N].IsOpen ? bit(Axis) : 0;
+        if (G.Levels[N].IsOpen)
+          P.Axes[Axis].Parameters |=
+              parametersAlong(G.statement(Lead), L.Position.at(Lead.Stmt));
       }
       Seen |= bit(Axis);
       P.Outer.push_back({Axis, L.Step});
@@ -328,10 +334,27 @@ bool Features::ReferenceGroup::isContiguous(unsigned Axis,
   return true;
 }
 
-Features resized(Features P, double Size) {
-  for (unsigned A = 0; A < P.Axes.size(); ++A) {
-    if (!(P.Open & bit(A)))
+ParameterMask parametersAlong(const Statement &S, const Poly &Position) {
+  std::vector<Poly> Bounds = constraintsOf(hullOf(S.Domain));
+  std::set<unsigned> Depths{depthOf(Position).value_or(0)};
+  ParameterMask Mask = 0;
+  for (unsigned D = S.depth(); D-- > 0;)
+    for (const Poly &C : Bounds)
+      if (Depths.contains(D) && depthOf(C) == D)
+        for (Symbol X : C.symbols()) {
+          if (X.Kind == Symbol::Counter)
+            Depths.insert(X.Index);
+          else
+            Mask |= ParameterMask(1) << X.Index % 64;
+        }
+  return Mask ? Mask : AllParameters;
+}
+
+Features resized(Features P, const Resize &To) {
+  for (unsigned A = 0; To.Size && A < P.Axes.size(); ++A) {
+    if (!(P.Axes[A].Parameters & To.Which))
       continue;
+    double Size = *To.Size;
     double &Inside = P.Axes[A].Size.Count;
     P.Runs *= Inside / P.WholeExtents[A];
     Inside = std::min(Inside, Size);

@@ -13,6 +13,13 @@ namespace facet {
 using AxisMask = uint32_t;
 constexpr AxisMask bit(unsigned Axis) { return AxisMask(1) << Axis; }
 
+/// A set of parameters, one bit each.
+using ParameterMask = uint64_t;
+constexpr ParameterMask AllParameters = ~ParameterMask(0);
+
+/// The parameters on which the extent of a statement's position depends.
+ParameterMask parametersAlong(const Statement &S, const Poly &Position);
+
 struct Features {
   struct Dimension {
     Extent Size;
@@ -22,6 +29,8 @@ struct Features {
     bool Carries = false;
     /// Whether its bounds are the same wherever the other axes stand.
     bool IsRectangular = true;
+    /// What its whole extent depends on, if that is open.
+    ParameterMask Parameters = 0;
   };
   /// A loop along an axis, of Size positions a step.
   struct Stride {
@@ -88,6 +97,8 @@ struct Features {
   bool IsWavefront = false;
   /// Whether it runs too seldom to be worth more than plain loops.
   bool IsBorder = false;
+  /// For the source: whether LLVM's vectoriser is known to give up on it.
+  bool IsLeftScalar = false;
   /// Whether some points are masked in every tile.
   bool IsRagged = false;
   /// Arrays that earlier statements touch within the same iteration of this
@@ -99,8 +110,13 @@ struct Features {
 
 Features featuresOf(const Workload &G, const std::vector<BandAxis> &Axes);
 
-/// The same nest, had each axis of unknown length this many positions.
-Features resized(Features P, double Size);
+/// Gives this size to each axis whose length depends on these parameters. The
+/// default leaves all at their typical lengths.
+struct Resize {
+  std::optional<double> Size;
+  ParameterMask Which = AllParameters;
+};
+Features resized(Features P, const Resize &To);
 
 } // namespace facet
 

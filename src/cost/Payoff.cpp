@@ -1,3 +1,7 @@
+// Weighs a plan against the source at many sizes: with all extents alike, and
+// with each in turn thin. That gives the sizes at which the plan is favoured.
+// Where the two may be raced, a clock then has the last word.
+
 #include "cost/Payoff.h"
 
 #include "cost/Baseline.h"
@@ -10,18 +14,22 @@
 namespace facet {
 namespace {
 
-/// The cost model is rough, so a plan must promise this much to be used.
-constexpr double LeastGain = 1.4;
+/// The cost model is rough, so a plan must promise this much to be favoured,
+/// and this much to be worth its code in a race.
+constexpr double LeastGain = 1.4, LeastRacedGain = 1.25;
 /// The call, the guard and the scratch memory.
 constexpr double SetUpCycles = 600;
+/// A call that asks who won the race spends about a hundredth of this.
+constexpr double LeastRacedCycles = 4000;
+/// No program waits longer for one call.
+constexpr double MostCycles = 1e12;
+constexpr double UsualSize = 2000;
 
-/// Counts the instances of a nest's first statement.
-WorkEstimate workOf(const Model &M, const NestCost &Nest) {
-  const Statement &S = M.Statements[Nest.Main];
-  return {{Nest.Main, S.Domain}, naturalPositions(M, S)};
-}
+constexpr double Sizes[] = {4e5, 4e4, 4000, 2000, 1000, 700, 500, 350,
+                            250, 180, 128,  90,   64,   45,  32,  24,
+                            16,  12,  8,    6,    4,    3,   2};
 
-/// Compares a plan with the source, at any size.
+/// Compares a plan with the source, at any shape.
 class Comparison {
 public:
   Comparison(const std::vector<Features> &Source, const Estimate &Ours,
@@ -34,45 +42,66 @@ public:
           Hw.HasFastLastCache ? Hw.LastCache / 4 : Hw.SecondCache * 4;
   }
 
-  /// Without a size, the axes of unknown length have typical ones.
-  double source(std::optional<double> Size = {}) const {
+  double source(const Resize &To = {}, double Enough = INFINITY) const {
     double Sum = 0;
     for (const Features &Body : Source)
-      Sum += sourceCycles(Size ? resized(Body, *Size) : Body, ForSource);
+      Sum += sourceCycles(resized(Body, To), ForSource, Enough);
     return Sum;
   }
 
-  /// The least size from which the plan wins at every larger one.
-  double breakEven() const {
-    double Least = Sizes[0];
-    for (double Size : Sizes) {
-      double Ours = SetUpCycles;
-      for (const NestCost &Nest : Nests)
-        Ours += cyclesOf(resized(Nest.Facts, Size), Nest.How, Hw);
-      if (source(Size) > LeastGain * Ours)
+  double gain(const Resize &To) const {
+    double Ours = SetUpCycles;
+    for (const NestCost &Nest : Nests)
+      Ours += cyclesOf(resized(Nest.Facts, To), Nest.How, Hw);
+    double Theirs = source(To);
+    return To.Size && Theirs > MostCycles ? 0 : Theirs / Ours;
+  }
+
+  /// A plan may show its gain only where the data fits a cache, or does not.
+  double bestGain() const {
+    double Best = gain({});
+    for (double Size : Sizes)
+      if (Best > 1 && Best <= LeastGain)
+        Best = std::max(Best, gain({Size}));
+    return Best;
+  }
+
+  /// The least size of the stretch over which the plan gains so much.
+  std::optional<double> breakEven(double Gain, ParameterMask Which) const {
+    std::optional<double> Least;
+    for (double Size : Sizes)
+      if (gain({Size, Which}) > Gain)
         Least = Size;
-      else if (Least < Sizes[0])
+      else if (Least)
         break;
-    }
     return Least;
   }
 
 private:
-  static constexpr double Sizes[] = {2000, 1000, 700, 500, 350, 250, 128, 90,
-                                     64,   45,   32,  24,  16,  12,  8,   6};
-
   const std::vector<Features> &Source;
   const std::vector<NestCost> &Nests;
   const Machine &Hw;
   Machine ForSource;
 };
 
+/// A statement's instances, with those that have been split off as its borders.
+Part wholeOf(const Model &M, StmtId Id) {
+  const Statement &Main = M.Statements[Id];
+  isl::set Domain = Main.Domain;
+  for (const Statement &S : M.Statements)
+    if (S.IsBorder && S.Block == Main.Block && S.depth() == Main.depth())
+      Domain = Domain.unite(
+          callIsl(isl_set_set_tuple_name, S.Domain, statementName(Id).c_str()));
+  return {Id, Domain.get() == Main.Domain.get() ? Domain : simplified(Domain)};
+}
+
 /// Small calls, and those too thin for the tiles, stay with the original.
-Plan::Threshold thresholdOf(const Model &M, const NestCost &Nest, double Size) {
+Plan::Threshold thresholdOf(const Model &M, const NestCost &Nest, double Size,
+                            const Comparison &Both) {
   const Features &Facts = Nest.Facts;
   const Mapping &How = Nest.How;
-  Plan::Threshold T{workOf(M, Nest)};
-  const Statement &Main = M.Statements[T.Work.Main.Stmt];
+  const Statement &Main = M.Statements[Nest.Main];
+  Plan::Threshold T{{wholeOf(M, Nest.Main), naturalPositions(M, Main)}};
   Workload Whole{{&M}};
   double Least = 1;
   // Sweeping small data many times does not make it large.
@@ -84,12 +113,22 @@ Plan::Threshold thresholdOf(const Model &M, const NestCost &Nest, double Size) {
                                  [&](const Poly &X) { return X.has(Counter); });
     });
     Extent Length = Whole.extentOf(T.Work.Main, Position);
-    if (IsSweep)
+    if (IsSweep) {
       T.LeastExtents.emplace_back(
           Position, Facts.Outer.size() > Facts.Axes.size() ? 3 : 1);
-    else
-      Least *= Length.IsBounded ? std::min(Length.Count, Size) : Size;
-    return IsSweep;
+      return true;
+    }
+    Least *= Length.IsBounded ? std::min(Length.Count, Size) : Size;
+    if (Length.IsBounded)
+      return false;
+    // A slanted tile's first and last rows are ragged, whatever its shape.
+    double Thinnest =
+        Nest.IsInSlantedTile
+            ? std::min(Size, UsualSize) / 4
+            : Both.breakEven(1, parametersAlong(Main, Position)).value_or(1);
+    if (Thinnest > std::end(Sizes)[-1])
+      T.LeastExtents.emplace_back(Position, std::min(Thinnest, Size));
+    return false;
   });
   T.Work.LeastInstances = std::min(Least, 0x1p40);
   auto AtLeast = [&](unsigned Axis, double Count) {
@@ -104,6 +143,26 @@ Plan::Threshold thresholdOf(const Model &M, const NestCost &Nest, double Size) {
       How.Loops.back().Axis != How.LaneAxis)
     AtLeast(How.Loops.back().Axis, 3);
   return T;
+}
+
+Plan::Contest raceOf(const Model &M, const std::vector<Features> &Source,
+                     StmtId Main, const Comparison &Both) {
+  // A cycle counter may run slower than the core, and a triangle has as little
+  // as a sixth of its box's points.
+  constexpr double Size = 1000, Doubt = 3, Triangle = 6;
+  const Statement &S = M.Statements[Main];
+  Plan::Contest Race{{wholeOf(M, Main), firstCounters(S.depth())}};
+  double Each = Both.source({Size}, 0);
+  for (const Poly &Counter : Race.Work.Positions) {
+    Extent Length = Workload{{&M}}.extentOf(Race.Work.Main, Counter);
+    Each /= Length.IsBounded ? Length.Count : Size;
+  }
+  Race.Work.LeastInstances = std::min(LeastRacedCycles / Each, 0x1p40);
+  bool IsBox = std::ranges::all_of(Source, [](const Features &Body) {
+    return std::ranges::all_of(Body.Axes, &Features::Dimension::IsRectangular);
+  });
+  Race.Unbeatable = Each / Doubt / (IsBox ? 1 : Triangle);
+  return Race;
 }
 
 } // namespace
@@ -121,21 +180,24 @@ const NestCost &Estimate::costliest() const {
 
 Payoff payoffOf(const Model &M, const std::vector<Features> &Source,
                 const Estimate &Ours, const Machine &Hw, const Options &Opts) {
-  Comparison Race(Source, Ours, Hw);
+  Comparison Both(Source, Ours, Hw);
   // Count on two threads, the fewest that the option can mean.
   Payoff Result{Ours.Cycles + SetUpCycles - Ours.SharedCycles / 2,
-                Race.source()};
+                Both.source()};
   if (Opts.ProcessUnprofitable)
     return Result;
-  if (Result.SourceCycles <= LeastGain * Result.Cycles)
+  double Alone = Both.bestGain(),
+         Gain = std::max(Alone, Result.SourceCycles / Result.Cycles);
+  if (Gain <= (Opts.Race ? LeastRacedGain : LeastGain))
     throw Result.SourceCycles > LeastGain * Ours.Cycles
         ? Refusal{Why::LittleWork}
         : Refusal{Why::NoGain, bottleneckOf(Source, Hw.ofSource(),
                                             Ours.Cycles / Result.SourceCycles)};
 
-  bool WinsAlone =
-      Result.SourceCycles > LeastGain * (Ours.Cycles + SetUpCycles);
-  double Size = WinsAlone ? Race.breakEven() : 1;
+  double Size =
+      Alone > LeastGain
+          ? Both.breakEven(LeastGain, AllParameters).value_or(UsualSize)
+          : 1;
   std::vector<const NestCost *> Nests;
   for (const NestCost &Nest : Ours.Nests)
     if (!M.Statements[Nest.Main].IsBorder)
@@ -147,9 +209,13 @@ Payoff payoffOf(const Model &M, const std::vector<Features> &Source,
          Result.Thresholds.size() == 2))
       break;
     WorkEstimate &Work =
-        Result.Thresholds.emplace_back(thresholdOf(M, *Nest, Size)).Work;
-    if (!WinsAlone)
+        Result.Thresholds.emplace_back(thresholdOf(M, *Nest, Size, Both)).Work;
+    if (Alone <= LeastGain)
       Work.LeastInstances = 2 * ThreadCycles / Nest->cyclesEach();
+  }
+  if (Opts.Race && !Nests.empty()) {
+    Result.Race = raceOf(M, Source, Nests[0]->Main, Both);
+    Result.Race->IsOutsider = Gain <= LeastGain;
   }
   return Result;
 }

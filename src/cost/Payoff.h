@@ -35,6 +35,7 @@ constexpr double ThreadCycles = 40000;
 struct Payoff {
   double Cycles, SourceCycles;
   std::vector<Plan::Threshold> Thresholds;
+  std::optional<Plan::Contest> Race;
 };
 
 /// Refuses the nest unless the plan should beat the source's loop bodies.

@@ -80,6 +80,12 @@ std::vector<TileSizes> timeTileSizesOf(const Workload &G,
   Step.fix(Band[0].Position);
   bool Recurs = std::ranges::any_of(
       Step.Edges, [](const Dependence &D) { return D.From == D.To; });
+  if (Space == 1) {
+    auto Cells = static_cast<int64_t>(Hw.FirstCache / 2.0 / PointBytes);
+    if (Recurs || Grids.empty())
+      return {};
+    return {{StepsPerTile, int64_t(std::bit_floor(uint64_t(Cells)))}};
+  }
   // Rows are long, so that their ragged ends are few.
   struct Level {
     double Cache;

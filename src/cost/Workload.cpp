@@ -23,6 +23,17 @@ double typicalExtent(const Model &M) {
         return S.depth() == M.depth() &&
                S.Target->Subscripts.size() + 1 < S.depth();
       });
+  constexpr double SweptRow = 2e6;
+  if (M.depth() == 2 && Sweeps &&
+      std::ranges::all_of(M.Statements, [&](const Statement &S) {
+        return std::ranges::all_of(S.accesses(), [&](const ExprRef &E) {
+          return M.Arrays[E->Id].isScratch() ||
+                 std::ranges::none_of(E->Subscripts, [](const Poly &P) {
+                   return P.has(counter(0));
+                 });
+        });
+      }))
+    return SweptRow;
   return (Sweeps
               ? Swept
               : ByDepth)[std::min<size_t>(M.depth(), std::size(ByDepth) - 1)];

@@ -184,10 +184,11 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
     Arguments.push_back({V});
 
   std::vector<Type *> Types;
-  Types.reserve(Arguments.size() + Results.size());
+  Types.reserve(Arguments.size() + Results.size() + 1);
   for (const Argument &A : Arguments)
     Types.push_back(A.Original->getType());
-  Types.insert(Types.end(), Results.size(), PointerType::getUnqual(Context));
+  Types.insert(Types.end(), Results.size() + 1,
+               PointerType::getUnqual(Context));
   Fn = Function::Create(
       FunctionType::get(Type::getInt1Ty(Context), Types, false),
       GlobalValue::InternalLinkage, Source->getName() + ".facet",

@@ -71,10 +71,12 @@ public:
   /// Makes the preamble fail unless the invariant condition has this value.
   void require(llvm::Value *Condition, bool Expected);
 
-  /// The function takes these, then a pointer for each result.
+  /// The function takes these, then a pointer for each result, and a ticket.
   const std::vector<Argument> &arguments() const { return Arguments; }
   /// The values of the original region that are used after it.
   const std::vector<llvm::Instruction *> &results() const { return Results; }
+  /// Where a call that is timed keeps its start; see emit/Race.h.
+  llvm::Value *ticket() const { return Fn->getArg(Fn->arg_size() - 1); }
   bool isResultSlot(const llvm::Value *V) const;
   /// The value before the region that one of the clone stands for, else null.
   llvm::Value *originalOf(llvm::Value *V) const;

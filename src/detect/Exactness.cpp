@@ -117,4 +117,16 @@ void screenExactness(const Region &R, const TargetLibraryInfo &Libraries,
       screen(*L, Libraries, Hw);
 }
 
+bool hasOneResult(const Region &R, const Machine &Hw) {
+  return none_of(R.Blocks, [&](const BasicBlock *Block) {
+    return any_of(*Block, [&](const Instruction &I) {
+      if (!isa<FPMathOperator>(I))
+        return false;
+      FastMathFlags Flags = I.getFastMathFlags();
+      Flags.setAllowContract(Flags.allowContract() && Hw.HasFma);
+      return Flags.any();
+    });
+  });
+}
+
 } // namespace facet

@@ -10,6 +10,10 @@ namespace facet {
 void screenExactness(const Region &R, const llvm::TargetLibraryInfo &Libraries,
                      const Machine &Hw);
 
+/// Whether the source's flags leave the compiler no choice of result, so that
+/// every correct version of the region gives the same bits.
+bool hasOneResult(const Region &R, const Machine &Hw);
+
 } // namespace facet
 
 #endif

@@ -4,6 +4,7 @@
 #include "emit/FrameSize.h"
 #include "emit/Levels.h"
 #include "emit/Memory.h"
+#include "emit/Race.h"
 #include "emit/Runtime.h"
 #include "emit/Threads.h"
 #include "emit/Tile.h"
@@ -177,7 +178,10 @@ FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
   IRBuilder<> &B = F.B;
   FastVersion Result{.Unscoped = localsInMemory(C, P, Table)};
   Guard G(F, C.fail(), Opts.Trace ? &Result.Detours : nullptr);
-  Result.IsLarge = emitSizeTest(F, G);
+  auto [IsLarge, IsFavoured] = emitSizeTest(F, G);
+  Result.IsLarge = IsLarge;
+  if (P.Race)
+    Result.Races = enterRace(F, G, IsFavoured);
   if (any_of(P.M.Statements, [](const Statement &S) { return S.setsErrno(); }))
     F.Errno = errnoAddress(F);
   emitAssumptions(F, G, Opts.ScratchLimit);
@@ -188,6 +192,8 @@ FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
           : B.getInt64(1);
   G.blame("it needs more scratch memory than --facet-scratch-limit allows");
   Scratch Memory(F, G, MostThreads, Opts.ScratchLimit);
+  if (P.Race)
+    startRace(F);
   LoopEmitter Loops(F, Memory, MostThreads);
   trackingFailures(F, [&] { Loops.emit(P.Root); });
   Memory.release();

@@ -15,6 +15,8 @@ struct FastVersion {
   /// The cheapest test of size, which the caller repeats if it can.
   llvm::WeakTrackingVH IsLarge;
   std::vector<Detour> Detours;
+  /// If it is raced: the results.
+  llvm::GlobalVariable *Races = nullptr;
   /// The fast version, and the functions that serve it alone.
   std::vector<llvm::Function *> Functions;
   /// Local arrays that must now last as long as their function runs.

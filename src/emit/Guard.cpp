@@ -266,9 +266,9 @@ void Guard::branch() {
   Pending.clear();
 }
 
-Value *emitSizeTest(Frame &F, Guard &G) {
+SizeTests emitSizeTest(Frame &F, Guard &G) {
   if (F.P.Thresholds.empty())
-    return F.B.getTrue();
+    return {F.B.getTrue(), F.B.getTrue()};
   SmallVector<Value *> Large, Fit;
   for (const Plan::Threshold &T : F.P.Thresholds) {
     Large.push_back(F.isEnough(T.Work));
@@ -279,12 +279,20 @@ Value *emitSizeTest(Frame &F, Guard &G) {
                                         F.B.getInt64(Least)));
   }
   Value *Cheap = F.B.CreateOr(Large), *Whole = F.B.CreateOr(Fit);
-  if (isa<ConstantInt>(Whole) && cast<ConstantInt>(Whole)->isZero())
+  Value *Enough = Whole;
+  if (F.P.Race) {
+    Enough = Cheap = F.isEnough(F.P.Race->Work);
+    if (F.P.Race->IsOutsider)
+      Whole = F.B.getFalse();
+    else
+      Enough = Cheap = F.B.CreateOr(F.B.CreateOr(Large), Cheap);
+  }
+  if (Enough == F.B.getFalse())
     throw Refusal{Why::LittleWork};
   G.blame(TooSmall);
-  G.require(F.B.CreateAnd(Cheap, Whole));
+  G.require(Enough);
   G.branch();
-  return Cheap;
+  return {Cheap, Whole};
 }
 
 void emitAssumptions(Frame &F, Guard &G, uint64_t ScratchLimit) {

@@ -37,8 +37,12 @@ private:
   std::vector<std::pair<std::string, std::vector<llvm::Value *>>> Pending;
 };
 
-/// Tests that the work is large enough. Returns the first and cheapest test.
-llvm::Value *emitSizeTest(Frame &F, Guard &G);
+struct SizeTests {
+  /// The first and cheapest, and whether the plan is expected to gain.
+  llvm::Value *IsLarge, *IsFavoured;
+};
+/// Tests that the work is large enough: to gain, or else to be raced.
+SizeTests emitSizeTest(Frame &F, Guard &G);
 
 /// Tests all that the model assumes: the parameters' and the integers' ranges,
 /// the arrays' shapes, and that arrays do not overlap.

@@ -8,6 +8,7 @@
 
 #include "detect/Steering.h"
 #include "emit/FrameSize.h"
+#include "emit/Race.h"
 #include "emit/Runtime.h"
 
 #include "llvm/Analysis/ValueTracking.h"
@@ -100,15 +101,21 @@ void addCall(Replacement &R, BasicBlock *Entry, BasicBlock *Exit,
   for (Instruction *Result : R.copy().results())
     Arguments.push_back(B.CreateAlloca(Result->getType()));
 
+  DebugLoc Place = R.Place;
+  if (DISubprogram *Scope = Fn.getSubprogram(); Scope && !Place)
+    Place = DILocation::get(Fn.getContext(), 0, 0, Scope);
+  bool IsRaced =
+      any_of(R.Variants, [](const Variant &V) { return V.Fast.Races; });
+  Arguments.push_back(IsRaced ? addTicket(*Entry, *Exit, Place)
+                              : Constant::getNullValue(B.getPtrTy()));
+
   BasicBlock *Slow =
       Entry->splitBasicBlock(Entry->getTerminator(), "facet.original");
   auto *Try = BasicBlock::Create(Fn.getContext(), "facet.try", &Fn, Header);
   auto *Done = BasicBlock::Create(Fn.getContext(), "facet.done", &Fn, Header);
   Entry->getTerminator()->eraseFromParent();
   B.SetInsertPoint(Entry);
-  B.SetCurrentDebugLocation(R.Place);
-  if (DISubprogram *Scope = Fn.getSubprogram(); Scope && !R.Place)
-    B.SetCurrentDebugLocation(DILocation::get(Fn.getContext(), 0, 0, Scope));
+  B.SetCurrentDebugLocation(Place);
   std::vector<Detour> Detours;
   for (const Variant &V : R.Variants)
     append_range(Detours, V.Fast.Detours);
@@ -205,6 +212,8 @@ void install(Function &Fn, MutableArrayRef<Replacement> All,
   for (Replacement &R : All)
     for (const Variant &V : R.Variants) {
       placeBeside(Fn, V.Fast.Functions);
+      if (V.Fast.Races)
+        V.Fast.Races->setComdat(Fn.getComdat());
       for (AllocaInst *Local : V.Fast.Unscoped)
         dropLifetime(*Local);
     }

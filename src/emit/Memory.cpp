@@ -245,7 +245,7 @@ void store(Points &At, const Location &To, Value *Content, Value *Mask) {
   Value *Test = Mask ? At.any(Mask) : B.getTrue();
   if (At.Length == 1 || isContiguous(At, To)) {
     Value *Address = addressOf(At, To, 0, At.any(Mask));
-    if (IsPartial && At.F.Hw.MaskedStoreCycles < 4 && !isInTable(At, To))
+    if (IsPartial && At.F.Hw.hasCheapMasks() && !isInTable(At, To))
       Test = B.getTrue();
     At.F.ifThen(Test, [&] {
       if (IsPartial)

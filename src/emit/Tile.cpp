@@ -2,6 +2,11 @@
 // is affine, so all points meet it if the worst corner does. That gives the
 // stretch of the first loop in which the full version runs; the partial one
 // takes what lies before and after, such as a triangle or the end of a row.
+//
+// Masked stores are slow on many CPUs, so a tile that streams along rows avoids
+// them. If running a point twice does no harm, the last vector of a row
+// overlaps the one before it. Copies that are left over run one by one, in full
+// vectors.
 
 #include "emit/Tile.h"
 
@@ -203,6 +208,13 @@ private:
     B.CreateBr(Again);
     B.SetInsertPoint(Again);
     Value *Start = B.CreateLoad(B.getInt64Ty(), Next);
+    if (isStreaming() && isRepeatable()) {
+      Value *EndsRow = B.CreateAnd(
+          {CanBeFull, B.CreateICmpSLE(FullFirst, FullLast),
+           B.CreateICmpSLT(Last,
+                           B.CreateAdd(FullLast, B.getInt64(T.lanes())))});
+      Start = B.CreateSelect(EndsRow, F.min(Start, FullLast), Start);
+    }
     Value *IsEarly = B.CreateICmpSLT(Start, FullFirst);
     F.ifThen(
         B.CreateAnd({CanBeFull, B.CreateNot(IsEarly),
@@ -212,12 +224,62 @@ private:
           Value *End = B.CreateSelect(
               B.CreateAnd(CanBeFull, IsEarly),
               F.min(Last, B.CreateSub(FullFirst, B.getInt64(1))), Last);
-          B.CreateStore(run(partialVersion(), Start, End), Next);
+          auto Together = [&] {
+            B.CreateStore(run(partialVersion(), Start, End), Next);
+          };
+          if (!isStreaming() || !T.Copies || hasCheapMasks())
+            return Together();
+          // Copies that add to one cell had better share the end of a row.
+          F.ifThen(T.AreCopiesIndependent ? B.getFalse() : CanBeFull, Together,
+                   [&] { B.CreateStore(runCopyByCopy(Start, End), Next); });
         });
     BasicBlock *Done = F.newBlock();
     B.CreateCondBr(B.CreateICmpSLE(B.CreateLoad(B.getInt64Ty(), Next), Last),
                    Again, Done);
     B.SetInsertPoint(Done);
+  }
+
+  /// Whether its one loop walks along the lanes, from any position.
+  bool isStreaming() const {
+    return T.Lanes && T.Loops.size() == 1 && !T.Loops[0].Anchor &&
+           T.Loops[0].first() == T.Lanes->First &&
+           F.P.M.Arrays[T.Body[0].Target->Id].Kind != Array::Packed;
+  }
+
+  bool hasCheapMasks() const {
+    return partialVersion() == Version::Masked && F.Hw.hasCheapMasks();
+  }
+
+  bool isRepeatable() const {
+    return all_of(N.Parts, [&](const Part &X) {
+      const Statement &S = F.P.M.Statements[X.Stmt];
+      return !S.hasEffects() && !S.setsErrno() &&
+             none_of(S.reads(), [&](const ExprRef &E) {
+               return !F.P.InRegisters.contains(E->Id) &&
+                      any_of(T.Body, [&](const RegisterTile::Member &M) {
+                        return M.Target->Id == E->Id;
+                      });
+             });
+    });
+  }
+
+  /// No dependence runs along the lanes, so the copies may go outermost.
+  Value *runCopyByCopy(Value *First, Value *Last) {
+    constexpr Symbol Which{Symbol::Var, 1 << 20};
+    Node One = N;
+    One.Registers.Copies.reset();
+    Poly Here = T.Copies->First + Which, From = F.name(First),
+         To = F.name(Last);
+    for (auto [X, Member] : zip(One.Parts, One.Registers.Body)) {
+      X.Domain =
+          between(between(X.Domain, Here, T.Copies->Position.at(X.Stmt), Here),
+                  From, T.Lanes->Position.at(X.Stmt), To);
+      for (Poly &Counter : Member.Counters)
+        Counter = Counter.substitute(Symbol{Symbol::Copy}, Which);
+    }
+    F.repeat(Which, B.getInt64(0), B.getInt64(T.copies() - 1), 1,
+             [&] { emitTile(F, One); });
+    return B.CreateAdd(Last, B.getInt64(1));
   }
 
   /// Without masked accesses in hardware, the end of a row is cheaper point by

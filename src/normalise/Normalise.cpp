@@ -145,6 +145,8 @@ void expand(Model &M, ArrayId Scalar) {
 
 Model takeSteps(Model M, bool MayAddArrays) {
   removeUnread(M);
+  if (MayAddArrays)
+    sinkResults(M);
   for (ArrayId A = 0; A < M.Arrays.size(); ++A)
     if (isScalar(M, A) && M.isWritten(A))
       mapOntoCell(M, A);

@@ -15,6 +15,9 @@ bool mapOntoCell(Model &M, ArrayId Scalar);
 /// or with the computation that set it.
 bool forwardRead(Model &M, StmtId Reader, const ExprRef &Read);
 
+/// Moves each read of a scalar after its loops into their last iteration.
+void sinkResults(Model &M);
+
 /// Gives reductions partial results, where that frees a loop for the lanes.
 void splitReductions(Model &M);
 

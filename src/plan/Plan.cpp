@@ -126,6 +126,9 @@ std::string toString(const Plan &P) {
   for (const Plan::Threshold &T : P.Thresholds)
     Text += "worth it from " + std::to_string(T.Work.LeastInstances) +
             " points of " + statementName(T.Work.Main.Stmt) + "\n";
+  if (P.Race)
+    Text += "raced from " + std::to_string(P.Race->Work.LeastInstances) +
+            (P.Race->IsOutsider ? " points, against the odds\n" : " points\n");
   print(P, P.Root, "", Text);
   return Text;
 }

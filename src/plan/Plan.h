@@ -125,6 +125,16 @@ struct Plan {
     std::vector<std::pair<Poly, int64_t>> LeastExtents;
   };
   std::vector<Threshold> Thresholds;
+  /// If set, the thresholds only say which version runs first. Both are timed.
+  struct Contest {
+    /// A call with fewer instances is too short to time.
+    WorkEstimate Work;
+    /// Cycles for each instance that the source surely cannot reach.
+    double Unbeatable = 0;
+    /// Whether the original runs first at every size.
+    bool IsOutsider = false;
+  };
+  std::optional<Contest> Race;
   /// The cost model's estimates at typical sizes.
   double Cycles = 0, SourceCycles = 0;
 };

@@ -53,6 +53,7 @@ public:
     // lack of unwind tables tells it from -fno-builtin.
     if (Fn.hasFnAttribute("no-builtins") && !Fn.hasUWTable())
       this->Opts.ScratchLimit = 0;
+    this->Opts.Race &= this->Opts.ScratchLimit > 0;
     this->Opts.Parallel &= canStartThreads(*Fn.getParent());
   }
 

@@ -5,6 +5,7 @@
 #include "canonicalise/Canonicalise.h"
 #include "cost/Baseline.h"
 #include "detect/Exactness.h"
+#include "detect/Vectoriser.h"
 #include "normalise/Normalise.h"
 #include "report/Wording.h"
 #include "search/Planner.h"
@@ -20,6 +21,22 @@ namespace {
 
 const LoopInfo &loopsOf(Work &W) {
   return W.Analyses.getResult<LoopAnalysis>(*W.R.entry()->getParent());
+}
+
+std::set<unsigned> scalarBlocks(const Work &W) {
+  auto Scalar = blocksLeftScalar(W.R, *W.Copy);
+  std::set<unsigned> Numbers;
+  for (auto [N, Block] : enumerate(W.Table.Blocks))
+    if (Scalar.contains(Block))
+      Numbers.insert(N);
+  return Numbers;
+}
+
+/// A race between versions whose bits may differ would change the output.
+Options searchOptions(const Work &W) {
+  Options Own = W.Opts;
+  Own.Race &= hasOneResult(W.R, W.Hw.ofSource());
+  return Own;
 }
 
 Plan planFromFile(Work &W, const Model &M) {
@@ -56,11 +73,11 @@ Plan plan(Work &W, isl::ctx Isl) {
     throw Refusal{Why::NoGain};
   M = normalise(std::move(M));
   W.D = findDependences(M);
-  std::vector<Features> Source = featuresOfSource(M, W.D);
+  std::vector<Features> Source = featuresOfSource(M, W.D, scalarBlocks(W));
   if (splitBorders(M))
     W.D = findDependences(M);
   return W.Given ? planFromFile(W, M)
-                 : bestPlan(M, W.D, Source, W.Hw, W.Opts, IsRun);
+                 : bestPlan(M, W.D, Source, W.Hw, searchOptions(W), IsRun);
 }
 
 Plan planFromTimes(Work &W, const Model &M, const Times &When) {

@@ -166,10 +166,14 @@ std::string sizeCondition(const Plan &P, const Plan::Threshold &T) {
 
 std::vector<std::string> conditionsOf(const Plan &P) {
   std::vector<std::string> Clauses;
-  if (!P.Thresholds.empty() &&
-      !parametersOf(P.Thresholds[0].Work.Main.Domain.gist_params(P.M.Context))
-           .empty())
-    Clauses.push_back(sizeCondition(P, P.Thresholds[0]));
+  if (P.Race && P.Race->IsOutsider)
+    Clauses.emplace_back("it proves faster when timed");
+  else if (!P.Thresholds.empty() &&
+           !parametersOf(
+                P.Thresholds[0].Work.Main.Domain.gist_params(P.M.Context))
+                .empty())
+    Clauses.push_back(sizeCondition(P, P.Thresholds[0]) +
+                      (P.Race ? " or as timing decides" : ""));
   std::map<std::string, std::set<std::string>> Apart;
   for (auto [First, Second] : P.M.Apart) {
     const std::string &Name = P.M.Arrays[First].Name,

@@ -38,6 +38,7 @@ Plan bestPlan(const Model &M, const Dependences &D,
   Payoff Gain = payoffOf(M, Source, Best.Cost, Hw, Opts);
   Plan P = applySteps(M, D, std::move(Best.Steps), Vars);
   P.Thresholds = std::move(Gain.Thresholds);
+  P.Race = std::move(Gain.Race);
   P.Cycles = Gain.Cycles;
   P.SourceCycles = Gain.SourceCycles;
   return P;

@@ -45,6 +45,7 @@ constexpr Strategy Strategies[] = {
     {cutOffBulk, Round::Always},
     {snapshotPivots, Round::Parallel},
     {splitUnion, Round::Always},
+    {splitOffChains, Round::Always},
     {splitAtPivot, Round::Always, Round::Serial},
     {stripParallelAxes, Round::Parallel, Round::Serial},
     {runSerialAxis, Round::Serial},
@@ -206,6 +207,7 @@ private:
       if (!This.Streamed.empty())
         Last = std::move(This);
     }
+    joinBodies(G, Done);
     boundTemporaries(G, Done);
     return sequenceOf(Done);
   }
@@ -230,6 +232,38 @@ private:
     Done.resize(First);
     Done.push_back(std::move(Fused));
     return true;
+  }
+
+  /// Statements of one body share operands, and their recurrences overlap. So
+  /// each run of parallel ones, or of serial ones, is also weighed as one nest.
+  void joinBodies(const Workload &G, Pieces &Done) {
+    auto HasLanes = [](const Piece &P) {
+      return P.Best.Cost.costliest().How.LaneAxis.has_value();
+    };
+    for (auto First = Done.begin(); First != Done.end(); ++First) {
+      auto End = First + 1;
+      double Apart = First->Best.Cost.Cycles;
+      for (; End != Done.end() && First->Best.IsOneNest &&
+             End->Best.IsOneNest && HasLanes(*End) == HasLanes(*First) &&
+             G.only(statementsOf({First, End + 1})).isOneBody();
+           ++End)
+        Apart += End->Best.Cost.Cycles;
+      if (End == First + 1)
+        continue;
+      Piece Joint{statementsOf({First, End})};
+      Workload Both = G.narrowedTo(G.only(Joint.Statements));
+      Contest Proposals(*this, Both);
+      keepAsOneNest(Proposals);
+      if (!Proposals.Best || Proposals.Best->Cost.Cycles >= Apart ||
+          Proposals.Best->Cost.Nests[0].Facts.IsBorder) {
+        First = End - 1;
+        continue;
+      }
+      Joint.Best = std::move(*Proposals.Best);
+      shareOut(Joint.Best, Both, Proposals.Band, Opts, Vars);
+      *First = std::move(Joint);
+      Done.erase(First + 1, End);
+    }
   }
 
   /// The strips are so long that they change no estimate.

@@ -44,6 +44,8 @@ void cutOffBulk(Situation &S);
 void snapshotPivots(Situation &S);
 /// Cuts a domain with a hole into its two convex pieces.
 void splitUnion(Situation &S);
+/// Runs the recurrences of a loop's body apart from the rest, strip by strip.
+void splitOffChains(Situation &S);
 /// Narrows the parallel axes, which keeps the data and the temporaries small.
 void stripParallelAxes(Situation &S);
 /// Splits an axis at a pivot, on either side of which it is parallel.

@@ -70,6 +70,11 @@ bool isUsedAsUnsigned(Value *V) {
   return IsUnsigned;
 }
 
+/// LLVM writes i - 1 as i + 2^32 - 1 where only the low 32 bits matter.
+Poly nearestZero(const Poly &P) {
+  return P - P.constant() + SignExtend64<32>(P.constant());
+}
+
 } // namespace
 
 std::optional<Poly> Symbolic::product(const Poly &A, const Poly &B) {
@@ -352,6 +357,8 @@ std::optional<Form> Symbolic::narrowing(BinaryOperator &I) {
   if (!F || hasData(F->Value))
     return std::nullopt;
   unsigned Kept = bitsOf(&I) - Count->getZExtValue();
+  if (Kept == 32)
+    F->Value = nearestZero(F->Value);
   boundParameters(F->Value, F->Needs);
   F->Needs.insert({F->Value, minIntN(Kept), maxIntN(Kept)});
   F->IsSigned = true;
@@ -462,6 +469,8 @@ std::optional<Form> Symbolic::conversion(CastInst &I) {
     Form F = formOf(From);
     F.IsSigned &= Trunc->hasNoSignedWrap();
     F.IsUnsigned &= Trunc->hasNoUnsignedWrap();
+    if (!F.IsSigned && !F.IsUnsigned && bitsOf(&I) == 32)
+      F.Value = nearestZero(F.Value);
     // Dropping the high bits of an invariant may well be what the user means.
     if (C.isInvariant(&I) && bitsOf(&I) < 32)
       return std::nullopt;

@@ -39,6 +39,7 @@ struct Machine {
   std::shared_ptr<const Machine> Older;
 
   const Machine &ofSource() const { return Older ? *Older : *this; }
+  bool hasCheapMasks() const { return MaskedStoreCycles < 4; }
   bool canMask(unsigned Bytes) const {
     return Bytes < 4 ? HasMaskedBytes : HasMaskedAccess;
   }

@@ -43,6 +43,14 @@ bool Site::isUntiled() const {
   return std::ranges::all_of(Outer, [](const Loop &L) { return L.Step == 1; });
 }
 
+bool Site::isOneBody() const {
+  const Statement &First = statement(Parts[0]);
+  return std::ranges::all_of(Parts, [&](const Part &P) {
+    return statement(P).depth() == First.depth() &&
+           commonDepth(statement(P), First) == First.depth();
+  });
+}
+
 Site Site::enter(const Loop &L) const {
   Site Inside = only(L.enter(Parts));
   Inside.Outer.push_back(L);

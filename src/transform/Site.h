@@ -45,6 +45,8 @@ struct Site {
   /// The first part of the highest rank, and then of the most work.
   const Part &lead() const;
   bool isUntiled() const;
+  /// Whether all parts come from the body of one loop of the source.
+  bool isOneBody() const;
 
   /// The site within one iteration of a new loop.
   Site enter(const Loop &L) const;

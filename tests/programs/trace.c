@@ -1,6 +1,6 @@
 // The trace says why each call that ran the original did so.
 //
-// RUN: %trace -O2 -gline-tables-only | FileCheck %s --implicit-check-not=because
+// RUN: %trace --facet-race=false -O2 -gline-tables-only | FileCheck %s --implicit-check-not=because
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -124,7 +124,7 @@ TEST_F(PlanTest, TestsTheSizeUnlessToldNotTo) {
 
 TEST_F(PlanTest, RefusesWhatIsAlreadyInTheBestOrder) {
   ModelText Copy = {{"[i,j] : 0 <= i,j < p0", {0, 0, 0}, "B[i,j] = A[i,j]"}};
-  EXPECT_EQ(refusalOf([&] { plan(Copy, {}); }), "NoGain");
+  EXPECT_TRUE(refusalOf([&] { plan(Copy, {}); }).starts_with("NoGain"));
   EXPECT_EQ(refusalOf([&] { plan(Copy, {.ProcessUnprofitable = true}); }),
             "none");
 }

@@ -22,7 +22,7 @@ void tileInTime(Situation &S) {
   const Part &Lead = G.lead();
   // One axis is time, and the stores move along all others.
   unsigned Space = freedomOf(G, Lead, *G.statement(Lead).Target);
-  if (Space < 2 || Space + 1 != G.rank(Lead) || !G.isUntiled())
+  if (Space == 0 || Space + 1 != G.rank(Lead) || !G.isUntiled())
     return;
   const std::vector<BandAxis> &Band = S.skewedBand();
   if (Band.size() != G.rank(Lead) || !Band.back().IsSkewed ||

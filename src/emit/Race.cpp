@@ -1,0 +1,72 @@
+#include "emit/Race.h"
+
+#include "emit/Runtime.h"
+#include "runtime/Race.h"
+
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace facet {
+
+GlobalVariable *enterRace(Frame &F, Guard &G, Value *IsFavoured) {
+  IRBuilder<> &B = F.B;
+  const Plan::Contest &Race = F.P.Race.value();
+  Type *Bytes = ArrayType::get(B.getInt8Ty(), race::TableBytes);
+  auto *Table = new GlobalVariable(
+      *F.function().getParent(), Bytes, false, GlobalValue::PrivateLinkage,
+      Constant::getNullValue(Bytes), "facet.races");
+  Table->setAlignment(Align(8));
+
+  const std::vector<Poly> &Positions = Race.Work.Positions;
+  Type *Word = B.getIntPtrTy(F.function().getDataLayout());
+  Value *Extents = F.stackSlot(ArrayType::get(Word, Positions.size()));
+  for (auto [N, Position] : enumerate(Positions))
+    B.CreateStore(
+        F.asWord(F.max(F.extentOf(Race.Work.Main, Position), B.getInt64(1))),
+        B.CreateConstGEP1_32(Word, Extents, N));
+  Value *Chosen =
+      callRuntime(B, "race.enter", B.getInt32Ty(),
+                  {Table, F.C.ticket(), Extents, B.getInt32(Positions.size()),
+                   B.CreateZExt(IsFavoured, B.getInt32Ty()),
+                   ConstantInt::getSigned(
+                       B.getInt32Ty(), std::lround(std::log2(Race.Unbeatable) *
+                                                   race::Doubling))});
+  for (auto [Other, Cause] :
+       {std::pair(race::Choice::Unlikely, TooSmall),
+        {race::Choice::OnTrial, "the two versions were being timed"},
+        {race::Choice::Lost, "timing showed no gain at this size"}}) {
+    G.blame(Cause);
+    G.require(B.CreateICmpNE(Chosen, B.getInt32(static_cast<int>(Other))));
+  }
+  G.branch();
+  return Table;
+}
+
+void startRace(Frame &F) {
+  F.B.CreateStore(F.B.getInt8(true),
+                  F.B.CreatePtrAdd(F.C.ticket(), F.B.getInt64(race::PassedAt)));
+}
+
+Value *addTicket(BasicBlock &Entry, BasicBlock &Exit, const DebugLoc &Place) {
+  IRBuilder<> B(&*Entry.getParent()->getEntryBlock().getFirstInsertionPt());
+  Value *Ticket =
+      B.CreateAlloca(ArrayType::get(B.getInt64Ty(), race::TicketBytes / 8));
+  B.SetInsertPoint(Entry.getTerminator());
+  B.SetCurrentDebugLocation(Place);
+  B.CreateStore(Constant::getNullValue(B.getPtrTy()), Ticket);
+  B.SetInsertPoint(Exit.getTerminator());
+  B.SetCurrentDebugLocation(Place);
+  B.SetInsertPoint(SplitBlockAndInsertIfThen(
+      B.CreateIsNotNull(B.CreateLoad(B.getPtrTy(), Ticket)), B.GetInsertPoint(),
+      false, MDBuilder(B.getContext()).createUnlikelyBranchWeights()));
+  B.SetCurrentDebugLocation(Place);
+  callRuntime(B, "race.finish", B.getVoidTy(), Ticket);
+  return Ticket;
+}
+
+} // namespace facet

@@ -1,0 +1,22 @@
+#ifndef FACET_EMIT_RACE_H
+#define FACET_EMIT_RACE_H
+
+#include "emit/Guard.h"
+
+namespace facet {
+
+/// Leaves for the original loops if the plan's race says so. Returns the nest's
+/// table of results.
+llvm::GlobalVariable *enterRace(Frame &F, Guard &G, llvm::Value *IsFavoured);
+
+/// Notes that the guard has let the call in.
+void startRace(Frame &F);
+
+/// The caller's side: a ticket for the fast version's last parameter, cleared
+/// at the end of Entry and handed in at the end of Exit.
+llvm::Value *addTicket(llvm::BasicBlock &Entry, llvm::BasicBlock &Exit,
+                       const llvm::DebugLoc &Place);
+
+} // namespace facet
+
+#endif

@@ -1,0 +1,48 @@
+// The rules of a race, with a clock that the test sets. F is a call of the fast
+// version, and a full stop one of the original.
+
+#include <cstdio>
+
+static unsigned long long Now;
+#define __builtin_ia32_rdtsc() Now
+#include "runtime/Race.cpp"
+
+using namespace facet::race;
+
+static Class Table[Classes];
+static facet::Word Extent = 1 << 10;
+
+/// A Fast of 0 is a guard that fails. Each race has a size of its own.
+static void race(const char *Name, bool IsFavoured, int Fast, int Original, int Unbeatable = -99) {
+  Extent *= 2;
+  printf("%s: ", Name);
+  for (int Call = 0; Call < 36; ++Call) {
+    Ticket T{};
+    bool IsTried = enter(Table, &T, &Extent, 1, IsFavoured, Unbeatable * Doubling) == Choice::Fast;
+    T.HasPassed = IsTried && Fast;
+    Now += T.HasPassed ? Fast : Original;
+    if (T.Of)
+      finish(&T);
+    putchar(IsTried ? 'F' : '.');
+  }
+  putchar('\n');
+}
+
+int main() {
+  // CHECK: unbeatable: FFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF
+  race("unbeatable", true, 1000, 90000, 0);
+  // CHECK: short win: FFF...FFF...FFFFFFFFFFFFFFFFFFFFFFFF
+  race("short win", true, 5000, 6000);
+  // CHECK: short loss: FFF...FFF...........................
+  race("short loss", true, 6000, 5000);
+  // CHECK: tie: FFF...FFF...........................
+  race("tie", true, 5000, 5000);
+  // CHECK: long win: FFF.FFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF
+  race("long win", true, 5000000, 9000000);
+  // CHECK: short upset: ...FFF...FFFFFFFFFFFFFFFFFFFFFFFFFFF
+  race("short upset", false, 5000, 6000);
+  // CHECK: long outsider: ............F.......................
+  race("long outsider", false, 9000000, 5000000);
+  // CHECK: guard fails: FFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF....
+  race("guard fails", true, 0, 5000);
+}
