@@ -145,15 +145,15 @@ void expand(Model &M, ArrayId Scalar) {
 
 Model takeSteps(Model M, bool MayAddArrays) {
   removeUnread(M);
-  if (MayAddArrays)
-    sinkResults(M);
-  for (ArrayId A = 0; A < M.Arrays.size(); ++A)
-    if (isScalar(M, A) && M.isWritten(A))
-      mapOntoCell(M, A);
-  std::set<Attempt> Tried;
-  for (unsigned Round = 0; Round < MostRounds && forwardReads(M, Tried);
-       ++Round)
-    removeUnread(M);
+  do {
+    for (ArrayId A = 0; A < M.Arrays.size(); ++A)
+      if (isScalar(M, A) && M.isWritten(A))
+        mapOntoCell(M, A);
+    std::set<Attempt> Tried;
+    for (unsigned Round = 0; Round < MostRounds && forwardReads(M, Tried);
+         ++Round)
+      removeUnread(M);
+  } while (MayAddArrays && sinkResults(M));
   removeRepeatedStores(M);
   if (MayAddArrays)
     splitReductions(M);

@@ -19,40 +19,43 @@ bool touches(const Statement &S, ArrayId A) {
   return std::ranges::count(S.accesses(), A, &Expr::Id) != 0;
 }
 
-void sink(Model &M, StmtId Id) {
+bool sink(Model &M, StmtId Id) {
   Statement &Reader = M.Statements[Id];
-  std::vector<const Statement *> Users;
-  for (const Statement &S : M.Statements) {
-    if (&S != &Reader && touches(S, Reader.Target->Id))
-      return;
-    if (&S != &Reader && touches(S, Reader.Value->Id))
-      Users.push_back(&S);
-  }
+  ArrayId Scalar = Reader.Value->Id;
+  if (std::ranges::any_of(M.Statements, [&](const Statement &S) {
+        return &S != &Reader && touches(S, Reader.Target->Id);
+      }))
+    return false;
   Sources Last = findSources(M, Id, *Reader.Value);
   if (Last.Writers.size() != 1)
-    return;
+    return false;
   const auto &[WriterId, Flow] = *Last.Writers.begin();
   const Statement &Writer = M.Statements[WriterId];
   unsigned Depth = Writer.depth();
-  for (const Statement *S : Users)
-    Depth = std::min(Depth, commonDepth(*S, Writer));
-  // A sum over all of the loops has nothing to gain.
-  for (const Statement *S : Users)
-    for (const ExprRef &E : S->reads())
-      if (E->Id == Reader.Value->Id)
-        for (const auto &Entry :
-             findSources(M, S - M.Statements.data(), *E).Writers)
-          while (Depth && !distanceOf(Entry.second, counter(Depth - 1),
-                                      counter(Depth - 1))
-                               .isZero())
-            --Depth;
-  if (Depth == 0 || !Flow.domain().is_equal(Reader.Domain))
-    return;
+  std::set<StmtId> Live{WriterId};
+  for (StmtId Other = 0; Other < M.Statements.size(); ++Other)
+    for (const ExprRef &E : M.Statements[Other].reads()) {
+      if (Other == Id || E->Id != Scalar)
+        continue;
+      for (const auto &[Source, Pairs] : findSources(M, Other, *E).Writers) {
+        Live.insert(Source);
+        Depth = std::min({Depth, commonDepth(M.Statements[Other], Writer),
+                          commonDepth(M.Statements[Source], Writer)});
+        // A loop that carries the scalar has nothing to gain.
+        while (
+            Depth &&
+            !distanceOf(Pairs, counter(Depth - 1), counter(Depth - 1)).isZero())
+          --Depth;
+      }
+    }
+  if (Depth == 0 ||
+      !Reader.Domain.intersect_params(M.Context).is_subset(Flow.domain()))
+    return false;
   isl::set Domain = simplified(Flow.range().apply(
       toMap(firstCounters(Depth), Writer.Domain.space(), statementName(Id))));
   if (Domain.n_basic_set() != 1 || Domain.involves_locals() ||
       !Domain.is_singleton())
-    return;
+    return false;
   unsigned End = 0;
   for (const Statement &S : M.Statements)
     if (commonDepth(S, Writer) >= Depth)
@@ -64,17 +67,27 @@ void sink(Model &M, StmtId Id) {
   Reader.Nest = Writer.Nest;
   Reader.Target = moveTo(Reader.Target, {}, Domain.space());
   Reader.Value = moveTo(Reader.Value, {}, Domain.space());
+  // Its value for loops that never run would keep it alive outside them.
+  for (StmtId Other = 0; Other < M.Statements.size(); ++Other)
+    if (Statement &S = M.Statements[Other];
+        S.Target->Id == Scalar && !Live.contains(Other) && !S.hasEffects())
+      S.Domain = isl::set::empty(S.Domain.space());
+  return true;
 }
 
 } // namespace
 
-void sinkResults(Model &M) {
+bool sinkResults(Model &M) {
+  bool Changed = false;
   for (StmtId Id = 0; Id < M.Statements.size(); ++Id)
     if (const Statement &S = M.Statements[Id];
         S.depth() == 0 && M.Arrays[S.Target->Id].Kind == Array::Result &&
         S.Target->isPlainCell() && S.Value->isPlainCell() &&
         M.Arrays[S.Value->Id].Kind == Array::Temporary)
-      sink(M, Id);
+      Changed |= sink(M, Id);
+  if (Changed)
+    M.compact();
+  return Changed;
 }
 
 } // namespace facet

@@ -16,7 +16,7 @@ bool mapOntoCell(Model &M, ArrayId Scalar);
 bool forwardRead(Model &M, StmtId Reader, const ExprRef &Read);
 
 /// Moves each read of a scalar after its loops into their last iteration.
-void sinkResults(Model &M);
+bool sinkResults(Model &M);
 
 /// Gives reductions partial results, where that frees a loop for the lanes.
 void splitReductions(Model &M);
