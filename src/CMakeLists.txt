@@ -39,6 +39,7 @@ add_library(FacetCore STATIC
   search/Search.cpp
   search/Temporaries.cpp
   search/Threads.cpp
+  search/Versions.cpp
   search/strategies/Accumulating.cpp
   search/strategies/Blocks.cpp
   search/strategies/Chains.cpp

@@ -69,7 +69,7 @@ public:
         Once.cycles() + (How.IsByLlvm ? 8 : TileEntry) + edgeCycles();
     double Compute = executions(How.Loops.size()) * Iteration + Tiles * Entry +
                      packingCycles();
-    if (Compute > Enough)
+    if (Compute > Enough || P.IsInCache)
       return Compute;
     double Traffic = trafficCycles(P, How, IsPacked, Hw) *
                      std::sqrt(std::max(Rows / RowsAtOnce, 1.0));
@@ -235,6 +235,8 @@ private:
       unsigned Run = transposedRun(S.Bytes, How.VectorLength);
       if (int64_t Gap = shortStride(S); Gap && How.IsByLlvm) {
         Pieces = Shuffles = std::max(1.0, double(Gap) / S.Offsets.size());
+      } else if (hasAllFields(S)) {
+        Shuffles = shortStride(S);
       } else if (Copy && S.isAdjacent(*How.CopyAxis) && Run > 1 &&
                  How.Copies % Run == 0 && !Clashes && !S.IsPredicated) {
         Pieces = double(How.VectorLength) / Run;
@@ -245,7 +247,7 @@ private:
         Shuffles = Pieces * (S.IsPredicated ? 3 : 0.8);
       }
       if (!Stays) {
-        Pointers += How.lanes() - 1;
+        Pointers += shortStride(S) ? 0 : How.lanes() - 1;
         StridedCells += (Read + Written) * How.VectorLength;
       }
       // Sums that are transposed on their way out fill lines by halves.
@@ -292,6 +294,23 @@ private:
         return 0;
     return S.Row && !(S.Jumps & Lane) ? std::abs(S.Steps[*S.Row][*How.LaneAxis])
                                       : 0;
+  }
+
+  /// Whether each lane takes all fields of a small structure, such as both
+  /// parts of a complex number.
+  bool hasAllFields(const Features::ReferenceGroup &S) const {
+    int64_t Gap =
+        S.CellsEach == 1 && shortStride(S) ? S.Steps[*S.Row][*How.LaneAxis] : 0;
+    if (!interleavedFields(Gap, S.Bytes, How.VectorLength) || S.IsPredicated ||
+        Clashes)
+      return false;
+    std::vector<int64_t> Offset = *S.Offsets.begin();
+    for (int64_t Field = 1; Field < Gap; ++Field) {
+      ++Offset[*S.Row];
+      if (!S.Offsets.contains(Offset))
+        return false;
+    }
+    return true;
   }
 
   double latency() const {

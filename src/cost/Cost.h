@@ -36,6 +36,11 @@ struct Mapping {
   }
 };
 
+/// The longest row that leaves a tile half empty, or fills none of its vectors.
+inline unsigned longestThinRow(const Mapping &How) {
+  return std::max(How.lanes() / 2, How.VectorLength - 1);
+}
+
 /// Among near equals, the smaller tile has less code and shorter edges.
 inline double scoreOf(const Mapping &How, double Cycles) {
   return Cycles * (1 + 0.002 * How.Vectors * How.Copies);

@@ -99,6 +99,8 @@ struct Features {
   bool IsBorder = false;
   /// For the source: whether LLVM's vectoriser is known to give up on it.
   bool IsLeftScalar = false;
+  /// Whether to weigh only the work, and not the traffic between caches.
+  bool IsInCache = false;
   /// Whether some points are masked in every tile.
   bool IsRagged = false;
   /// Arrays that earlier statements touch within the same iteration of this

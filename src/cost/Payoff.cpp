@@ -51,8 +51,13 @@ public:
 
   double gain(const Resize &To) const {
     double Ours = SetUpCycles;
-    for (const NestCost &Nest : Nests)
-      Ours += cyclesOf(resized(Nest.Facts, To), Nest.How, Hw);
+    for (const NestCost &Nest : Nests) {
+      Features Facts = resized(Nest.Facts, To);
+      bool IsThin =
+          Nest.ForThinRows &&
+          Facts.Axes[*Nest.How.LaneAxis].Size.Count <= longestThinRow(Nest.How);
+      Ours += cyclesOf(Facts, IsThin ? *Nest.ForThinRows : Nest.How, Hw);
+    }
     double Theirs = source(To);
     return To.Size && Theirs > MostCycles ? 0 : Theirs / Ours;
   }
@@ -136,7 +141,8 @@ Plan::Threshold thresholdOf(const Model &M, const NestCost &Nest, double Size,
                                 std::min(Count, Facts.Axes[Axis].Size.Count));
   };
   if (How.LaneAxis)
-    AtLeast(*How.LaneAxis, std::max(How.lanes() / 2, How.VectorLength));
+    AtLeast(*How.LaneAxis,
+            Nest.ForThinRows ? 2 : std::max(How.lanes() / 2, How.VectorLength));
   if (How.CopyAxis)
     AtLeast(*How.CopyAxis, std::ceil(How.Copies / 2.0) + !How.Packs.empty());
   if (How.FirstInTile + 1 == How.Loops.size() &&

@@ -15,6 +15,8 @@ struct NestCost {
   /// For all of its runs together.
   double Cycles;
   bool IsInSlantedTile;
+  /// The version that runs up to longestThinRow, if there is one.
+  std::optional<Mapping> ForThinRows;
 
   double cyclesEach() const;
 };

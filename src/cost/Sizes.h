@@ -28,6 +28,8 @@ constexpr double PlentyOfShares = 8;
 constexpr int64_t FusedRows[] = {12, 32};
 /// Fusion must promise this much, as it makes for more and shorter loops.
 constexpr double LeastFusionGain = 1.08;
+/// A version for thin rows must promise this much, as it doubles the code.
+constexpr double LeastVersionGain = 1.6;
 /// A temporary of at most this many cells may be passed between loops.
 constexpr double SmallTemporary = 1 << 18;
 

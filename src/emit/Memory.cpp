@@ -145,6 +145,16 @@ IRBuilder<> &loaderOf(Points &At, const Location &L) {
   return L.IsHoisted ? At.Before : At.F.B;
 }
 
+/// How many fields each lane has, if they lie side by side with no gap and one
+/// wide access suits them; otherwise 0.
+unsigned fieldsOf(Points &At, const Location &L) {
+  Poly Step = At.splitLane(L.Offset).first;
+  return Step.isConstant() && Step.constant() % bytesOf(L) == 0
+             ? interleavedFields(Step.constant() / bytesOf(L), bytesOf(L),
+                                 At.Length)
+             : 0;
+}
+
 /// Transposes each square of Rows.size() elements that the vectors hold side by
 /// side. Squares fill 128 bits, within which every target interleaves cheaply.
 void transposeSquares(IRBuilder<> &B, std::vector<Value *> &Rows,
@@ -271,7 +281,8 @@ unsigned blockLength(Points &At, const Location &L) {
   if (!L.IsWide || !L.Atoms.empty() || isContiguous(At, L) ||
       isReversed(At, L) || L.Access->Type.Bits != 8 * bytesOf(L))
     return 1;
-  return transposedRun(bytesOf(L), At.Length);
+  unsigned Fields = fieldsOf(At, L);
+  return Fields ? Fields : transposedRun(bytesOf(L), At.Length);
 }
 
 std::vector<Value *> loadBlock(Points &At, const Location &First) {
@@ -279,6 +290,15 @@ std::vector<Value *> loadBlock(Points &At, const Location &First) {
   unsigned Side = blockLength(At, First);
   Type *Piece = FixedVectorType::get(elementOf(At, First), Side);
   std::vector<Value *> Rows;
+  if (fieldsOf(At, First)) {
+    Value *All = B.CreateAlignedLoad(
+        FixedVectorType::get(elementOf(At, First), Side * At.Length),
+        addressOf(At, First, 0), alignmentOf(First));
+    for (unsigned R = 0; R < Side; ++R)
+      Rows.push_back(
+          B.CreateShuffleVector(All, createStrideMask(R, Side, At.Length)));
+    return Rows;
+  }
   for (unsigned R = 0; R < Side; ++R) {
     SmallVector<Value *> Pieces;
     for (unsigned N = R; N < At.Length; N += Side)
@@ -297,6 +317,13 @@ void storeBlock(Points &At, const Location &First,
   unsigned Side = Contents.size();
   for (Value *&V : Contents)
     V = At.widen(V);
+  if (fieldsOf(At, First)) {
+    B.CreateAlignedStore(
+        B.CreateShuffleVector(concatenateVectors(B, Contents),
+                              createInterleaveMask(At.Length, Side)),
+        addressOf(At, First, 0), alignmentOf(First));
+    return;
+  }
   transposeSquares(B, Contents, At.Length);
   for (unsigned N = 0; N < At.Length; ++N)
     B.CreateAlignedStore(

@@ -119,6 +119,14 @@ unsigned transposedRun(unsigned Bytes, unsigned VectorLength) {
   return std::min(16 / Bytes, VectorLength);
 }
 
+unsigned interleavedFields(int64_t Gap, unsigned Bytes, unsigned VectorLength) {
+  // Four fields of a word each transpose as well.
+  return Gap == 2 || Gap == 3 ||
+                 (Gap == 4 && transposedRun(Bytes, VectorLength) > 4)
+             ? Gap
+             : 0;
+}
+
 std::string toString(const Plan &P) {
   std::string Text = "cycles " + std::to_string(int64_t(P.Cycles)) +
                      ", in the source " +

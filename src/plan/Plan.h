@@ -55,6 +55,10 @@ bool isReadBeforeStore(const Statement &S);
 /// once.
 unsigned transposedRun(unsigned Bytes, unsigned VectorLength);
 
+/// Lanes that lie Gap elements apart may be loaded or stored as one run, and
+/// shuffled into a vector for each field. Returns Gap if that pays, or else 0.
+unsigned interleavedFields(int64_t Gap, unsigned Bytes, unsigned VectorLength);
+
 /// Storage for a scratch array, whose contents last while one node runs.
 struct Buffer {
   struct Dimension {

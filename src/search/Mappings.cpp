@@ -3,7 +3,6 @@
 #include <algorithm>
 
 namespace facet {
-namespace {
 
 std::vector<PlanStep> stepsOf(const Site &G, const NestCost &Nest,
                               Variables &Vars) {
@@ -47,8 +46,6 @@ std::vector<PlanStep> stepsOf(const Site &G, const NestCost &Nest,
   return Steps;
 }
 
-} // namespace
-
 Mappings::Mappings(const Features &P, const Machine &Hw, bool MayPack)
     : P(P), Hw(Hw), MayPack(MayPack) {
   for (unsigned A = 0; A < P.Rank; ++A)
@@ -58,6 +55,12 @@ Mappings::Mappings(const Features &P, const Machine &Hw, bool MayPack)
 }
 
 void Mappings::offer(const Mapping &How) {
+  if (std::ranges::any_of(Barred, [&](const Mapping &Other) {
+        return How.LaneAxis == Other.LaneAxis &&
+               How.CopyAxis == Other.CopyAxis && How.Vectors == Other.Vectors &&
+               How.Copies == Other.Copies;
+      }))
+    return;
   double Cycles = cyclesOf(P, How, Hw, BestScore);
   if (double Score = scoreOf(How, Cycles); Score < BetterScore * BestScore) {
     BestScore = Score;
@@ -72,17 +75,26 @@ void Mappings::offer(Mapping How, const std::vector<unsigned> &Inside) {
   offer(How);
 }
 
-Choice chooseMapping(const Features &P, const Machine &Hw, bool MayPack) {
-  Mappings S(P, Hw, MayPack);
-  shapeRegisterTiles(S);
-  return S.best();
+Choice chooseMapping(const Features &P, const Machine &Hw, bool MayPack,
+                     unsigned Rank) {
+  Choice Best{{}, INFINITY};
+  for (std::vector<Mapping> Better; Better.size() <= Rank;
+       Better.push_back(Best.How)) {
+    Mappings S(P, Hw, MayPack);
+    S.Barred = Better;
+    shapeRegisterTiles(S);
+    if (!std::isfinite(S.best().Cycles))
+      break;
+    Best = S.best();
+  }
+  return Best;
 }
 
 Candidate mapNest(const Workload &G, const std::vector<BandAxis> &Axes,
                   const Machine &Hw, const Options &Opts, Variables &Vars) {
   Features Facts = featuresOf(G, Axes);
-  auto [How, Cycles] =
-      chooseMapping(Facts, Hw, Opts.ScratchLimit >= Hw.SecondCache);
+  auto [How, Cycles] = chooseMapping(
+      Facts, Hw, Opts.ScratchLimit >= Hw.SecondCache, Opts.RunnerUp);
   bool IsSlanted = std::ranges::any_of(
       G.Outer, [](const Loop &L) { return L.IsSkewed && L.Step > 1; });
   Candidate Result{{}, {Cycles}, true};

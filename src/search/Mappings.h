@@ -14,8 +14,14 @@ struct Choice {
   double Cycles;
 };
 
-/// The cheapest legal mapping of a perfect nest.
-Choice chooseMapping(const Features &P, const Machine &Hw, bool MayPack);
+/// The cheapest legal mapping of a perfect nest, after Rank better shapes of
+/// tile.
+Choice chooseMapping(const Features &P, const Machine &Hw, bool MayPack,
+                     unsigned Rank = 0);
+
+/// The steps that give a site this mapping.
+std::vector<PlanStep> stepsOf(const Site &G, const NestCost &Nest,
+                              Variables &Vars);
 
 /// The best steps for a site that these axes make a perfect nest.
 Candidate mapNest(const Workload &G, const std::vector<BandAxis> &Axes,
@@ -46,6 +52,8 @@ public:
   const bool MayPack;
   /// The axes. Of the parallel ones, those along memory come last.
   std::vector<unsigned> Parallel, Serial;
+  /// Shapes of tile that are not to be taken.
+  std::vector<Mapping> Barred;
 
 private:
   Choice Best{{}, INFINITY};

@@ -11,6 +11,7 @@
 #include "search/Strategies.h"
 #include "search/Temporaries.h"
 #include "search/Threads.h"
+#include "search/Versions.h"
 #include "transform/Apply.h"
 
 #include <algorithm>
@@ -139,6 +140,8 @@ private:
         Proposals.offer(Recipe(G).then(Next));
     }
     Candidate Best = std::move(Proposals.Best.value());
+    if (Best.IsOneNest)
+      addThinVersion(Best, G, Hw, Vars);
     if (!G.statement(G.lead()).IsBorder)
       shareOut(Best, G, Proposals.Band, Opts, Vars);
     return Best;
@@ -260,6 +263,7 @@ private:
         continue;
       }
       Joint.Best = std::move(*Proposals.Best);
+      addThinVersion(Joint.Best, Both, Hw, Vars);
       shareOut(Joint.Best, Both, Proposals.Band, Opts, Vars);
       *First = std::move(Joint);
       Done.erase(First + 1, End);
