@@ -114,6 +114,7 @@ add_library(Facet SHARED
   emit/Frame.cpp
   emit/FrameSize.cpp
   emit/Guard.cpp
+  emit/HalfVectors.cpp
   emit/Install.cpp
   emit/Levels.cpp
   emit/Limits.cpp

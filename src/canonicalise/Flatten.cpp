@@ -220,7 +220,8 @@ void predicateArm(SelectInst &Choice, unsigned Arm, Predicates &When) {
   SmallSetVector<Instruction *, 8> Own;
   for (Instruction &I : make_range(std::next(Choice.getReverseIterator()),
                                    Choice.getParent()->rend()))
-    if (!I.use_empty() && !isa<PHINode>(I) && !I.mayReadOrWriteMemory() &&
+    if (!I.use_empty() && !I.mayReadOrWriteMemory() &&
+        isSafeToSpeculativelyExecute(&I) &&
         none_of(When, [&](const auto &Entry) { return Entry.second == &I; }) &&
         all_of(I.uses(), [&](const Use &U) {
           return &U == &Choice.getOperandUse(Arm) ||

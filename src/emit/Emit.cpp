@@ -2,6 +2,7 @@
 
 #include "emit/Errno.h"
 #include "emit/FrameSize.h"
+#include "emit/HalfVectors.h"
 #include "emit/Levels.h"
 #include "emit/Memory.h"
 #include "emit/Race.h"
@@ -231,8 +232,10 @@ FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
   for (Function &Each : make_range(Fn.getIterator(), Fn.getParent()->end()))
     if (!Each.isDeclaration())
       Result.Functions.push_back(&Each);
-  for (Function *Each : Result.Functions)
+  for (Function *Each : Result.Functions) {
+    fillHalfVectors(*Each);
     raiseToLevel(*Each, Hw);
+  }
   if (std::optional<uint64_t> Limit = frameLimitOf(C.original()))
     requireFramesWithin(Functions, *Limit);
   return Result;

@@ -123,6 +123,8 @@ class Program:
     calls: str
     # Each kernel's name and family.
     kernels: dict[str, str]
+    # Those with Fortran's MERGE, which may or may not compute the operand that it does not choose.
+    merging: set[str]
     flags: list[str]
     # One list for each build by Facet. The last is forced.
     facet_flags: list[list[str]]
@@ -142,7 +144,7 @@ def generate(seed: int, recipe: Recipe) -> Program:
     facet_flags.append(weighted(random, LEVELS))
     builds = [facet_flags] * (random.random() < UNFORCED_SHARE) + [[*facet_flags, "--facet-process-unprofitable"]]
 
-    kernels, lines, calls, vectors = {}, [], [], False
+    kernels, lines, calls, vectors, merging = {}, [], [], False, set()
     for number in range(recipe.kernels) if recipe.only is None else [recipe.only]:
         random = Random(f"{seed} {number}")
         family = weighted(random, {family: family.weight for family in recipe.families if language in family.languages})
@@ -151,11 +153,14 @@ def generate(seed: int, recipe: Recipe) -> Program:
         kernel = builder.kernel
         usage = choose_usage(random, kernel)
         kernels[kernel.name] = family.name
-        lines += [*(FortranRenderer if fortran else CRenderer)(kernel, usage).lines(), ""]
+        own = list((FortranRenderer if fortran else CRenderer)(kernel, usage).lines())
+        lines += [*own, ""]
+        if fortran and any("MERGE(" in line for line in own):
+            merging.add(kernel.name)
         calls += [describe_call(kernel, usage, call) for call in usage.calls]
         vectors |= any(array.layout.is_vector for array in kernel.arrays)
     head = [] if fortran else [*["#define USES_VECTORS"] * vectors, '#include "kernel.h"', ""]
-    return Program(seed, language, "\n".join(head + lines), "".join(calls), kernels, flags, builds)
+    return Program(seed, language, "\n".join(head + lines), "".join(calls), kernels, merging, flags, builds)
 
 
 def draw_flags(random: Random, chances: dict[str, float]) -> list[str]:

@@ -140,7 +140,7 @@ class Reference:
     """What the plain compiler gives."""
 
     def __init__(self, program: Program, workspace: Workspace) -> None:
-        self._flags, self._workspace = program.flags, workspace
+        self._flags, self._merging, self._workspace = program.flags, program.merging, workspace
         self.results = workspace.run_plain("plain", program.flags)
         level = "-O3" if "-O2" in self._flags else "-O2"
         self._variants = {"scalar": UNVECTORISED, "other-level": [level], "other-level-scalar": [level, *UNVECTORISED]}
@@ -156,7 +156,10 @@ class Reference:
         if found == wanted:
             return True
         # The optimiser raises flags that the source does not, by computing both sides of a test. Facet need not.
-        variants = ({"unoptimised": ["-O0"]} if aspect in FLAGS and found == "0" else {}) | self._variants
+        is_unraised = aspect in FLAGS and found == "0"
+        if is_unraised and call.partition(",")[0] in self._merging:
+            return True
+        variants = ({"unoptimised": ["-O0"]} if is_unraised else {}) | self._variants
         others = (self._found_by(name, flags)[call][aspect] for name, flags in variants.items())
         # Each zero may have either sign, so their hash may be a new one. Values must be those of some build.
         return any(other != wanted for other in others) if aspect == "signs" else found in others
