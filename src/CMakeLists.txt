@@ -16,6 +16,7 @@ add_library(FacetCore STATIC
   model/Print.cpp
   normalise/Borders.cpp
   normalise/Forward.cpp
+  normalise/Locals.cpp
   normalise/MapOntoCell.cpp
   normalise/Normalise.cpp
   normalise/Privatise.cpp
@@ -86,17 +87,26 @@ set_source_files_properties(plan/Print.cpp plan/Tokens.cpp PROPERTIES
 # The plugin takes LLVM from the program that loads it, so it links no libLLVM.
 # Other plugins link against it for the model.
 add_library(Facet SHARED
+  canonicalise/Calls.cpp
   canonicalise/Canonicalise.cpp
+  canonicalise/Cases.cpp
+  canonicalise/Choices.cpp
+  canonicalise/Collapsed.cpp
+  canonicalise/Descriptors.cpp
   canonicalise/Fills.cpp
   canonicalise/Flatten.cpp
+  canonicalise/Gates.cpp
   canonicalise/Hoister.cpp
   canonicalise/Lengths.cpp
+  canonicalise/Locals.cpp
+  canonicalise/Offsets.cpp
   canonicalise/Pairs.cpp
   canonicalise/Periods.cpp
   canonicalise/Rows.cpp
   canonicalise/Specialise.cpp
   detect/Aliases.cpp
   detect/Attributes.cpp
+  detect/Callees.cpp
   detect/Chunks.cpp
   detect/Clone.cpp
   detect/Exactness.cpp
@@ -113,9 +123,11 @@ add_library(Facet SHARED
   emit/Errno.cpp
   emit/Frame.cpp
   emit/FrameSize.cpp
+  emit/Gates.cpp
   emit/Guard.cpp
   emit/HalfVectors.cpp
   emit/Install.cpp
+  emit/Iteration.cpp
   emit/Levels.cpp
   emit/Limits.cpp
   emit/Memory.cpp
@@ -134,11 +146,13 @@ add_library(Facet SHARED
   lift/Domains.cpp
   lift/Expressions.cpp
   lift/Extents.cpp
+  lift/Gates.cpp
   lift/Lift.cpp
   lift/Outline.cpp
   lift/Overlaps.cpp
   lift/Partition.cpp
   lift/Paths.cpp
+  lift/Reach.cpp
   lift/SourceNames.cpp
   lift/Statements.cpp
   lift/Visits.cpp
@@ -167,6 +181,7 @@ add_library(Facet SHARED
   symbolic/Branches.cpp
   symbolic/Conditions.cpp
   symbolic/Inductions.cpp
+  symbolic/Steps.cpp
   symbolic/Symbolic.cpp)
 add_subdirectory(runtime)
 target_link_libraries(Facet PRIVATE FacetCore FacetRuntime)

@@ -20,22 +20,49 @@ void lowerSwitches(Clone &C) {
   C.refresh();
 }
 
-} // namespace
-
-void canonicalise(Clone &C, const Options &Opts, ArrayRef<Value *> Fixed) {
+/// The statements and accesses stay those of the source.
+void keepShape(const Region &R, Clone &C, const Options &Opts) {
+  screenBlocks(R.Blocks.getArrayRef(),
+               C.analyses().getResult<TargetLibraryAnalysis>(C.original()),
+               ToDescribe);
   lowerSwitches(C);
-  if (C.Purpose == Clone::ToDescribe) {
-    specialise(C, Opts, Fixed);
-    reloadRows(C);
-    expandFills(C);
-    return;
-  }
   splitPairs(C);
   unrollPeriods(C);
   specialise(C, Opts);
   reloadRows(C);
   expandFills(C);
   flattenBranches(C, Opts);
+}
+
+} // namespace
+
+void canonicalise(const Region &R, Clone &C, const Options &Opts) {
+  if (!C.MayReshape)
+    return keepShape(R, C, Opts);
+  openCalls(R, C);
+  lowerSwitches(C);
+  findLocals(C);
+  splitPairs(C);
+  assumeUnitStrides(C);
+  unrollPeriods(C);
+  specialise(C, Opts);
+  chooseCase(C, Opts);
+  splitCollapsedLoops(C);
+  reloadRows(C);
+  expandFills(C);
+  flattenBranches(C, Opts);
+  factorChosenOffsets(C);
+  if (Opts.AllowNonaffine) {
+    gateLoops(C);
+    splitChosenAddresses(C);
+  }
+}
+
+void prepareToDescribe(Clone &C, const Options &Opts, ArrayRef<Value *> Fixed) {
+  lowerSwitches(C);
+  specialise(C, Opts, Fixed);
+  reloadRows(C);
+  expandFills(C);
 }
 
 } // namespace facet

@@ -7,10 +7,13 @@
 namespace facet {
 
 /// Rewrites the clone until it holds only counted loops, loads, stores, pure
-/// operations and affine branches, as far as that is possible. The clone's
-/// loads in Fixed stay where they are.
-void canonicalise(Clone &C, const Options &Opts,
-                  llvm::ArrayRef<llvm::Value *> Fixed = {});
+/// operations and affine branches, as far as that is possible.
+void canonicalise(const Region &R, Clone &C, const Options &Opts);
+
+/// Takes only the steps that keep the source's blocks. The clone's loads in
+/// Fixed stay where they are.
+void prepareToDescribe(Clone &C, const Options &Opts,
+                       llvm::ArrayRef<llvm::Value *> Fixed);
 
 } // namespace facet
 

@@ -31,7 +31,7 @@ struct Shape {
 bool movesUp(MemMoveInst &Move, Clone &C, Symbolic &Values) {
   Form To = Values.formOf(Move.getRawDest()),
        From = Values.formOf(Move.getRawSource());
-  if (C.Purpose == Clone::ToDescribe ||
+  if (C.Purpose == ToDescribe ||
       (To.Base != From.Base && To.Base && From.Base && C.isInvariant(To.Base) &&
        C.isInvariant(From.Base)))
     return false;

@@ -8,6 +8,7 @@
 // What must not run on the other path gets a predicate, which the emitter turns
 // into a mask.
 
+#include "canonicalise/Flatten.h"
 #include "canonicalise/Passes.h"
 #include "detect/Operations.h"
 #include "symbolic/Branches.h"
@@ -121,74 +122,6 @@ void mergeLastStores(const Span &S, const Predicates &When) {
   }
 }
 
-void flatten(const Span &D, Predicates &When) {
-  Instruction *End = D.Head->getTerminator();
-  IRBuilder<> Builder(End);
-  // Null stands for "always".
-  DenseMap<BasicBlock *, Value *> Reached{{D.Head, nullptr}};
-  auto Both = [&](Value *A, Value *B) {
-    return A && B ? Builder.CreateLogicalAnd(A, B) : A ? A : B;
-  };
-  DenseMap<std::pair<BasicBlock *, BasicBlock *>, Value *> Edges;
-  auto Taken = [&](BasicBlock *From, BasicBlock *To) {
-    Value *&Edge = Edges[{From, To}];
-    auto *Branch = cast<BranchInst>(From->getTerminator());
-    if (!Edge && From->getUniqueSuccessor())
-      Edge = Reached[From] ? Reached[From] : Builder.getTrue();
-    else if (!Edge)
-      Edge =
-          Both(Reached[From], Branch->getSuccessor(0) == To
-                                  ? Branch->getCondition()
-                                  : Builder.CreateNot(Branch->getCondition()));
-    return Edge;
-  };
-  auto Choose = [&](PHINode &Phi) {
-    Value *Chosen = nullptr;
-    for (auto [From, V] : zip(Phi.blocks(), Phi.incoming_values()))
-      if (Reached.contains(From))
-        Chosen =
-            Chosen && Chosen != V
-                ? Builder.CreateSelect(Taken(From, Phi.getParent()), V, Chosen)
-                : V.get();
-    return Chosen;
-  };
-
-  for (BasicBlock *Arm : D.Arms) {
-    Value *Here = nullptr;
-    for (BasicBlock *From : predecessors(Arm))
-      Here = Here ? Builder.CreateLogicalOr(Here, Taken(From, Arm))
-                  : Taken(From, Arm);
-    for (Instruction &I : make_early_inc_range(*Arm)) {
-      if (auto *Phi = dyn_cast<PHINode>(&I)) {
-        Phi->replaceAllUsesWith(Choose(*Phi));
-        Phi->eraseFromParent();
-      } else if (!I.isTerminator()) {
-        if (I.mayReadOrWriteMemory() || mayRaise(I) ||
-            !isSafeToSpeculativelyExecute(&I))
-          When[&I] = Both(Here, When.lookup(&I));
-        else
-          I.dropUBImplyingAttrsAndMetadata();
-        I.setMetadata(ConditionalMark, MDNode::get(I.getContext(), {}));
-        I.moveBefore(End->getIterator());
-      }
-    }
-    Reached[Arm] = Here;
-  }
-  for (PHINode &Phi : D.Join->phis()) {
-    Value *Chosen = Choose(Phi);
-    Phi.removeIncomingValueIf(
-        [&](unsigned N) { return Reached.contains(Phi.getIncomingBlock(N)); },
-        false);
-    Phi.addIncoming(Chosen, D.Head);
-  }
-  Builder.CreateBr(D.Join);
-  End->eraseFromParent();
-  for (BasicBlock *Arm : D.Arms)
-    Arm->dropAllReferences();
-  for (BasicBlock *Arm : D.Arms)
-    Arm->eraseFromParent();
-}
-
 /// Flattens the first branch on data that has no loop behind it, if any has.
 bool flattenNext(Clone &C, Predicates &When, const Options &Opts) {
   Symbolic Values(C);
@@ -257,6 +190,92 @@ void predicateArms(Clone &C, Predicates &When) {
 }
 
 } // namespace
+
+bool needsPredicate(const Instruction &I) {
+  return I.mayReadOrWriteMemory() || mayRaise(I) ||
+         !isSafeToSpeculativelyExecute(&I);
+}
+
+void flatten(const Span &D, Predicates &When, BasicBlock *Further) {
+  Instruction *End = D.Head->getTerminator();
+  IRBuilder<> Builder(End);
+  // Null stands for "always".
+  DenseMap<BasicBlock *, Value *> Reached{{D.Head, nullptr}};
+  auto Both = [&](Value *A, Value *B) {
+    return A && B ? Builder.CreateLogicalAnd(A, B) : A ? A : B;
+  };
+  DenseMap<std::pair<BasicBlock *, BasicBlock *>, Value *> Edges;
+  auto Taken = [&](BasicBlock *From, BasicBlock *To) {
+    Value *&Edge = Edges[{From, To}];
+    auto *Branch = cast<BranchInst>(From->getTerminator());
+    if (!Edge && From->getUniqueSuccessor())
+      Edge = Reached[From] ? Reached[From] : Builder.getTrue();
+    else if (!Edge)
+      Edge =
+          Both(Reached[From], Branch->getSuccessor(0) == To
+                                  ? Branch->getCondition()
+                                  : Builder.CreateNot(Branch->getCondition()));
+    return Edge;
+  };
+  auto Choose = [&](PHINode &Phi) {
+    Value *Chosen = nullptr;
+    for (auto [From, V] : zip(Phi.blocks(), Phi.incoming_values()))
+      if (Reached.contains(From))
+        Chosen =
+            Chosen && Chosen != V
+                ? Builder.CreateSelect(Taken(From, Phi.getParent()), V, Chosen)
+                : V.get();
+    return Chosen;
+  };
+
+  auto Entered = [&](BasicBlock *Block) {
+    Value *Any = nullptr;
+    for (BasicBlock *From : predecessors(Block))
+      Any = Any ? Builder.CreateLogicalOr(Any, Taken(From, Block))
+                : Taken(From, Block);
+    return Any;
+  };
+
+  for (BasicBlock *Arm : D.Arms) {
+    Value *Here = Entered(Arm);
+    for (Instruction &I : make_early_inc_range(*Arm)) {
+      if (auto *Phi = dyn_cast<PHINode>(&I)) {
+        Phi->replaceAllUsesWith(Choose(*Phi));
+        Phi->eraseFromParent();
+      } else if (!I.isTerminator()) {
+        if (needsPredicate(I))
+          When[&I] = Both(Here, When.lookup(&I));
+        else
+          I.dropUBImplyingAttrsAndMetadata();
+        I.setMetadata(ConditionalMark, MDNode::get(I.getContext(), {}));
+        I.moveBefore(End->getIterator());
+      }
+    }
+    Reached[Arm] = Here;
+  }
+  auto Redirect = [&](BasicBlock *To) {
+    for (PHINode &Phi : To->phis()) {
+      Value *Chosen = Choose(Phi);
+      Phi.removeIncomingValueIf(
+          [&](unsigned N) { return Reached.contains(Phi.getIncomingBlock(N)); },
+          false);
+      Phi.addIncoming(Chosen ? Chosen : PoisonValue::get(Phi.getType()),
+                      D.Head);
+    }
+  };
+  Redirect(D.Join);
+  if (Further) {
+    Redirect(Further);
+    Builder.CreateCondBr(Entered(Further), Further, D.Join);
+  } else {
+    Builder.CreateBr(D.Join);
+  }
+  End->eraseFromParent();
+  for (BasicBlock *Arm : D.Arms)
+    Arm->dropAllReferences();
+  for (BasicBlock *Arm : D.Arms)
+    Arm->eraseFromParent();
+}
 
 void flattenBranches(Clone &C, const Options &Opts) {
   Predicates When;

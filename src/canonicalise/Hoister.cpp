@@ -82,7 +82,7 @@ Hoister::Hoister(Clone &C, const Spans &Body, bool MovesLoads,
 
 Hoister::~Hoister() {
   // A description lists them with the iterations in which they run.
-  if (C.Purpose == Clone::ToOptimise)
+  if (C.Purpose == ToOptimise)
     for (Instruction *Load : Replaced)
       Load->eraseFromParent();
 }
@@ -99,7 +99,7 @@ void Hoister::findSteeringLoads() {
       if (isa<MemIntrinsic>(I) ||
           (I.isTerminator() &&
            (!L || !L->isInnermost() || L->isLoopExiting(Block) ||
-            C.Purpose == Clone::ToDescribe)))
+            C.Purpose == ToDescribe)))
         append_range(Work, I.operand_values());
     }
   while (!Work.empty())
@@ -111,7 +111,7 @@ void Hoister::findSteeringLoads() {
 void Hoister::settle() {
   // Nothing that is only described can trap.
   std::optional<Scope> Certain;
-  if (C.Purpose == Clone::ToDescribe)
+  if (C.Purpose == ToDescribe)
     Certain.emplace();
   for (unsigned Round = 0; Round < MostRounds && !IsSettled; ++Round) {
     IsSettled = true;
@@ -137,11 +137,10 @@ void Hoister::tryHoist(Instruction &I, std::optional<Scope> Certain) {
   if (auto *Load = dyn_cast<LoadInst>(&I))
     return hoistLoad(*Load, Certain);
   // In a description, reals are computed and tested where the source does so.
-  if (C.Purpose == Clone::ToDescribe && isa<FCmpInst>(I))
+  if (C.Purpose == ToDescribe && isa<FCmpInst>(I))
     return;
   // These may trap too, where the program has asked for that.
-  bool MayTrap = C.Purpose == Clone::ToOptimise &&
-                 I.getType()->isFloatingPointTy() &&
+  bool MayTrap = C.Purpose == ToOptimise && I.getType()->isFloatingPointTy() &&
                  (isa<CallInst>(I) || I.getOpcode() == Instruction::FDiv);
   bool IsSure = Certain && !Certain->When;
   if (isSafeToSpeculativelyExecute(&I) ? MayTrap && !IsSure

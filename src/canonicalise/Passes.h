@@ -8,8 +8,18 @@
 
 namespace facet {
 
+/// Inlines small functions, and replaces the fills that _FORTIFY_SOURCE checks.
+/// The clone must be fresh, and needs a refresh afterwards.
+void openCalls(const Region &R, Clone &C);
+
+/// Lists the arrays that live within one iteration, and drops their allocation.
+void findLocals(Clone &C);
+
 /// Replaces complex numbers with their parts.
 void splitPairs(Clone &C);
+
+/// Gives the first dimension of Fortran's pointer arrays a constant stride.
+void assumeUnitStrides(Clone &C);
 
 /// Unrolls the outermost loop whose iterations take turns between a few
 /// buffers.
@@ -20,6 +30,13 @@ void unrollPeriods(Clone &C);
 void specialise(Clone &C, const Options &Opts,
                 llvm::ArrayRef<llvm::Value *> Fixed = {});
 
+/// Fixes the flags that choose among bounds, addresses or main loops, as the
+/// clone's case says.
+void chooseCase(Clone &C, const Options &Opts);
+
+/// Replaces a loop whose counter is divided by a parameter with two loops.
+void splitCollapsedLoops(Clone &C);
+
 /// Replaces each PHI that carries a row with a load from the row's table.
 void reloadRows(Clone &C);
 
@@ -29,6 +46,15 @@ void expandFills(Clone &C);
 
 /// Replaces branches on data with selects and predicates, outside opaque spans.
 void flattenBranches(Clone &C, const Options &Opts);
+
+/// Replaces branches on data round innermost loops with predicates.
+void gateLoops(Clone &C);
+
+/// Rewrites a choice between offsets that lie whole rows apart as one of rows.
+void factorChosenOffsets(Clone &C);
+
+/// Replaces an access whose address is chosen with a choice among accesses.
+void splitChosenAddresses(Clone &C);
 
 } // namespace facet
 

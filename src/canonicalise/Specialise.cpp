@@ -12,6 +12,7 @@
 
 #include "canonicalise/Passes.h"
 
+#include "canonicalise/Descriptors.h"
 #include "canonicalise/Hoister.h"
 #include "canonicalise/Lengths.h"
 #include "detect/Aliases.h"
@@ -39,6 +40,11 @@ public:
       for (Instruction &I : *Block)
         if (LoadInst *Start = Mover.steers(I) ? startOfRow(I) : nullptr)
           RowStarts[&I] = Start;
+        else if (C.MayReshape && Mover.steers(I) && isDescriptorField(I) &&
+                 none_of(I.users(), [&](User *U) {
+                   return is_contained(C.MustBeZero, U);
+                 }))
+          RowStarts[&I] = nullptr;
   }
 
   /// Follows the source along an edge, and on until it reaches the end.
@@ -92,13 +98,26 @@ private:
     });
   }
 
+  /// Takes the first of an array of descriptors for all of them.
+  void measureField(Instruction &Field) {
+    Value *Address = current(Field.getOperand(0));
+    if (!Address || Here.When)
+      return;
+    Value *First = IRBuilder<>(C.preambleEnd())
+                       .CreateAlignedLoad(Field.getType(), Address, Align(1));
+    Field.replaceAllUsesWith(First);
+    C.MustBeZero.emplace_back(
+        IRBuilder<>(Field.getNextNode()).CreateSub(&Field, First));
+  }
+
   /// Takes the length of the first row for that of all.
   void measureRow(Instruction &End) {
     LoadInst *Start = RowStarts.lookup(&End);
-    RowStarts.erase(&End);
-    if (!Start || !IsCertain || C.isInvariant(End.getOperand(0)) ||
-        !isIntact(End))
+    if (!RowStarts.erase(&End) || !IsCertain ||
+        C.isInvariant(End.getOperand(0)) || !isIntact(End))
       return;
+    if (!Start)
+      return measureField(End);
     IRBuilder<> B(C.preambleEnd());
     SmallVector<Value *, 2> Ends;
     for (Instruction *Load : {static_cast<Instruction *>(Start), &End}) {
@@ -280,7 +299,7 @@ private:
   Hoister &Mover;
   Hoister::Scope Here;
   /// The loads of the ends of rows that have not been met yet, with their
-  /// starts.
+  /// starts; and those of the fields of descriptors.
   DenseMap<Instruction *, LoadInst *> RowStarts;
   /// The values of the PHIs at this step.
   ValueMap<Value *, Value *> Phis;
@@ -300,7 +319,7 @@ void specialise(Clone &C, const Options &Opts, ArrayRef<Value *> Fixed) {
   {
     Spans Body(C);
     Hoister Mover(C, Body, Opts.InvariantLoadHoisting, Fixed);
-    if (C.Purpose == Clone::ToOptimise)
+    if (C.Purpose == ToOptimise)
       Tracer(C, Body, Mover).follow(nullptr, C.body(), nullptr);
     Mover.settle();
   }

@@ -23,6 +23,8 @@ constexpr double RowsAtOnce = 8;
 constexpr double TileEntry = 25;
 constexpr double ScalarRegisters = 12;
 constexpr double MaskedLaneCycles = 2;
+/// A branch on data that is mispredicted once in a hundred times.
+constexpr double BranchCycles = 0.2;
 
 struct Demand {
   double Arithmetic = 0, Loads = 0, Stores = 0, Issues = 0;
@@ -216,7 +218,8 @@ private:
       (S.IsWritten ? Held : Passing) += std::max(Read, Written);
     else if (S.IsWritten)
       ThroughMemory = true;
-    if (S.IsPredicated)
+    // The source goes round a whole loop whose predicate stays the same.
+    if (S.Tested & Looped)
       Written *= shareTaken();
     Stores += Stays ? 0 : Written;
     AllStores += Written;
@@ -261,8 +264,11 @@ private:
     if (S.IsScratch && Lane && !S.Steps.empty() &&
         !S.Steps.back()[*How.LaneAxis])
       Shuffles += 0.02; // Others are likelier to walk along its last subscript.
+    // Each copy branches on a predicate that its lanes share.
+    if (Lane && S.IsWritten && (S.Tested & Looped) && !(S.Tested & Lane))
+      Each.Arithmetic += BranchCycles * instancesOf(S.Tested);
     double LoadCycles = LoadSlot, StoreCycles = 1;
-    if (S.IsPredicated && Lane) {
+    if (S.IsPredicated && (S.Tested & Lane)) {
       bool IsNative = Hw.canMask(S.Bytes);
       LoadCycles = IsNative ? 1 : 2.0 * How.VectorLength / Pieces;
       StoreCycles = IsNative ? Hw.MaskedStoreCycles : LoadCycles;

@@ -173,6 +173,8 @@ private:
         W.HasCell = true;
         W.Group =
             groupOf(N, E, Counters, E->Operands.empty() ? 0 : Jumps, IsTarget);
+        if (E->When)
+          P.Groups[*W.Group].Tested |= P.Nodes[W.Operands.back()].Varies;
         if (IsTarget || isOverwritten(X, *E)) {
           W.IsSteady = false;
           After = std::max(After, 0.0);

@@ -54,7 +54,8 @@ struct Features {
     int64_t CellsEach = 1;
     /// The members' constant subscripts.
     std::set<std::vector<int64_t>> Offsets;
-    AxisMask Varies = 0, Jumps = 0;
+    /// Where its address changes, does so by data, and where its predicates do.
+    AxisMask Varies = 0, Jumps = 0, Tested = 0;
 
     /// Whether a step along the axis moves to the next element in memory.
     bool isContiguous(unsigned Axis, int Direction = 1) const;

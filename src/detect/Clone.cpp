@@ -24,6 +24,7 @@ namespace {
 /// their extensions are seen to be one parameter.
 constexpr unsigned MostStepsBack = 10;
 constexpr unsigned MostBlocksBack = 24;
+constexpr const char *SourceMark = "facet.source";
 
 bool isIndexArithmetic(const Instruction &I) {
   auto IsWord = [](const Value *V) {
@@ -132,6 +133,14 @@ bool lastsUntil(LoadInst &Load, const Region &R, AAResults &Aliases) {
 
 } // namespace
 
+void keepOwnMetadata(Instruction &I) {
+  I.dropUnknownNonDebugMetadata({LLVMContext::MD_tbaa,
+                                 I.getContext().getMDKindID(SplitMark),
+                                 I.getContext().getMDKindID(SourceMark)});
+  I.setMetadata(LLVMContext::MD_DIAssignID, nullptr);
+  I.dropDbgRecords();
+}
+
 Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
              Purposes Purpose, const Claims &Others)
     : Purpose(Purpose), Analyses(Analyses), Source(R.entry()->getParent()),
@@ -141,10 +150,9 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
   if (DebugLoc Place = R.Loops.empty() ? DebugLoc() : placeOf(*R.Loops[0]))
     Scope = Place->getScope()->getSubprogram();
   LLVMContext &Context = Source->getContext();
-  const auto &Libraries = Analyses.getResult<TargetLibraryAnalysis>(*Source);
   auto IsMarker = [&](Instruction &I) {
     auto *Call = dyn_cast<CallInst>(&I);
-    return Call && classify(*Call, Libraries) == CallKind::Marker;
+    return Call && classify(*Call) == CallKind::Marker;
   };
   auto IsInnerEdge = [&](BasicBlock *From, BasicBlock *To) {
     return R.Blocks.contains(From) && R.Blocks.contains(To) &&
@@ -205,9 +213,7 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
   auto Copy = [&](Instruction &I, BasicBlock *Into) {
     Instruction *New = I.clone();
     New->insertInto(Into, Into->end());
-    New->dropUnknownNonDebugMetadata(
-        {LLVMContext::MD_tbaa, Context.getMDKindID(SplitMark)});
-    New->setMetadata(LLVMContext::MD_DIAssignID, nullptr);
+    keepOwnMetadata(*New);
     Copies[&I] = New;
   };
 
@@ -260,6 +266,17 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
                                                  : PassedEntryValues[&Phi],
                       Body);
 
+  for (Loop *Outer : R.Loops)
+    for (Loop *L : Outer->getLoopsInPreorder())
+      if (L->isInnermost() && L->getLoopLatch()) {
+        cast<Instruction>(Copies[L->getLoopLatch()->getTerminator()])
+            ->setMetadata(
+                SourceMark,
+                MDNode::get(Context, ConstantAsMetadata::get(ConstantInt::get(
+                                         Type::getInt32Ty(Context),
+                                         InnermostHeaders.size()))));
+        InnermostHeaders.push_back(L->getHeader());
+      }
   for (LoadInst *Load : Lasting)
     Preloaded[copyOf(Load)] = CopyOf(Load->getPointerOperand());
 
@@ -321,6 +338,17 @@ Value *Clone::originalOf(Value *V) const {
   return Arguments[Formal->getArgNo()].Original;
 }
 
+const BasicBlock *Clone::sourceOf(const Loop &L) const {
+  MDNode *Mark =
+      L.isInnermost() && L.getLoopLatch()
+          ? L.getLoopLatch()->getTerminator()->getMetadata(SourceMark)
+          : nullptr;
+  return Mark ? InnermostHeaders[mdconst::extract<ConstantInt>(
+                                     Mark->getOperand(0))
+                                     ->getZExtValue()]
+              : nullptr;
+}
+
 Value *Clone::entryOf(Value *Pointer) const {
   if (auto *Load = dyn_cast<LoadInst>(Pointer))
     return Load->getPointerOperand();
@@ -338,6 +366,13 @@ Value *Clone::harmlessAddress(bool ForReal) const {
     Bytes->setAlignment(Align(8));
     return Bytes;
   });
+}
+
+unsigned Clone::depth() const {
+  unsigned Levels = 0;
+  for (const Loop *L : Loops)
+    Levels = std::max(Levels, heightOf(*L));
+  return Levels;
 }
 
 void Clone::refresh() {

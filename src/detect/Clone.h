@@ -27,6 +27,9 @@ using Predicates =
 /// The metadata on each instruction that was behind a branch on data.
 constexpr const char *ConditionalMark = "facet.conditional";
 
+/// Drops the notes that would not hold for a copy, or in another order.
+void keepOwnMetadata(llvm::Instruction &I);
+
 /// A copy of a region in a function of its own, which becomes the fast version.
 /// It returns whether it did the region's work.
 ///
@@ -42,10 +45,6 @@ public:
     bool IsEntryValue = false;
   };
 
-  /// A clone that is only described never runs. It keeps the source's blocks,
-  /// and is not narrowed to the sizes and paths that are worth optimising.
-  enum Purposes { ToOptimise, ToDescribe };
-
   Clone(const Region &R, llvm::FunctionAnalysisManager &Analyses,
         Purposes Purpose, const Claims &Others = Claims());
   /// Unless the function has been called, leaves the module as it was.
@@ -54,6 +53,12 @@ public:
   Clone &operator=(const Clone &) = delete;
 
   const Purposes Purpose;
+  /// Whether its loops, branches and accesses may become other than the
+  /// source's. A JSCoP file names those, and must go on doing so.
+  bool MayReshape = false;
+  /// Bit n says that this copy is for the case in which flag n is false. It has
+  /// met so many flags.
+  unsigned Case = 0, Flags = 0;
   /// The function of the source that holds the loops, before any inlining.
   const llvm::DISubprogram *Scope = nullptr;
 
@@ -82,6 +87,8 @@ public:
   llvm::Value *originalOf(llvm::Value *V) const;
   /// What has become of an instruction or block of the region, else null.
   llvm::Value *copyOf(const llvm::Value *V) const { return Copies.lookup(V); }
+  /// The header of the source's innermost loop that this one copies, else null.
+  const llvm::BasicBlock *sourceOf(const llvm::Loop &L) const;
   /// Where the pointer was loaded from, here or just before the region, or
   /// null.
   llvm::Value *entryOf(llvm::Value *Pointer) const;
@@ -92,10 +99,18 @@ public:
   /// Brings the loops into LLVM's simplified and closed forms, and analyses
   /// them. Call it after each change to the body's control flow.
   void refresh();
+  /// The levels of loops.
+  unsigned depth() const;
   llvm::DominatorTree Dominators;
   llvm::LoopInfo Loops;
 
   Predicates When;
+  /// The headers of loops that the source runs only if a condition on data
+  /// holds. Here they always run, with that condition on what they do.
+  llvm::MapVector<llvm::BasicBlock *, llvm::WeakTrackingVH> Gates;
+  /// Stand-ins for the addresses of arrays that live within one iteration, each
+  /// with the header of that loop.
+  llvm::MapVector<llvm::Value *, llvm::BasicBlock *> Locals;
   /// Loads in the preamble, whose memory the body is assumed not to overwrite.
   std::vector<llvm::LoadInst *> HoistedLoads;
   /// Arguments that the caller has loaded, each with an address that still
@@ -121,6 +136,8 @@ private:
   /// The arithmetic before the region that the preamble repeats.
   std::vector<std::pair<llvm::Value *, llvm::WeakVH>> Repeated;
   std::vector<llvm::Instruction *> Results;
+  /// By the number that the latch of each copy carries.
+  std::vector<const llvm::BasicBlock *> InnermostHeaders;
   llvm::DenseMap<const llvm::Value *, llvm::WeakTrackingVH> Copies;
 };
 

@@ -1,8 +1,10 @@
 #include "detect/Exactness.h"
 
+#include "detect/Callees.h"
 #include "detect/Instructions.h"
 
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/KnownFPClass.h"
@@ -67,16 +69,17 @@ bool mayBe(const Value *Root, FPClassTest Class, const DataLayout &Layout) {
 
 /// Of two zeros, x86 gives the first, or the second if it can see that this is
 /// no NaN. What it sees, and the order of a reduction, depend on later passes.
-bool hasUnsteadyZero(const Instruction &I, const Loop &L) {
+bool hasUnsteadyZero(const Instruction &I, const Loop *L) {
   if (!isExtremum(&I) || I.hasNoSignedZeros())
     return false;
   const DataLayout &Layout = I.getDataLayout();
   Value *X = I.getOperand(0), *Y = I.getOperand(1);
   bool MayTie = (mayBe(X, fcNegZero, Layout) && mayBe(Y, fcPosZero, Layout)) ||
                 (mayBe(X, fcPosZero, Layout) && mayBe(Y, fcNegZero, Layout));
-  return MayTie && (isReduction(cast<IntrinsicInst>(I), L) || I.hasNoNaNs() ||
-                    (!isa<Constant>(Y) &&
-                     computeKnownFPClass(Y, Layout).isKnownNeverNaN()));
+  return MayTie &&
+         ((L && isReduction(cast<IntrinsicInst>(I), *L)) || I.hasNoNaNs() ||
+          (!isa<Constant>(Y) &&
+           computeKnownFPClass(Y, Layout).isKnownNeverNaN()));
 }
 
 /// A vector library rounds otherwise than libm, and LLVM chooses between them.
@@ -84,28 +87,32 @@ bool hasVectorVersion(const Instruction &I,
                       const TargetLibraryInfo &Libraries) {
   const auto *Call = dyn_cast<CallInst>(&I);
   return Call && Call->getCalledFunction() && !Call->isNoBuiltin() &&
-
          !(isa<FPMathOperator>(I) && I.hasApproxFunc()) &&
          (Libraries.isFunctionVectorizable(
               Call->getCalledFunction()->getName()) ||
           Call->hasFnAttr("vector-function-abi-variant"));
 }
 
-void screen(const Loop &L, const TargetLibraryInfo &Libraries,
-            const Machine &Hw) {
-  for (BasicBlock *Block : L.blocks())
-    if (none_of(L, [&](const Loop *Inner) { return Inner->contains(Block); }))
-      for (Instruction &I : *Block) {
-        if (Hw.HasOrderedSums && isFusedSum(I, L))
-          throw refusalAt(I, Why::UnstableSum);
-        if (!Hw.OrdersZeros && hasUnsteadyZero(I, L))
-          throw refusalAt(I, Why::UnstableZero);
-        if (hasVectorVersion(I, Libraries)) {
-          StringRef Name = cast<CallInst>(I).getCalledFunction()->getName();
-          Name.consume_front("llvm.");
-          throw refusalAt(I, Why::VectorMaths, Name.split('.').first.str());
-        }
-      }
+/// L is the innermost loop around the block, if there is one.
+void screen(BasicBlock &Block, const Loop *L,
+            const TargetLibraryInfo &Libraries, const Machine &Hw) {
+  for (Instruction &I : Block) {
+    if (Hw.HasOrderedSums && L && isFusedSum(I, *L))
+      throw refusalAt(I, Why::UnstableSum);
+    if (!Hw.OrdersZeros && hasUnsteadyZero(I, L))
+      throw refusalAt(I, Why::UnstableZero);
+    if (hasVectorVersion(I, Libraries)) {
+      StringRef Name = cast<CallInst>(I).getCalledFunction()->getName();
+      Name.consume_front("llvm.");
+      throw refusalAt(I, Why::VectorMaths, Name.split('.').first.str());
+    }
+    if (isInlinable(I)) {
+      Function &Callee = *cast<CallInst>(I).getCalledFunction();
+      LoopInfo Loops{DominatorTree(Callee)};
+      for (BasicBlock &Inner : Callee)
+        screen(Inner, Loops.getLoopFor(&Inner), Libraries, Hw);
+    }
+  }
 }
 
 } // namespace
@@ -114,12 +121,14 @@ void screenExactness(const Region &R, const TargetLibraryInfo &Libraries,
                      const Machine &Hw) {
   for (Loop *Outer : R.Loops)
     for (Loop *L : Outer->getLoopsInPreorder())
-      screen(*L, Libraries, Hw);
+      for (BasicBlock *Block : L->blocks())
+        if (none_of(*L, [&](Loop *Inner) { return Inner->contains(Block); }))
+          screen(*Block, L, Libraries, Hw);
 }
 
-bool hasOneResult(const Region &R, const Machine &Hw) {
-  return none_of(R.Blocks, [&](const BasicBlock *Block) {
-    return any_of(*Block, [&](const Instruction &I) {
+bool hasOneResult(const Function &Fn, const Machine &Hw) {
+  return none_of(Fn, [&](const BasicBlock &Block) {
+    return any_of(Block, [&](const Instruction &I) {
       if (!isa<FPMathOperator>(I))
         return false;
       FastMathFlags Flags = I.getFastMathFlags();

@@ -12,7 +12,7 @@ void screenExactness(const Region &R, const llvm::TargetLibraryInfo &Libraries,
 
 /// Whether the source's flags leave the compiler no choice of result, so that
 /// every correct version of the region gives the same bits.
-bool hasOneResult(const Region &R, const Machine &Hw);
+bool hasOneResult(const llvm::Function &Fn, const Machine &Hw);
 
 } // namespace facet
 

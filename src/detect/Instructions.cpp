@@ -1,5 +1,7 @@
 #include "detect/Instructions.h"
 
+#include "detect/Callees.h"
+
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -84,7 +86,7 @@ Refusal pairRefusal(const Instruction &I) {
                                             : I.getOperand(0)->getType());
 }
 
-CallKind classify(const CallInst &Call, const TargetLibraryInfo &Libraries) {
+CallKind classify(const CallInst &Call) {
   if (Call.isLifetimeStartOrEnd() || isa<AssumeInst>(Call) ||
       isa<NoAliasScopeDeclInst>(Call) || Call.isDebugOrPseudoInst() ||
       is_contained({Intrinsic::donothing, Intrinsic::var_annotation},
@@ -94,29 +96,23 @@ CallKind classify(const CallInst &Call, const TargetLibraryInfo &Libraries) {
     return Call.isVolatile() ? CallKind::Opaque : CallKind::Fill;
   if (isComplexArithmetic(Call))
     return CallKind::Pure;
-  if (!Call.getCalledFunction() || !Call.doesNotThrow() || !Call.willReturn() ||
-      Call.isConvergent() || Call.hasOperandBundles() || Call.isStrictFP() ||
-      Call.cannotDuplicate() || Call.getType()->isVoidTy())
+  std::optional<MemoryEffects> Effects = effectsOf(Call);
+  if (!Effects || Call.isConvergent() || Call.hasOperandBundles() ||
+      Call.isStrictFP() || Call.cannotDuplicate() || Call.getType()->isVoidTy())
     return CallKind::Opaque;
-  if (Call.doesNotAccessMemory())
+  if (Effects->doesNotAccessMemory())
     return CallKind::Pure;
-  LibFunc Known = NotLibFunc;
-  if (Libraries.getLibFunc(Call, Known) &&
-      Call.getType()->isFloatingPointTy() &&
-      Call.getMemoryEffects()
-          .getWithoutLoc(IRMemLocation::ErrnoMem)
-          .doesNotAccessMemory())
+  if (Effects->onlyWritesMemory() && Effects->onlyAccessesErrnoMem())
     return CallKind::SetsErrno;
   return CallKind::Opaque;
 }
 
-std::optional<Refusal> screen(const Instruction &I,
-                              const TargetLibraryInfo &Libraries) {
+std::optional<Refusal> screen(const Instruction &I) {
   if (I.isVolatile() || I.isAtomic())
     return refusalAt(I, Why::OrderedAccess);
   if (const auto *Call = dyn_cast<CallBase>(&I)) {
     const auto *Plain = dyn_cast<CallInst>(Call);
-    CallKind Kind = Plain ? classify(*Plain, Libraries) : CallKind::Opaque;
+    CallKind Kind = Plain ? classify(*Plain) : CallKind::Opaque;
     if (Kind == CallKind::Opaque)
       return opaqueCall(*Call);
     if (Kind == CallKind::Marker)

@@ -3,7 +3,6 @@
 
 #include "support/Refusal.h"
 
-#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Instructions.h"
 
 namespace facet {
@@ -23,8 +22,7 @@ enum class CallKind {
 /// Metadata that ends a statement after its instruction.
 constexpr const char *SplitMark = "polly_split_after";
 
-CallKind classify(const llvm::CallInst &Call,
-                  const llvm::TargetLibraryInfo &Libraries);
+CallKind classify(const llvm::CallInst &Call);
 
 /// Whether it calls the compiler's run-time library to multiply or divide.
 bool isComplexArithmetic(const llvm::CallInst &Call);
@@ -33,8 +31,7 @@ bool hasPair(const llvm::Instruction &I);
 Refusal pairRefusal(const llvm::Instruction &I);
 
 /// Why a nest cannot contain this instruction, if it cannot.
-std::optional<Refusal> screen(const llvm::Instruction &I,
-                              const llvm::TargetLibraryInfo &Libraries);
+std::optional<Refusal> screen(const llvm::Instruction &I);
 
 Refusal refusalAt(const llvm::Instruction &I, Why Reason,
                   std::string Detail = "");

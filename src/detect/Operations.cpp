@@ -69,7 +69,7 @@ OpClass classOf(const Instruction &I) {
     return OpClass::Simple;
   default:
     // Of libm, only the square root is exact in every vector unit.
-    return Call.mayWriteToMemory() &&
+    return Call.mayWriteToMemory() && Call.getCalledFunction() &&
                    Call.getCalledFunction()->isDeclaration() &&
                    is_contained({"sqrt", "sqrtf"},
                                 Call.getCalledFunction()->getName())

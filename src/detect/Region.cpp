@@ -1,5 +1,6 @@
 #include "detect/Region.h"
 
+#include "detect/Callees.h"
 #include "detect/Instructions.h"
 
 #include "llvm/Analysis/CFG.h"
@@ -53,10 +54,16 @@ SmallPtrSet<const Value *, 8> objectsOf(ArrayRef<BasicBlock *> Blocks) {
   return Objects;
 }
 
-bool isQuiet(const BasicBlock &Block, const TargetLibraryInfo &Libraries) {
+bool isQuiet(const BasicBlock &Block) {
   return all_of(Block, [&](const Instruction &I) {
-    return !screen(I, Libraries) && !I.mayWriteToMemory();
+    return !screen(I) && !I.mayWriteToMemory();
   });
+}
+
+/// Whether canonicalise replaces it with what a nest can hold.
+bool isRewritten(const Instruction &I, const TargetLibraryInfo &Libraries) {
+  return managesLocal(I, Libraries) || checkedFillOf(I, Libraries) ||
+         isInlinable(I);
 }
 
 } // namespace
@@ -85,11 +92,12 @@ unsigned heightOf(const Loop &L) {
 }
 
 void screenBlocks(ArrayRef<BasicBlock *> Blocks,
-                  const TargetLibraryInfo &Libraries) {
+                  const TargetLibraryInfo &Libraries, Purposes Purpose) {
   unsigned Size = 0;
   for (BasicBlock *Block : Blocks)
     for (Instruction &I : *Block) {
-      if (std::optional<Refusal> Fault = screen(I, Libraries))
+      if (std::optional<Refusal> Fault = screen(I);
+          Fault && (Purpose == ToDescribe || !isRewritten(I, Libraries)))
         throw *Fault;
       ++Size;
     }
@@ -102,11 +110,11 @@ void screenBlocks(ArrayRef<BasicBlock *> Blocks,
                                      " instructions"};
 }
 
-Region regionOf(Loop &L, const TargetLibraryInfo &Libraries) {
+Region regionOf(Loop &L, const TargetLibraryInfo &Libraries, Purposes Purpose) {
   if (heightOf(L) > MostLevels)
     throw Refusal{Why::TooLarge,
                   "more than " + std::to_string(MostLevels) + " levels"};
-  screenBlocks(L.getBlocks(), Libraries);
+  screenBlocks(L.getBlocks(), Libraries, Purpose);
   for (BasicBlock *Before : predecessors(L.getHeader()))
     if (isa<IndirectBrInst, CallBrInst>(Before->getTerminator()))
       throw Refusal{Why::IrregularControl};
@@ -138,7 +146,7 @@ bool extendRegion(Region &R, const LoopInfo &Loops,
       if (L != Parent && L->getParentLoop() == Parent &&
           (!Best || Weight(L) > Weight(Best)))
         Best = L;
-    } else if (L == Parent && isQuiet(*Block, Libraries)) {
+    } else if (L == Parent && isQuiet(*Block)) {
       for (BasicBlock *Next : successors(Block))
         if (CameFrom.try_emplace(Next, Block).second)
           Queue.push_back(Next);

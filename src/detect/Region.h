@@ -36,6 +36,11 @@ struct Region {
   }
 };
 
+/// A region that is only described never runs. Its clone keeps the source's
+/// blocks, and is not narrowed to the sizes and paths that are worth
+/// optimising.
+enum Purposes { ToOptimise, ToDescribe };
+
 /// The levels of loops in L, itself included.
 unsigned heightOf(const llvm::Loop &L);
 
@@ -44,10 +49,11 @@ llvm::DebugLoc placeOf(const llvm::Loop &L);
 
 /// Refuses blocks that are too many, or hold what a nest cannot.
 void screenBlocks(llvm::ArrayRef<llvm::BasicBlock *> Blocks,
-                  const llvm::TargetLibraryInfo &Libraries);
+                  const llvm::TargetLibraryInfo &Libraries, Purposes Purpose);
 
 /// The region of one loop. Refuses what is plainly out of reach, cheaply.
-Region regionOf(llvm::Loop &L, const llvm::TargetLibraryInfo &Libraries);
+Region regionOf(llvm::Loop &L, const llvm::TargetLibraryInfo &Libraries,
+                Purposes Purpose = ToOptimise);
 
 /// Adds the next sibling loop to the region, if there is one that is fit to be
 /// modelled and works on the same memory.

@@ -1,40 +1,92 @@
+// Whether LLVM vectorises a loop turns on its tests for overlap, its costs and
+// many small limits. So its own pass is asked, on a copy of the function.
+// Little runs between Facet and that pass, so the answer is nearly always the
+// real one.
+
 #include "detect/Vectoriser.h"
 
-#include "llvm/Analysis/AssumptionCache.h"
-#include "llvm/Analysis/LoopAccessAnalysis.h"
-#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Vectorize/LoopVectorize.h"
 
 using namespace llvm;
 
 namespace facet {
+namespace {
 
-SmallPtrSet<const Value *, 8> blocksLeftScalar(const Region &R,
-                                               const Clone &C) {
-  // The default of LLVM's -vectorize-memory-check-threshold.
-  constexpr unsigned MostChecks = 128;
-  Function &Fn = C.original();
-  FunctionAnalysisManager &Analyses = C.analyses();
-  auto &Libraries = Analyses.getResult<TargetLibraryAnalysis>(Fn);
-  auto &Assumptions = Analyses.getResult<AssumptionAnalysis>(Fn);
-  auto &Dominators = Analyses.getResult<DominatorTreeAnalysis>(Fn);
-  auto &Loops = Analyses.getResult<LoopAnalysis>(Fn);
-  // One of our own, as what it remembers could change the later passes' code.
-  ScalarEvolution Evolution(Fn, Libraries, Assumptions, Dominators, Loops);
-  SmallPtrSet<const Value *, 8> Blocks;
-  for (llvm::Loop *Outermost : R.Loops)
-    for (llvm::Loop *L : Outermost->getLoopsInPreorder()) {
-      if (!L->isInnermost() || !L->getLoopPredecessor() || !L->getLoopLatch())
-        continue;
-      LoopAccessInfo Accesses(L, &Evolution,
-                              &Analyses.getResult<TargetIRAnalysis>(Fn),
-                              &Libraries, &Analyses.getResult<AAManager>(Fn),
-                              &Dominators, &Loops, &Assumptions);
-      if (!Accesses.canVectorizeMemory() ||
-          Accesses.getNumRuntimePointerChecks() > MostChecks)
-        for (BasicBlock *Block : L->blocks())
-          Blocks.insert(C.copyOf(Block));
-    }
-  return Blocks;
+/// Takes the pass's remarks in the user's stead.
+struct Listener : DiagnosticHandler {
+  explicit Listener(SmallPtrSetImpl<const Value *> &Headers)
+      : Headers(Headers) {}
+
+  bool isAnyRemarkEnabled() const override { return true; }
+  bool isPassedOptRemarkEnabled(StringRef) const override { return true; }
+  bool handleDiagnostics(const DiagnosticInfo &Info) override {
+    if (const auto *Remark = dyn_cast<OptimizationRemark>(&Info);
+        Remark && Remark->getRemarkName() == "Vectorized")
+      Headers.insert(Remark->getCodeRegion());
+    return true;
+  }
+
+  SmallPtrSetImpl<const Value *> &Headers;
+};
+
+/// CloneFunction would use up numbers of the module's debug information.
+Function *copyOf(Function &Fn, ValueToValueMapTy &Copies) {
+  Function *Copy = Function::Create(
+      Fn.getFunctionType(), GlobalValue::InternalLinkage, "", Fn.getParent());
+  Copy->setAttributes(Fn.getAttributes());
+  if (Fn.hasPersonalityFn())
+    Copy->setPersonalityFn(Fn.getPersonalityFn());
+  for (auto [Formal, Own] : zip(Fn.args(), Copy->args()))
+    Copies[&Formal] = &Own;
+  SmallVector<BasicBlock *> Blocks;
+  for (BasicBlock &Block : Fn)
+    Copies[&Block] = Blocks.emplace_back(
+        CloneBasicBlock(&Block, Copies, "", Copy, nullptr, false));
+  stripDebugInfo(*Copy);
+  remapInstructionsInBlocks(Blocks, Copies);
+  return Copy;
+}
+
+} // namespace
+
+VectorisedLoops::Result VectorisedLoops::find() const {
+  // The addresses of its blocks would lead the copy back into it.
+  if (any_of(Fn, std::mem_fn(&BasicBlock::hasAddressTaken)))
+    return {};
+  Module &M = *Fn.getParent();
+  ValueToValueMapTy Copies;
+  Function *Trial = copyOf(Fn, Copies);
+  for (Loop *L : Analyses.getResult<LoopAnalysis>(*Trial))
+    if (L->isInnermost())
+      addStringMetadataToLoop(L, "llvm.loop.isvectorized", 1);
+  DenseMap<const BasicBlock *, const Value *> Headers;
+  for (Loop *L : Analyses.getResult<LoopAnalysis>(Fn).getLoopsInPreorder())
+    Headers[L->getHeader()] = Copies[L->getHeader()];
+
+  SmallPtrSet<const Value *, 8> Heard;
+  LLVMContext &Context = Fn.getContext();
+  std::unique_ptr<DiagnosticHandler> Users = Context.getDiagnosticHandler();
+  Context.setDiagnosticHandler(std::make_unique<Listener>(Heard));
+  LoopVectorizePass(LoopVectorizeOptions(true, false)).run(*Trial, Analyses);
+  Context.setDiagnosticHandler(std::move(Users));
+
+  Analyses.clear(*Trial, Trial->getName());
+  Trial->dropAllReferences();
+  // The declarations that the pass has added come after it.
+  for (Function &Added :
+       make_early_inc_range(make_range(Trial->getIterator(), M.end())))
+    Added.eraseFromParent();
+  Result Vectorised;
+  for (auto [Header, Copy] : Headers)
+    if (Heard.contains(Copy))
+      Vectorised.insert(Header);
+  return Vectorised;
 }
 
 } // namespace facet

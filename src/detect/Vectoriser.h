@@ -1,14 +1,32 @@
 #ifndef FACET_DETECT_VECTORISER_H
 #define FACET_DETECT_VECTORISER_H
 
-#include "detect/Clone.h"
+#include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/IR/PassManager.h"
 
 namespace facet {
 
-/// The clone's blocks from those innermost loops of the region whose accesses
-/// LLVM's vectoriser cannot tell apart, and which it so leaves scalar.
-llvm::SmallPtrSet<const llvm::Value *, 8> blocksLeftScalar(const Region &R,
-                                                           const Clone &C);
+/// Which loops within a function's nests LLVM will vectorise. It finds out when
+/// first asked, so the function must not change meanwhile.
+class VectorisedLoops {
+public:
+  VectorisedLoops(llvm::Function &Fn, llvm::FunctionAnalysisManager &Analyses)
+      : Fn(Fn), Analyses(Analyses) {}
+
+  bool contains(const llvm::BasicBlock *Header) {
+    if (!Found)
+      Found = find();
+    return Found->contains(Header);
+  }
+
+private:
+  using Result = llvm::SmallPtrSet<const llvm::BasicBlock *, 8>;
+  Result find() const;
+
+  llvm::Function &Fn;
+  llvm::FunctionAnalysisManager &Analyses;
+  std::optional<Result> Found;
+};
 
 } // namespace facet
 

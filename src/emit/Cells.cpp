@@ -7,6 +7,7 @@
 #include "emit/Cells.h"
 
 #include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/MDBuilder.h"
 
 using namespace llvm;
 
@@ -47,6 +48,8 @@ Cells::Cells(Points &At, Value *First) : At(At) {
       fetch(*C);
     if (!C->Writers.empty())
       addCarrier(*C, C->Current);
+    if (C->IsStoredConditionally && C->Current)
+      C->Original = park(At.Before, C->Current);
   }
 }
 
@@ -71,6 +74,21 @@ bool Cells::sparesRepeatOthers() const {
         return false;
   }
   return true;
+}
+
+AllocaInst *Cells::park(IRBuilder<> &B, Value *V) {
+  V = At.widen(V);
+  AllocaInst *Slot = At.F.stackSlot(V->getType());
+  // With this, each thread gets a slot of its own.
+  B.CreateLifetimeStart(Slot);
+  B.CreateStore(V, Slot, true);
+  return Slot;
+}
+
+Value *Cells::unpark(AllocaInst *Slot) {
+  Value *V = At.F.B.CreateLoad(Slot->getAllocatedType(), Slot, true);
+  At.F.B.CreateLifetimeEnd(Slot);
+  return V;
 }
 
 void Cells::addCarrier(Cell &C, Value *Initial) {
@@ -98,7 +116,7 @@ void Cells::findCarried(Value *First) {
     for (Poly &Subscript : std::get<2>(Next))
       Subscript = Subscript.substitute(L.Var, Poly(L.Var) + strideOf(L));
     auto It = Table.find(Next);
-    if (It == Table.end())
+    if (It == Table.end() || C.IsStoredConditionally)
       continue;
     Location Start = C.Where;
     Start.Offset = Start.Offset.substitute(L.Var, At.F.name(First));
@@ -303,26 +321,49 @@ void Cells::beginIteration() {
 }
 
 Value *Cells::hasChanged(const Cell &C, Value *Mask) {
+  if (!C.Original)
+    return Mask;
   IRBuilder<> &B = At.F.B;
-  Location Now = C.Where;
-  Now.IsHoisted = false;
   auto Bits = [&](Value *V) {
     V = At.widen(V);
-    return B.CreateBitOrPointerCast(
-        V, V->getType()->getWithNewType(B.getIntNTy(Now.Access->Type.Bits)));
+    return B.CreateFreeze(B.CreateBitOrPointerCast(
+        V,
+        V->getType()->getWithNewType(B.getIntNTy(C.Where.Access->Type.Bits))));
   };
-  Value *Old = B.CreateFreeze(Bits(load(At, Now, Mask)));
-  return At.both(Mask, B.CreateICmpNE(Old, B.CreateFreeze(Bits(C.Current))));
+  return At.both(Mask,
+                 B.CreateICmpNE(Bits(unpark(C.Original)), Bits(C.Current)));
+}
+
+/// Usually all lanes have changed, and a mask is slow on some machines.
+void Cells::storeChanged(const Cell &C, Value *Mask) {
+  Mask = hasChanged(C, Mask);
+  auto Store = [&](Value *Where) {
+    At.forgetting([&] { store(At, C.Where, C.Current, Where); });
+  };
+  if (Mask && Mask->getType()->isVectorTy() && At.Kind == Version::Full)
+    At.F.ifThen(
+        At.F.B.CreateAndReduce(Mask), [&] { Store(nullptr); },
+        [&] { Store(Mask); });
+  else
+    Store(Mask);
 }
 
 void Cells::flush(bool Hoisted) {
+  DenseMap<Cell *, AllocaInst *> Final;
+  for (Cell *C : Order)
+    if (Hoisted && C->Original)
+      Final[C] = park(At.F.B, C->Current);
   for (Cell *C : Order) {
     if (C->Writers.empty() || C->IsFleeting || C->Where.IsHoisted != Hoisted)
       continue;
+    if (AllocaInst *Slot = Final.lookup(C))
+      C->Current = unpark(Slot);
     if (C->StoredWith.empty()) {
       Value *Mask = maskOf(*C, C->Writers);
-      store(At, C->Where, C->Current,
-            C->IsStoredConditionally ? hasChanged(*C, Mask) : Mask);
+      if (C->IsStoredConditionally)
+        storeChanged(*C, Mask);
+      else
+        store(At, C->Where, C->Current, Mask);
     } else if (C == C->StoredWith[0]) {
       std::vector<Value *> Contents;
       Contents.reserve(C->StoredWith.size());
@@ -342,6 +383,38 @@ void Cells::endIteration() {
                          C->Carrier);
   }
   flush(false);
+}
+
+void Cells::when(Value *Test, function_ref<void()> Then) {
+  IRBuilder<> &B = At.F.B;
+  HasBranches = true;
+  auto Before = to_vector(map_range(Order, [&](Cell *C) {
+    return C->Writers.empty() ? C->Current : At.widen(C->Current);
+  }));
+  BasicBlock *Testing = B.GetInsertBlock(), *Taken = At.F.newBlock(),
+             *Join = At.F.newBlock();
+  B.CreateCondBr(Test, Taken, Join,
+                 MDBuilder(B.getContext()).createLikelyBranchWeights());
+  B.SetInsertPoint(Taken);
+  At.forgetting([&] {
+    Then();
+    for (Cell *C : Order)
+      C->Current = C->Writers.empty() ? nullptr : At.widen(C->Current);
+  });
+  Taken = B.GetInsertBlock();
+  B.CreateBr(Join);
+  B.SetInsertPoint(Join);
+  for (auto [C, Was] : zip(Order, Before)) {
+    Value *New = std::exchange(C->Current, Was);
+    if (!New || New == C->Current)
+      continue;
+    PHINode *Either = B.CreatePHI(New->getType(), 2);
+    Either->addIncoming(New, Taken);
+    Either->addIncoming(C->Current ? C->Current
+                                   : Constant::getNullValue(New->getType()),
+                        Testing);
+    C->Current = Either;
+  }
 }
 
 void Cells::endLoops() {

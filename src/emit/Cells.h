@@ -23,7 +23,12 @@ public:
 
   void beginIteration();
   void endIteration();
+  /// Emits a part of the iteration behind a branch. What it reads through here
+  /// must have been read before.
+  void when(llvm::Value *Test, llvm::function_ref<void()> Then);
   void endLoops();
+
+  bool HasBranches = false;
 
 private:
   using Use = std::pair<unsigned, Point>;
@@ -33,6 +38,8 @@ private:
     bool NeedsLoad = false, IsFleeting = false;
     /// If so, it is stored only where it has changed.
     bool IsStoredConditionally = false;
+    /// What it held before the loops, in that case.
+    llvm::AllocaInst *Original = nullptr;
     llvm::Value *Current = nullptr;
     /// Carries its value into the next iteration: its own if it is hoisted, or
     /// else
@@ -49,6 +56,10 @@ private:
   void note(const Expr &Access, unsigned Member, Point P, bool IsWrite);
   bool sparesRepeatOthers() const;
   void findBlocks(bool ForStores);
+  /// Keeps a value in memory. In a register it would crowd out what a loop with
+  /// branches needs.
+  llvm::AllocaInst *park(llvm::IRBuilder<> &B, llvm::Value *V);
+  llvm::Value *unpark(llvm::AllocaInst *Slot);
   void addCarrier(Cell &C, llvm::Value *Initial);
   void findCarried(llvm::Value *First);
   int shiftOf(const Expr &Access, unsigned Member) const;
@@ -57,6 +68,7 @@ private:
   llvm::Value *maskOf(const Cell &C, const std::vector<Use> &Uses);
   void fetch(Cell &C);
   llvm::Value *hasChanged(const Cell &C, llvm::Value *Mask);
+  void storeChanged(const Cell &C, llvm::Value *Mask);
   void flush(bool Hoisted);
   llvm::Value *nearestActiveCopy(unsigned Copy);
 

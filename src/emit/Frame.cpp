@@ -255,13 +255,17 @@ Value *Frame::extentOf(const Part &Of, const Poly &Position) {
   return B.CreateAdd(B.CreateSub(S.Last, S.First), B.getInt64(1));
 }
 
-Value *Frame::isEnough(const WorkEstimate &Work) {
-  if (Work.LeastInstances <= 0)
-    return B.getTrue();
+Value *Frame::countOf(const WorkEstimate &Work) {
   Value *Count = B.getInt64(1);
   for (const Poly &Position : Work.Positions)
     Count = B.CreateMul(extentOf(Work.Main, Position), Count);
-  return B.CreateICmpSGE(Count, B.getInt64(Work.LeastInstances));
+  return Count;
+}
+
+Value *Frame::isEnough(const WorkEstimate &Work) {
+  return Work.LeastInstances <= 0
+             ? B.getTrue()
+             : B.CreateICmpSGE(countOf(Work), B.getInt64(Work.LeastInstances));
 }
 
 void Frame::ifThen(Value *Test, function_ref<void()> Then,

@@ -70,7 +70,9 @@ public:
   Span spanOf(const std::vector<Range> &Ranges);
   /// The values of a loop's variable.
   Span spanOf(const Loop &L, const std::vector<Range> &Ranges);
-  /// Whether the estimate reaches its least count. Wraps for absurd sizes.
+  /// The instances, and whether they reach the least count. Wraps for absurd
+  /// sizes.
+  llvm::Value *countOf(const WorkEstimate &Work);
   llvm::Value *isEnough(const WorkEstimate &Work);
   llvm::Value *extentOf(const Part &Of, const Poly &Position);
 

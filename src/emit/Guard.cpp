@@ -4,6 +4,7 @@
 
 #include "emit/Guard.h"
 
+#include "emit/Gates.h"
 #include "emit/Rows.h"
 #include "support/Refusal.h"
 
@@ -27,7 +28,10 @@ public:
     surveyTables();
     checkPlainArrays(true);
     checkTablesAndErrno(ScratchLimit);
+    for (ArrayId A : F.Table.Speculated)
+      requireReadable(F, G, bytesOf(A));
     G.branch();
+    requireOpenGates(F, G);
   }
 
 private:
@@ -75,7 +79,7 @@ private:
       Others.push_back({{Start, B.CreateAdd(Start, B.getInt64(3))}, true});
     }
     for (auto [Id, A] : enumerate(M.Arrays)) {
-      if (A.Kind != Array::Memory || A.HasUnknownExtent)
+      if (A.Kind != Array::Memory || A.HasUnknownExtent || A.LocalTo)
         continue;
       if (!A.Tables.empty() && A.IsStoredTo)
         InTables.insert(Id);
@@ -104,6 +108,20 @@ private:
   }
 
   void checkRange(const RangeAssumption &R) {
+    if (R.Domain.tuple_dim() && R.Terms.size() == 1 &&
+        R.Terms[0].Stride == Poly(1)) {
+      Interval Known =
+          boundsOf(R.Domain.apply(R.Terms[0].Index.as_map()), counter(0));
+      if (Known.Min.value_or(INT64_MIN) >= R.Min &&
+          Known.Max.value_or(INT64_MAX) <= R.Max)
+        return;
+    }
+    Limits Sum = sumOf(R);
+    G.require(B.CreateICmpSGE(Sum.Least, B.getInt64(R.Min)));
+    G.require(B.CreateICmpSLE(Sum.Most, B.getInt64(R.Max)));
+  }
+
+  Limits sumOf(const RangeAssumption &R) {
     Limits Sum{B.getInt64(0), B.getInt64(0)};
     for (const RangeAssumption::Term &T : R.Terms) {
       if (R.Domain.tuple_dim() == 0) {
@@ -113,16 +131,9 @@ private:
         continue;
       }
       isl::set Values = R.Domain.apply(T.Index.as_map());
-      if (R.Terms.size() == 1 && T.Stride == Poly(1)) {
-        Interval Known = boundsOf(Values, counter(0));
-        if (Known.Min.value_or(INT64_MIN) >= R.Min &&
-            Known.Max.value_or(INT64_MAX) <= R.Max)
-          return;
-      }
       addTerm(Sum, T.Stride, limitsOf(F, Values, counter(0)));
     }
-    G.require(B.CreateICmpSGE(Sum.Least, B.getInt64(R.Min)));
-    G.require(B.CreateICmpSLE(Sum.Most, B.getInt64(R.Max)));
+    return Sum;
   }
 
   const std::vector<Limits> &subscriptsOf(ArrayId Id) {
@@ -180,6 +191,13 @@ private:
     for (auto [D, Stride] : enumerate(A.Strides))
       if (Poly Rest = Stride - Flat.coefficient(counter(D)); !Rest.isZero())
         addTerm(Sum, Rest, subscriptsOf(Id)[D]);
+    if (auto Known = F.Table.Reaches.find(Id); Known != F.Table.Reaches.end()) {
+      Limits Within{Sum.Most, Sum.Least};
+      for (const Reach &R : Known->second)
+        Within = {F.min(Within.Least, G.add(Base, sumOf(R.First).Least)),
+                  F.max(Within.Most, G.add(Base, sumOf(R.Last).Most))};
+      Sum = {F.max(Sum.Least, Within.Least), F.min(Sum.Most, Within.Most)};
+    }
     // With narrower pointers, addresses must not wrap either.
     if (unsigned Bits = F.function().getDataLayout().getPointerSizeInBits();
         Bits < 64)

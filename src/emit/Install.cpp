@@ -132,15 +132,28 @@ void addCall(Replacement &R, BasicBlock *Entry, BasicBlock *Exit,
   Value *Level = R.Variants.front().Level
                      ? callRuntime(B, "cpu.level", B.getInt32Ty())
                      : nullptr;
-  for (const Variant &V : R.Variants) {
+  auto NewBlock = [&](const char *Name) {
+    return BasicBlock::Create(Fn.getContext(), Name, &Fn, Done);
+  };
+  for (ArrayRef<Variant> Left = R.Variants; !Left.empty();) {
+    // The versions of one level are for different cases, and each tests its
+    // own.
+    ArrayRef<Variant> Cases = Left.take_while(
+        [&](const Variant &V) { return V.Level == Left.front().Level; });
+    Left = Left.drop_front(Cases.size());
     BasicBlock *Older = nullptr;
-    if (V.Level) {
-      auto *Own = BasicBlock::Create(Fn.getContext(), "facet.try", &Fn, Done);
-      Older = BasicBlock::Create(Fn.getContext(), "facet.older", &Fn, Done);
-      B.CreateCondBr(B.CreateICmpUGE(Level, B.getInt32(V.Level)), Own, Older);
+    if (Cases.front().Level) {
+      BasicBlock *Own = NewBlock("facet.try");
+      Older = NewBlock("facet.older");
+      B.CreateCondBr(B.CreateICmpUGE(Level, B.getInt32(Cases.front().Level)),
+                     Own, Older);
       B.SetInsertPoint(Own);
     }
-    B.CreateCondBr(B.CreateCall(&V.Copy->function(), Arguments), Done, Slow);
+    for (const Variant &V : Cases) {
+      BasicBlock *Next = &V == &Cases.back() ? Slow : NewBlock("facet.try");
+      B.CreateCondBr(B.CreateCall(&V.Copy->function(), Arguments), Done, Next);
+      B.SetInsertPoint(Next);
+    }
     if (Older)
       B.SetInsertPoint(Older);
   }

@@ -5,7 +5,7 @@
 
 namespace facet {
 
-/// A region's fast version for one machine.
+/// A region's fast version for one machine, and one case of its flags.
 struct Variant {
   std::unique_ptr<Clone> Copy;
   FastVersion Fast;

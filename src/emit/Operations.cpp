@@ -74,8 +74,12 @@ bool calm(Points &At, const Expr &Op, const Instruction &Pattern,
     return true;
   if (isCalmAlready(At, Op))
     return false;
-  Value *&Last =
-      isa<Constant>(Deciding.back()) ? Deciding.front() : Deciding.back();
+  // A scalar that the lanes share is the cheaper to replace.
+  Value *&Last = isa<Constant>(Deciding.back()) ||
+                         (!isWide(Runs) && !isWide(Deciding.front()) &&
+                          !isa<Constant>(Deciding.front()))
+                     ? Deciding.front()
+                     : Deciding.back();
   Replace(Last, ConstantFP::getQNaN(Last->getType()));
   return Runs == Mask;
 }

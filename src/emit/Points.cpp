@@ -73,6 +73,12 @@ Value *Points::once(uintptr_t Tag, ArrayRef<Value *> Operands,
   return Result;
 }
 
+void Points::forgetting(function_ref<void()> Emit) {
+  std::tuple Known(Scalars, Tests, Done, NaNOutside);
+  Emit();
+  std::tie(Scalars, Tests, Done, NaNOutside) = std::move(Known);
+}
+
 Poly Points::offset(const Poly &P, Point At) const {
   if (Kind == Version::Scalar)
     return P;

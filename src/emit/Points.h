@@ -53,6 +53,10 @@ public:
   once(uintptr_t Tag, llvm::ArrayRef<llvm::Value *> Operands,
        llvm::function_ref<llvm::Value *(llvm::IRBuilder<> &)> Emit);
 
+  /// Emits code that later code may go round, and so remembers none of its
+  /// values.
+  void forgetting(llvm::function_ref<void()> Emit);
+
   /// A member's polynomial at a point. Symbol::Lane then counts from the
   /// vector's first lane, if there are vectors.
   Poly place(const Poly &P, unsigned Member, Point At) const;

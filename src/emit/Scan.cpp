@@ -33,10 +33,24 @@ Value *evaluate(Frame &F, const ExprRef &Root,
     } else if (E->Kind == Expr::Op) {
       Result = copyOf(B, *F.Table.Operations[E->Id], Operands);
     } else {
+      const Array &A = F.P.M.Arrays[E->Id];
       Value *Address = F.Arrays[E->Id].Base;
-      for (auto [Subscript, Stride] :
-           zip(E->Subscripts, F.Arrays[E->Id].Strides))
-        Address = B.CreatePtrAdd(Address, Number(Subscript * Stride));
+      unsigned D = 0;
+      auto Advance = [&](unsigned Rank) {
+        for (; Rank > 0; --Rank, ++D)
+          Address =
+              B.CreatePtrAdd(Address, Number(E->Subscripts[D] * A.Strides[D]));
+      };
+      for (const Array::Lookup &Table : A.Tables) {
+        Advance(Table.Rank);
+        Address = B.CreateAlignedLoad(
+            B.getPtrTy(), B.CreatePtrAdd(Address, B.getInt64(Table.Offset)),
+            Align(1));
+      }
+      Advance(A.Strides.size() - D);
+      if (E->When)
+        Address = B.CreateSelect(B.CreateFreeze(Known.at(E->When.get())),
+                                 Address, F.C.harmlessAddress());
       Result = B.CreateAlignedLoad(F.typeOf(E->Type), Address, Align(1));
     }
   });

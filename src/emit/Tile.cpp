@@ -10,131 +10,14 @@
 
 #include "emit/Tile.h"
 
-#include "emit/Cells.h"
-#include "emit/Operations.h"
+#include "emit/Iteration.h"
+
+#include "llvm/IR/MDBuilder.h"
 
 using namespace llvm;
 
 namespace facet {
 namespace {
-
-/// The statements of one iteration.
-class Body {
-public:
-  Body(Points &At, Cells &Registers) : At(At), Registers(Registers) {}
-
-  void emit() {
-    Registers.beginIteration();
-    forEachUse(At, [&](unsigned Member, ArrayRef<Point> Group) {
-      const RegisterTile::Member &M = At.Tile.Registers.Body[Member];
-      // Take each step of an accumulation at all points before the next, so
-      // that the operands which they share die early.
-      for (const Expr *Step : chainOf(M))
-        for (Point P : Group)
-          valueOf(*Step, Member, P);
-      for (Point P : Group)
-        assign(M, Member, P);
-      Known.clear();
-    });
-    Registers.endIteration();
-  }
-
-private:
-  static std::vector<const Expr *> chainOf(const RegisterTile::Member &M) {
-    std::vector<const Expr *> Chain;
-    SmallPtrSet<const Expr *, 16> Depends;
-    forEachNode({M.Value}, [&](const ExprRef &E) {
-      if (isSameCell(*E, *M.Target)) {
-        Depends.insert(E.get());
-      } else if (any_of(E->Operands, [&](const ExprRef &X) {
-                   return Depends.contains(X.get());
-                 })) {
-        Depends.insert(E.get());
-        if (E->Class >= OpClass::Add)
-          Chain.push_back(E.get());
-      }
-    });
-    return Chain;
-  }
-
-  Value *maskOf(const Expr &E, unsigned Member, Point P) {
-    return At.both(At.active(Member, P),
-                   E.When ? valueOf(*E.When, Member, P) : nullptr);
-  }
-
-  std::vector<Value *> operandsOf(const Expr &E, unsigned Member, Point P) {
-    std::vector<Value *> Operands;
-    Operands.reserve(E.Operands.size());
-    for (const ExprRef &Operand : E.Operands)
-      if (!Operand->IsNominal)
-        Operands.push_back(valueOf(*Operand, Member, P));
-    return Operands;
-  }
-
-  void assign(const RegisterTile::Member &M, unsigned Member, Point P) {
-    if (M.Target->IsNominal)
-      return;
-    Value *Content = valueOf(*M.Value, Member, P);
-    const Expr &Target = *M.Target;
-    if (Registers.holds(Target, Member)) {
-      if (Target.When)
-        Content = At.select(valueOf(*Target.When, Member, P), Content,
-                            Registers.read(Target, Member, P, nullptr));
-      return Registers.write(Target, Member, P, Content);
-    }
-    store(At, locate(At, Target, Member, P, operandsOf(Target, Member, P)),
-          Content, maskOf(Target, Member, P));
-  }
-
-  Value *read(const Expr &E, unsigned Member, Point P) {
-    if (Registers.holds(E, Member))
-      return Registers.read(E, Member, P,
-                            E.When ? valueOf(*E.When, Member, P) : nullptr);
-    Location From = locate(At, E, Member, P, operandsOf(E, Member, P));
-    Value *Mask = maskOf(E, Member, P);
-    if (any_of(At.Shape.Written, [&](const Family &Stored) {
-          return std::get<0>(Stored) == E.Id;
-        }))
-      return load(At, From, Mask);
-    std::vector<Value *> Key = From.Atoms;
-    Key.push_back(Mask);
-    Value *&Loaded = Unwritten[{E.Id, E.Type, From.Offset, Key}];
-    return Loaded ? Loaded : Loaded = load(At, From, Mask);
-  }
-
-  Value *index(const Expr &E, unsigned Member, Point P) {
-    bool IsPointer = E.Type.Kind == ValueType::Pointer;
-    Value *Number =
-        At.index(At.place(E.Subscripts[0], Member, P),
-                 At.F.B.getIntNTy(E.Type.Bits), operandsOf(E, Member, P));
-    return IsPointer ? At.builderFor(Number).CreatePtrAdd(
-                           At.F.Table.Inputs[E.Id], Number)
-                     : Number;
-  }
-
-  Value *valueOf(const Expr &E, unsigned Member, Point P) {
-    if (E.Kind == Expr::Input)
-      return At.F.Table.Inputs[E.Id];
-    if (auto It = Known.find({&E, P}); It != Known.end())
-      return It->second;
-    Value *V = nullptr;
-    if (E.Kind == Expr::Cell) {
-      V = read(E, Member, P);
-    } else if (E.Kind == Expr::Index) {
-      V = index(E, Member, P);
-    } else {
-      std::vector<Value *> Operands = operandsOf(E, Member, P);
-      V = emitOperation(At, E, Member, P, Operands, maskOf(E, Member, P));
-    }
-    return Known[{&E, P}] = V;
-  }
-
-  Points &At;
-  Cells &Registers;
-  std::map<std::pair<const Expr *, Point>, Value *> Known;
-  std::map<std::tuple<ArrayId, ValueType, Poly, std::vector<Value *>>, Value *>
-      Unwritten;
-};
 
 class TileEmitter {
 public:
@@ -336,7 +219,8 @@ private:
     F.repeat({Symbol::Copy}, B.getInt64(0), B.getInt64(T.copies() - 1), 1, [&] {
       Frame::Span S = F.spanOf(Active);
       F.ifThen(S.IsLive, [&] {
-        F.repeat(Lane, S.First, S.Last, 1, [&] { Body(At, Registers).emit(); });
+        F.repeat(Lane, S.First, S.Last, 1,
+                 [&] { emitIteration(At, Registers); });
       });
     });
   }
@@ -345,16 +229,28 @@ private:
     Cells Registers(At, First);
     bool IsPlain = !T.Lanes && !T.Copies;
     auto Nest = [&](auto &Self, unsigned Level) -> Value * {
-      if (Level < T.Loops.size())
-        return F.repeat(
+      if (Level < T.Loops.size()) {
+        Value *End = F.repeat(
             T.Loops[Level].Var, Level ? Spans[Level].First : First,
             Level ? Spans[Level].Last : Last, strideOf(T.Loops[Level]),
             [&] { Self(Self, Level + 1); },
             IsPlain && Level + 1 == T.Loops.size());
+        // Else the register allocator takes a loop of several blocks to be no
+        // hotter than the fills, and spills its accumulators.
+        constexpr unsigned Trips = 500;
+        if (Registers.HasBranches && Level + 1 == T.Loops.size())
+          B.GetInsertBlock()
+              ->getSinglePredecessor()
+              ->getTerminator()
+              ->setMetadata(
+                  LLVMContext::MD_prof,
+                  MDBuilder(B.getContext()).createBranchWeights(Trips, 1));
+        return End;
+      }
       if (At.Kind == Version::Scalar)
         runPointByPoint(At, Registers);
       else
-        Body(At, Registers).emit();
+        emitIteration(At, Registers);
       return nullptr;
     };
     Value *After = Nest(Nest, 0);

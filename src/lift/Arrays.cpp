@@ -97,13 +97,33 @@ std::set<int64_t> declaredRows(const std::vector<Path> &Paths) {
   return Rows;
 }
 
+/// What the source multiplies by on its way to the addresses.
+std::set<Poly> writtenFactors(const std::vector<Path> &Paths, Lifter &L) {
+  constexpr unsigned MostParts = 200;
+  SmallSetVector<Value *, 32> Parts;
+  for (const Path &P : Paths)
+    Parts.insert(getLoadStorePointerOperand(P.Access));
+  std::set<Poly> Factors;
+  for (unsigned N = 0; N < Parts.size() && N < MostParts; ++N) {
+    if (L.C.isInvariant(Parts[N]) ||
+        !isa<GetElementPtrInst, CastInst, BinaryOperator>(Parts[N]))
+      continue;
+    for (Value *Operand : cast<User>(Parts[N])->operand_values())
+      if (isa<MulOperator>(Parts[N]) && L.C.isInvariant(Operand))
+        Factors.insert(L.Values.formOf(Operand).Value);
+      else
+        Parts.insert(Operand);
+  }
+  return Factors;
+}
+
 unsigned bytesOf(Instruction *Access) {
   return Access->getDataLayout().getTypeStoreSize(getLoadStoreType(Access));
 }
 
 /// Adds the dimensions of one step of the paths, and each path's subscripts.
 void addLevel(Array &A, const std::vector<Path> &Paths, unsigned Level,
-              std::vector<std::vector<Poly>> &Subscripts, const Clone &C) {
+              std::vector<std::vector<Poly>> &Subscripts, Lifter &L) {
   bool IsTable = Level + 1 < Paths[0].Offsets.size();
   // A table's cell is a whole entry, and the pointer lies somewhere within it.
   int64_t Entry = 0, First = Paths[0].Offsets[Level].constant();
@@ -121,7 +141,8 @@ void addLevel(Array &A, const std::vector<Path> &Paths, unsigned Level,
                             : bytesOf(P.Access),
                     P.Block->Iterations});
   ArrayShape Shape =
-      delinearise(Flat, declaredRows(Paths), C.Purpose == Clone::ToOptimise);
+      delinearise(Flat, declaredRows(Paths), L.C.Purpose == ToOptimise,
+                  L.C.MayReshape ? writtenFactors(Paths, L) : std::set<Poly>());
   A.Unit = Shape.Unit;
   append_range(A.Strides, Shape.Strides);
   if (IsTable)
@@ -132,7 +153,7 @@ void addLevel(Array &A, const std::vector<Path> &Paths, unsigned Level,
 
 Placement place(const Path &P, std::vector<Poly> Subscripts, Array &A,
                 ArrayId Id, const DenseSet<Value *> &Written, Lifter &L) {
-  bool Describes = L.C.Purpose == Clone::ToDescribe;
+  bool Describes = L.C.Purpose == ToDescribe;
   // Each atom that is data becomes one more dimension of the domain.
   isl::set Domain = P.Block->Iterations;
   unsigned Depth = Domain.tuple_dim();
@@ -181,11 +202,22 @@ Placement place(const Path &P, std::vector<Poly> Subscripts, Array &A,
   return {Id, std::move(Subscripts), Cells, Data.empty() && !IsHull};
 }
 
+/// A temporary has one type of cell, and subscripts that are affine.
+void screenLocal(const Array &A, ArrayRef<Instruction *> Accesses, Lifter &L) {
+  for (Instruction *Access : Accesses)
+    if (!A.Tables.empty() || bytesOf(Access) != A.Unit ||
+        getLoadStoreType(Access) != getLoadStoreType(Accesses[0]) ||
+        L.Branches.around(Access->getParent()) ||
+        any_of(L.Placed.at(Access).Subscripts,
+               [](const Poly &P) { return P.has(Symbol::Atom); }))
+      throw refusalAt(*Access, Why::IrregularLocal);
+}
+
 } // namespace
 
 void liftArrays(Lifter &L) {
   std::vector<std::vector<Path>> Arrays = findPaths(L);
-  if (Arrays.size() > MostArrays && L.C.Purpose == Clone::ToOptimise)
+  if (Arrays.size() > MostArrays && L.C.Purpose == ToOptimise)
     throw Refusal{Why::TooLarge,
                   "more than " + std::to_string(MostArrays) + " arrays"};
   DenseSet<Value *> Written;
@@ -200,9 +232,11 @@ void liftArrays(Lifter &L) {
     Array A{nameOf(Paths, L.C, Id),
             L.C.isResultSlot(Base) ? Array::Result : Array::Memory};
     A.Base = L.Table.input(Base);
+    if (BasicBlock *Header = L.C.Locals.lookup(Base))
+      A.LocalTo = L.C.Loops.getLoopDepth(Header);
     std::vector<std::vector<Poly>> Subscripts(Paths.size());
     for (unsigned Level = 0; Level < Paths[0].Offsets.size(); ++Level)
-      addLevel(A, Paths, Level, Subscripts, L.C);
+      addLevel(A, Paths, Level, Subscripts, L);
     if (A.Strides.size() > MostDimensions)
       throw Refusal{Why::TooLarge, "an array with too many different strides"};
     A.Touched = isl::set::empty(
@@ -213,6 +247,8 @@ void liftArrays(Lifter &L) {
       A.IsStoredTo |= isa<StoreInst>(P.Access);
       Accesses.push_back(P.Access);
     }
+    if (A.LocalTo)
+      screenLocal(A, Accesses, L);
     L.M.Arrays.push_back(std::move(A));
   }
 }

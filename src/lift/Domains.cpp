@@ -57,7 +57,7 @@ public:
     walk(nullptr);
     findContext();
     for (Domains::Block &B : Result.Blocks) {
-      if (C.Purpose == Clone::ToOptimise)
+      if (C.Purpose == ToOptimise)
         B.Iterations = tidied(B.Iterations.intersect_params(Result.Context));
       if (B.Iterations.n_basic_set() > MostPieces)
         throw Refusal{Why::TooLarge, "too many cases in its conditions"};
@@ -226,7 +226,7 @@ private:
   /// the domains convex, and the deepest loops matter most.
   void findContext() {
     isl::set Context = anyParameters(Ctx);
-    bool Narrows = C.Purpose == Clone::ToOptimise;
+    bool Narrows = C.Purpose == ToOptimise;
     if (!Narrows) {
       Headers.clear();
       Unguarded.clear();

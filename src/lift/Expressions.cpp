@@ -119,7 +119,8 @@ void Expressions::describeOperation(Expr &E, Instruction &I) {
   E.MayReorder = !isa<FPMathOperator>(I) || I.hasAllowReassoc();
   auto *Call = dyn_cast<CallInst>(&I);
   E.IsRare = Call && E.When && Call->hasFnAttr(Attribute::Cold);
-  for (Value *Operand : Call ? Call->args() : I.operands())
+  for (Value *Operand :
+       Call && !Call->isIndirectCall() ? Call->args() : I.operands())
     E.Operands.push_back(of(Operand));
   if (RecurKind Kind = reductionOf(I);
       Kind != RecurKind::None && E.Type.Bits >= 8)

@@ -64,7 +64,7 @@ std::optional<DataRange> rangeOfData(Symbol Atom, unsigned Depth,
   auto *Source = dyn_cast<Instruction>(L.Values.atom(Atom).Source);
   if (!Source || L.C.isInvariant(Source))
     return std::nullopt;
-  if (L.C.Purpose == Clone::ToOptimise &&
+  if (L.C.Purpose == ToOptimise &&
       rankOfScan(*Source, Written, L).value_or(Depth) < Depth) {
     L.Scanned.insert(Source);
     unsigned N = find(L.Scanned, Source) - L.Scanned.begin();

@@ -10,30 +10,6 @@ namespace {
 
 constexpr unsigned MostParameters = 32;
 
-/// Splits the polynomial into affine indices, each times a product of
-/// parameters, so that the guard can bound it term by term.
-RangeAssumption assumptionOf(const Need &N, const isl::set &Domain,
-                             Symbolic &Values) {
-  std::map<Poly::Monomial, Poly> Indices;
-  for (const auto &[M, Factor] : N.Value.terms()) {
-    Poly::Monomial Stride, Index;
-    for (Symbol S : M)
-      (S.Kind == Symbol::Param && M.size() > 1 ? Stride : Index).push_back(S);
-    Indices[Stride] += Poly(Index, Factor);
-  }
-  // A stride times a constant belongs with that stride's index.
-  for (auto &[Stride, Index] : Indices)
-    if (int64_t Factor = Stride.size() == 1 ? N.Value.coefficient(Stride) : 0) {
-      Index += Factor;
-      Indices[{}] -= Poly(Stride, Factor);
-    }
-  RangeAssumption Result{Domain, {}, N.Min, N.Max};
-  for (const auto &[Stride, Index] : Indices)
-    Result.Terms.push_back(
-        {Poly(Stride, 1), Values.toIsl(Index, Domain.space())});
-  return Result;
-}
-
 /// Opaque loops run as they did, so only threads or other nests can gain. A
 /// nest inside a span is better tried on its own.
 bool isWorthOutlining(const Clone &C, const DataBranches &Branches,
@@ -60,7 +36,7 @@ Symbolic::LoopSet Lifter::findOpaqueLoops() {
   Branches = findDataBranches(C, First, Opts);
   if (Branches.Unheld)
     throw *Branches.Obstacle;
-  if (C.Purpose == Clone::ToOptimise && Branches.Obstacle) {
+  if (C.Purpose == ToOptimise && Branches.Obstacle) {
     if (!isWorthOutlining(C, Branches, Opts) ||
         any_of(When, [&](const auto &Entry) {
           return Branches.around(
@@ -84,6 +60,27 @@ bool Lifter::conflict(const Instruction &A, const Instruction &B) const {
          !Mine.is_disjoint(Theirs);
 }
 
+RangeAssumption Lifter::assumptionOf(const Need &N, const isl::set &Domain) {
+  std::map<Poly::Monomial, Poly> Indices;
+  for (const auto &[M, Factor] : N.Value.terms()) {
+    Poly::Monomial Stride, Index;
+    for (Symbol S : M)
+      (S.Kind == Symbol::Param && M.size() > 1 ? Stride : Index).push_back(S);
+    Indices[Stride] += Poly(Index, Factor);
+  }
+  // A stride times a constant belongs with that stride's index.
+  for (auto &[Stride, Index] : Indices)
+    if (int64_t Factor = Stride.size() == 1 ? N.Value.coefficient(Stride) : 0) {
+      Index += Factor;
+      Indices[{}] -= Poly(Stride, Factor);
+    }
+  RangeAssumption Result{Domain, {}, N.Min, N.Max};
+  for (const auto &[Stride, Index] : Indices)
+    Result.Terms.push_back(
+        {Poly(Stride, 1), Values.toIsl(Index, Domain.space())});
+  return Result;
+}
+
 void Lifter::addAssumptions() {
   std::set<Need> OfParameters;
   for (const Domains::Block &B : Blocks.Blocks)
@@ -94,8 +91,7 @@ void Lifter::addAssumptions() {
           (IsFixed && !OfParameters.insert(N).second))
         continue;
       M.Ranges.push_back(assumptionOf(
-          N, IsFixed ? callIsl(isl_set_from_params, M.Context) : B.Iterations,
-          Values));
+          N, IsFixed ? callIsl(isl_set_from_params, M.Context) : B.Iterations));
     }
 }
 
@@ -111,6 +107,8 @@ unsigned SideTable::operation(Instruction *I) {
 
 Model lift(Clone &C, const Options &Opts, SideTable &Table, isl::ctx Ctx) {
   Lifter L(C, Opts, Table, Ctx);
+  liftGates(L);
+  narrowReach(L);
   Table.Blocks = liftStatements(L);
   findVisits(L);
   for (auto [N, S] : enumerate(L.M.Statements))

@@ -19,6 +19,12 @@ struct Visit {
   ExprRef Value;
 };
 
+/// An access lies between the least of one sum and the greatest of another, in
+/// bytes from its array's base.
+struct Reach {
+  RangeAssumption First, Last;
+};
+
 /// What the model's numbers stand for in the clone.
 struct SideTable {
   /// An i1 parameter is 0 or 1; any other is read as signed.
@@ -31,6 +37,13 @@ struct SideTable {
   std::set<ArrayId> Steering;
   /// The arrays with rows that only their visits can list.
   std::set<ArrayId> PickedByData;
+  /// The conditions on data that the deepest loops run under. The plan does
+  /// their work in any case, so it pays only if they mostly hold.
+  std::vector<Visit> Gates;
+  /// The arrays that the model reads where the source may not.
+  std::set<ArrayId> Speculated;
+  /// For some arrays, that of each access.
+  std::map<ArrayId, std::vector<Reach>> Reaches;
   /// If there are inner loops that depend on data: why they might be in the
   /// way.
   std::optional<Refusal> Obstacle;

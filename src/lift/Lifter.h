@@ -40,6 +40,9 @@ struct Lifter {
   /// Whether two accesses of one block may touch a cell in the same iteration,
   /// one of them to write it.
   bool conflict(const llvm::Instruction &A, const llvm::Instruction &B) const;
+  /// Splits the polynomial into affine indices, each times a product of
+  /// parameters, so that the guard can bound it term by term.
+  RangeAssumption assumptionOf(const Need &N, const isl::set &Domain);
   /// Adds what the integers' forms rest on, once every need is known.
   void addAssumptions();
 
@@ -58,6 +61,14 @@ void findOverlaps(Lifter &L);
 /// Lists the lengths that the guard must check, and the rows that are written
 /// or picked by data.
 void findVisits(Lifter &L);
+
+/// Takes the predicate off the loads that are safe or worth making anyway, and
+/// lists the gates.
+void liftGates(Lifter &L);
+
+/// Lists the arrays whose predicates keep them within fewer bytes than their
+/// subscripts show.
+void narrowReach(Lifter &L);
 
 /// Adds a statement for each store, and for each value that must be kept in a
 /// scalar. Returns the block of each.

@@ -2,6 +2,8 @@
 #include "detect/Instructions.h"
 #include "lift/Lifter.h"
 
+#include "llvm/Analysis/ValueTracking.h"
+
 using namespace llvm;
 
 namespace facet {
@@ -9,6 +11,8 @@ namespace {
 
 /// What was loaded before the loops is an array of one cell that nothing names.
 void watch(Value *Address, Type *Content, Instruction *Load, Lifter &L) {
+  if (L.C.Locals.contains(getUnderlyingObject(Address, 0)))
+    throw Refusal{Why::IrregularLocal};
   Array A{"a loop bound or address", Array::Memory,
           static_cast<unsigned>(
               L.C.function().getDataLayout().getTypeStoreSize(Content))};
@@ -19,9 +23,10 @@ void watch(Value *Address, Type *Content, Instruction *Load, Lifter &L) {
 }
 
 bool areDistinct(const Array &A, const Array &B, const Lifter &L) {
-  return A.Tables.empty() && B.Tables.empty() &&
-         areDistinctObjects(L.C, L.Table.Inputs[A.Base],
-                            L.Table.Inputs[B.Base]);
+  return A.LocalTo || B.LocalTo ||
+         (A.Tables.empty() && B.Tables.empty() &&
+          areDistinctObjects(L.C, L.Table.Inputs[A.Base],
+                             L.Table.Inputs[B.Base]));
 }
 
 /// Where no check is possible, the types must rule overlap out.
@@ -83,7 +88,7 @@ bool isCheckedTooLate(ArrayId Written, ArrayId Other, const Lifter &L) {
 } // namespace
 
 void findOverlaps(Lifter &L) {
-  bool Describes = L.C.Purpose == Clone::ToDescribe;
+  bool Describes = L.C.Purpose == ToDescribe;
   if (!Describes) {
     for (LoadInst *Load : L.C.HoistedLoads)
       watch(Load->getPointerOperand(), Load->getType(), Load, L);

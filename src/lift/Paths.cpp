@@ -23,8 +23,7 @@ Path pathOf(Instruction &Access, Domains::Block &Block, Lifter &L) {
     // The guard reads a table's entries, so the source must be sure to.
     auto *Row = cast_or_null<LoadInst>(P.Base);
     if (!Row || P.Offsets.size() == LongestPath || L.When.contains(Row) ||
-        (L.C.Purpose == Clone::ToOptimise &&
-         L.Branches.around(Row->getParent())))
+        (L.C.Purpose == ToOptimise && L.Branches.around(Row->getParent())))
       throw refusalAt(Access, Why::UnknownBase);
     prepend(P, L.Values.formOf(Row->getPointerOperand()));
     if (!P.Offsets[0].has(Symbol::Counter) && !P.Offsets[0].has(Symbol::Atom) &&

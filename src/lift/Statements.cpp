@@ -172,6 +172,16 @@ private:
     else
       for (Instruction *Operand : operandsOf(I))
         Sum += Weight.lookup(Operand);
+    // A gate that tests only counters is computed outside the loops that it
+    // guards.
+    if (!C.Gates.empty() && I.getType()->isIntegerTy() &&
+        Class < OpClass::Divide && !isa<LoadInst>(I) && !isCarried(I) &&
+        all_of(
+            operandsOf(I),
+            [&](Instruction *X) { return OfCounters.contains(X); })) {
+      OfCounters.insert(&I);
+      Sum = 0;
+    }
     Weight[&I] = std::min(Sum, MostRepeated + 1);
   }
 
@@ -291,7 +301,7 @@ private:
   SmallPtrSet<const Instruction *, 8> CrossesUnits;
   unsigned Units = 0;
   DenseMap<const Instruction *, unsigned> Position, Weight;
-  SmallPtrSet<const Instruction *, 32> Live;
+  SmallPtrSet<const Instruction *, 32> Live, OfCounters;
   DenseMap<const Instruction *, std::set<unsigned>> UsedAt;
   ScalarTable Scalars, Incoming;
 

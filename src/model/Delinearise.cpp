@@ -33,6 +33,23 @@ std::vector<Poly> reduce(Poly &Rest, const std::vector<Poly> &Strides,
   return Counts;
 }
 
+/// A loop that starts on the diagonal steps by a row and a bit. The row is what
+/// the source has multiplied by.
+Poly rowOf(const Poly &Factor, const std::set<Poly> &Written) {
+  Poly Row = Factor;
+  for (const Poly &Each : Written) {
+    Poly Times =
+        Each.isConstant()
+            ? 0
+            : (Factor - Factor.constant()).quotient(Each - Each.constant());
+    if (Poly Other = Each * Times;
+        Times.isConstant() && (Factor - Other).isConstant() &&
+        std::abs(Other.constant()) < std::abs(Row.constant()))
+      Row = Other;
+  }
+  return Row;
+}
+
 std::vector<Poly> symbolicStrides(const std::vector<Poly> &Factors) {
   std::map<Poly, int64_t> Multiples;
   for (const Poly &Factor : Factors) {
@@ -163,12 +180,13 @@ bool overflowsRow(const ArrayShape &Shape,
 } // namespace
 
 ArrayShape delinearise(const std::vector<FlatAccess> &Accesses,
-                       const std::set<int64_t> &Rows, bool MayGuess) {
+                       const std::set<int64_t> &Rows, bool MayGuess,
+                       const std::set<Poly> &Written) {
   std::vector<Poly> Factors;
   for (const FlatAccess &A : Accesses)
     for (Symbol S : A.Offset.symbols())
       if (varies(S))
-        Factors.push_back(A.Offset.factorOf(S));
+        Factors.push_back(rowOf(A.Offset.factorOf(S), Written));
   std::vector<Poly> Symbolic = symbolicStrides(Factors);
 
   int64_t Unit = 0;

@@ -25,9 +25,10 @@ struct ArrayShape {
 /// guard checks that different subscripts mean different cells.
 /// Rows are the constant strides that the source's types show. They settle
 /// doubts, and unless it MayGuess they are the only ones.
+/// Written has the factors that the source multiplies by.
 ArrayShape delinearise(const std::vector<FlatAccess> &Accesses,
-                       const std::set<int64_t> &Rows = {},
-                       bool MayGuess = true);
+                       const std::set<int64_t> &Rows = {}, bool MayGuess = true,
+                       const std::set<Poly> &Written = {});
 
 } // namespace facet
 

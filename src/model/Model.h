@@ -7,6 +7,7 @@
 
 #include "support/Isl.h"
 
+#include <bit>
 #include <memory>
 
 namespace facet {
@@ -24,6 +25,10 @@ struct ValueType {
   unsigned Bits = 64;
 
   unsigned bytes() const { return (Bits + 7) / 8; }
+  /// Whether a buffer can hold it. A truth value takes a byte.
+  bool fillsCell() const {
+    return Bits == 1 || (Bits >= 8 && std::has_single_bit(Bits));
+  }
   auto operator<=>(const ValueType &) const = default;
 };
 
@@ -50,6 +55,10 @@ struct Array {
   bool HasUnknownExtent = false;
   /// Whether the source stores to it.
   bool IsStoredTo = false;
+  /// If set, each iteration of this many loops has one of its own, whose
+  /// address nothing sees. normalise moves it to a temporary, and only its
+  /// shape is left.
+  std::optional<unsigned> LocalTo;
   /// One step from a base towards a row: add Offset, and the next Rank
   /// subscripts times their strides, then load a pointer.
   struct Lookup {

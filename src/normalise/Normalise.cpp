@@ -164,6 +164,7 @@ Model takeSteps(Model M, bool MayAddArrays) {
     if (isScalar(M, A) && M.isWritten(A))
       expand(M, A);
   M.compact();
+  privatiseLocals(M);
   if (MayAddArrays)
     privatiseRows(M);
   if (M.Statements.empty())

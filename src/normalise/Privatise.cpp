@@ -1,4 +1,4 @@
-// A row of work space that each iteration fills before it reads orders them
+// An array of work space that each iteration fills before it reads orders them
 // all. Each gets its own, and the last to write a cell copies it out:
 //
 //   for i: { t[:] = f(i); use(t) }
@@ -21,7 +21,8 @@ namespace {
 /// How many outer loops use the array afresh in each iteration.
 unsigned privateDepthOf(const Model &M, ArrayId A) {
   const Array &Of = M.Arrays[A];
-  if (Of.Kind != Array::Memory || Of.Strides.size() != 1 || !M.isWritten(A))
+  if (Of.Kind != Array::Memory || Of.Strides.empty() || !Of.Tables.empty() ||
+      !M.isWritten(A))
     return 0;
   unsigned Depth = M.depth();
   const Statement *First = nullptr;
@@ -38,9 +39,10 @@ unsigned privateDepthOf(const Model &M, ArrayId A) {
         return 0;
       First = First ? First : &S;
       Depth = std::min(Depth, commonDepth(*First, S));
-      for (Symbol X : E->Subscripts[0].symbols())
-        if (X.Kind == Symbol::Counter)
-          Depth = std::min(Depth, X.Index);
+      for (const Poly &Subscript : E->Subscripts)
+        for (Symbol X : Subscript.symbols())
+          if (X.Kind == Symbol::Counter)
+            Depth = std::min(Depth, X.Index);
     }
     for (const ExprRef &E : S.reads())
       if (E->Id == A)
@@ -65,19 +67,14 @@ unsigned privateDepthOf(const Model &M, ArrayId A) {
 }
 
 void privatise(Model &M, ArrayId A, unsigned Depth) {
-  std::vector<Poly> Outer = firstCounters(Depth);
-  auto With = [&](const Poly &Last) {
-    std::vector<Poly> All = Outer;
-    All.push_back(Last);
-    return All;
-  };
-  isl::set Last =
-      isl::set::empty(universe(M.Context.ctx(), "", Depth + 1).space());
+  unsigned Rank = Depth + M.Arrays[A].Strides.size();
+  isl::set Last = isl::set::empty(universe(M.Context.ctx(), "", Rank).space());
   std::optional<Statement> Writes;
   for (const auto &[Writer, Pairs] : findLastWriters(M, A).Writers) {
     const Statement &W = M.Statements[Writer];
-    Last = Last.unite(Pairs.range().apply(
-        toMap(With(W.Target->Subscripts[0]), W.Domain.space())));
+    std::vector<Poly> Place = firstCounters(Depth);
+    std::ranges::copy(W.Target->Subscripts, std::back_inserter(Place));
+    Last = Last.unite(Pairs.range().apply(toMap(Place, W.Domain.space())));
     Writes = W;
   }
   Last = tidied(Last);
@@ -85,31 +82,28 @@ void privatise(Model &M, ArrayId A, unsigned Depth) {
     return;
   Statement &Out = *Writes;
 
-  ArrayId Own = M.Arrays.size();
-  M.Arrays.push_back({M.Arrays[A].Name, Array::Temporary, M.Arrays[A].Unit,
-                      std::vector<Poly>(Depth + 1)});
   unsigned Alignment = Out.Target->Alignment, End = 0;
-  for (Statement &S : M.Statements) {
+  for (const Statement &S : M.Statements) {
     if (commonDepth(S, Out) >= Depth)
       End = std::max(End, S.Order[Depth] + 1);
-    Rewriter([&](const ExprRef &, const ExprRef &E) {
-      if (E->Kind != Expr::Cell || E->Id != A)
-        return E;
-      Alignment = std::min(Alignment, E->Alignment);
-      return makeCell(Own, E->Type, With(E->Subscripts[0]), S.Domain);
-    })(S);
+    for (const ExprRef &E : S.accesses())
+      if (E->Id == A)
+        Alignment = std::min(Alignment, E->Alignment);
   }
+  ArrayId Own = giveEachItsOwn(M, A, Depth);
 
   ValueType Type = Out.Target->Type;
-  auto Cell =
-      std::make_shared<Expr>(*makeCell(A, Type, {counter(Depth)}, Last));
+  std::vector<Poly> All = firstCounters(Rank);
+  auto Cell = std::make_shared<Expr>(
+      *makeCell(A, Type, {All.begin() + Depth, All.end()}, Last));
   Cell->Alignment = Alignment;
   Out.Domain = Last;
   Out.Target = Cell;
-  Out.Value = makeCell(Own, Type, With(counter(Depth)), Last);
+  Out.Value = makeCell(Own, Type, All, Last);
   Out.Order.resize(Depth);
-  Out.Order.insert(Out.Order.end(), {End, 0});
-  Out.Lines.resize(Depth + 1);
+  Out.Order.push_back(End);
+  Out.Order.resize(Rank + 1);
+  Out.Lines.resize(Rank);
   Out.Unit = 0;
   M.Statements.push_back(Out);
   std::ranges::stable_sort(M.Statements, {}, &Statement::Order);
@@ -135,16 +129,18 @@ bool isParallel(const Model &M, const Dependences &All, const Statement &In,
 
 void privatiseRows(Model &M) {
   Model New = M;
+  std::map<ArrayId, unsigned> Depths;
   for (ArrayId A = 0; A < M.Arrays.size(); ++A)
-    if (unsigned Depth = privateDepthOf(New, A))
+    if (unsigned Depth = privateDepthOf(New, A)) {
+      Depths[New.Arrays.size()] = Depth;
       privatise(New, A, Depth);
+    }
   if (New.Arrays.size() == M.Arrays.size())
     return;
   Dependences All = findDependences(New);
   for (const Statement &S : New.Statements)
     for (unsigned D = 0;
-         S.Target->Id >= M.Arrays.size() && D + 1 < S.Target->Subscripts.size();
-         ++D)
+         Depths.contains(S.Target->Id) && D < Depths[S.Target->Id]; ++D)
       if (isParallel(New, All, S, D)) {
         M = std::move(New);
         return;

@@ -21,6 +21,13 @@ bool sinkResults(Model &M);
 /// Gives reductions partial results, where that frees a loop for the lanes.
 void splitReductions(Model &M);
 
+/// Moves the array's accesses to a new temporary, which has the first Depth
+/// counters as further subscripts.
+ArrayId giveEachItsOwn(Model &M, ArrayId A, unsigned Depth);
+
+/// Does that for each local array. The scalars must have been expanded.
+void privatiseLocals(Model &M);
+
 /// Gives each iteration its own copy of a row of work space, if that makes a
 /// loop parallel. The scalars must have been expanded.
 void privatiseRows(Model &M);

@@ -256,7 +256,8 @@ std::string stepsText(const Plan &P, const NestName &Nest,
                       const Vocabulary &Words) {
   return "nest " + Nest.Function + " loop " + std::to_string(Nest.First) +
          (Nest.Last == Nest.First ? "" : " to " + std::to_string(Nest.Last)) +
-         "\n" + Printer(P, Words).run();
+         (Nest.Case == 1 ? "" : " case " + std::to_string(Nest.Case)) + "\n" +
+         Printer(P, Words).run();
 }
 
 } // namespace facet

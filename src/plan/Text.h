@@ -28,6 +28,8 @@ struct PlanFault : std::runtime_error {
 struct NestName {
   std::string Function;
   unsigned First, Last;
+  /// Which of its versions for the values of flags, from 1.
+  unsigned Case = 1;
 };
 
 /// The part of a plan file that is for one region.

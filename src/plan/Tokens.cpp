@@ -40,6 +40,8 @@ NestName headingOf(unsigned Number, const std::string &Line) {
   Nest.First = Nest.Last = In.number("a loop's number", 1, INT32_MAX);
   if (In.take("to"))
     Nest.Last = In.number("the last loop's number", Nest.First, INT32_MAX);
+  if (In.take("case"))
+    Nest.Case = In.number("the case's number", 1, INT32_MAX);
   In.expectEnd();
   return Nest;
 }

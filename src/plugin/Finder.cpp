@@ -53,7 +53,7 @@ private:
     IslContext Isl(Opts.Budget);
     Finding F{nameOf(R), R.entry()};
     F.Refused = refusalFrom(Isl, [&] {
-      screenBlocks(R.Blocks.getArrayRef(), Libraries);
+      screenBlocks(R.Blocks.getArrayRef(), Libraries, ToDescribe);
       Description D = describe(R, Analyses, Opts, Named, Isl.get());
       if (D.Model.Statements.empty())
         throw Refusal{Why::NoEffect};
@@ -80,7 +80,7 @@ private:
   void tryWithSideExits(Loop &L) {
     std::optional<Region> R;
     try {
-      R = regionOf(L, Libraries);
+      R = regionOf(L, Libraries, ToDescribe);
     } catch (const Refusal &) {
       return;
     }

@@ -41,7 +41,8 @@ public:
       : Analyses(Analyses), Targets(Targets), Opts(Opts), Progress(Progress),
         Loops(Analyses.getResult<LoopAnalysis>(Fn)),
         Dominators(Analyses.getResult<DominatorTreeAnalysis>(Fn)),
-        Libraries(Analyses.getResult<TargetLibraryAnalysis>(Fn)) {
+        Libraries(Analyses.getResult<TargetLibraryAnalysis>(Fn)),
+        Vectorised(Fn, Analyses) {
     for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&Fn))
       if (Loops.isLoopHeader(Block))
         InOrder.push_back(Loops.getLoopFor(Block));
@@ -118,23 +119,50 @@ private:
       visit(&L, &*Refused);
   }
 
+  /// Tries each case of the region's flags. It is refused if all of them are.
   std::optional<Refusal> attempt(const Region &R) {
     if (Progress.Transformed >= Opts.BisectLimit)
       return Refusal{Why::PastBisectLimit};
+    std::optional<Refusal> Refused;
+    std::vector<unsigned> Cases{0};
+    size_t Before = Replacements.size();
+    for (unsigned N = 0; N < Cases.size(); ++N) {
+      std::optional<Refusal> Own = attempt(R, Cases[N], Cases);
+      if (Own && Own->kind() == RefusalKind::Bug && N > 0)
+        Verdicts.push_back({R.Loops.front(), Own});
+      Refused = Refused ? Refused : Own;
+    }
+    if (Replacements.size() == Before)
+      return Refused;
+    claim(Replacements.back());
+    return std::nullopt;
+  }
+
+  /// Adds the cases that branch off from this one to the list.
+  std::optional<Refusal> attempt(const Region &R, unsigned Case,
+                                 std::vector<unsigned> &Cases) {
     if (Opts.FunctionBudget == 0)
       return Refusal{Why::OverFunctionBudget};
     bool IsShort = Opts.FunctionBudget < Opts.Budget;
     IslContext Isl(std::min(Opts.Budget, Opts.FunctionBudget));
     Work W = start(R);
+    W.Case = Case;
     std::optional<Plan> P;
-    std::optional<Refusal> Refused = refusalFrom(Isl, [&] {
-      P = plan(W, Isl.get());
-      replace(W, *P, plan);
-    });
+    std::optional<Refusal> Refused =
+        refusalFrom(Isl, [&] { P = plan(W, Isl.get()); });
+    for (unsigned Flag = std::bit_width(W.Case); W.Copy && Flag < W.Copy->Flags;
+         ++Flag)
+      Cases.push_back(W.Case | 1U << Flag);
+    bool IsFirst = !isReplaced(W.R);
+    if (!Refused)
+      Refused = refusalFrom(Isl, [&] { replace(W, *P, plan); });
     Opts.FunctionBudget -=
         std::min<unsigned long>(Isl.used(), Opts.FunctionBudget);
     if (!Refused) {
-      addVerdicts(W, *P, Isl);
+      if (IsFirst)
+        addVerdicts(W, *P, Isl);
+      else if (!W.PlanText.empty() && !Verdicts.empty())
+        Verdicts.back().PlanText += W.PlanText;
       return std::nullopt;
     }
     if (Refused->Reason == Why::OverBudget && IsShort)
@@ -147,18 +175,21 @@ private:
   }
 
   Work start(const Region &R) {
-    return {R, Analyses, Targets.front(), Opts, Taken, Progress.Plans};
+    return {R,     Analyses,       Targets.front(), Opts,
+            Taken, Progress.Plans, Vectorised};
   }
 
   using Planner = function_ref<Plan(Work &, isl::ctx)>;
 
   /// Where this is refused, the CPU gets the next older version, or none.
-  void addVariant(Replacement &To, const Machine &Hw, Planner MakePlan) {
+  void addVariant(Replacement &To, const Work &Like, const Machine &Hw,
+                  Planner MakePlan) {
     Options Quiet = Opts;
     Quiet.PrintPlan = false;
     Quiet.Record.clear();
     IslContext Isl(Opts.Budget);
-    Work W{To.Original, Analyses, Hw, Quiet, Taken, Progress.Plans};
+    Work W{To.Original,    Analyses,   Hw,        Quiet,           Taken,
+           Progress.Plans, Vectorised, Like.Case, Like.IsExchanged};
     std::optional<Refusal> Refused = refusalFrom(Isl, [&] {
       Plan P = MakePlan(W, Isl.get());
       FastVersion Fast = generate(W, P);
@@ -174,24 +205,34 @@ private:
 
   /// The plan is for the first target, and the planner makes the others'.
   void replace(Work &W, const Plan &P, Planner MakePlan) {
-    StringRef Name = W.Copy->original().getName();
-    DebugLoc Place = placeOf(*W.R.Loops.front());
     FastVersion Fast = generate(W, P);
-    Replacement &New = Replacements.emplace_back(Replacement{W.R, Place});
+    if (!isReplaced(W.R))
+      Replacements.push_back({W.R, placeOf(*W.R.Loops.front())});
+    Replacement &New = Replacements.back();
     New.Variants.push_back({std::move(W.Copy), Fast, W.Hw.Level});
     Estimates = {estimateOf(P, W.Hw)};
     for (const Machine &Hw : Targets.drop_front())
-      addVariant(New, Hw, MakePlan);
-    std::ranges::sort(New.Variants, std::greater(), &Variant::Level);
+      addVariant(New, W, Hw, MakePlan);
+    std::ranges::stable_sort(New.Variants, std::greater(), &Variant::Level);
+  }
 
+  bool isReplaced(const Region &R) const {
+    return !Replacements.empty() &&
+           Replacements.back().Original.Loops == R.Loops;
+  }
+
+  /// Keeps later regions away from one whose versions are complete.
+  void claim(const Replacement &New) {
+    const DebugLoc &Place = New.Place;
     if (++Progress.Transformed == Opts.BisectLimit)
       errs() << "facet: nest " << Progress.Transformed
-             << ", the last to be transformed, is in " << demangle(Name)
+             << ", the last to be transformed, is in "
+             << demangle(New.copy().original().getName())
              << (Place ? " at line " + std::to_string(Place.getLine()) : "")
              << "\n";
-    Taken.Blocks.insert_range(W.R.Blocks);
+    Taken.Blocks.insert_range(New.Original.Blocks);
     for (const Clone::Argument &A : New.copy().arguments())
-      Taken.Arguments[A.Original].push_back(W.R.entry());
+      Taken.Arguments[A.Original].push_back(New.Original.entry());
   }
 
   /// Explaining has a budget of its own, so that it cannot change the code.
@@ -236,6 +277,7 @@ private:
       return false;
     IslContext Isl(Opts.Budget);
     Work W = start(R);
+    W.IsExchanged = true;
     std::optional<Model> M;
     if (refusalFrom(Isl, [&] { M = normaliseScalars(liftCopy(W, Isl.get())); }))
       return false;
@@ -268,9 +310,11 @@ private:
     });
     if (Refused)
       Context.emitError(Path + ": cannot be used, as " + Refused->explain());
-    else if (P)
-      addVerdicts(W, *P, Isl, std::string(Path));
-    return P && !Refused;
+    if (Refused || !P)
+      return false;
+    claim(Replacements.back());
+    addVerdicts(W, *P, Isl, std::string(Path));
+    return true;
   }
 
   FunctionAnalysisManager &Analyses;
@@ -281,6 +325,7 @@ private:
   const LoopInfo &Loops;
   const DominatorTree &Dominators;
   const TargetLibraryInfo &Libraries;
+  VectorisedLoops Vectorised;
   std::vector<llvm::Loop *> InOrder;
   Claims Taken;
   /// For the versions of the latest replacement.

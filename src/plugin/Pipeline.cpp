@@ -5,7 +5,6 @@
 #include "canonicalise/Canonicalise.h"
 #include "cost/Baseline.h"
 #include "detect/Exactness.h"
-#include "detect/Vectoriser.h"
 #include "normalise/Normalise.h"
 #include "report/Wording.h"
 #include "search/Planner.h"
@@ -24,18 +23,19 @@ const LoopInfo &loopsOf(Work &W) {
 }
 
 std::set<unsigned> scalarBlocks(const Work &W) {
-  auto Scalar = blocksLeftScalar(W.R, *W.Copy);
   std::set<unsigned> Numbers;
   for (auto [N, Block] : enumerate(W.Table.Blocks))
-    if (Scalar.contains(Block))
-      Numbers.insert(N);
+    if (const llvm::Loop *L = W.Copy->Loops.getLoopFor(Block))
+      if (const BasicBlock *Header = W.Copy->sourceOf(*L);
+          Header && !W.Vectorised.contains(Header))
+        Numbers.insert(N);
   return Numbers;
 }
 
 /// A race between versions whose bits may differ would change the output.
 Options searchOptions(const Work &W) {
   Options Own = W.Opts;
-  Own.Race &= hasOneResult(W.R, W.Hw.ofSource());
+  Own.Race &= hasOneResult(W.Copy->function(), W.Hw.ofSource());
   return Own;
 }
 
@@ -58,15 +58,17 @@ Model liftCopy(Work &W, isl::ctx Isl) {
       W.R,
       W.Analyses.getResult<TargetLibraryAnalysis>(*W.R.entry()->getParent()),
       W.Hw);
-  W.Copy = std::make_unique<Clone>(W.R, W.Analyses, Clone::ToOptimise, W.Taken);
-  canonicalise(*W.Copy, W.Opts);
+  W.Copy = std::make_unique<Clone>(W.R, W.Analyses, ToOptimise, W.Taken);
+  W.Copy->MayReshape = !W.IsExchanged;
+  W.Copy->Case = W.Case;
+  canonicalise(W.R, *W.Copy, W.Opts);
   Model M = lift(*W.Copy, W.Opts, W.Table, Isl);
   assert(!verifyFunction(W.Copy->function(), &errs()));
   return M;
 }
 
 Plan plan(Work &W, isl::ctx Isl) {
-  W.Given = W.Plans.sectionFor(W.R, loopsOf(W));
+  W.Given = W.Plans.sectionFor(W.R, W.Case, loopsOf(W));
   bool IsRun = W.R.Loops.size() > 1 && !W.Given;
   Model M = liftCopy(W, Isl);
   if (IsRun && !mayFuseNests(M))
@@ -87,7 +89,7 @@ Plan planFromTimes(Work &W, const Model &M, const Times &When) {
 FastVersion generate(Work &W, const Plan &P) {
   if (W.Opts.PrintPlan || !W.Opts.Record.empty()) {
     W.Words = vocabularyOf(W.R, *W.Copy, W.Table);
-    W.PlanText = stepsText(P, nameOf(W.R, loopsOf(W)), W.Words);
+    W.PlanText = stepsText(P, nameOf(W.R, W.Case, loopsOf(W)), W.Words);
   }
   if (W.Opts.PrintPlan)
     errs() << "facet: plan for " << W.Copy->original().getName() << "\n"

@@ -2,6 +2,7 @@
 #define FACET_PLUGIN_PIPELINE_H
 
 #include "analysis/Dependences.h"
+#include "detect/Vectoriser.h"
 #include "emit/Emit.h"
 #include "model/Vocabulary.h"
 #include "plugin/UserPlans.h"
@@ -17,6 +18,11 @@ struct Work {
   const Options &Opts;
   const Claims &Taken;
   UserPlans &Plans;
+  VectorisedLoops &Vectorised;
+  /// As in Clone.
+  unsigned Case = 0;
+  /// Whether the model is for a JSCoP file.
+  bool IsExchanged = false;
 
   SideTable Table;
   std::unique_ptr<Clone> Copy;

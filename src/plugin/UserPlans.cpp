@@ -19,9 +19,10 @@ unsigned numberOf(const llvm::Loop &L, const LoopInfo &Loops) {
 
 } // namespace
 
-NestName nameOf(const Region &R, const LoopInfo &Loops) {
+NestName nameOf(const Region &R, unsigned Case, const LoopInfo &Loops) {
   return {R.entry()->getParent()->getName().str(),
-          numberOf(*R.Loops.front(), Loops), numberOf(*R.Loops.back(), Loops)};
+          numberOf(*R.Loops.front(), Loops), numberOf(*R.Loops.back(), Loops),
+          Case + 1};
 }
 
 void UserPlans::load(const Options &Opts, LLVMContext &Context) {
@@ -38,18 +39,20 @@ void UserPlans::load(const Options &Opts, LLVMContext &Context) {
   }
 }
 
-const PlanSection *UserPlans::sectionFor(const Region &R,
+const PlanSection *UserPlans::sectionFor(const Region &R, unsigned Case,
                                          const LoopInfo &Loops) const {
   if (Sections.empty())
     return nullptr;
-  NestName Own = nameOf(R, Loops);
+  NestName Own = nameOf(R, Case, Loops);
   std::set<unsigned> Inside;
   for (const llvm::Loop *Outermost : R.Loops)
     for (const llvm::Loop *L : Outermost->getLoopsInPreorder())
       Inside.insert(numberOf(*L, Loops));
   auto Ours = make_filter_range(Sections, [&](const PlanSection &S) {
     return S.Nest.Function == lowerCase(Own.Function) &&
-           Inside.contains(S.Nest.First);
+           Inside.contains(S.Nest.First) &&
+           (S.Nest.Case == Own.Case || S.Nest.First != Own.First ||
+            S.Nest.Last != Own.Last);
   });
   for (const PlanSection &S : Ours)
     if (S.Nest.First == Own.First && S.Nest.Last == Own.Last)

@@ -8,7 +8,7 @@
 namespace facet {
 
 /// The region's name in a plan file.
-NestName nameOf(const Region &R, const llvm::LoopInfo &Loops);
+NestName nameOf(const Region &R, unsigned Case, const llvm::LoopInfo &Loops);
 
 /// The file of --facet-plan. Its faults fail the compilation.
 class UserPlans {
@@ -18,7 +18,7 @@ public:
 
   /// The section for just this region, if any. Refuses a region that holds a
   /// smaller one with a section.
-  const PlanSection *sectionFor(const Region &R,
+  const PlanSection *sectionFor(const Region &R, unsigned Case,
                                 const llvm::LoopInfo &Loops) const;
   /// Notes that the section has been followed, or its fault reported.
   void settle(const PlanSection &Section) { Settled.insert(&Section); }

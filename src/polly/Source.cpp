@@ -11,8 +11,8 @@ namespace facet {
 
 Source::Source(const Region &R, FunctionAnalysisManager &Analyses,
                const Options &Opts, const InstructionSet &Fixed, isl::ctx Ctx)
-    : R(R), C(R, Analyses, Clone::ToDescribe),
-      L(canonical(Opts, Fixed), Opts, Table, Ctx) {
+    : R(R), C(R, Analyses, ToDescribe),
+      L(prepared(Opts, Fixed), Opts, Table, Ctx) {
   for (BasicBlock *Block : R.Blocks) {
     Originals.try_emplace(C.copyOf(Block), Block);
     for (Instruction &I : *Block) {
@@ -30,7 +30,7 @@ Source::Source(const Region &R, FunctionAnalysisManager &Analyses,
   }
 }
 
-Clone &Source::canonical(const Options &Opts, const InstructionSet &Fixed) {
+Clone &Source::prepared(const Options &Opts, const InstructionSet &Fixed) {
   SmallVector<Value *> Copies;
   for (BasicBlock *Block : R.Blocks)
     for (Instruction &I : *Block)
@@ -39,7 +39,7 @@ Clone &Source::canonical(const Options &Opts, const InstructionSet &Fixed) {
         if (Fixed.contains(&I))
           Copies.push_back(C.copyOf(&I));
       }
-  canonicalise(C, Opts, Copies);
+  prepareToDescribe(C, Opts, Copies);
   return C;
 }
 

@@ -26,7 +26,7 @@ private:
   llvm::DenseMap<const llvm::Value *, llvm::Value *> Originals;
   InstructionSet Invariant;
 
-  Clone &canonical(const Options &Opts, const InstructionSet &Fixed);
+  Clone &prepared(const Options &Opts, const InstructionSet &Fixed);
   bool canMove(const llvm::Instruction &Load);
 
 public:

@@ -34,7 +34,7 @@ DataBranches findDataBranches(const Clone &C, Symbolic &Values,
     if (S && !Opts.AllowNonaffine)
       throw refusalAt(*Branch, Why::NonAffine,
                       EndsLoop ? "a loop's bound" : "a branch");
-    if (S && S->Height == 0 && C.Purpose == Clone::ToOptimise)
+    if (S && S->Height == 0 && C.Purpose == ToOptimise)
       continue;
     // The test before a loop is no obstacle of its own if the loop's end is.
     if (!Result.Obstacle ||

@@ -115,7 +115,7 @@ Symbolic::addressComparison(ICmpInst &Compare) {
   }
   unsigned Bits = C.function().getDataLayout().getPointerSizeInBits();
   // Their order is that of the offsets unless an address passes zero.
-  if (!Compare.isEquality() && C.Purpose == Clone::ToOptimise) {
+  if (!Compare.isEquality() && C.Purpose == ToOptimise) {
     if (!C.isInvariant(Left.Base) || hasData(Left.Value))
       return std::nullopt;
     IRBuilder<> Builder(C.preambleEnd());
@@ -155,7 +155,7 @@ std::optional<Symbolic::Comparison> Symbolic::comparison(ICmpInst &Compare) {
       ((Compare.isEquality() || Compare.hasSameSign()) && !AreUnsigned);
   std::optional<Form> Left = affine(A, AsSigned), Right = affine(B, AsSigned);
   if (!Left || !Right)
-    return std::nullopt;
+    return Wraps ? std::nullopt : steppedComparison(Compare, AsSigned);
   if (Form &Limit = IsLeft ? *Right : *Left; Wraps && !isa<ConstantInt>(B))
     Limit.Needs.insert({Limit.Value, 0});
   return Comparison{*Left, *Right, Wraps};
@@ -291,6 +291,49 @@ isl::set Symbolic::setOf(Value *Condition, const isl::space &Space) {
   if (std::optional<Form> Number = oddnessTest(Condition))
     return toIsl(Number->Value, Space).mod(2).eq_set(toIsl(1, Space));
   return whereNonNegative(All, Poly(parameter(Condition)) - 1);
+}
+
+void Symbolic::addImplied(Value *Condition, bool Truth,
+                          std::vector<Poly> &Tests, std::set<Need> &Needs) {
+  Value *A = nullptr, *B = nullptr;
+  if (matchLogic(Condition, A, B)) {
+    if (!B)
+      return addImplied(A, isa<FreezeInst>(Condition) == Truth, Tests, Needs);
+    if (match(Condition, m_LogicalAnd()) == Truth && Tests.size() < MostPieces)
+      for (Value *Part : {A, B})
+        addImplied(Part, Truth, Tests, Needs);
+    return;
+  }
+  auto *Compare = dyn_cast<ICmpInst>(Condition);
+  if (!Compare || Compare->isEquality())
+    return;
+  CmpInst::Predicate Test =
+      Truth ? Compare->getPredicate() : Compare->getInversePredicate();
+  Value *Low = Compare->getOperand(0), *High = Compare->getOperand(1);
+  if (ICmpInst::isGT(Test) || ICmpInst::isGE(Test))
+    std::swap(Low, High);
+  // LLVM tests several signs at once, by that of their union.
+  SmallVector<Value *> Highs{High};
+  bool TestsSign = Test == CmpInst::ICMP_SGT || Test == CmpInst::ICMP_SLT
+                       ? match(Low, m_AllOnes())
+                       : Compare->isSigned() && match(Low, m_Zero());
+  if (TestsSign && match(High, m_Or(m_Value(A), m_Value(B))))
+    Highs = {A, B};
+  for (Value *Each : Highs) {
+    std::optional<Form> Left = exact(Low, true), Right = exact(Each, true);
+    if (!Left || !Right || Left->Value.has(Symbol::Atom) ||
+        Right->Value.has(Symbol::Atom) ||
+        (Compare->isUnsigned() && !C.isInvariant(Each)))
+      continue;
+    Needs.merge(Left->Needs);
+    Needs.merge(Right->Needs);
+    Tests.push_back(Right->Value - Left->Value -
+                    CmpInst::isStrictPredicate(Test));
+    if (Compare->isUnsigned()) {
+      Needs.insert({Right->Value, 0});
+      Tests.push_back(Left->Value);
+    }
+  }
 }
 
 bool Symbolic::assume(Value *Condition, bool Truth, std::set<Need> &Needs) {

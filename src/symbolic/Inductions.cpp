@@ -69,7 +69,11 @@ void Symbolic::substituteLastCount(Form &F, Loop &L) {
   Symbol Count = counter(L.getLoopDepth() - 1);
   auto *Branch =
       Exiting ? dyn_cast<BranchInst>(Exiting->getTerminator()) : nullptr;
-  if (!Branch || Exiting != L.getLoopLatch() || !F.Value.has(Count))
+  if (!Branch || !F.Value.has(Count) ||
+      !(Exiting == L.getLoopLatch() ||
+        (C.MayReshape && L.getLoopLatch() &&
+         C.Loops.getLoopFor(Exiting) == &L &&
+         C.Dominators.dominates(Exiting, L.getLoopLatch()))))
     return;
   auto *Compare = dyn_cast<ICmpInst>(Branch->getCondition());
   std::optional<Comparison> Sides =

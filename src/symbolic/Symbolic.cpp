@@ -44,6 +44,16 @@ bool varies(const Poly &P) {
   return P.has(Symbol::Counter) || P.has(Symbol::Atom);
 }
 
+/// LLVM may write i - 1 as i + 2^32 - 1, if only 32 bits are used.
+void wrapFactors(Poly &P, unsigned Bits) {
+  if (P.isConstant())
+    return;
+  Poly Wrapped;
+  for (const auto &[M, Factor] : P.terms())
+    Wrapped += Poly(M, SignExtend64(Factor, Bits));
+  P = Wrapped;
+}
+
 double largestFactor(const Poly &P) {
   double Largest = 0;
   for (const auto &Term : P.terms())
@@ -68,11 +78,6 @@ bool isUsedAsUnsigned(Value *V) {
         Reached.insert(U);
     }
   return IsUnsigned;
-}
-
-/// LLVM writes i - 1 as i + 2^32 - 1 where only the low 32 bits matter.
-Poly nearestZero(const Poly &P) {
-  return P - P.constant() + SignExtend64<32>(P.constant());
 }
 
 } // namespace
@@ -187,6 +192,11 @@ bool Symbolic::hasData(const Poly &P) const {
   return any_of(P.symbols(), [&](Symbol S) {
     return S.Kind == Symbol::Atom && atom(S).Kind == Atom::Data;
   });
+}
+
+bool Symbolic::isKnown(Value *V) {
+  Form F = formOf(V);
+  return !hasData(F.Value) && (F.Base || !V->getType()->isPointerTy());
 }
 
 double Symbolic::magnitude(const Poly &P) const {
@@ -357,8 +367,7 @@ std::optional<Form> Symbolic::narrowing(BinaryOperator &I) {
   if (!F || hasData(F->Value))
     return std::nullopt;
   unsigned Kept = bitsOf(&I) - Count->getZExtValue();
-  if (Kept == 32)
-    F->Value = nearestZero(F->Value);
+  wrapFactors(F->Value, Kept);
   boundParameters(F->Value, F->Needs);
   F->Needs.insert({F->Value, minIntN(Kept), maxIntN(Kept)});
   F->IsSigned = true;
@@ -367,8 +376,10 @@ std::optional<Form> Symbolic::narrowing(BinaryOperator &I) {
 
 std::optional<Form> Symbolic::division(BinaryOperator &I) {
   auto *Number = dyn_cast<ConstantInt>(I.getOperand(1));
-  if (!Number || C.isInvariant(&I))
+  if (C.isInvariant(&I))
     return std::nullopt;
+  if (!Number)
+    return divisionByParameter(I);
   if (std::optional<Form> F = narrowing(I))
     return F;
   const APInt &N = Number->getValue();
@@ -399,6 +410,7 @@ std::optional<Form> Symbolic::division(BinaryOperator &I) {
     // A cast through 32 bits.
     if (N.isMask() && is_contained({31U, 32U}, N.countr_one())) {
       Form F = formOf(I.getOperand(0));
+      wrapFactors(F.Value, N.countr_one());
       F.Needs.insert({F.Value, 0, Divisor});
       F.IsSigned = F.IsUnsigned = true;
       return hasData(F.Value) ? std::nullopt : std::optional(F);
@@ -469,8 +481,8 @@ std::optional<Form> Symbolic::conversion(CastInst &I) {
     Form F = formOf(From);
     F.IsSigned &= Trunc->hasNoSignedWrap();
     F.IsUnsigned &= Trunc->hasNoUnsignedWrap();
-    if (!F.IsSigned && !F.IsUnsigned && bitsOf(&I) == 32)
-      F.Value = nearestZero(F.Value);
+    if (!F.IsSigned && !F.IsUnsigned && bitsOf(&I) >= 32)
+      wrapFactors(F.Value, bitsOf(&I));
     // Dropping the high bits of an invariant may well be what the user means.
     if (C.isInvariant(&I) && bitsOf(&I) < 32)
       return std::nullopt;

@@ -63,6 +63,8 @@ public:
   bool isInduction(llvm::PHINode &Phi);
   const Atom &atom(Symbol S) const { return Atoms[S.Index]; }
   bool hasData(const Poly &P) const;
+  /// Whether the integer or address has a form without data.
+  bool isKnown(llvm::Value *V);
 
   /// Makes each product of parameters a parameter of its own.
   Poly linearise(const Poly &P, std::set<Need> &Needs);
@@ -77,6 +79,11 @@ public:
   /// Adds needs that give the condition this value, if it is an inequality.
   bool assume(llvm::Value *Condition, bool Truth, std::set<Need> &Needs);
 
+  /// Adds polynomials without atoms that are at least 0 where the condition has
+  /// this value.
+  void addImplied(llvm::Value *Condition, bool Truth, std::vector<Poly> &Tests,
+                  std::set<Need> &Needs);
+
   /// An i1 parameter is 0 or 1; any other is read as signed.
   const std::vector<llvm::Value *> &parameters() const { return Parameters; }
   /// Computes a polynomial of parameters in the preamble, as an i64.
@@ -89,6 +96,7 @@ private:
   std::optional<Form> highBits(llvm::Value *V, unsigned Count);
   std::optional<Form> narrowing(llvm::BinaryOperator &I);
   std::optional<Form> exactDivision(llvm::BinaryOperator &I, int64_t Divisor);
+  std::optional<Form> divisionByParameter(llvm::BinaryOperator &I);
   std::optional<Form> conversion(llvm::CastInst &I);
   std::optional<Form> choice(llvm::Instruction &I);
   std::optional<Form> address(llvm::GEPOperator &Gep);
@@ -114,6 +122,12 @@ private:
   };
   std::optional<Comparison> comparison(llvm::ICmpInst &Compare);
   std::optional<Comparison> addressComparison(llvm::ICmpInst &Compare);
+  std::optional<Comparison> steppedComparison(llvm::ICmpInst &Compare,
+                                              bool AsSigned);
+  /// A parameter for the quotient of two polynomials of parameters, rounded
+  /// down. Adds the needs that make the divisor positive.
+  Poly floorOf(const Poly &Dividend, const Poly &Divisor,
+               std::set<Need> &Needs);
   Poly distance(llvm::Value *From, llvm::Value *To, int64_t Step,
                 std::set<Need> &Needs);
   /// The number whose lowest bit the condition is, if it is affine.
@@ -140,6 +154,7 @@ private:
   std::vector<Atom> Atoms;
   /// Parameters that stand for a product, or a quotient by the second number.
   std::map<std::pair<Poly::Monomial, int64_t>, Symbol> Derived;
+  std::map<std::pair<Poly, Poly>, Symbol> Quotients;
   /// Between two pointers: in bytes, and in steps of the given length.
   std::map<std::tuple<llvm::Value *, llvm::Value *, int64_t>,
            std::pair<Poly, Poly>>

@@ -120,10 +120,11 @@ private:
                 [&](const ExprRef &E) { IsRead |= E == Operand; });
     if (!IsRead || Operand == member().Target)
       throw Illegal("the tile does not read its operand, or no longer does");
-    if (Operand->Type.Bits < 8 || !std::has_single_bit(Operand->Type.Bits))
+    if (!Operand->Type.fillsCell())
       throw Illegal("its operand is not of whole bytes");
     forEachNode({Operand}, [&](const ExprRef &E) {
-      if (E->When || E->SetsErrno || E->IsNominal || E->Class == OpClass::Loop)
+      if ((E->When && E->Kind != Expr::Op) || E->SetsErrno || E->IsNominal ||
+          E->Class == OpClass::Loop)
         throw Illegal("its operand is conditional, or has effects");
       for (const Part &X : Scope->Parts) {
         const Expr &Target = *M.Statements[X.Stmt].Target;

@@ -560,14 +560,17 @@ private:
     auto Match = [&](auto &Self, const Expr &A, const Expr &B) -> void {
       if (!Seen.emplace(&A, &B).second)
         return;
-      require(A.Kind == B.Kind && A.Id == B.Id && A.Type == B.Type && !A.When &&
-                  !B.When && !A.SetsErrno && !A.IsNominal &&
+      require(A.Kind == B.Kind && A.Id == B.Id && A.Type == B.Type &&
+                  !A.When == !B.When && (!A.When || A.Kind == Expr::Op) &&
+                  !A.SetsErrno && !A.IsNominal &&
                   A.Operands.size() == B.Operands.size() &&
                   std::ranges::equal(A.Subscripts, B.Subscripts,
                                      [&](const Poly &X, const Poly &Y) {
                                        return X.at(Counters) == Y.at(InFill);
                                      }),
               Fault);
+      if (A.When)
+        Self(Self, *A.When, *B.When);
       for (unsigned N = 0; N < A.Operands.size(); ++N)
         Self(Self, *A.Operands[N], *B.Operands[N]);
     };

@@ -1,6 +1,7 @@
 ! REQUIRES: fortran
 ! RUN: %hazard -ffp-contract=off | %verdicts
 ! CHECK: @main forced: fast only; threads: fast only.
+! CHECK: @ratios forced: nothing; threads: nothing.
 
 ! Hazard: an ordinary Fortran program, which never mentions IEEE flags, ends with STOP. That lists any
 ! raised exceptions on standard error. Every divisor is 3, so there are none to list.

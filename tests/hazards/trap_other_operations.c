@@ -5,7 +5,7 @@
 // CHECK: @neighbours forced: fast only; threads: fast only.
 // CHECK: @quotient forced: fast only; threads: fast only.
 // CHECK: @root forced: fast only; threads: fast only.
-// CHECK: @rounded forced: not transformed; threads: not transformed.
+// CHECK: @rounded forced: fast only; threads: fast only.
 // CHECK: @square forced: fast only; threads: fast only.
 // CHECK: @tiny forced: fast only; threads: fast only.
 // CHECK: @to_float forced: fast only; threads: fast only.

@@ -58,10 +58,10 @@ void data_dependent_exit(long n, double a[n][n]) {
     }
 }
 
-void conditional_loop(long n, double a[n][n], const double *x) {
-  // CHECK: :[[#@LINE+1]]:3: remark: not optimised: an inner loop runs only if a condition on the data holds (line [[#@LINE+2]]); move the condition into the innermost loop [
+void conditional_loop(long n, double a[n][n], const double *x, double level) {
+  // CHECK: :[[#@LINE+1]]:3: remark: not optimised: an inner loop runs only if a condition on the data holds (line [[#@LINE+2]]); test an array that is filled beforehand, just round the innermost loop [
   for (long i = 0; i < n; i++)
-    if (x[i] > 0)
+    if ((level = 0.5 * level + x[i]) > 0)
       for (long j = 0; j < n; j++)
         a[j][i] *= 3;
 }

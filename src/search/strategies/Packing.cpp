@@ -6,8 +6,6 @@
 #include "search/Mappings.h"
 
 #include <algorithm>
-#include <bit>
-#include <climits>
 
 namespace facet {
 namespace {
@@ -22,9 +20,7 @@ std::vector<unsigned> packable(const Features &P, AxisMask Looped,
     if (!IsNeeded[N] && !W.IsRoot)
       continue;
     if (W.IsSteady && W.HasCell && !W.IsRoot && (W.Varies & Looped) &&
-        (W.Varies & With) && !(W.Varies & Not) &&
-        W.Node->Type.Bits >= CHAR_BIT &&
-        std::has_single_bit(W.Node->Type.Bits) &&
+        (W.Varies & With) && !(W.Varies & Not) && W.Node->Type.fillsCell() &&
         (W.Node->Kind == Expr::Cell || W.Node->Class != OpClass::Free))
       Found.push_back(N);
     else

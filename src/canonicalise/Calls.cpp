@@ -1,0 +1,91 @@
+// Opens up the calls that a nest cannot hold as they are. A small function is
+// copied in, a fill that _FORTIFY_SOURCE checks becomes a side exit and a plain
+// fill, and a call through a pointer gets the attributes of its targets.
+
+#include "canonicalise/Passes.h"
+#include "detect/Callees.h"
+#include "detect/Instructions.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+constexpr unsigned MostInstructions = 4000;
+
+void uncheck(CallInst &Call, Intrinsic::ID Fill, Clone &C) {
+  IRBuilder<> B(&Call);
+  Value *To = Call.getArgOperand(0), *From = Call.getArgOperand(1),
+        *Length = Call.getArgOperand(2);
+  SplitBlockAndInsertIfThen(B.CreateICmpUGT(Length, Call.getArgOperand(3)),
+                            Call.getIterator(), false, nullptr, nullptr,
+                            nullptr, C.fail());
+  B.SetInsertPoint(&Call);
+  // The elements are those of the array's other accesses, if it has any.
+  if (Fill == Intrinsic::memset)
+    B.CreateMemSet(To, B.CreateTrunc(From, B.getInt8Ty()), Length,
+                   Call.getParamAlign(0));
+  else
+    B.CreateMemTransferInst(Fill, To, Call.getParamAlign(0), From,
+                            Call.getParamAlign(1), Length);
+  Call.replaceAllUsesWith(To);
+  Call.eraseFromParent();
+}
+
+/// Returns the calls that it has brought in.
+SmallVector<CallBase *, 8> copyIn(CallInst &Call, Clone &C) {
+  // LLVM would fold the callee's calls of libm, with other rounding.
+  IRBuilder<> Preamble(C.preambleEnd());
+  for (Use &U : Call.args())
+    if (isa<ConstantFP>(U))
+      U.set(Preamble.CreateArithmeticFence(U, U->getType()));
+  InlineFunctionInfo Info(nullptr, nullptr, nullptr, nullptr, false);
+  if (!InlineFunction(Call, Info, false, nullptr, false).isSuccess())
+    throw refusalAt(Call, Why::OpaqueCall, "a function that cannot be inlined");
+  if (C.function().getInstructionCount() > MostInstructions)
+    throw Refusal{Why::TooLarge,
+                  "too much code in the functions that it calls"};
+  return Info.InlinedCallSites;
+}
+
+} // namespace
+
+void openCalls(const Region &R, Clone &C) {
+  const auto &Libraries =
+      C.analyses().getResult<TargetLibraryAnalysis>(C.original());
+  SmallVector<CallBase *> Work;
+  // Only the source shows where a pointer comes from.
+  for (BasicBlock *Block : R.Blocks)
+    for (Instruction &I : *Block)
+      if (auto *Call = dyn_cast<CallInst>(&I); Call && C.copyOf(Call)) {
+        CallBase *Copy = Work.emplace_back(cast<CallInst>(C.copyOf(Call)));
+        if (Call->isIndirectCall())
+          Copy->setMemoryEffects(effectsOf(*Call).value());
+      }
+  bool HasGrown = false;
+  while (!Work.empty()) {
+    auto &Call = *cast<CallInst>(Work.pop_back_val());
+    if (std::optional<Intrinsic::ID> Fill = checkedFillOf(Call, Libraries)) {
+      uncheck(Call, *Fill, C);
+    } else if (isInlinable(Call)) {
+      append_range(Work, copyIn(Call, C));
+      HasGrown = true;
+    }
+  }
+  if (!HasGrown)
+    return;
+  for (Instruction &I : make_early_inc_range(instructions(C.function()))) {
+    keepOwnMetadata(I);
+    if (auto *Call = dyn_cast<CallInst>(&I);
+        Call && classify(*Call) == CallKind::Marker)
+      I.eraseFromParent();
+  }
+}
+
+} // namespace facet

@@ -1,0 +1,112 @@
+// A flag that chooses among bounds, addresses or main loops would make each
+// domain a union, and each subscript a choice:
+//
+//   for j: for i in (upper ? 0 .. j : j .. n)
+//
+// So each of its values gets a version of its own. This copy requires the value
+// that its case names, and the caller tries the versions in turn.
+
+#include "canonicalise/Passes.h"
+#include "detect/Span.h"
+
+#include "llvm/Analysis/InstructionSimplify.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+constexpr unsigned MostFlags = 2;
+
+/// Whether the value leads to an address, or to the test that ends a loop.
+bool steers(Instruction &I, const Clone &C) {
+  SmallSetVector<Instruction *, 16> Reached;
+  Reached.insert(&I);
+  for (unsigned N = 0; N < Reached.size(); ++N) {
+    Instruction *Next = Reached[N];
+    Loop *L = C.Loops.getLoopFor(Next->getParent());
+    if (Next->getType()->isPointerTy() ||
+        (isa<BranchInst>(Next) && L && L->isLoopLatch(Next->getParent())))
+      return true;
+    if (Next->getType()->isIntegerTy())
+      for (User *U : Next->users())
+        Reached.insert(cast<Instruction>(U));
+  }
+  return false;
+}
+
+bool holdsLoopOfDepth(BasicBlock *Side, unsigned Depth, const Span &S,
+                      const Clone &C) {
+  return Side->getSinglePredecessor() && any_of(S.Arms, [&](BasicBlock *Arm) {
+           return C.Loops.getLoopDepth(Arm) == Depth &&
+                  C.Loops.isLoopHeader(Arm) &&
+                  C.Dominators.dominates(Side, Arm);
+         });
+}
+
+/// A test for an empty loop is no flag: it has work on one side only.
+bool isWorthCases(BranchInst &Branch, const Spans &Body, const Clone &C) {
+  std::optional<Span> S = Body.around(Branch.getParent());
+  if (!S || S->Head != Branch.getParent())
+    return false;
+  if (S->Height == 0)
+    return any_of(S->Join->phis(), [&](PHINode &Phi) {
+      return !Phi.hasConstantValue() && steers(Phi, C);
+    });
+  return all_of(Branch.successors(), [&](BasicBlock *Side) {
+    return holdsLoopOfDepth(Side, C.depth(), *S, C);
+  });
+}
+
+Value *findFlag(const Clone &C) {
+  Spans Body(C);
+  for (BasicBlock *Block : Body.Blocks)
+    for (Instruction &I : *Block) {
+      auto *Branch = dyn_cast<BranchInst>(&I);
+      if (Branch ? Branch->isUnconditional() : !isa<SelectInst>(I))
+        continue;
+      Value *Test = Branch ? Branch->getCondition() : I.getOperand(0);
+      if (C.isInvariant(Test) && !isa<Constant>(Test) &&
+          C.Loops.getLoopFor(Block) &&
+          (Branch ? isWorthCases(*Branch, Body, C) : steers(I, C)))
+        return Test;
+    }
+  return nullptr;
+}
+
+void assume(Value *Flag, bool Truth, Clone &C) {
+  C.require(Flag, Truth);
+  const DataLayout &Layout = C.function().getDataLayout();
+  for (BasicBlock *Block : Spans(C).Blocks) {
+    for (Instruction &I : *Block) {
+      bool IsChanged = false;
+      for (Use &U : I.operands())
+        if (U->getType()->isIntegerTy(1) && C.isInvariant(U))
+          if (auto Known = isImpliedCondition(Flag, U, Layout, Truth)) {
+            U.set(ConstantInt::getBool(U->getType(), *Known));
+            IsChanged = true;
+          }
+      if (Value *Same = IsChanged && !I.isTerminator() && !I.use_empty()
+                            ? simplifyInstruction(&I, Layout)
+                            : nullptr)
+        I.replaceAllUsesWith(Same);
+    }
+  }
+  for (BasicBlock *Block : Spans(C).Blocks)
+    ConstantFoldTerminator(Block);
+  C.refresh();
+}
+
+} // namespace
+
+void chooseCase(Clone &C, const Options &Opts) {
+  for (Value *Flag = nullptr; C.Flags < MostFlags && (Flag = findFlag(C));) {
+    assume(Flag, !(C.Case >> C.Flags++ & 1), C);
+    specialise(C, Opts);
+  }
+}
+
+} // namespace facet

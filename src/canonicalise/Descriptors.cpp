@@ -1,0 +1,126 @@
+// A Fortran pointer to an array has a descriptor, with a stride in bytes for
+// each dimension. Nearly always the first is that of a plain array, which
+// vectors need. So that stride becomes a constant, behind a side exit:
+//
+//   s = p.dim[0].stride; ... p.base + i * s   =>   if (s != 8) fail; p.base + i
+//   * 8
+
+#include "canonicalise/Descriptors.h"
+
+#include "canonicalise/Passes.h"
+#include "detect/Language.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+// CFI_cdesc_t, in flang's ISO_Fortran_binding.h, with 64-bit pointers: the base
+// address, 16 bytes more, then a lower bound, an extent and a stride for each
+// dimension.
+constexpr int64_t FirstDimension = 24, DimensionBytes = 24, StrideField = 16,
+                  MostDimensions = 7;
+constexpr unsigned MostAddresses = 200;
+
+/// How far the loaded integer lies after the start of a descriptor, whose base
+/// address is loaded too.
+std::optional<int64_t> fieldOffsetOf(const Value &V) {
+  const auto *Load = dyn_cast<LoadInst>(&V);
+  if (!Load || !V.getType()->isIntegerTy(64) ||
+      Load->getDataLayout().getPointerSizeInBits() != 64 ||
+      languageOf(*Load->getModule()) != Language::Fortran)
+    return std::nullopt;
+  const DataLayout &Layout = Load->getDataLayout();
+  int64_t Own = 0;
+  SmallVector<const Value *> Addresses{
+      GetPointerBaseWithConstantOffset(Load->getPointerOperand(), Own, Layout)};
+  std::optional<int64_t> Nearest;
+  for (unsigned N = 0; N < Addresses.size() && N < MostAddresses; ++N)
+    for (const User *U : Addresses[N]->users()) {
+      if (const auto *Step = dyn_cast<GEPOperator>(U);
+          Step && Step->hasAllConstantIndices())
+        Addresses.push_back(Step);
+      if (!isa<LoadInst>(U) || !U->getType()->isPointerTy())
+        continue;
+      int64_t Start = 0;
+      GetPointerBaseWithConstantOffset(Addresses[N], Start, Layout);
+      if (int64_t Offset = Own - Start;
+          Offset >= FirstDimension &&
+          Offset < FirstDimension + MostDimensions * DimensionBytes)
+        Nearest = std::min(Offset, Nearest.value_or(Offset));
+    }
+  return Nearest;
+}
+
+/// The bytes that are accessed at each step of the stride: one number, or the
+/// two parts of a complex one. Nothing if the stride has other uses.
+std::optional<int64_t> elementSizeAt(Value &Stride, const DataLayout &Layout) {
+  SmallSetVector<std::pair<Value *, int64_t>, 16> Work;
+  Work.insert({&Stride, 0});
+  int64_t Reach = 0, Each = 0;
+  for (unsigned N = 0; N < Work.size(); ++N)
+    for (auto [V, Offset] = Work[N]; User *U : V->users()) {
+      auto *Step = dyn_cast<GetElementPtrInst>(U);
+      APInt Fixed(64, 0);
+      if (N == MostAddresses || (V == &Stride && !Step && !isa<MulOperator>(U)))
+        return std::nullopt;
+      if (Step && Step->accumulateConstantOffset(Layout, Fixed)) {
+        Work.insert({U, Offset + Fixed.getSExtValue()});
+      } else if (Step ? V->getType()->isPointerTy() ||
+                            Step->getSourceElementType()->isIntegerTy(8)
+                      : isa<AddOperator>(U) || V == &Stride) {
+        Work.insert({U, Offset});
+      } else if (getLoadStorePointerOperand(U) == V) {
+        Each = Layout.getTypeStoreSize(getLoadStoreType(U));
+        Reach = std::max(Reach, Offset + Each);
+      }
+    }
+  return Each && (Reach == Each || Reach == 2 * Each) ? std::optional(Reach)
+                                                      : std::nullopt;
+}
+
+} // namespace
+
+bool isDescriptorField(const Instruction &I) {
+  return fieldOffsetOf(I).has_value();
+}
+
+void assumeUnitStrides(Clone &C) {
+  Function &Fn = C.function();
+  auto IsFirstStride = [](const Value *V) {
+    // Where flang tests the stride itself, it has a version for each case.
+    return V && fieldOffsetOf(*V) == FirstDimension + StrideField &&
+           none_of(V->users(), IsaPred<ICmpInst, AShrOperator>);
+  };
+  SmallVector<Value *> Strides;
+  for (Argument &Formal : Fn.args())
+    if (IsFirstStride(C.originalOf(&Formal)))
+      Strides.push_back(&Formal);
+  for (Instruction &I : instructions(Fn))
+    if (IsFirstStride(&I))
+      Strides.push_back(&I);
+  for (Value *Stride : Strides) {
+    std::optional<int64_t> Bytes = elementSizeAt(*Stride, Fn.getDataLayout());
+    if (!Bytes)
+      continue;
+    Constant *Unit = ConstantInt::get(Stride->getType(), *Bytes);
+    Stride->replaceUsesWithIf(Unit, [](Use &) { return true; });
+    auto *Load = dyn_cast<Instruction>(Stride);
+    Instruction *After = Load ? Load->getNextNode() : C.preambleEnd();
+    Value *Differs = IRBuilder<>(After).CreateICmpNE(Stride, Unit);
+    if (Load)
+      SplitBlockAndInsertIfThen(Differs, After->getIterator(), false, nullptr,
+                                nullptr, nullptr, C.fail());
+    else
+      C.require(Differs, false);
+  }
+  if (!Strides.empty())
+    C.refresh();
+}
+
+} // namespace facet

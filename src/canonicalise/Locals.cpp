@@ -1,0 +1,132 @@
+// Finds the arrays that live within one iteration of a loop: those declared in
+// it, with a fixed or a variable length, and flang's temporaries.
+//
+//   for i: { t = alloca(n); ...; stackrestore }   =>   for i: { ...t... }
+//
+// Their storage goes, as normalise gives them a place of its own. Legal if
+// nothing sees the address, and no access lies outside that iteration.
+
+#include "canonicalise/Passes.h"
+#include "detect/Callees.h"
+#include "detect/Instructions.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+/// The loads, stores and calls that use the address. Nothing if it is seen in
+/// another way, or passed on to the loop's next iteration.
+std::optional<SmallVector<Instruction *>> usersOf(Value &Address,
+                                                  const BasicBlock *Header) {
+  SmallSetVector<Value *, 16> Pointers;
+  SmallVector<Instruction *> Users;
+  Pointers.insert(&Address);
+  for (unsigned N = 0; N < Pointers.size(); ++N)
+    for (Use &U : Pointers[N]->uses()) {
+      auto *I = cast<Instruction>(U.getUser());
+      if (isa<GetElementPtrInst>(I) ||
+          (isa<PHINode>(I) && I->getParent() != Header))
+        Pointers.insert(I);
+      else if (isa<LoadInst, CallInst, ICmpInst>(I) ||
+               (isa<StoreInst>(I) && U.getOperandNo() == 1))
+        Users.push_back(I);
+      else
+        return std::nullopt;
+    }
+  return Users;
+}
+
+/// Whether, of these users, none is outside the loop or hands the address on.
+bool stayWithin(ArrayRef<Instruction *> Users, const Loop &L,
+                const TargetLibraryInfo &Libraries) {
+  return all_of(Users, [&](Instruction *I) {
+    return L.contains(I) && (!isa<CallInst>(I) || isa<MemIntrinsic>(I) ||
+                             managesLocal(*I, Libraries));
+  });
+}
+
+void addLocal(Value &Address, const Loop &L, Clone &C) {
+  BasicBlock &Entry = C.function().getEntryBlock();
+  IRBuilder<> B(&Entry, Entry.begin());
+  Value *StandIn = B.CreateAlloca(B.getInt8Ty(), nullptr, Address.getName());
+  Address.replaceAllUsesWith(StandIn);
+  C.Locals[StandIn] = L.getHeader();
+}
+
+/// The clone's loop in each iteration of which the variable starts afresh.
+Loop *scopeOf(AllocaInst &Variable, const Clone &C) {
+  const auto &Dominators =
+      C.analyses().getResult<DominatorTreeAnalysis>(C.original());
+  const auto &Loops = C.analyses().getResult<LoopAnalysis>(C.original());
+  auto IsStart = [](User *U) {
+    auto *Call = dyn_cast<IntrinsicInst>(U);
+    return Call && Call->getIntrinsicID() == Intrinsic::lifetime_start;
+  };
+  if (count_if(Variable.users(), IsStart) != 1)
+    return nullptr;
+  auto *Start = cast<Instruction>(*find_if(Variable.users(), IsStart));
+  Loop *L = Loops.getLoopFor(Start->getParent());
+  auto *Header =
+      cast_or_null<BasicBlock>(L ? C.copyOf(L->getHeader()) : nullptr);
+  auto Users = usersOf(Variable, L ? L->getHeader() : nullptr);
+  if (!Header || !Users || any_of(*Users, [&](Instruction *I) {
+        return !I->isLifetimeStartOrEnd() &&
+               (!L->contains(I) || !Dominators.dominates(Start, I));
+      }))
+    return nullptr;
+  // The clone must see that all its addresses in the variable are related.
+  for (const Clone::Argument &A : C.arguments())
+    if (A.Original != &Variable && A.Original->getType()->isPointerTy() &&
+        getUnderlyingObject(A.Original, 0) == &Variable)
+      return nullptr;
+  return C.Loops.isLoopHeader(Header) ? C.Loops.getLoopFor(Header) : nullptr;
+}
+
+} // namespace
+
+void findLocals(Clone &C) {
+  const auto &Libraries =
+      C.analyses().getResult<TargetLibraryAnalysis>(C.original());
+  auto TryAdd = [&](Value &Address, const Loop *L) {
+    auto Users = L ? usersOf(Address, L->getHeader()) : std::nullopt;
+    if (!Users || !stayWithin(*Users, *L, Libraries))
+      return false;
+    addLocal(Address, *L, C);
+    return true;
+  };
+  for (AllocaInst *Variable : C.Scoped)
+    if (Value *Passed = C.copyOf(Variable))
+      TryAdd(*Passed, scopeOf(*Variable, C));
+
+  SmallVector<Instruction *> Managers;
+  for (Instruction &I : instructions(C.function()))
+    if (!C.isInvariant(&I) && managesLocal(I, Libraries))
+      Managers.push_back(&I);
+  auto Refuse = [&](Instruction &I) { throw screen(I).value(); };
+  for (Instruction *I : Managers)
+    if (I->getType()->isPointerTy() && !isa<IntrinsicInst>(I) &&
+        !TryAdd(*I, C.Loops.getLoopFor(I->getParent())))
+      Refuse(*I);
+  // What frees or restores must undo something of the nest's own.
+  for (Instruction *I : Managers) {
+    SmallVector<const Value *> Undone;
+    if (I->getType()->isVoidTy())
+      getUnderlyingObjects(I->getOperand(0), Undone);
+    for (const Value *V : Undone)
+      if (!C.Locals.contains(const_cast<Value *>(V)) &&
+          !is_contained(Managers, V))
+        Refuse(*I);
+  }
+  for (Instruction *I : Managers) {
+    I->replaceAllUsesWith(PoisonValue::get(I->getType()));
+    I->eraseFromParent();
+  }
+}
+
+} // namespace facet

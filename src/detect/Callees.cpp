@@ -1,0 +1,152 @@
+#include "detect/Callees.h"
+
+#include "detect/Instructions.h"
+#include "detect/Language.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+constexpr unsigned MostTargets = 64;
+/// In a function and all that it calls.
+constexpr int MostInlinedInstructions = 400;
+
+/// The functions that a pointer may name, if it is chosen among some or loaded
+/// from a constant table. Otherwise none.
+SmallVector<const Function *> targetsOf(const Value *Pointer) {
+  SmallSetVector<const Value *, 8> Seen;
+  SmallVector<const Function *> Targets;
+  Seen.insert(Pointer);
+  for (unsigned N = 0; N < Seen.size(); ++N) {
+    const Value *V = Seen[N];
+    const auto *Load = dyn_cast<LoadInst>(V);
+    const auto *Table = dyn_cast_or_null<GlobalVariable>(
+        Load ? getUnderlyingObject(Load->getPointerOperand()) : nullptr);
+    if (Seen.size() > MostTargets)
+      return {};
+    if (const auto *Fn = dyn_cast<Function>(V))
+      Targets.push_back(Fn);
+    else if (Table && Table->isConstant() && Table->hasDefinitiveInitializer())
+      Seen.insert(Table->getInitializer());
+    else if (const auto *Choice = dyn_cast<SelectInst>(V))
+      Seen.insert_range(drop_begin(Choice->operand_values()));
+    else if (isa<PHINode, ConstantAggregate>(V))
+      Seen.insert_range(cast<User>(V)->operand_values());
+    else if (!isa<ConstantData, GlobalVariable>(V))
+      return {};
+  }
+  return Targets;
+}
+
+LibFunc libraryFunctionOf(const Instruction &I,
+                          const TargetLibraryInfo &Libraries) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  LibFunc Known = NotLibFunc;
+  return Call && Libraries.getLibFunc(*Call, Known) &&
+                 Call->getCalledFunction()->isDeclaration()
+             ? Known
+             : NotLibFunc;
+}
+
+/// Those of libm that LLVM knows nothing of, and that touch only errno. The C
+/// library's header says that they throw nothing; a user's own would not.
+bool isUnknownMaths(const CallInst &Call) {
+  constexpr StringRef Names[] = {
+      "drem",    "erfc",  "exp10",  "j0",          "j1", "jn", "llrint",
+      "llround", "lrint", "lround", "significand", "y0", "y1", "yn"};
+  const Function &Callee = *Call.getCalledFunction();
+  StringRef Name = Callee.getName();
+  Name.consume_back("f");
+  return Callee.isDeclaration() && Callee.doesNotThrow() &&
+         !Call.isNoBuiltin() && !Call.doesNotAccessMemory() &&
+         is_contained(Names, Name) && none_of(Call.args(), [](Value *V) {
+           return V->getType()->isPointerTy();
+         });
+}
+
+bool isCompiledAlike(const Function &A, const Function &B) {
+  return AttributeFuncs::areInlineCompatible(A, B) &&
+         all_of(
+             ArrayRef<StringRef>({"target-cpu", "target-features",
+                                  "denormal-fp-math", "denormal-fp-math-f32"}),
+             [&](StringRef Name) {
+               return A.getFnAttribute(Name) == B.getFnAttribute(Name);
+             });
+}
+
+bool isInlinable(const Instruction &I, int &Room) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  if (!Callee || Callee->isDeclaration() || Callee->isInterposable() ||
+      Callee->hasAvailableExternallyLinkage() || Callee->isVarArg() ||
+      Callee->hasOptNone() || Callee->hasPersonalityFn() ||
+      Callee->hasFnAttribute("instrument-function-entry-inlined") ||
+      Callee->hasFnAttribute("fentry-call") || Call->isStrictFP() ||
+      Call->hasOperandBundles() || Call->hasByValArgument() ||
+      !isCompiledAlike(*Callee, *I.getFunction()))
+    return false;
+  for (const Instruction &Inner : instructions(*Callee))
+    if (--Room < 0 ||
+        (!isa<ReturnInst>(Inner) && screen(Inner) && !isInlinable(Inner, Room)))
+      return false;
+  // A nest gets a fast version of its own.
+  DominatorTree Dominators(*Callee);
+  return all_of(LoopInfo(Dominators), std::mem_fn(&Loop::isInnermost));
+}
+
+} // namespace
+
+std::optional<MemoryEffects> effectsOf(const CallInst &Call) {
+  if (Call.getCalledFunction() && isUnknownMaths(Call))
+    return MemoryEffects::errnoMemOnly(ModRefInfo::Mod);
+  if (Call.getCalledFunction())
+    return Call.doesNotThrow() && Call.willReturn()
+               ? std::optional(Call.getMemoryEffects())
+               : std::nullopt;
+  std::optional<MemoryEffects> All;
+  for (const Function *Target : targetsOf(Call.getCalledOperand())) {
+    if (!Target->doesNotThrow() || !Target->willReturn())
+      return std::nullopt;
+    All = All.value_or(MemoryEffects::none()) | Target->getMemoryEffects();
+  }
+  return All;
+}
+
+bool isInlinable(const Instruction &I) {
+  int Room = MostInlinedInstructions;
+  return isInlinable(I, Room);
+}
+
+std::optional<Intrinsic::ID> checkedFillOf(const Instruction &I,
+                                           const TargetLibraryInfo &Libraries) {
+  switch (libraryFunctionOf(I, Libraries)) {
+  case LibFunc_memset_chk:
+    return Intrinsic::memset;
+  case LibFunc_memcpy_chk:
+    return Intrinsic::memcpy;
+  case LibFunc_memmove_chk:
+    return Intrinsic::memmove;
+  default:
+    return std::nullopt;
+  }
+}
+
+bool managesLocal(const Instruction &I, const TargetLibraryInfo &Libraries) {
+  if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
+    return is_contained({Intrinsic::stacksave, Intrinsic::stackrestore},
+                        Call->getIntrinsicID());
+  return isa<AllocaInst>(I) ||
+         (is_contained({LibFunc_malloc, LibFunc_free},
+                       libraryFunctionOf(I, Libraries)) &&
+          languageOf(*I.getModule()) == Language::Fortran);
+}
+
+} // namespace facet

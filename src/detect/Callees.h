@@ -1,0 +1,31 @@
+// What the calls in a nest do, beyond what their own attributes say.
+
+#ifndef FACET_DETECT_CALLEES_H
+#define FACET_DETECT_CALLEES_H
+
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/Instructions.h"
+
+namespace facet {
+
+/// What the call may touch, by its attributes or those of all its targets.
+/// Nothing unless it is sure to return, and its targets are known.
+std::optional<llvm::MemoryEffects> effectsOf(const llvm::CallInst &Call);
+
+/// Whether it calls a small function of the same file, whose copy in the nest
+/// would compute the same, and hold only what a nest can.
+bool isInlinable(const llvm::Instruction &I);
+
+/// For _FORTIFY_SOURCE's __memset_chk and its kin, the fill that they check.
+std::optional<llvm::Intrinsic::ID>
+checkedFillOf(const llvm::Instruction &I,
+              const llvm::TargetLibraryInfo &Libraries);
+
+/// Whether it makes or ends the storage of a local array, or of a temporary
+/// that the compiler has made. A program may count its own calls of malloc.
+bool managesLocal(const llvm::Instruction &I,
+                  const llvm::TargetLibraryInfo &Libraries);
+
+} // namespace facet
+
+#endif

@@ -1,0 +1,258 @@
+// A predicate costs a select for each operation. One that the lanes share is a
+// branch instead, round the work of each copy.
+
+#include "emit/Iteration.h"
+
+#include "emit/Operations.h"
+
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace facet {
+namespace {
+
+/// The statements of one iteration.
+class Body {
+public:
+  Body(Points &At, Cells &Registers) : At(At), Registers(Registers) {}
+
+  void emit() {
+    Registers.beginIteration();
+    const RegisterTile &T = At.Tile.Registers;
+    if (none_of(seq<unsigned>(T.Body.size()),
+                [&](unsigned Member) { return branchOf(Member); }))
+      forEachUse(At, [&](unsigned Member, ArrayRef<Point> Group) {
+        run({Member, Group});
+      });
+    else
+      emitCopyByCopy();
+    Registers.endIteration();
+  }
+
+private:
+  struct Step {
+    unsigned Member;
+    ArrayRef<Point> Group;
+  };
+
+  void run(Step S) {
+    const RegisterTile::Member &M = At.Tile.Registers.Body[S.Member];
+    // Take each step of an accumulation at all points before the next, so that
+    // the operands which they share die early.
+    for (const Expr *Link : chainOf(M))
+      for (Point P : S.Group)
+        valueOf(*Link, S.Member, P);
+    for (Point P : S.Group)
+      assign(M, S.Member, P);
+    Known.clear();
+  }
+
+  /// The member's gate, if nothing in the tile changes it.
+  const Expr *branchOf(unsigned Member) const {
+    const RegisterTile &T = At.Tile.Registers;
+    ExprRef Gate = sharedGateOf(T, T.Body[Member], At.F.Table);
+    bool IsSettled = At.Kind == Version::Full;
+    forEachNode({Gate}, [&](const ExprRef &E) {
+      if (E->Kind == Expr::Cell)
+        IsSettled &= !At.Shape.Written.contains(familyOf(*E, T.Body[Member])) &&
+                     !At.Shape.Uncached.contains(familyOf(*E, T.Body[Member]));
+    });
+    return IsSettled ? Gate.get() : nullptr;
+  }
+
+  void emitCopyByCopy() {
+    Value *Test = nullptr;
+    std::vector<Step> Behind;
+    size_t Vectors = At.All.back().Vector + 1;
+    for (size_t First = 0; First < At.All.size(); First += Vectors)
+      for (unsigned Member : seq<unsigned>(At.Tile.Registers.Body.size())) {
+        Step S{Member, ArrayRef(At.All).slice(First, Vectors)};
+        const Expr *Gate = branchOf(Member);
+        Value *Own = Gate ? valueOf(*Gate, Member, S.Group[0]) : nullptr;
+        if (Own != Test)
+          runBehind(std::exchange(Test, Own), std::exchange(Behind, {}));
+        Behind.push_back(S);
+      }
+    runBehind(Test, Behind);
+  }
+
+  void runBehind(Value *Test, ArrayRef<Step> Steps) {
+    Known.clear();
+    if (!Test) {
+      for (Step S : Steps)
+        run(S);
+      return;
+    }
+    // What other copies need too is loaded before the branch.
+    for (Step S : Steps) {
+      const RegisterTile::Member &M = At.Tile.Registers.Body[S.Member];
+      for (const ExprRef &E :
+           Statement{.Target = M.Target, .Value = M.Value}.reads())
+        for (Point P : S.Group)
+          if (Registers.holds(*E, S.Member) && !isOwnScalar(*E, M))
+            Registers.read(*E, S.Member, P, nullptr);
+    }
+    Registers.when(Test, [&] {
+      for (Step S : Steps) {
+        Body Inside(At, Registers);
+        Inside.assume(*branchOf(S.Member));
+        Inside.run(S);
+      }
+    });
+  }
+
+  bool isOwnScalar(const Expr &Cell, const RegisterTile::Member &M) const {
+    auto Has = [&](Symbol::Kinds Offset) {
+      return any_of(Cell.Subscripts, [&](const Poly &P) {
+        return P.at(M.Counters).has(Offset);
+      });
+    };
+    return Has(Symbol::Copy) && !Has(Symbol::Lane) &&
+           !At.Shape.Written.contains(familyOf(Cell, M));
+  }
+
+  void assume(const Expr &Condition) {
+    Assumed.insert(&Condition);
+    if (Condition.Kind == Expr::Op &&
+        match(At.F.Table.Operations[Condition.Id], m_LogicalAnd()))
+      for (unsigned Side : {0, 1})
+        assume(*Condition.Operands[Side]);
+  }
+
+  static std::vector<const Expr *> chainOf(const RegisterTile::Member &M) {
+    std::vector<const Expr *> Chain;
+    SmallPtrSet<const Expr *, 16> Depends;
+    forEachNode({M.Value}, [&](const ExprRef &E) {
+      if (E->Kind == Expr::Cell && E->Id == M.Target->Id &&
+          E->Operands.empty() && E->Subscripts == M.Target->Subscripts) {
+        Depends.insert(E.get());
+      } else if (any_of(E->Operands, [&](const ExprRef &X) {
+                   return Depends.contains(X.get());
+                 })) {
+        Depends.insert(E.get());
+        if (E->Class >= OpClass::Add)
+          Chain.push_back(E.get());
+      }
+    });
+    return Chain;
+  }
+
+  Value *predicateOf(const Expr &E, unsigned Member, Point P) {
+    return E.When && !Assumed.contains(E.When.get())
+               ? valueOf(*E.When, Member, P)
+               : nullptr;
+  }
+
+  Value *maskOf(const Expr &E, unsigned Member, Point P) {
+    return At.both(At.active(Member, P), predicateOf(E, Member, P));
+  }
+
+  std::vector<Value *> operandsOf(const Expr &E, unsigned Member, Point P) {
+    std::vector<Value *> Operands;
+    Operands.reserve(E.Operands.size());
+    for (const ExprRef &Operand : E.Operands)
+      if (!Operand->IsNominal)
+        Operands.push_back(valueOf(*Operand, Member, P));
+    return Operands;
+  }
+
+  void assign(const RegisterTile::Member &M, unsigned Member, Point P) {
+    if (M.Target->IsNominal)
+      return;
+    Value *Content = valueOf(*M.Value, Member, P);
+    const Expr &Target = *M.Target;
+    if (Registers.holds(Target, Member)) {
+      if (Target.When)
+        Content = At.select(predicateOf(Target, Member, P), Content,
+                            Registers.read(Target, Member, P, nullptr));
+      return Registers.write(Target, Member, P, Content);
+    }
+    store(At, locate(At, Target, Member, P, operandsOf(Target, Member, P)),
+          Content, maskOf(Target, Member, P));
+  }
+
+  Value *read(const Expr &E, unsigned Member, Point P) {
+    if (Registers.holds(E, Member))
+      return Registers.read(E, Member, P, predicateOf(E, Member, P));
+    Location From = locate(At, E, Member, P, operandsOf(E, Member, P));
+    Value *Mask = maskOf(E, Member, P);
+    if (any_of(At.Shape.Written, [&](const Family &Stored) {
+          return std::get<0>(Stored) == E.Id;
+        }))
+      return load(At, From, Mask);
+    std::vector<Value *> Key = From.Atoms;
+    Key.push_back(Mask);
+    Value *&Loaded = Unwritten[{E.Id, E.Type, From.Offset, Key}];
+    return Loaded ? Loaded : Loaded = load(At, From, Mask);
+  }
+
+  Value *index(const Expr &E, unsigned Member, Point P) {
+    bool IsPointer = E.Type.Kind == ValueType::Pointer;
+    Value *Number =
+        At.index(At.place(E.Subscripts[0], Member, P),
+                 At.F.B.getIntNTy(E.Type.Bits), operandsOf(E, Member, P));
+    return IsPointer ? At.builderFor(Number).CreatePtrAdd(
+                           At.F.Table.Inputs[E.Id], Number)
+                     : Number;
+  }
+
+  Value *valueOf(const Expr &E, unsigned Member, Point P) {
+    if (Assumed.contains(&E))
+      return At.F.B.getTrue();
+    if (E.Kind == Expr::Input)
+      return At.F.Table.Inputs[E.Id];
+    if (auto It = Known.find({&E, P}); It != Known.end())
+      return It->second;
+    Value *V = nullptr;
+    if (E.Kind == Expr::Cell) {
+      V = read(E, Member, P);
+    } else if (E.Kind == Expr::Index) {
+      V = index(E, Member, P);
+    } else if (isa<SelectInst>(At.F.Table.Operations[E.Id]) &&
+               Assumed.contains(E.Operands[0].get())) {
+      V = valueOf(*E.Operands[1], Member, P);
+    } else {
+      std::vector<Value *> Operands = operandsOf(E, Member, P);
+      // What may be moved out of the branch, or may trap, keeps its predicate.
+      bool Stays = E.Class < OpClass::Divide &&
+                   any_of(Operands, [&](Value *X) { return At.isVarying(X); });
+      V = emitOperation(At, E, Member, P, Operands,
+                        Stays || !Assumed.contains(E.When.get())
+                            ? maskOf(E, Member, P)
+                            : Body(At, Registers).maskOf(E, Member, P));
+    }
+    return Known[{&E, P}] = V;
+  }
+
+  Points &At;
+  Cells &Registers;
+  SmallPtrSet<const Expr *, 4> Assumed;
+  std::map<std::pair<const Expr *, Point>, Value *> Known;
+  std::map<std::tuple<ArrayId, ValueType, Poly, std::vector<Value *>>, Value *>
+      Unwritten;
+};
+
+} // namespace
+
+ExprRef sharedGateOf(const RegisterTile &T, const RegisterTile::Member &M,
+                     const SideTable &Table) {
+  ExprRef Gate = M.Target->When;
+  if (const Expr &Root = *M.Value; !Gate && Root.Kind == Expr::Op &&
+                                   isa<SelectInst>(Table.Operations[Root.Id]) &&
+                                   isSameCell(*Root.Operands[2], *M.Target))
+    Gate = Root.Operands[0];
+  bool IsShared = Gate && T.VectorLength > 1 && !T.IsWavefront &&
+                  !Statement{.Target = M.Target, .Value = M.Value}.hasEffects();
+  forEachNode({Gate}, [&](const ExprRef &E) {
+    IsShared &= none_of(E->Subscripts, [&](const Poly &P) {
+      return P.at(M.Counters).has(Symbol::Lane);
+    });
+  });
+  return IsShared ? Gate : nullptr;
+}
+
+void emitIteration(Points &At, Cells &Registers) { Body(At, Registers).emit(); }
+
+} // namespace facet

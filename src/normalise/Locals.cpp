@@ -1,0 +1,37 @@
+// An array that lives within one iteration becomes a temporary with a part for
+// each:
+//
+//   for i: { float t[n]; t[j] = ... }   =>   for i: { own[i][j] = ... }
+//
+// Legal because no value passes from one iteration's array to another's.
+// Storage shrinks again once the schedule is known.
+
+#include "normalise/Steps.h"
+
+namespace facet {
+
+ArrayId giveEachItsOwn(Model &M, ArrayId A, unsigned Depth) {
+  ArrayId Own = M.Arrays.size();
+  M.Arrays.push_back({M.Arrays[A].Name, Array::Temporary, M.Arrays[A].Unit,
+                      std::vector<Poly>(Depth + M.Arrays[A].Strides.size())});
+  for (Statement &S : M.Statements)
+    Rewriter([&](const ExprRef &, const ExprRef &E) -> ExprRef {
+      if (E->Kind != Expr::Cell || E->Id != A)
+        return E;
+      std::vector<Poly> All = firstCounters(Depth);
+      All.insert(All.end(), E->Subscripts.begin(), E->Subscripts.end());
+      auto Cell =
+          std::make_shared<Expr>(*makeCell(Own, E->Type, All, S.Domain));
+      Cell->When = E->When;
+      return Cell;
+    })(S);
+  return Own;
+}
+
+void privatiseLocals(Model &M) {
+  for (ArrayId A = 0; A < M.Arrays.size(); ++A)
+    if (std::optional<unsigned> Depth = M.Arrays[A].LocalTo)
+      giveEachItsOwn(M, A, *Depth);
+}
+
+} // namespace facet
