@@ -351,7 +351,7 @@ private:
     if (isExact(*How.LaneAxis) && std::fmod(D.Size.Count, How.lanes()) == 0)
       return 0;
     // The last vector of a row overlaps the one before, if that does no harm.
-    if (Looped == Lane && D.Size.Count >= How.lanes() &&
+    if (Looped == Lane && !StridedCells && D.Size.Count >= How.lanes() &&
         std::ranges::none_of(P.Groups, [&](const Features::ReferenceGroup &S) {
           return S.IsRead && !S.IsFleeting && isWritten(S.Array);
         }))

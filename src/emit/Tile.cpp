@@ -107,14 +107,11 @@ private:
           Value *End = B.CreateSelect(
               B.CreateAnd(CanBeFull, IsEarly),
               F.min(Last, B.CreateSub(FullFirst, B.getInt64(1))), Last);
-          auto Together = [&] {
-            B.CreateStore(run(partialVersion(), Start, End), Next);
-          };
-          if (!isStreaming() || !T.Copies || hasCheapMasks())
-            return Together();
-          // Copies that add to one cell had better share the end of a row.
-          F.ifThen(T.AreCopiesIndependent ? B.getFalse() : CanBeFull, Together,
-                   [&] { B.CreateStore(runCopyByCopy(Start, End), Next); });
+          bool IsByCopy = isStreaming() && T.Copies && T.AreCopiesIndependent &&
+                          !hasCheapMasks();
+          B.CreateStore(IsByCopy ? runCopyByCopy(Start, End)
+                                 : run(partialVersion(), Start, End),
+                        Next);
         });
     BasicBlock *Done = F.newBlock();
     B.CreateCondBr(B.CreateICmpSLE(B.CreateLoad(B.getInt64Ty(), Next), Last),
@@ -146,7 +143,6 @@ private:
     });
   }
 
-  /// No dependence runs along the lanes, so the copies may go outermost.
   Value *runCopyByCopy(Value *First, Value *Last) {
     constexpr Symbol Which{Symbol::Var, 1 << 20};
     Node One = N;

@@ -111,6 +111,14 @@ TEST_F(PlanTest, PassesTheLegalityCheck) {
     }
 }
 
+TEST_F(PlanTest, KeepsTheOrderOfLoopsRoundAChain) {
+  const std::string Prism = "[i,j,k] : 0 < j < i < p0 and 0 <= k < p0";
+  Plan P = plan({{Prism, {0, 0, 0, 0}, "A[k,j] = A[k,j] + X[j,k]"},
+                 {Prism, {0, 0, 0, 1}, "A[j,k] = A[j,k] + A[k + i,i]"}},
+                {.ProcessUnprofitable = true});
+  EXPECT_EQ(refusalOf([&] { verify(P); }), "none");
+}
+
 TEST_F(PlanTest, UsesThreadsOnlyWhenAsked) {
   EXPECT_FALSE(hasThreads(plan(nests::Product, {}).Root));
   EXPECT_TRUE(hasThreads(plan(nests::Product, {.Parallel = true}).Root));

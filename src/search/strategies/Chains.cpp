@@ -7,22 +7,28 @@
 
 namespace facet {
 
-void splitOffChains(Situation &S) {
+namespace {
+
+std::optional<Recipe> apartFromChains(Situation &S) {
   const Workload &G = S.G;
   unsigned Depth = G.statement(G.lead()).depth();
   if (G.Parts.size() < 2 || Depth == 0 || !G.isOneBody() || !G.isUntiled())
-    return;
+    return std::nullopt;
   Recipe R(G);
   Axis Inner;
   for (unsigned D = 0; D < Depth; ++D) {
     for (const Part &P : G.Parts)
       Inner[P.Stmt] = counter(D);
-    if (D + 1 < Depth && Depth - D == R.Open.at({}).rank(G.lead()))
+    // Skipping a loop that is still open would reorder the source.
+    std::vector<Poly> Fixed = R.Open.at({}).fixedPositions(G.lead().Stmt);
+    unsigned Before = rankOf(Fixed);
+    Fixed.emplace_back(counter(D));
+    if (D + 1 < Depth && rankOf(Fixed) > Before)
       R.loop(Inner, 1, S.Vars);
   }
   const Workload &Row = R.Open.at({});
   if (Row.rank(G.lead()) != 1 || Row.isParallel(Inner))
-    return;
+    return std::nullopt;
   step::Distribute Apart;
   bool WasParallel = false;
   for (const std::vector<StmtId> &Ids : components(Row, {})) {
@@ -33,8 +39,23 @@ void splitOffChains(Situation &S) {
                                Ids.end());
     WasParallel = IsParallel;
   }
-  if (Apart.Groups.size() > 1)
-    S.offer(R.loop(Inner, ChainRow, S.Vars).then(Apart));
+  if (Apart.Groups.size() == 1)
+    return std::nullopt;
+  return R.loop(Inner, ChainRow, S.Vars).then(Apart);
+}
+
+} // namespace
+
+void splitOffChains(Situation &S) {
+  std::optional<Recipe> R;
+  try {
+    R = apartFromChains(S);
+  } catch (const Illegal &) {
+    // The loops around have shifted its statements against each other.
+    return;
+  }
+  if (R)
+    S.offer(*R);
 }
 
 } // namespace facet
