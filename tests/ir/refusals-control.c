@@ -5,7 +5,7 @@
 // RUN:   %s -o %t.ll 2>&1 | FileCheck %s --implicit-check-not=remark:
 
 void data_in_loop_condition(long n, double a[n][n]) {
-  // CHECK: :[[#@LINE+1]]:3: remark: not optimised: a loop ends on a condition that is not linear in the counters (line [[#@LINE+2]])
+  // CHECK: :[[#@LINE+1]]:3: remark: not optimised: a loop ends on the data, or its bounds or step are not linear in the outer counters (line [[#@LINE+2]])
   for (long i = 0; i < n; i++)
     for (long j = 0; a[j][i] > 0; j++)
       a[j][i] *= 3;

@@ -49,7 +49,7 @@ done:;
 }
 
 void data_dependent_exit(long n, double a[n][n]) {
-  // CHECK: :[[#@LINE+1]]:3: remark: not optimised: a loop ends on a condition that is not linear in the counters (line [[#@LINE+4]]); give each loop a bound that is known before it starts [
+  // CHECK: :[[#@LINE+1]]:3: remark: not optimised: a loop ends on the data, or its bounds or step are not linear in the outer counters (line [[#@LINE+4]]); give each loop a fixed step, and bounds such as 2 * i + n [
   for (long i = 0; i < n; i++)
     for (long j = 0; j < n; j++) {
       a[j][i] *= 3;
