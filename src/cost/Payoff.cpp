@@ -152,22 +152,28 @@ Plan::Threshold thresholdOf(const Model &M, const NestCost &Nest, double Size,
 }
 
 Plan::Contest raceOf(const Model &M, const std::vector<Features> &Source,
-                     StmtId Main, const Comparison &Both) {
+                     StmtId Main, const Comparison &Both, const Machine &Hw) {
   // A cycle counter may run slower than the core, and a triangle has as little
   // as a sixth of its box's points.
   constexpr double Size = 1000, Doubt = 3, Triangle = 6;
   const Statement &S = M.Statements[Main];
   Plan::Contest Race{{wholeOf(M, Main), firstCounters(S.depth())}};
-  double Each = Both.source({Size}, 0);
+  double Instances = 1, Unchained = 0;
   for (const Poly &Counter : Race.Work.Positions) {
     Extent Length = Workload{{&M}}.extentOf(Race.Work.Main, Counter);
-    Each /= Length.IsBounded ? Length.Count : Size;
+    Instances *= Length.IsBounded ? Length.Count : Size;
   }
-  Race.Work.LeastInstances = std::min(LeastRacedCycles / Each, 0x1p40);
+  Race.Work.LeastInstances =
+      std::min(LeastRacedCycles * Instances / Both.source({Size}, 0), 0x1p40);
+  // The chains of short inner loops overlap one another.
+  for (Features Body : Source) {
+    Body.Latency = 0;
+    Unchained += sourceCycles(resized(Body, {Size}), Hw.ofSource(), 0);
+  }
   bool IsBox = std::ranges::all_of(Source, [](const Features &Body) {
     return std::ranges::all_of(Body.Axes, &Features::Dimension::IsRectangular);
   });
-  Race.Unbeatable = Each / Doubt / (IsBox ? 1 : Triangle);
+  Race.Unbeatable = Unchained / Instances / Doubt / (IsBox ? 1 : Triangle);
   return Race;
 }
 
@@ -220,7 +226,7 @@ Payoff payoffOf(const Model &M, const std::vector<Features> &Source,
       Work.LeastInstances = 2 * ThreadCycles / Nest->cyclesEach();
   }
   if (Opts.Race && !Nests.empty()) {
-    Result.Race = raceOf(M, Source, Nests[0]->Main, Both);
+    Result.Race = raceOf(M, Source, Nests[0]->Main, Both, Hw);
     Result.Race->IsOutsider = Gain <= LeastGain;
   }
   return Result;
