@@ -2,6 +2,7 @@
 #define FACET_DETECT_VECTORISER_H
 
 #include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/IR/Function.h"
 #include "llvm/IR/PassManager.h"
 
 namespace facet {

@@ -125,6 +125,7 @@ private:
 
   std::string text(const step::Distribute &X) {
     std::vector<std::string> Groups;
+    Groups.reserve(X.Groups.size());
     for (const std::vector<StmtId> &Group : X.Groups)
       Groups.push_back(llvm::join(llvm::map_range(Group, statementName), " "));
     return "distribute " + llvm::join(Groups, " | ");

@@ -554,6 +554,7 @@ private:
     constexpr const char *Fault = "a fill computes the wrong value";
     require(Slot.isPlainCell() && Slot.Type == Replaced->Type, Fault);
     std::vector<Poly> InFill;
+    InFill.reserve(Held.Packing->Keys.size());
     for (const Poly &Key : Held.Packing->Keys)
       InFill.push_back(Key.at(Counters));
     std::set<std::pair<const Expr *, const Expr *>> Seen;
