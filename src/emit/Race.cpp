@@ -56,9 +56,12 @@ Value *addTicket(BasicBlock &Entry, BasicBlock &Exit, const DebugLoc &Place) {
   IRBuilder<> B(&*Entry.getParent()->getEntryBlock().getFirstInsertionPt());
   Value *Ticket =
       B.CreateAlloca(ArrayType::get(B.getInt64Ty(), race::TicketBytes / 8));
+  // A path may join a run of nests in the middle, and so reach only its exit.
+  auto Clear = [&] { B.CreateStore(Constant::getNullValue(B.getPtrTy()), Ticket); };
+  Clear();
   B.SetInsertPoint(Entry.getTerminator());
   B.SetCurrentDebugLocation(Place);
-  B.CreateStore(Constant::getNullValue(B.getPtrTy()), Ticket);
+  Clear();
   B.SetInsertPoint(Exit.getTerminator());
   B.SetCurrentDebugLocation(Place);
   B.SetInsertPoint(SplitBlockAndInsertIfThen(
@@ -66,6 +69,7 @@ Value *addTicket(BasicBlock &Entry, BasicBlock &Exit, const DebugLoc &Place) {
       false, MDBuilder(B.getContext()).createUnlikelyBranchWeights()));
   B.SetCurrentDebugLocation(Place);
   callRuntime(B, "race.finish", B.getVoidTy(), Ticket);
+  Clear();
   return Ticket;
 }
 

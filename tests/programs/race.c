@@ -6,6 +6,7 @@
 // RUN: %facet-cc -O3 -ffast-math -S -emit-llvm %s -o %t.ll && grep -q product.facet %t.ll && not grep facet.race %t.ll
 
 // CHECK-DAG: twice: @product ran fast only (fast 2,
+// CHECK-DAG: twice: @joined ran fast
 // CHECK-DAG: thin: @product ran fast and original
 // CHECK-DAG: threads: @product ran fast
 // OFF: thin: @product ran original only
@@ -27,6 +28,32 @@ KERNEL double product(int n, int m, int p, double *c, const double *a, const dou
   return sum;
 }
 
+// One side of the branch joins the run of nests that starts on the other.
+KERNEL void joined(int n, int m, int side, double *restrict a, double *restrict b, const double *c) {
+  if (side)
+    for (int j = 0; j < m; j++)
+      for (int i = 0; i < n; i++)
+        a[i * m + j] = c[i * m + j] * 3;
+  else
+    for (int j = 0; j < m; j++)
+      for (int i = 0; i < n; i++)
+        a[i * m + j] = c[i * m + j] + 1;
+  for (int j = 0; j < m; j++)
+    for (int i = 0; i < n; i++)
+      b[i * m + j] += a[i * m + j];
+}
+
+SETUP static void soilStack(void) {
+  volatile char bytes[4096];
+  for (int at = 0; at < COUNT(bytes); at++)
+    bytes[at] = slackByte;
+}
+
+SETUP static void join(int n, int m, int side) {
+  double *a = doubles(n * m), *b = doubles(n * m), *c = doubles(n * m);
+  TRY_AT(AtEnd, "joined", soilStack(), joined(n, m, side, a, b, c));
+}
+
 SETUP static void trial(int n, int m, int p) {
   TRY(keepReal(product(n, m, p, doubles(n * m), doubles(n * p), doubles(p * m))));
 }
@@ -43,6 +70,8 @@ SETUP static void *worker(void *output) {
 }
 
 SETUP int main(int argc, char **argv) {
+  for (int side = 0; isCase(argc, argv, "twice") && side < 2; side++)
+    join(200, 150, side);
   if (isCase(argc, argv, "twice"))
     withSizes(trial, 100, 90, 80);
   for (int call = 0; isCase(argc, argv, "thin") && call < 10; call++)
