@@ -79,6 +79,9 @@ public:
         splitByBranch(Access, Conditions[0]);
         return true;
       }
+      if (Loop *L = C.Loops.getLoopFor(Access.getParent());
+          L && L->isInnermost() && !L->isLoopInvariant(Conditions[0]))
+        C.Gathering.insert(L->getHeader());
       append_range(Work, splitByPredicate(Access, Conditions[0]));
     }
     return false;

@@ -102,7 +102,7 @@ Part wholeOf(const Model &M, StmtId Id) {
 
 /// Small calls, and those too thin for the tiles, stay with the original.
 Plan::Threshold thresholdOf(const Model &M, const NestCost &Nest, double Size,
-                            const Comparison &Both) {
+                            double Gain, const Comparison &Both) {
   const Features &Facts = Nest.Facts;
   const Mapping &How = Nest.How;
   const Statement &Main = M.Statements[Nest.Main];
@@ -145,8 +145,11 @@ Plan::Threshold thresholdOf(const Model &M, const NestCost &Nest, double Size,
             Nest.ForThinRows ? 2 : std::max(How.lanes() / 2, How.VectorLength));
   if (How.CopyAxis)
     AtLeast(*How.CopyAxis, std::ceil(How.Copies / 2.0) + !How.Packs.empty());
+  // A tile's loop must repay its loads and stores, unless the source is far
+  // behind.
+  constexpr double SureGain = 8;
   if (How.FirstInTile + 1 == How.Loops.size() &&
-      How.Loops.back().Axis != How.LaneAxis)
+      How.Loops.back().Axis != How.LaneAxis && Gain < SureGain)
     AtLeast(How.Loops.back().Axis, 3);
   return T;
 }
@@ -221,7 +224,10 @@ Payoff payoffOf(const Model &M, const std::vector<Features> &Source,
          Result.Thresholds.size() == 2))
       break;
     WorkEstimate &Work =
-        Result.Thresholds.emplace_back(thresholdOf(M, *Nest, Size, Both)).Work;
+        Result.Thresholds
+            .emplace_back(thresholdOf(
+                M, *Nest, Size, Result.SourceCycles / Result.Cycles, Both))
+            .Work;
     if (Alone <= LeastGain)
       Work.LeastInstances = 2 * ThreadCycles / Nest->cyclesEach();
   }

@@ -108,6 +108,8 @@ public:
   /// The headers of loops that the source runs only if a condition on data
   /// holds. Here they always run, with that condition on what they do.
   llvm::MapVector<llvm::BasicBlock *, llvm::WeakTrackingVH> Gates;
+  /// The headers of loops in which the source must load lane by lane.
+  llvm::SmallPtrSet<const llvm::BasicBlock *, 4> Gathering;
   /// Stand-ins for the addresses of arrays that live within one iteration, each
   /// with the header of that loop.
   llvm::MapVector<llvm::Value *, llvm::BasicBlock *> Locals;

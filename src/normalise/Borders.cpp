@@ -27,13 +27,16 @@ std::optional<MainCase> mainCaseOf(const Expr &E, const isl::set &Domain) {
       E.Cells.wrap().involves_locals() || !E.Cells.is_single_valued())
     return std::nullopt;
   std::optional<MainCase> Best;
-  auto Score = [](const MainCase &C) {
+  auto Score = [&](const MainCase &C) {
     // A mirrored edge moves as many ways as the interior, but backwards.
     int64_t Forwards = 0;
     for (const Poly &P : C.Subscripts)
       for (Symbol X : P.symbols())
         Forwards += X.Kind == Symbol::Counter && P.coefficient(X) > 0;
-    return std::pair(rankOf(C.Subscripts), Forwards);
+    // A wall is one layer thick.
+    int Pinned =
+        rankOf(constraintsOf(hullOf(C.Where.intersect(Domain).affine_hull())));
+    return std::tuple(rankOf(C.Subscripts), Forwards, -Pinned);
   };
   E.Cells.as_pw_multi_aff().foreach_piece(
       [&](const isl::set &Where, const isl::multi_aff &Piece) {

@@ -27,7 +27,8 @@ std::set<unsigned> scalarBlocks(const Work &W) {
   for (auto [N, Block] : enumerate(W.Table.Blocks))
     if (const llvm::Loop *L = W.Copy->Loops.getLoopFor(Block))
       if (const BasicBlock *Header = W.Copy->sourceOf(*L);
-          Header && !W.Vectorised.contains(Header))
+          Header && (W.Copy->Gathering.contains(L->getHeader()) ||
+                     !W.Vectorised.contains(Header)))
         Numbers.insert(N);
   return Numbers;
 }
