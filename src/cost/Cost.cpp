@@ -27,10 +27,10 @@ constexpr double MaskedLaneCycles = 2;
 constexpr double BranchCycles = 0.2;
 
 struct Demand {
-  double Arithmetic = 0, Loads = 0, Stores = 0, Issues = 0;
+  double Arithmetic = 0, Adds = 0, Loads = 0, Stores = 0, Issues = 0;
 
   double cycles() const {
-    return std::max({Arithmetic, Loads, Stores, Issues / IssueWidth}) +
+    return std::max({Arithmetic, Adds, Loads, Stores, Issues / IssueWidth}) +
            0.1 * (Arithmetic + Loads + Stores);
   }
 };
@@ -169,7 +169,8 @@ private:
       Cycles = Lanes * (Lanes > 1 ? 220 : 200);
       break;
     }
-    D.Arithmetic += Count * Cycles;
+    bool IsOwnAdd = Hw.HasOwnAdders && W.Node->Class == OpClass::Add;
+    (IsOwnAdd ? D.Adds : D.Arithmetic) += Count * Cycles;
     D.Issues += Count;
     Chains += !W.IsSteady || ((Varies & Lane) && (Varies & Copy));
   }

@@ -38,7 +38,7 @@ Machine withCpuFacts(Machine Hw, std::string_view Cpu, const Options &Opts) {
   // the second.
   if (Cpu.starts_with("znver")) {
     Hw.LastCache = 32 << 20;
-    Hw.HasFastLastCache = true;
+    Hw.HasFastLastCache = Hw.HasOwnAdders = true;
   }
   if (Opts.FirstCacheSize)
     Hw.FirstCache = Opts.FirstCacheSize;

@@ -15,6 +15,8 @@ struct Machine {
   unsigned VectorRegisters = 16;
   /// Whether a multiply-add is one instruction.
   bool HasFma = false;
+  /// Whether sums of reals have units of their own, beside those for products.
+  bool HasOwnAdders = false;
   /// Whether fmax and fmin take -0 to be less than +0.
   bool OrdersZeros = false;
   /// Whether LLVM vectorises sums of reals, in order.
