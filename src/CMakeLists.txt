@@ -80,6 +80,10 @@ add_library(FacetCore STATIC
   transform/Version.cpp
   verify/Verify.cpp)
 target_link_libraries(FacetCore PUBLIC FacetSettings PkgConfig::ISL)
+# Reading these takes longer than all else in most files, for clang-tidy too.
+set(CommonHeaders <algorithm> <cmath> <functional> <map> <memory> <optional> <set>
+  <sstream> <variant> <vector> <isl/cpp.h>)
+target_precompile_headers(FacetCore PRIVATE ${CommonHeaders})
 # These use only inline functions of LLVM, and so need no symbol of it.
 set_source_files_properties(plan/Print.cpp plan/Tokens.cpp PROPERTIES
   COMPILE_DEFINITIONS LLVM_DISABLE_ABI_BREAKING_CHECKS_ENFORCING)
@@ -183,6 +187,12 @@ add_library(Facet SHARED
   symbolic/Inductions.cpp
   symbolic/Steps.cpp
   symbolic/Symbolic.cpp)
+target_precompile_headers(Facet PRIVATE ${CommonHeaders}
+  <llvm/Analysis/AliasAnalysis.h> <llvm/Analysis/LoopInfo.h>
+  <llvm/Analysis/TargetLibraryInfo.h> <llvm/Analysis/ValueTracking.h>
+  <llvm/IR/DebugInfoMetadata.h> <llvm/IR/Dominators.h> <llvm/IR/IRBuilder.h>
+  <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/IR/PassManager.h>
+  <llvm/IR/PatternMatch.h>)
 add_subdirectory(runtime)
 target_link_libraries(Facet PRIVATE FacetCore FacetRuntime)
 target_include_directories(Facet PUBLIC ${PROJECT_SOURCE_DIR}/include)

@@ -14,7 +14,9 @@ foreach(Part IN LISTS Parts)
               -ffreestanding -nostdinc -fno-exceptions -fno-ident
               -fvisibility=hidden -fno-vectorize -fno-slp-vectorize
               -fno-unroll-loops -I${PROJECT_SOURCE_DIR}/src -emit-llvm
-              -c ${CMAKE_CURRENT_SOURCE_DIR}/${Part}.cpp -o ${File}
+              -c ${Part}.cpp -o ${CMAKE_CURRENT_BINARY_DIR}/${File}
+      # Bitcode keeps the name that its source was given.
+      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
       DEPENDS ${Part}.cpp FloatState.h Race.h System.h
       VERBATIM)
   endforeach()
