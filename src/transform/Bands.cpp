@@ -188,11 +188,21 @@ void extend(const Site &G, std::vector<BandAxis> &Axes, unsigned Level) {
   const Part &Lead = G.lead();
   std::vector<Poly> Seeds = naturalPositions(*G.M, G.statement(Lead));
   bool IsReindexed = !Seeds.empty() && Seeds[0] != Poly(counter(0));
+  // In a back substitution, a loop that counts down leads those that count up.
+  bool CountsDown =
+      std::ranges::any_of(G.statement(Lead).reads(), [&](const ExprRef &E) {
+        return G.M->isWritten(E->Id) &&
+               std::ranges::any_of(E->Subscripts, [](const Poly &P) {
+                 Poly Moving = P.termsWith(Symbol::Counter);
+                 return Moving.terms().size() == 1 &&
+                        Moving.terms().begin()->second < 0;
+               });
+      });
   for (const Poly &Seed : Seeds) {
     if (!addsRank(rowsOf(G, Lead.Stmt, Axes), Seed))
       continue;
     std::optional<Axis> A = spread(G, Lead.Stmt, Seed);
-    if (!A && IsReindexed)
+    if (!A && (IsReindexed || CountsDown))
       A = spread(G, Lead.Stmt, -Seed);
     if (A)
       Axes.push_back({*A, Level == 0 && G.isParallel(*A), Level});
