@@ -32,7 +32,9 @@ bool isKnownBefore(const SCEV *S, const Clone &C) {
   return !isa<SCEVCouldNotCompute>(S) &&
          !SCEVExprContains(S, [&](const SCEV *Part) {
            const auto *Leaf = dyn_cast<SCEVUnknown>(Part);
+           const auto *Division = dyn_cast<SCEVUDivExpr>(Part);
            return isa<SCEVAddRecExpr>(Part) ||
+                  (Division && !isa<SCEVConstant>(Division->getRHS())) ||
                   (Leaf && !C.isInvariant(Leaf->getValue()));
          });
 }
@@ -40,6 +42,11 @@ bool isKnownBefore(const SCEV *S, const Clone &C) {
 bool dividesByParameter(const Instruction &I, const Clone &C) {
   return I.isIntDivRem() && !C.isInvariant(I.getOperand(0)) &&
          C.isInvariant(I.getOperand(1)) && !isa<Constant>(I.getOperand(1));
+}
+
+bool isQuotient(const Instruction *I) {
+  return I->getOpcode() == Instruction::SDiv ||
+         I->getOpcode() == Instruction::UDiv;
 }
 
 std::optional<Collapse> findCollapse(Clone &C, ScalarEvolution &Evolution) {
@@ -61,7 +68,8 @@ std::optional<Collapse> findCollapse(Clone &C, ScalarEvolution &Evolution) {
           Found->Divisor == I.getOperand(1) && L->contains(&I))
         Found->Parts.push_back(&I);
     }
-  return Found && !Found->Parts.empty() ? Found : std::nullopt;
+  // A remainder alone is likelier to wrap round an edge.
+  return Found && any_of(Found->Parts, isQuotient) ? Found : std::nullopt;
 }
 
 /// Returns the first row and the number of rows.
@@ -85,7 +93,9 @@ std::pair<Value *, Value *> requireWholeRows(const Collapse &X, Clone &C,
     IsPlain = B.CreateAnd(IsPlain, B.CreateICmpULE(V, Limit));
   C.require(IsPlain, true);
   B.SetInsertPoint(C.preambleEnd());
-  std::pair Rows(B.CreateUDiv(First, Row), B.CreateUDiv(Count, Row));
+  // The next split must see a count, and not a division that it would repeat.
+  std::pair Rows(B.CreateFreeze(B.CreateUDiv(First, Row)),
+                 B.CreateFreeze(B.CreateUDiv(Count, Row)));
   C.require(B.CreateIsNull(
                 B.CreateOr(B.CreateURem(First, Row), B.CreateURem(Count, Row))),
             true);
@@ -132,9 +142,7 @@ void split(const Collapse &X, Value *FirstRow, Value *Rows, Clone &C) {
   B.SetInsertPoint(Top->getTerminator());
   Value *Quotient = B.CreateAdd(FirstRow, Row, "", true, true);
   for (Instruction *Part : X.Parts) {
-    bool IsQuotient = Part->getOpcode() == Instruction::SDiv ||
-                      Part->getOpcode() == Instruction::UDiv;
-    Part->replaceAllUsesWith(IsQuotient ? Quotient : Remainder);
+    Part->replaceAllUsesWith(isQuotient(Part) ? Quotient : Remainder);
     Part->eraseFromParent();
   }
 }

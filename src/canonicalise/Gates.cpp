@@ -85,7 +85,8 @@ std::optional<Gate> findGate(Clone &C) {
     if (S && isWorthGating(*S, C, Values) &&
         all_of(S->Arms,
                [&](BasicBlock *Arm) { return isCounted(C, Values, Arm); }))
-      if (std::optional<Gate> G = gateOf(C, *S))
+      if (std::optional<Gate> G = gateOf(C, *S);
+          G && !G->Behind.contains(Block))
         return G;
   }
   return std::nullopt;

@@ -113,8 +113,11 @@ void findLocals(Clone &C) {
     if (I->getType()->isPointerTy() && !isa<IntrinsicInst>(I) &&
         !TryAdd(*I, C.Loops.getLoopFor(I->getParent())))
       Refuse(*I);
-  // What frees or restores must undo something of the nest's own.
+  // What frees or restores must undo something of the nest's own, and nothing
+  // after the nest may need a saved state of the stack.
   for (Instruction *I : Managers) {
+    if (any_of(I->users(), [&](User *U) { return !is_contained(Managers, U); }))
+      Refuse(*I);
     SmallVector<const Value *> Undone;
     if (I->getType()->isVoidTy())
       getUnderlyingObjects(I->getOperand(0), Undone);

@@ -72,6 +72,13 @@ bool isUnknownMaths(const CallInst &Call) {
          });
 }
 
+/// Whether no other library can put a different function in its place.
+bool isFinal(const Function &Fn) {
+  return !Fn.isDeclarationForLinker() && !Fn.isInterposable() &&
+         (Fn.isDSOLocal() || Fn.hasLinkOnceODRLinkage() ||
+          Fn.hasWeakODRLinkage());
+}
+
 bool isCompiledAlike(const Function &A, const Function &B) {
   return AttributeFuncs::areInlineCompatible(A, B) &&
          all_of(
@@ -85,18 +92,19 @@ bool isCompiledAlike(const Function &A, const Function &B) {
 bool isInlinable(const Instruction &I, int &Room) {
   const auto *Call = dyn_cast<CallInst>(&I);
   Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-  if (!Callee || Callee->isDeclaration() || Callee->isInterposable() ||
-      Callee->hasAvailableExternallyLinkage() || Callee->isVarArg() ||
+  if (!Callee || !isFinal(*Callee) || Callee->isVarArg() ||
       Callee->hasOptNone() || Callee->hasPersonalityFn() ||
       Callee->hasFnAttribute("instrument-function-entry-inlined") ||
       Callee->hasFnAttribute("fentry-call") || Call->isStrictFP() ||
       Call->hasOperandBundles() || Call->hasByValArgument() ||
       !isCompiledAlike(*Callee, *I.getFunction()))
     return false;
-  for (const Instruction &Inner : instructions(*Callee))
-    if (--Room < 0 ||
+  for (const Instruction &Inner : instructions(*Callee)) {
+    --Room;
+    if (Room < 0 ||
         (!isa<ReturnInst>(Inner) && screen(Inner) && !isInlinable(Inner, Room)))
       return false;
+  }
   // A nest gets a fast version of its own.
   DominatorTree Dominators(*Callee);
   return all_of(LoopInfo(Dominators), std::mem_fn(&Loop::isInnermost));

@@ -8,6 +8,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/LLVMRemarkStreamer.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
@@ -73,7 +74,12 @@ VectorisedLoops::Result VectorisedLoops::find() const {
   LLVMContext &Context = Fn.getContext();
   std::unique_ptr<DiagnosticHandler> Users = Context.getDiagnosticHandler();
   Context.setDiagnosticHandler(std::make_unique<Listener>(Heard));
+  bool IsRecorded = Context.getLLVMRemarkStreamer();
+  Context.setLLVMRemarkStreamer(nullptr);
   LoopVectorizePass(LoopVectorizeOptions(true, false)).run(*Trial, Analyses);
+  if (IsRecorded)
+    Context.setLLVMRemarkStreamer(
+        std::make_unique<LLVMRemarkStreamer>(*Context.getMainRemarkStreamer()));
   Context.setDiagnosticHandler(std::move(Users));
 
   Analyses.clear(*Trial, Trial->getName());

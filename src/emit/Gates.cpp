@@ -42,6 +42,7 @@ void requireOpen(Frame &F, Guard &G, const Visit &Gate, double Share) {
   isl::set Points = simplified(Gate.Domain.apply(
       toMap(countersUsedBy(Gate.Value, Depth), Gate.Domain.space())));
   std::vector<Limits> Box;
+  Box.reserve(Depth);
   for (unsigned D = 0; D < Depth; ++D)
     Box.push_back(limitsOf(F, Points, counter(D)));
   // Each sample adds what it is above or below the share.

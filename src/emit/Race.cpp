@@ -57,7 +57,9 @@ Value *addTicket(BasicBlock &Entry, BasicBlock &Exit, const DebugLoc &Place) {
   Value *Ticket =
       B.CreateAlloca(ArrayType::get(B.getInt64Ty(), race::TicketBytes / 8));
   // A path may join a run of nests in the middle, and so reach only its exit.
-  auto Clear = [&] { B.CreateStore(Constant::getNullValue(B.getPtrTy()), Ticket); };
+  auto Clear = [&] {
+    B.CreateStore(Constant::getNullValue(B.getPtrTy()), Ticket);
+  };
   Clear();
   B.SetInsertPoint(Entry.getTerminator());
   B.SetCurrentDebugLocation(Place);

@@ -492,7 +492,8 @@ std::optional<Form> Symbolic::conversion(CastInst &I) {
     return std::nullopt;
   if (bitsOf(From) == 1) {
     // LLVM keeps a static variable that is only ever 0 or 1 in one bit.
-    if (C.MayReshape && isa<ZExtInst>(I) && isa<LoadInst, Argument>(From) && C.isInvariant(From))
+    if (C.MayReshape && isa<ZExtInst>(I) && isa<LoadInst, Argument>(From) &&
+        C.isInvariant(From))
       return Form{parameter(From), nullptr, true, true};
     if (C.isInvariant(&I) || !isAffine(From, true))
       return std::nullopt;

@@ -1,6 +1,9 @@
 // Calls within a nest, and arrays that live within one iteration.
 // RUN: %force -O3 -march=native -g -D_FORTIFY_SOURCE=3 | FileCheck %s
 // RUN: %force -O2 --facet-parallel --facet-max-x86-level=1 | FileCheck %s
+// Asking the vectoriser about a copy leaves no trace in the user's records.
+// RUN: %facet-cc -O2 -c %s -o %t.o -foptimization-record-file=%t.yaml && grep -q loop-vectorize %t.yaml
+// RUN: not grep "^Function: *''" %t.yaml
 // RUN: %facet-cc -O2 -c %s -o %t.o -Rpass-missed=facet 2>&1 | FileCheck %s --check-prefix=REFUSED
 
 #define _GNU_SOURCE
@@ -83,6 +86,21 @@ KERNEL void fixed_length(int n, int m, int p, double *c, const double *a) {
   }
 }
 
+// The stack is restored only after the loops, on the way out that is taken.
+KERNEL double left_early(int n, int m, double *c) {
+  for (int i = 0;; i++) {
+    double row[m];
+    for (int j = 0; j < m; j++)
+      row[j] = c[j * n + i] * 2;
+    for (int j = 0; j < m; j++)
+      c[j * n + i] = row[m - 1 - j];
+    if (i == n - 1) {
+      keepReal(c[0]);
+      return c[1];
+    }
+  }
+}
+
 static double rows[80][80];
 
 // CHECK-DAG: @checked_copies ran fast only
@@ -113,6 +131,7 @@ SETUP static void trial(int n, int m, int p) {
   TRY(other_maths(n, m, doubles(n * m), doubles(n * m)));
   TRY(variable_length(n, m, p, doubles(n * m), doubles(n * p), doubles(p * m)));
   TRY(fixed_length(n, m, p, doubles(n * m), doubles(n * p)));
+  TRY(keepReal(left_early(n, m, doubles(n * m))));
   TRY(adopt(F64, rows, 80 * 80), checked_copies(n, m, doubles(n * m)));
   TRY(histograms(n, m, words(n), bytes(n * m)));
 }

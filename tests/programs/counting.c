@@ -85,6 +85,17 @@ KERNEL void upwind(int n, int m, double *flux, const double *flow, const double 
     }
 }
 
+// PLAN-LABEL: plan for walls
+// PLAN: [i0 - 1][i1
+// CHECK-DAG: whole: @walls ran fast only
+KERNEL void walls(int n, int m, double *restrict next, const double *now) {
+  for (int y = 0; y < n; y++)
+    for (int x = 0; x < m; x++) {
+      int here = y * m + x, above = y == 0 ? here : here - m, below = y == n - 1 ? here : here + m;
+      next[here] = now[above] + now[below] - now[here];
+    }
+}
+
 // CHECK-DAG: whole: @sorted_out ran fast only
 KERNEL void sorted_out(int n, int m, double *low, double *high, const double *x) {
   for (int j = 0; j < m; j++)
@@ -130,6 +141,7 @@ SETUP static void trial(int n, int m, int p) {
   for (int isUpper = 0; isUpper < 2; isUpper++)
     TRY(triangle(n, p, isUpper, doubles(n * n), doubles(n * p)));
   TRY(upwind(n, m, doubles(n * m), outflow(n, m), doubles(n * m)));
+  TRY(walls(n, m, doubles(n * m), doubles(n * m)));
   TRY(sorted_out(n, m, doubles(n * m), doubles(n * m), doubles(n * m)));
   TRY(symmetric(n, m, doubles(n * m), doubles(n * n), doubles(n * m)));
   TRY(keepReal(last_sum(n, m, p, doubles(n * m), doubles(n * p), doubles(p * m))));
