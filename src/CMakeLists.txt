@@ -154,6 +154,7 @@ add_library(Facet SHARED
   lift/Lift.cpp
   lift/Outline.cpp
   lift/Overlaps.cpp
+  lift/Packed.cpp
   lift/Partition.cpp
   lift/Paths.cpp
   lift/Reach.cpp
@@ -185,8 +186,10 @@ add_library(Facet SHARED
   symbolic/Branches.cpp
   symbolic/Conditions.cpp
   symbolic/Inductions.cpp
+  symbolic/Squares.cpp
   symbolic/Steps.cpp
-  symbolic/Symbolic.cpp)
+  symbolic/Symbolic.cpp
+  symbolic/Wraps.cpp)
 target_precompile_headers(Facet PRIVATE ${CommonHeaders}
   <llvm/Analysis/AliasAnalysis.h> <llvm/Analysis/LoopInfo.h>
   <llvm/Analysis/TargetLibraryInfo.h> <llvm/Analysis/ValueTracking.h>

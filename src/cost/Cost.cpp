@@ -73,8 +73,10 @@ public:
                      packingCycles();
     if (Compute > Enough || P.IsInCache)
       return Compute;
-    double Traffic = trafficCycles(P, How, IsPacked, Hw) *
-                     std::sqrt(std::max(Rows / RowsAtOnce, 1.0));
+    // Only the rows that the copies add are more than the source walks along.
+    double Traffic =
+        trafficCycles(P, How, IsPacked, Hw) *
+        std::sqrt(std::max(Rows / std::max(RowsAtOnce, RowsOfOne), 1.0));
     // The two overlap, though not perfectly when they are alike.
     return std::hypot(Compute, Traffic);
   }
@@ -195,10 +197,10 @@ private:
   }
 
   /// The different rows that the stream walks along at once.
-  double rowsOf(const Features::ReferenceGroup &S) const {
+  double rowsOf(const Features::ReferenceGroup &S, unsigned Copies) const {
     std::set<std::vector<int64_t>> Starts;
     for (std::vector<int64_t> Offset : S.Offsets)
-      for (unsigned C = 0; C < How.Copies; ++C) {
+      for (unsigned C = 0; C < Copies; ++C) {
         if (S.Row)
           Offset[*S.Row] = 0;
         Starts.insert(Offset);
@@ -228,8 +230,10 @@ private:
       Pointers +=
           (S.Varies & Copy) && !S.isAdjacent(*How.CopyAxis) ? How.Copies : 1;
 
-    if (!Stays && Lane && S.isContiguous(*How.LaneAxis) && (Looped & Lane))
-      Rows += rowsOf(S);
+    if (!Stays && Lane && S.isContiguous(*How.LaneAxis) && (Looped & Lane)) {
+      Rows += rowsOf(S, How.Copies);
+      RowsOfOne += rowsOf(S, 1);
+    }
 
     // The memory operations and the shuffles for each vector.
     double Pieces = 1, Shuffles = 0;
@@ -415,7 +419,7 @@ private:
   /// Vector registers for accumulators and for values that could be reloaded,
   /// and scalar ones for addresses.
   double Held = 0, Passing = 0, Pointers = 0;
-  double Stores = 0, AllStores = 0, Rows = 0, StridedCells = 0;
+  double Stores = 0, AllStores = 0, Rows = 0, RowsOfOne = 0, StridedCells = 0;
   /// The operations that every point repeats.
   unsigned Chains = 0;
 };
@@ -472,6 +476,16 @@ std::vector<double> extentsInside(const Features &P, const Mapping &How,
     Count = std::min<double>(Count, How.Loops[L].Size);
   }
   return Inside;
+}
+
+double scoreOf(const Features &P, const Mapping &How, double Cycles) {
+  // The outermost of many parallel axes is often a batch of one.
+  bool CountsOnBatch =
+      (How.LaneAxis == 0U || How.CopyAxis == 0U) && (P.Open & bit(0)) &&
+      P.Axes[0].IsParallel &&
+      std::ranges::count_if(P.Axes, &Features::Dimension::IsParallel) > 3;
+  return Cycles * (1 + 0.002 * How.Vectors * How.Copies) *
+         (CountsOnBatch ? 1.3 : 1);
 }
 
 double cyclesOf(const Features &P, const Mapping &How, const Machine &Hw,

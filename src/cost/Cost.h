@@ -42,9 +42,7 @@ inline unsigned longestThinRow(const Mapping &How) {
 }
 
 /// Among near equals, the smaller tile has less code and shorter edges.
-inline double scoreOf(const Mapping &How, double Cycles) {
-  return Cycles * (1 + 0.002 * How.Vectors * How.Copies);
-}
+double scoreOf(const Features &P, const Mapping &How, double Cycles);
 /// A score must be at most this share of another to beat it.
 constexpr double BetterScore = 0.999;
 

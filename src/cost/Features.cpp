@@ -162,6 +162,7 @@ private:
         After = std::max(After, Delay[I]);
       }
       AxisMask Jumps = W.Varies;
+      bool IsByData = W.HasCell;
       for (const Poly &Subscript : E->Subscripts)
         W.Varies |= axesOf(alongAxes(Subscript, Counters));
       W.IsSteady &= (!E->When || E->Kind == Expr::Op) && !E->SetsErrno &&
@@ -173,6 +174,11 @@ private:
         W.HasCell = true;
         W.Group =
             groupOf(N, E, Counters, E->Operands.empty() ? 0 : Jumps, IsTarget);
+        for (unsigned D = 0; !IsByData && D < E->Subscripts.size(); ++D)
+          for (Symbol A : E->Subscripts[D].symbols())
+            if (A.Kind == Symbol::Atom)
+              P.Groups[*W.Group].Drifts[D] |=
+                  P.Nodes[W.Operands[A.Index]].Varies;
         if (E->When)
           P.Groups[*W.Group].Tested |= P.Nodes[W.Operands.back()].Varies;
         if (IsTarget || isOverwritten(X, *E)) {
@@ -240,6 +246,7 @@ private:
       S.Row = A.contiguousDimension();
       S.CellsEach = E->Type.bytes() / A.Unit;
       S.Varies = S.Jumps = Jumps;
+      S.Drifts.resize(Shape.size());
       for (const Poly &Subscript : Shape) {
         S.Varies |= axesOf(Subscript);
         std::vector<int64_t> &Steps = S.Steps.emplace_back();

@@ -54,8 +54,12 @@ struct Features {
     int64_t CellsEach = 1;
     /// The members' constant subscripts.
     std::set<std::vector<int64_t>> Offsets;
-    /// Where its address changes, does so by data, and where its predicates do.
+    /// Where its address changes, does so by an atom, and where its predicates
+    /// do.
     AxisMask Varies = 0, Jumps = 0, Tested = 0;
+    /// For each subscript, the jumps that the counters alone decide, as in a
+    /// clamp. Those stay near the last cell.
+    std::vector<AxisMask> Drifts;
 
     /// Whether a step along the axis moves to the next element in memory.
     bool isContiguous(unsigned Axis, int Direction = 1) const;

@@ -30,10 +30,13 @@ Footprint footprintOf(const Features::ReferenceGroup &S,
     IsWholeRow = !S.Steps[*S.Row][A] || Extents[A] >= Whole[A];
   double Joined = 1;
   double Points = S.Offsets.size(), Rows = 1, Length = 1;
+  AxisMask ByData = S.Jumps;
+  for (AxisMask Drift : S.Drifts)
+    ByData &= ~Drift;
   for (unsigned A = 0; A < Extents.size(); ++A) {
     if (S.Varies & bit(A))
       Points *= Extents[A];
-    if (S.Jumps & bit(A))
+    if (ByData & bit(A))
       Rows *= Extents[A];
   }
   for (unsigned D = 0; D < S.Steps.size(); ++D) {
@@ -41,7 +44,8 @@ Footprint footprintOf(const Features::ReferenceGroup &S,
         S.Offsets, {}, [&](const std::vector<int64_t> &O) { return O[D]; });
     double Span = (*High)[D] - (*Low)[D] + 1;
     for (unsigned A = 0; A < Extents.size(); ++A)
-      Span += std::abs(S.Steps[D][A]) * (Extents[A] - 1);
+      Span += (std::abs(S.Steps[D][A]) + bool(S.Drifts[D] & bit(A))) *
+              (Extents[A] - 1);
     (D == S.Row || S.IsScratch ? Length : Rows) *= Span;
     if (IsWholeRow && D + 1 == S.Row)
       Joined = Span;

@@ -109,7 +109,7 @@ private:
 
   void checkRange(const RangeAssumption &R) {
     if (R.Domain.tuple_dim() && R.Terms.size() == 1 &&
-        R.Terms[0].Stride == Poly(1)) {
+        R.Terms[0].Stride == Poly(1) && R.Terms[0].Doubled.is_null()) {
       Interval Known =
           boundsOf(R.Domain.apply(R.Terms[0].Index.as_map()), counter(0));
       if (Known.Min.value_or(INT64_MIN) >= R.Min &&
@@ -130,8 +130,13 @@ private:
         addTerm(Sum, T.Stride, {Fixed, Fixed});
         continue;
       }
-      isl::set Values = R.Domain.apply(T.Index.as_map());
-      addTerm(Sum, T.Stride, limitsOf(F, Values, counter(0)));
+      auto Range = [&](const isl::pw_aff &Of) {
+        return limitsOf(F, R.Domain.apply(Of.as_map()), counter(0));
+      };
+      Limits Index = Range(T.Index);
+      addTerm(Sum, T.Stride,
+              T.Doubled.is_null() ? Index
+                                  : halfProduct(F, G, Index, Range(T.Doubled)));
     }
     return Sum;
   }

@@ -10,6 +10,16 @@ Limits limitsOf(Frame &F, const isl::set &Points, const Poly &Index) {
   return {F.valueOf(Least), F.valueOf(Most)};
 }
 
+Limits halfProduct(Frame &F, Guard &G, const Limits &X, const Limits &Y) {
+  Limits Ends{F.B.getInt64(INT64_MAX), F.B.getInt64(INT64_MIN)};
+  for (Value *Left : {X.Least, X.Most})
+    for (Value *Right : {Y.Least, Y.Most}) {
+      Value *Corner = F.B.CreateAShr(G.multiply(Left, Right), 1);
+      Ends = {F.min(Ends.Least, Corner), F.max(Ends.Most, Corner)};
+    }
+  return Ends;
+}
+
 void requireApart(Frame &F, Guard &G, const Limits &X, const Limits &Y) {
   G.require(F.B.CreateOr(F.B.CreateICmpSLT(X.Most, Y.Least),
                          F.B.CreateICmpSLT(Y.Most, X.Least)));

@@ -18,6 +18,9 @@ Limits limitsOf(Frame &F, const isl::set &Points, const Poly &Index);
 /// Adds an index times a stride.
 void addTerm(Frame &F, Guard &G, Limits &Sum, const Poly &Stride, Limits Index);
 
+/// Bounds of half the product of two numbers, of which one is even.
+Limits halfProduct(Frame &F, Guard &G, const Limits &X, const Limits &Y);
+
 /// Requires that two ranges have nothing in common.
 void requireApart(Frame &F, Guard &G, const Limits &X, const Limits &Y);
 

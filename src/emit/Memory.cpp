@@ -81,6 +81,13 @@ Value *addressOf(Points &At, const Location &L, unsigned Lane,
   Poly Rest = L.Offset;
   Symbol Stride{Symbol::Row};
   for (const Array::Lookup &Table : A.Tables) {
+    if (!Table.RowStart.isZero()) {
+      auto [Step, Row] = At.splitLane(Rest.factorOf(Stride));
+      Base =
+          advance(At, Base, At.scalar(Table.RowStart.at({Row + Step * Lane})));
+      Rest = Rest.substitute(Stride, 0);
+      continue;
+    }
     Poly Offset = Table.Offset;
     for (unsigned N = 0; N < Table.Rank; ++N, ++Stride.Index) {
       Offset += Rest.factorOf(Stride) * A.Strides[Stride.Index];

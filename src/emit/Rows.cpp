@@ -41,7 +41,10 @@ Row locateRow(Frame &F, Guard &G, ArrayId Id, isl::set Cells,
         Cells = between(Cells, Subscripts[D], counter(D), Subscripts[D]);
     }
     Entry = B.CreatePtrAdd(Base, F.valueOf(Offset));
-    Base = B.CreateAlignedLoad(B.getPtrTy(), Entry, Align(1));
+    Base = Table.RowStart.isZero()
+               ? static_cast<Value *>(
+                     B.CreateAlignedLoad(B.getPtrTy(), Entry, Align(1)))
+               : B.CreatePtrAdd(Base, F.valueOf(Table.RowStart.at(Subscripts)));
   }
   Value *Address = B.CreatePtrToInt(B.CreateFreeze(Base), B.getInt64Ty());
   Limits Sum{Address, G.add(Address, B.getInt64(A.Unit - 1))};

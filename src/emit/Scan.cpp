@@ -42,6 +42,12 @@ Value *evaluate(Frame &F, const ExprRef &Root,
               B.CreatePtrAdd(Address, Number(E->Subscripts[D] * A.Strides[D]));
       };
       for (const Array::Lookup &Table : A.Tables) {
+        if (!Table.RowStart.isZero()) {
+          Poly Row = F.name(Number(E->Subscripts[D++]));
+          Address =
+              B.CreatePtrAdd(Address, F.valueOf(Table.RowStart.at({Row})));
+          continue;
+        }
         Advance(Table.Rank);
         Address = B.CreateAlignedLoad(
             B.getPtrTy(), B.CreatePtrAdd(Address, B.getInt64(Table.Offset)),

@@ -124,6 +124,13 @@ unsigned bytesOf(Instruction *Access) {
 /// Adds the dimensions of one step of the paths, and each path's subscripts.
 void addLevel(Array &A, const std::vector<Path> &Paths, unsigned Level,
               std::vector<std::vector<Poly>> &Subscripts, Lifter &L) {
+  if (Level == 0 && !Paths[0].RowStart.isZero()) {
+    A.Strides.emplace_back(1);
+    A.Tables.push_back({1, 0, Paths[0].RowStart});
+    for (auto [All, P] : zip(Subscripts, Paths))
+      All.push_back(P.Offsets[0]);
+    return;
+  }
   bool IsTable = Level + 1 < Paths[0].Offsets.size();
   // A table's cell is a whole entry, and the pointer lies somewhere within it.
   int64_t Entry = 0, First = Paths[0].Offsets[Level].constant();
@@ -223,7 +230,8 @@ void liftArrays(Lifter &L) {
   DenseSet<Value *> Written;
   for (const std::vector<Path> &Paths : Arrays)
     for (const Path &P : Paths)
-      if (isa<StoreInst>(P.Access) && P.Offsets.size() == 1)
+      if (isa<StoreInst>(P.Access) &&
+          (P.Offsets.size() == 1 || !P.RowStart.isZero()))
         Written.insert(P.Base);
   screenAssumedValues(Written, L);
 

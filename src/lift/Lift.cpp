@@ -61,6 +61,14 @@ bool Lifter::conflict(const Instruction &A, const Instruction &B) const {
 }
 
 RangeAssumption Lifter::assumptionOf(const Need &N, const isl::set &Domain) {
+  if (std::optional<Symbolic::Parabola> P = Values.parabolaOf(N.Value)) {
+    RangeAssumption Result = assumptionOf({P->Rest, N.Min, N.Max}, Domain);
+    Result.Terms.push_back(
+        {1, toAff(P->Row, Domain.space()),
+         isl::pw_aff(
+             toAff((P->Row - 1) * P->Factor + P->Slope * 2, Domain.space()))});
+    return Result;
+  }
   std::map<Poly::Monomial, Poly> Indices;
   for (const auto &[M, Factor] : N.Value.terms()) {
     Poly::Monomial Stride, Index;

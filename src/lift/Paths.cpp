@@ -55,16 +55,19 @@ void joinTable(Path &P, const DenseSet<Value *> &Tables, Lifter &L) {
 std::vector<std::vector<Path>> findPaths(Lifter &L) {
   std::vector<Path> All;
   DenseSet<Value *> Tables;
+  DenseMap<Instruction *, Path> Packed = findPackedPaths(L);
   for (Domains::Block &B : L.Blocks.Blocks)
     for (Instruction &I : *B.Source)
-      if (isa<LoadInst, StoreInst>(I))
+      if (auto It = Packed.find(&I); It != Packed.end())
+        All.push_back(It->second);
+      else if (isa<LoadInst, StoreInst>(I))
         if (const Path &P = All.emplace_back(pathOf(I, B, L));
             P.Offsets.size() > 1)
           Tables.insert(P.Base);
 
   MapVector<std::pair<Value *, size_t>, std::vector<Path>> ByArray;
   for (Path &P : All) {
-    if (!Tables.empty())
+    if (!Tables.empty() && P.RowStart.isZero())
       joinTable(P, Tables, L);
     ByArray[{P.Base, P.Offsets.size()}].push_back(std::move(P));
   }

@@ -12,7 +12,13 @@ struct Path {
   Domains::Block *Block;
   llvm::Value *Base;
   std::vector<Poly> Offsets;
+  /// If not zero, the first offset is the number of a row, whose address is
+  /// computed as in Array::Lookup.
+  Poly RowStart;
 };
+
+/// The paths of the accesses to arrays that are packed triangles.
+llvm::DenseMap<llvm::Instruction *, Path> findPackedPaths(Lifter &L);
 
 /// The paths of each array: those with one base and one length.
 std::vector<std::vector<Path>> findPaths(Lifter &L);

@@ -64,6 +64,9 @@ struct Array {
   struct Lookup {
     unsigned Rank;
     int64_t Offset;
+    /// If not zero, there is no table to load from: row i0 starts this many
+    /// bytes past the base, as in a packed triangle.
+    Poly RowStart;
   };
   /// None, unless its rows are found in a table, or in a table of tables.
   std::vector<Lookup> Tables;
@@ -174,6 +177,8 @@ struct RangeAssumption {
   struct Term {
     Poly Stride;
     isl::pw_aff Index;
+    /// If set, the index is multiplied by half of this.
+    Nullable<isl::pw_aff> Doubled;
   };
   isl::set Domain;
   std::vector<Term> Terms;

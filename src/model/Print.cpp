@@ -42,7 +42,10 @@ std::string toString(const Model &M) {
   for (const RangeAssumption &R : M.Ranges) {
     Text += "assume " + std::to_string(R.Min) + " <=";
     for (const RangeAssumption::Term &T : R.Terms)
-      Text += " (" + T.Stride.str() + ") * " + toString(T.Index);
+      Text += " (" + T.Stride.str() + ") * " + toString(T.Index) +
+              (T.Doubled.is_null()
+                   ? ""
+                   : " * " + toString<isl::pw_aff>(T.Doubled) + " / 2");
     Text += " <= " + std::to_string(R.Max) + "\n";
   }
   for (StmtId Id = 0; Id < M.Statements.size(); ++Id) {

@@ -36,7 +36,10 @@ std::optional<MainCase> mainCaseOf(const Expr &E, const isl::set &Domain) {
     // A wall is one layer thick.
     int Pinned =
         rankOf(constraintsOf(hullOf(C.Where.intersect(Domain).affine_hull())));
-    return std::tuple(rankOf(C.Subscripts), Forwards, -Pinned);
+    // What has wrapped round lies a period away.
+    auto Shifted = std::ranges::count_if(
+        C.Subscripts, [](const Poly &P) { return P.has(Symbol::Param); });
+    return std::tuple(rankOf(C.Subscripts), Forwards, -Pinned, -Shifted);
   };
   E.Cells.as_pw_multi_aff().foreach_piece(
       [&](const isl::set &Where, const isl::multi_aff &Piece) {

@@ -62,7 +62,7 @@ void Mappings::offer(const Mapping &How) {
       }))
     return;
   double Cycles = cyclesOf(P, How, Hw, BestScore);
-  if (double Score = scoreOf(How, Cycles); Score < BetterScore * BestScore) {
+  if (double Score = scoreOf(P, How, Cycles); Score < BetterScore * BestScore) {
     BestScore = Score;
     Best = {How, Cycles};
   }

@@ -66,7 +66,15 @@ isl::pw_aff Symbolic::toIsl(const Poly &P, const isl::space &Space) {
     case Atom::Select:
       Value = setOf(A.Condition, Space).indicator_function().cond(Left, Right);
       break;
+    case Atom::Wrap:
+      Value = Left;
+      for (int Period : {1, 2})
+        Value = Value.sub(Left.ge_set(Right.scale(Period))
+                              .indicator_function()
+                              .cond(Right, toIsl(0, Space)));
+      break;
     case Atom::Data:
+    case Atom::Pairs:
       throw Refusal{Why::Bug, "data reached isl"};
     }
     Sum = Sum.add(Value.scale(InAtoms.coefficient(S)));
@@ -139,6 +147,8 @@ std::optional<Symbolic::Comparison> Symbolic::comparison(ICmpInst &Compare) {
     return addressComparison(Compare);
   if (!A->getType()->isIntegerTy() || A->getType()->isIntegerTy(1))
     return std::nullopt;
+  if (std::optional<Comparison> Signs = signComparison(Compare))
+    return Signs;
   bool AreUnsigned = formOf(A).IsUnsigned && formOf(B).IsUnsigned;
   // LLVM turns "0 <= x && x < n" into one unsigned comparison.
   Loop *L = C.Loops.getLoopFor(Compare.getParent());
@@ -200,7 +210,7 @@ bool Symbolic::hasDivision(const Poly &P) {
     if (S.Kind != Symbol::Atom)
       return false;
     Atom A = atom(S);
-    if (A.Kind != Atom::Min && A.Kind != Atom::Max && A.Kind != Atom::Select)
+    if (A.isDivision() || hasData(S))
       return true;
     return hasDivision(A.Left) || hasDivision(A.Right) ||
            (A.Condition && !isAffine(A.Condition, false));

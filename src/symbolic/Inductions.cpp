@@ -54,6 +54,9 @@ std::optional<Form> Symbolic::merge(PHINode &Phi) {
   auto IsGone = [&](Symbol S) {
     if (S.Kind != Symbol::Atom)
       return S.Kind == Symbol::Counter && S.Index >= Depth;
+    if (atom(S).Kind == Atom::Pairs)
+      return atom(S).Left.termsWith(Symbol::Counter).symbols().back().Index >=
+             Depth;
     return IsOutOfReach(atom(S).Source);
   };
   if (!F || IsOutOfReach(F->Base) || any_of(F->Value.symbols(), IsGone) ||
@@ -110,8 +113,9 @@ void Symbolic::substituteLastCount(Form &F, Loop &L) {
   F.Needs = std::move(Needs);
 }
 
-/// What one iteration adds to the PHI, if that is invariant. The PHI stands in
-/// for itself meanwhile, and what is worked out from that is then forgotten.
+/// What one iteration adds to the PHI, if that is invariant or, for a quadratic
+/// form, grows evenly. The PHI stands in for itself meanwhile, and what is
+/// worked out from that is then forgotten.
 std::optional<Form> Symbolic::stepOf(PHINode &Phi, Value *Next,
                                      const Form &Start) {
   Form Self = Forms[&Phi];
@@ -128,10 +132,14 @@ std::optional<Form> Symbolic::stepOf(PHINode &Phi, Value *Next,
     AffineConditions.clear();
 
     Step.Value -= Self.Value;
-    if (Step.Base != Self.Base || Step.Value.has(Symbol::Counter) ||
-        Step.Value.has(Symbol::Atom) || any_of(Step.Needs, [](const Need &N) {
-          return N.Value.has(Symbol::Counter) || N.Value.has(Symbol::Atom);
-        }))
+    auto Varies = [&](Poly P) {
+      Symbol Count = counter(C.Loops.getLoopDepth(Phi.getParent()) - 1);
+      if (IsQuadratic)
+        P -= Poly(Count) * P.coefficient(Count);
+      return P.has(Symbol::Counter) || P.has(Symbol::Atom);
+    };
+    if (Step.Base != Self.Base || Varies(Step.Value) ||
+        any_of(Step.Needs, [&](const Need &N) { return Varies(N.Value); }))
       return std::nullopt;
     // Exactness holds by induction only if the step keeps all that it assumed.
     if (Step.IsSigned >= Self.IsSigned && Step.IsUnsigned >= Self.IsUnsigned) {
@@ -153,10 +161,16 @@ std::optional<Form> Symbolic::induction(PHINode &Phi, Loop &L) {
   if (Phi.getType()->isPointerTy() && !F.Base)
     return std::nullopt;
   if (std::optional<Form> Step = stepOf(Phi, Next, F)) {
-    std::optional<Poly> Travel = product(Step->Value, Count);
+    std::optional<Poly> Travel =
+        product(Step->Value.substitute(Count, 0), Count);
     if (!Travel)
       return std::nullopt;
     F.Value += *Travel;
+    if (Step->Value.has(Count))
+      F.Value += pairsOf(Count) * Step->Value.coefficient(Count);
+    // What is linear in the counter holds throughout if it does at both ends.
+    for (const Need &N : Step->Needs)
+      F.Needs.insert({N.Value.substitute(Count, 0), N.Min, N.Max});
     F.IsSigned &= Step->IsSigned;
     F.IsUnsigned &= Step->IsUnsigned;
     F.addNeeds(*Step);

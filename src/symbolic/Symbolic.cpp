@@ -188,10 +188,14 @@ Form Symbolic::makeAtom(Atom A, std::set<Need> Needs) {
           std::move(Needs)};
 }
 
-bool Symbolic::hasData(const Poly &P) const {
+bool Symbolic::hasAtom(const Poly &P, Atom::Kinds Kind) const {
   return any_of(P.symbols(), [&](Symbol S) {
-    return S.Kind == Symbol::Atom && atom(S).Kind == Atom::Data;
+    return S.Kind == Symbol::Atom && atom(S).Kind == Kind;
   });
+}
+
+bool Symbolic::hasData(const Poly &P) const {
+  return hasAtom(P, Atom::Data) || hasAtom(P, Atom::Pairs);
 }
 
 bool Symbolic::isKnown(Value *V) {
@@ -211,6 +215,8 @@ double Symbolic::magnitude(const Poly &P) const {
                                  largestValueOf(Parameters[S.Index]));
       else if (atom(S).Kind == Atom::Data)
         Term *= std::ldexp(1, bitsOf(atom(S).Source));
+      else if (atom(S).Kind == Atom::Pairs)
+        Term *= std::pow(magnitude(atom(S).Left), 2);
       else
         Term *= std::max(magnitude(atom(S).Left), magnitude(atom(S).Right));
     Sum += Term;
@@ -236,7 +242,7 @@ std::optional<Form> Symbolic::exact(Value *V, bool AsSigned) {
     if (!Fits)
       N.Max = AsSigned || Bits == 64 ? maxIntN(Bits) : maxUIntN(Bits);
     if (!AsSigned || !Fits) {
-      if (hasData(F.Value))
+      if (hasAtom(F.Value, Atom::Data))
         return std::nullopt;
       F.Needs.insert(N);
     }
@@ -318,7 +324,9 @@ std::optional<Form> Symbolic::arithmetic(BinaryOperator &I) {
   else if (I.getOpcode() == Instruction::Sub)
     Result = F.Value - Right.Value;
   else if (I.getOpcode() == Instruction::Mul)
-    Result = product(F.Value, Right.Value);
+    Result = IsQuadratic && varies(F.Value) && varies(Right.Value)
+                 ? square(F.Value, Right.Value, F.Needs)
+                 : product(F.Value, Right.Value);
   else if (I.getOpcode() == Instruction::Shl && Number &&
            Number->getValue().ult(std::min(bitsOf(&I) - 1, 31U)))
     Result = product(F.Value, int64_t(1) << Number->getZExtValue());
@@ -364,7 +372,7 @@ std::optional<Form> Symbolic::narrowing(BinaryOperator &I) {
       Count->uge(bitsOf(&I) - 1))
     return std::nullopt;
   std::optional<Form> F = highBits(I.getOperand(0), Count->getZExtValue());
-  if (!F || hasData(F->Value))
+  if (!F || hasAtom(F->Value, Atom::Data))
     return std::nullopt;
   unsigned Kept = bitsOf(&I) - Count->getZExtValue();
   wrapFactors(F->Value, Kept);
@@ -379,7 +387,8 @@ std::optional<Form> Symbolic::division(BinaryOperator &I) {
   if (C.isInvariant(&I))
     return std::nullopt;
   if (!Number)
-    return divisionByParameter(I);
+    return match(&I, m_IRem(m_Value(), m_Value())) ? wrap(I)
+                                                   : divisionByParameter(I);
   if (std::optional<Form> F = narrowing(I))
     return F;
   const APInt &N = Number->getValue();
@@ -413,7 +422,7 @@ std::optional<Form> Symbolic::division(BinaryOperator &I) {
       wrapFactors(F.Value, N.countr_one());
       F.Needs.insert({F.Value, 0, Divisor});
       F.IsSigned = F.IsUnsigned = true;
-      return hasData(F.Value) ? std::nullopt : std::optional(F);
+      return hasAtom(F.Value, Atom::Data) ? std::nullopt : std::optional(F);
     }
     Kind = N.isMask() ? Atom::Mod : Atom::RoundDown;
     Divisor = N.ult(LargestDivisor) && N.isMask()             ? Divisor + 1

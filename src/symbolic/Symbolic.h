@@ -39,7 +39,19 @@ class Symbolic {
 public:
   /// A part of a polynomial that is no polynomial itself.
   struct Atom {
-    enum Kinds { Data, Min, Max, Floor, Trunc, Mod, Rem, RoundDown, Select };
+    enum Kinds {
+      Data,
+      Min,
+      Max,
+      Floor,
+      Trunc,
+      Mod,
+      Rem,
+      RoundDown,
+      Select,
+      Wrap, ///< Left % Right, within a few periods of 0.
+      Pairs ///< Left * (Left - 1) / 2. It has no Source.
+    };
     Kinds Kind;
     /// The atom is this value, read as IsSigned says.
     llvm::Value *Source;
@@ -62,9 +74,21 @@ public:
   /// Whether the PHI is a function of the counters, so needs no storage.
   bool isInduction(llvm::PHINode &Phi);
   const Atom &atom(Symbol S) const { return Atoms[S.Index]; }
+  /// Whether it has an atom that isl cannot hold.
   bool hasData(const Poly &P) const;
   /// Whether the integer or address has a form without data.
   bool isKnown(llvm::Value *V);
+
+  /// As formOf, but the square of a counter is an atom of kind Pairs.
+  Form quadraticFormOf(llvm::Value *V);
+  /// Factor * Row * (Row - 1) / 2 + Slope * Row + Rest, where the slope is
+  /// invariant and the rest has no atom.
+  struct Parabola {
+    Poly Row;
+    int64_t Factor;
+    Poly Slope, Rest;
+  };
+  std::optional<Parabola> parabolaOf(const Poly &P) const;
 
   /// Makes each product of parameters a parameter of its own.
   Poly linearise(const Poly &P, std::set<Need> &Needs);
@@ -97,6 +121,9 @@ private:
   std::optional<Form> narrowing(llvm::BinaryOperator &I);
   std::optional<Form> exactDivision(llvm::BinaryOperator &I, int64_t Divisor);
   std::optional<Form> divisionByParameter(llvm::BinaryOperator &I);
+  std::optional<Form> wrap(llvm::BinaryOperator &I);
+  /// Whether the loop at this depth around I makes about Length iterations.
+  bool runsOnceRound(llvm::Instruction &I, unsigned Depth, const Poly &Length);
   std::optional<Form> conversion(llvm::CastInst &I);
   std::optional<Form> choice(llvm::Instruction &I);
   std::optional<Form> address(llvm::GEPOperator &Gep);
@@ -107,6 +134,10 @@ private:
   void substituteLastCount(Form &F, llvm::Loop &L);
   /// Empty if it would not be linear in the counters, or would be too large.
   static std::optional<Poly> product(const Poly &A, const Poly &B);
+  /// The product of two affine functions that move together.
+  std::optional<Poly> square(Poly A, Poly B, std::set<Need> &Needs);
+  Poly pairsOf(const Poly &Count);
+  bool hasAtom(const Poly &P, Atom::Kinds Kind) const;
   std::optional<Form> offsetOf(llvm::GEPOperator &Gep);
 
   /// The form, with the needs that make it equal outright.
@@ -121,6 +152,7 @@ private:
     bool WrapsBelowZero;
   };
   std::optional<Comparison> comparison(llvm::ICmpInst &Compare);
+  std::optional<Comparison> signComparison(llvm::ICmpInst &Compare);
   std::optional<Comparison> addressComparison(llvm::ICmpInst &Compare);
   std::optional<Comparison> steppedComparison(llvm::ICmpInst &Compare,
                                               bool AsSigned);
@@ -149,6 +181,7 @@ private:
   /// The keys of Forms that vary, in the order in which they were first met.
   std::vector<llvm::Value *> InOrder;
   unsigned Steps = 0;
+  bool IsQuadratic = false;
   std::map<std::pair<llvm::Value *, bool>, bool> AffineConditions;
   std::vector<llvm::Value *> Parameters;
   std::vector<Atom> Atoms;

@@ -1,4 +1,5 @@
-// RUN: %hazard | %verdicts
+// With AVX-512, the plain build would itself trap on the lanes that LLVM masks.
+// RUN: %hazard -fno-vectorize | %verdicts
 // CHECK: @below_diagonal forced: fast only; threads: fast only.
 // CHECK: @greater forced: fast only; threads: fast only.
 // CHECK: @modulo forced: fast only; threads: fast only.

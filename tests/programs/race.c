@@ -75,7 +75,7 @@ SETUP int main(int argc, char **argv) {
   if (isCase(argc, argv, "twice"))
     withSizes(trial, 100, 90, 80);
   for (int call = 0; isCase(argc, argv, "thin") && call < 10; call++)
-    withSizes(trial, 100, 2, 80);
+    withSizes(trial, 2, 2, 2000);
   if (isCase(argc, argv, "threads")) {
     pthread_t threads[3];
     input = doubles(3600);
