@@ -97,6 +97,7 @@ add_library(Facet SHARED
   canonicalise/Choices.cpp
   canonicalise/Collapsed.cpp
   canonicalise/Descriptors.cpp
+  canonicalise/Extents.cpp
   canonicalise/Fills.cpp
   canonicalise/Flatten.cpp
   canonicalise/Gates.cpp

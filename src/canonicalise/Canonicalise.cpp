@@ -41,6 +41,7 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
     return keepShape(R, C, Opts);
   openCalls(R, C);
   lowerSwitches(C);
+  assumeUsualExtents(C);
   findLocals(C);
   splitPairs(C);
   assumeUnitStrides(C);

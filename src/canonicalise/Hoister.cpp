@@ -159,6 +159,9 @@ void Hoister::tryHoist(Instruction &I, std::optional<Scope> Certain) {
 
 /// The first version of each value is kept, so that it is one parameter.
 Instruction *Hoister::twinOf(Instruction &I) {
+  // Each stands for an array of its own.
+  if (isa<AllocaInst>(I))
+    return nullptr;
   std::vector<Instruction *> &Alike =
       Twins[{I.value_op_begin(), I.value_op_end()}];
   for (Instruction *Earlier : Alike)

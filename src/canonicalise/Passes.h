@@ -12,6 +12,9 @@ namespace facet {
 /// The clone must be fresh, and needs a refresh afterwards.
 void openCalls(const Region &R, Clone &C);
 
+/// Drops what flang computes only for empty or tiny arrays.
+void assumeUsualExtents(Clone &C);
+
 /// Lists the arrays that live within one iteration, and drops their allocation.
 void findLocals(Clone &C);
 

@@ -44,6 +44,8 @@ constexpr int64_t PivotBlock = 32, PivotStrip = 48;
 /// whole panel stays in the second cache.
 constexpr int64_t PanelWidth = 64;
 
+/// Where every array has rows this long along one axis, it takes the lanes.
+constexpr double LongRow = 100;
 /// The shapes of register tiles.
 constexpr unsigned VectorCounts[] = {1, 2, 3, 4, 6, 8};
 constexpr unsigned CopyCounts[] = {2, 3, 4, 6, 8, 12};

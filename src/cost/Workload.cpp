@@ -34,6 +34,13 @@ double typicalExtent(const Model &M) {
         });
       }))
     return SweptRow;
+  // No array has a thousand cells along each of three sides.
+  if (M.depth() == 3 &&
+      std::ranges::any_of(M.Statements, [&](const Statement &S) {
+        return !M.Arrays[S.Target->Id].isScratch() &&
+               rankOf(S.Target->Subscripts) == 3;
+      }))
+    return Swept[4];
   return (Sweeps
               ? Swept
               : ByDepth)[std::min<size_t>(M.depth(), std::size(ByDepth) - 1)];

@@ -2,6 +2,7 @@
 
 #include "detect/Attributes.h"
 #include "detect/Instructions.h"
+#include "detect/Language.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -9,6 +10,7 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -37,10 +39,21 @@ bool isIndexArithmetic(const Instruction &I) {
              PtrToIntInst, GetElementPtrInst>(I);
 }
 
+/// The forms in which flang clamps an extent, or reduces a circular shift.
+bool isSizeArithmetic(const Instruction &I) {
+  using namespace PatternMatch;
+  return I.getType()->isIntegerTy() &&
+         I.getType()->getIntegerBitWidth() <= 64 &&
+         (match(&I, m_MaxOrMin(m_Value(), m_CombineOr(m_Zero(), m_One()))) ||
+          match(&I, m_SRem(m_ConstantInt(), m_Value())) ||
+          match(&I, m_c_Select(m_Value(), m_Zero())));
+}
+
 /// The values from outside that a region uses.
 struct Inputs {
   const Region &R;
   const Claims &Others;
+  bool CopiesSizes;
   /// Instructions to copy into the preamble, operands first.
   SetVector<Instruction *> Copied;
   SetVector<Value *> Passed;
@@ -53,7 +66,8 @@ struct Inputs {
         (I && R.Blocks.contains(I->getParent())))
       return;
     if (!I || Steps == MostStepsBack ||
-        Others.Blocks.contains(I->getParent()) || !isIndexArithmetic(*I)) {
+        Others.Blocks.contains(I->getParent()) ||
+        !(isIndexArithmetic(*I) || (CopiesSizes && isSizeArithmetic(*I)))) {
       Passed.insert(V);
       return;
     }
@@ -142,8 +156,9 @@ void keepOwnMetadata(Instruction &I) {
 }
 
 Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
-             Purposes Purpose, const Claims &Others)
-    : Purpose(Purpose), Analyses(Analyses), Source(R.entry()->getParent()),
+             Purposes Purpose, const Claims &Others, bool MayReshape)
+    : Purpose(Purpose), MayReshape(MayReshape), Analyses(Analyses),
+      Source(R.entry()->getParent()),
       GlobalsBefore(Source->getParent()->global_size()),
       Results(Purpose == ToOptimise ? findResults(R, Others)
                                     : std::vector<Instruction *>()) {
@@ -159,7 +174,9 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
            (To != R.entry() || R.loopsBackFrom(From)) && !R.endsOn(From, To);
   };
 
-  Inputs Outside{R, Others};
+  Inputs Outside{R, Others,
+                 MayReshape &&
+                     languageOf(*Source->getParent()) == Language::Fortran};
   DenseMap<PHINode *, Value *> EntryValues;
   for (PHINode &Phi : R.entry()->phis()) {
     Value *V = entryValueOf(Phi, R);

@@ -46,7 +46,8 @@ public:
   };
 
   Clone(const Region &R, llvm::FunctionAnalysisManager &Analyses,
-        Purposes Purpose, const Claims &Others = Claims());
+        Purposes Purpose, const Claims &Others = Claims(),
+        bool MayReshape = false);
   /// Unless the function has been called, leaves the module as it was.
   ~Clone();
   Clone(const Clone &) = delete;
@@ -55,7 +56,7 @@ public:
   const Purposes Purpose;
   /// Whether its loops, branches and accesses may become other than the
   /// source's. A JSCoP file names those, and must go on doing so.
-  bool MayReshape = false;
+  const bool MayReshape;
   /// Bit n says that this copy is for the case in which flag n is false. It has
   /// met so many flags.
   unsigned Case = 0, Flags = 0;

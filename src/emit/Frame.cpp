@@ -90,7 +90,8 @@ Value *Frame::valueOf(const Poly &Sum, IRBuilder<> &At) {
     for (Symbol S : M) {
       auto It = Symbols.find(S);
       if (It == Symbols.end())
-        throw Refusal{Why::Bug, "a variable is used outside its loop"};
+        throw Refusal{Why::Bug,
+                      "the variable " + S.name() + " is used outside its loop"};
       Term = Term ? At.CreateMul(Term, It->second) : It->second;
     }
     if (!Term || Factor != 1)

@@ -60,7 +60,8 @@ Value *isLargeForAny(const Replacement &R, ArrayRef<Value *> Arguments,
       return B.getTrue();
     Any = Any ? B.CreateOr(Any, IsLarge) : IsLarge;
   }
-  return Any;
+  // It may be poison at sizes that the preamble turns away.
+  return isa<Constant>(Any) ? Any : B.CreateFreeze(Any);
 }
 
 /// The linker keeps one copy of an inline function, and should keep only that

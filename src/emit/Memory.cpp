@@ -12,7 +12,7 @@ using namespace llvm;
 namespace facet {
 namespace {
 
-const char PointerTag = 0, RowTag = 0;
+const char PointerTag = 0, RowTag = 0, StartTag = 0;
 
 unsigned bytesOf(const Location &L) {
   return std::bit_ceil(L.Access->Type.bytes());
@@ -73,6 +73,19 @@ Value *advance(Points &At, Value *Base, const Poly &Bytes,
                  At.F.B.getInt64(Offset.constant()));
 }
 
+/// The bytes before one lane's row of a packed triangle.
+Value *startOfRow(Points &At, const Array::Lookup &Table, const Poly &Number,
+                  ArrayRef<Value *> Atoms, unsigned Lane) {
+  Type *Word = At.F.B.getInt64Ty();
+  auto [Step, First] = At.splitLane(Number);
+  Value *Row = At.lane(At.index(First + Step * Lane, Word, Atoms), Lane);
+  Value *Each =
+      At.index(Table.RowStart.factorOf(counter(0)).at({Symbol{Symbol::Atom}}),
+               Word, Row);
+  return At.once(reinterpret_cast<uintptr_t>(&StartTag), {Row, Each},
+                 [&](IRBuilder<> &B) { return B.CreateMul(Row, Each); });
+}
+
 /// Unless the lane IsActive, no table is read, and the address means nothing.
 Value *addressOf(Points &At, const Location &L, unsigned Lane,
                  Value *IsActive = nullptr) {
@@ -82,9 +95,9 @@ Value *addressOf(Points &At, const Location &L, unsigned Lane,
   Symbol Stride{Symbol::Row};
   for (const Array::Lookup &Table : A.Tables) {
     if (!Table.RowStart.isZero()) {
-      auto [Step, Row] = At.splitLane(Rest.factorOf(Stride));
       Base =
-          advance(At, Base, At.scalar(Table.RowStart.at({Row + Step * Lane})));
+          advance(At, Base,
+                  startOfRow(At, Table, Rest.factorOf(Stride), L.Atoms, Lane));
       Rest = Rest.substitute(Stride, 0);
       continue;
     }

@@ -1,4 +1,4 @@
-// Frees a statement from a scalar that it reads.
+// Frees a statement from a scalar, or a local array, that it reads.
 //
 // Reloading undoes LLVM's reuse of loaded and stored values:
 //   p = a[0]; for j: { b[j] = p + a[j+1]; p = a[j+1] }  =>  b[j] = a[j] +
@@ -195,10 +195,55 @@ bool recompute(Model &M, StmtId Reader, const Expr &Read, const Sources &Seen) {
   return true;
 }
 
+/// Whether a local array only hands each value from one loop on to the next.
+/// One whose cells are read often is there to save work.
+bool isPassedOn(const Model &M, const Statement &Reader, const Expr &Read,
+                const Sources &Seen) {
+  auto ReadsOtherwise = [&](const Statement &S) {
+    return std::ranges::any_of(S.reads(), [&](const ExprRef &E) {
+      return E->Id == Read.Id &&
+             (S.Order != Reader.Order || !isSameCell(*E, Read));
+    });
+  };
+  return Read.isPlainCell() && Reader.Target->Id != Read.Id &&
+         std::ranges::none_of(M.Statements, ReadsOtherwise) &&
+         std::ranges::all_of(Seen.Writers, [&](const auto &Entry) {
+           return M.Statements[Entry.first].Target->isPlainCell() &&
+                  Entry.second.is_injective();
+         });
+}
+
+/// Sizes at which the array would be read before it is set are left to the
+/// original.
+bool forwardLocal(Model &M, StmtId Reader, const Expr &Read,
+                  const Sources &Seen) {
+  if (!isPassedOn(M, M.Statements[Reader], Read, Seen))
+    return false;
+  isl::set Unfed = M.Statements[Reader].Domain;
+  for (const auto &Entry : Seen.Writers)
+    Unfed = without(Unfed, Entry.second.domain());
+  if (Unfed.is_empty())
+    return recompute(M, Reader, Read, Seen);
+  Model New = M;
+  New.Context = tidied(without(M.Context, Unfed.params()));
+  if (New.Context.n_basic_set() != 1 || New.Context.involves_locals())
+    return false;
+  for (Statement &S : New.Statements)
+    if ((S.Domain = simplified(S.Domain.intersect_params(New.Context)))
+            .is_empty())
+      return false;
+  if (!recompute(New, Reader, Read, findSources(New, Reader, Read)))
+    return false;
+  M = std::move(New);
+  return true;
+}
+
 } // namespace
 
 bool forwardRead(Model &M, StmtId Reader, const ExprRef &Read) {
   Sources Seen = findSources(M, Reader, *Read);
+  if (M.Arrays[Read->Id].LocalTo)
+    return !Seen.Writers.empty() && forwardLocal(M, Reader, *Read, Seen);
   return !Seen.Writers.empty() &&
          (recompute(M, Reader, *Read, Seen) || reload(M, Reader, *Read, Seen));
 }

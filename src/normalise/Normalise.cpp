@@ -23,12 +23,17 @@ bool isScalar(const Model &M, ArrayId A) {
   return M.Arrays[A].Kind == Array::Temporary;
 }
 
+/// Whether nothing after the nest sees the array.
+bool isOwn(const Model &M, ArrayId A) {
+  return isScalar(M, A) || M.Arrays[A].LocalTo;
+}
+
 void drop(Statement &S) { S.Domain = isl::set::empty(S.Domain.space()); }
 
 void removeUnread(Model &M) {
   std::set<ArrayId> Needed;
   auto Matters = [&](const Statement &S) {
-    return !isScalar(M, S.Target->Id) || S.hasEffects() ||
+    return !isOwn(M, S.Target->Id) || S.hasEffects() ||
            Needed.contains(S.Target->Id);
   };
   for (size_t Before = ~size_t(0); Before != Needed.size();) {
@@ -88,7 +93,7 @@ bool forwardReads(Model &M, std::set<Attempt> &Tried) {
   bool Changed = false;
   for (StmtId Id = 0; Id < M.Statements.size(); ++Id)
     for (const ExprRef &Read : M.Statements[Id].reads())
-      if (isScalar(M, Read->Id) && M.Statements.size() < 2 * MostStatements &&
+      if (isOwn(M, Read->Id) && M.Statements.size() < 2 * MostStatements &&
           Tried.insert(attemptOn(M, Id, Read->Id)).second) {
         size_t Before = M.Statements.size();
         Changed |= forwardRead(M, Id, Read);

@@ -59,8 +59,8 @@ Model liftCopy(Work &W, isl::ctx Isl) {
       W.R,
       W.Analyses.getResult<TargetLibraryAnalysis>(*W.R.entry()->getParent()),
       W.Hw);
-  W.Copy = std::make_unique<Clone>(W.R, W.Analyses, ToOptimise, W.Taken);
-  W.Copy->MayReshape = !W.IsExchanged;
+  W.Copy = std::make_unique<Clone>(W.R, W.Analyses, ToOptimise, W.Taken,
+                                   !W.IsExchanged);
   W.Copy->Case = W.Case;
   canonicalise(W.R, *W.Copy, W.Opts);
   Model M = lift(*W.Copy, W.Opts, W.Table, Isl);

@@ -141,6 +141,25 @@ Symbolic::addressComparison(ICmpInst &Compare) {
                                : std::nullopt;
 }
 
+/// LLVM may end a loop when a running index reaches its last value. Whatever it
+/// started from then cancels.
+std::optional<Symbolic::Comparison> Symbolic::gapComparison(ICmpInst &Compare) {
+  if (!Compare.isEquality() || !C.MayReshape)
+    return std::nullopt;
+  Form Left = formOf(Compare.getOperand(0)),
+       Right = formOf(Compare.getOperand(1));
+  Form Gap{Left.Value - Right.Value};
+  Gap.addNeeds(Left);
+  Gap.addNeeds(Right);
+  if (!hasData(Left.Value) || hasData(Gap.Value) || !Gap.Value.isAffine() ||
+      magnitude(Gap.Value) > 0x1p56)
+    return std::nullopt;
+  unsigned Bits = Compare.getOperand(0)->getType()->getIntegerBitWidth();
+  boundParameters(Gap.Value, Gap.Needs);
+  Gap.Needs.insert({Gap.Value, minIntN(Bits), maxIntN(Bits)});
+  return Comparison{Gap, Form(), false};
+}
+
 std::optional<Symbolic::Comparison> Symbolic::comparison(ICmpInst &Compare) {
   Value *A = Compare.getOperand(0), *B = Compare.getOperand(1);
   if (A->getType()->isPointerTy())
@@ -164,6 +183,9 @@ std::optional<Symbolic::Comparison> Symbolic::comparison(ICmpInst &Compare) {
       Compare.isSigned() || Wraps ||
       ((Compare.isEquality() || Compare.hasSameSign()) && !AreUnsigned);
   std::optional<Form> Left = affine(A, AsSigned), Right = affine(B, AsSigned);
+  if (std::optional<Comparison> Apart =
+          Left && Right ? std::nullopt : gapComparison(Compare))
+    return Apart;
   if (!Left || !Right)
     return Wraps ? std::nullopt : steppedComparison(Compare, AsSigned);
   if (Form &Limit = IsLeft ? *Right : *Left; Wraps && !isa<ConstantInt>(B))

@@ -4,8 +4,26 @@
 #include "symbolic/Symbolic.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace facet {
+namespace {
+
+/// LLVM widens a running int that an inner loop steps, but passes it through 32
+/// bits again on each entry to that loop.
+SmallVector<Value *> narrowCastsOf(PHINode &Phi) {
+  SmallVector<Value *> Casts;
+  for (User *Shifted : Phi.users())
+    for (User *Back : Shifted->users())
+      if (Phi.getType()->isIntegerTy(64) &&
+          match(Back, m_AShr(m_Shl(m_Specific(&Phi), m_SpecificInt(32)),
+                             m_SpecificInt(32))) &&
+          any_of(Back->users(), IsaPred<PHINode>))
+        Casts.push_back(Back);
+  return Casts;
+}
+
+} // namespace
 
 bool Symbolic::isInduction(PHINode &Phi) {
   if (!Phi.getType()->isIntOrPtrTy())
@@ -22,6 +40,8 @@ std::optional<Form> Symbolic::merge(PHINode &Phi) {
   Loop *L = C.Loops.getLoopFor(Phi.getParent());
   if (L && L->getHeader() == Phi.getParent())
     return induction(Phi, *L);
+  if (std::optional<Form> After = IsQuadratic ? skippedLoop(Phi) : std::nullopt)
+    return After;
   // LLVM folds what it knows on an edge: on that of i == 0, i * n becomes 0.
   std::optional<Form> F;
   for (Value *Incoming : Phi.incoming_values())
@@ -64,6 +84,46 @@ std::optional<Form> Symbolic::merge(PHINode &Phi) {
              [&](const Need &N) { return any_of(N.Value.symbols(), IsGone); }))
     return std::nullopt;
   return F;
+}
+
+/// A running index after a loop that may be empty: it has travelled by the trip
+/// count in both cases, as long as that count is not negative.
+std::optional<Form> Symbolic::skippedLoop(PHINode &Phi) {
+  BasicBlock *Head = C.Dominators[Phi.getParent()]->getIDom()->getBlock();
+  auto *Branch = dyn_cast<BranchInst>(Head->getTerminator());
+  int Skip = Phi.getBasicBlockIndex(Head);
+  if (Phi.getNumIncomingValues() != 2 || Skip < 0 || !Branch ||
+      Head->getUniqueSuccessor() || !isa<ICmpInst>(Branch->getCondition()))
+    return std::nullopt;
+  auto *Compare = cast<ICmpInst>(Branch->getCondition());
+  std::optional<Comparison> Sides = comparison(*Compare);
+  if (!Sides || Sides->WrapsBelowZero)
+    return std::nullopt;
+  CmpInst::Predicate Test = Branch->getSuccessor(0) == Phi.getParent()
+                                ? Compare->getPredicate()
+                                : Compare->getInversePredicate();
+  // The loop is skipped where this is at most 0.
+  Poly Trips = Sides->Left.Value - Sides->Right.Value;
+  if (ICmpInst::isGT(Test) || ICmpInst::isGE(Test))
+    Trips = -Trips;
+  Trips += CmpInst::isStrictPredicate(Test);
+  Form Before = formOf(Phi.getIncomingValue(Skip)),
+       After = formOf(Phi.getIncomingValue(1 - Skip));
+  Poly Travel = After.Value - Before.Value;
+  if (Test == CmpInst::ICMP_EQ && Travel.isAffine() && Trips.content() &&
+      Travel * Trips.content() == -Trips * Travel.content())
+    Trips = -Trips;
+  if (Test == CmpInst::ICMP_NE || Before.Base != After.Base ||
+      Trips.isConstant() || Travel.isZero() || Trips.has(Symbol::Atom) ||
+      Travel != Trips * Travel.content())
+    return std::nullopt;
+  After.Needs.erase({Trips - 1, 0});
+  After.Needs.insert({Trips, 0});
+  After.addNeeds(Before);
+  addNeedsOf(Compare, After.Needs);
+  After.IsSigned &= Before.IsSigned;
+  After.IsUnsigned &= Before.IsUnsigned;
+  return After;
 }
 
 /// After a loop with one test, such as "i + 1 < n", its counter is n - 1.
@@ -124,6 +184,10 @@ std::optional<Form> Symbolic::stepOf(PHINode &Phi, Value *Next,
   Self.IsUnsigned = Start.IsUnsigned;
   for (;;) {
     size_t Known = InOrder.size();
+    for (Value *Cast : narrowCastsOf(Phi)) {
+      Forms[Cast] = {Self.Value, nullptr, true};
+      InOrder.push_back(Cast);
+    }
     Form Unknown = std::exchange(Forms[&Phi], Self), Step = formOf(Next);
     Forms[&Phi] = Unknown;
     for (Value *V : drop_begin(InOrder, Known))
@@ -165,12 +229,23 @@ std::optional<Form> Symbolic::induction(PHINode &Phi, Loop &L) {
         product(Step->Value.substitute(Count, 0), Count);
     if (!Travel)
       return std::nullopt;
-    F.Value += *Travel;
+    Poly Start = std::exchange(F.Value, F.Value + *Travel);
     if (Step->Value.has(Count))
       F.Value += pairsOf(Count) * Step->Value.coefficient(Count);
     // What is linear in the counter holds throughout if it does at both ends.
     for (const Need &N : Step->Needs)
       F.Needs.insert({N.Value.substitute(Count, 0), N.Min, N.Max});
+    // The casts change nothing while it moves one way, and both ends fit.
+    if (!narrowCastsOf(Phi).empty()) {
+      if (F.Base || hasAtom(F.Value, Atom::Data))
+        return std::nullopt;
+      boundParameters(F.Value, F.Needs);
+      for (const Poly &At : {Poly(), Poly(Count)})
+        if (Step->Value.has(Count))
+          F.Needs.insert({Step->Value.substitute(Count, At), 0});
+      F.Needs.insert({Start, INT32_MIN, INT32_MAX});
+      F.Needs.insert({F.Value, INT32_MIN, INT32_MAX});
+    }
     F.IsSigned &= Step->IsSigned;
     F.IsUnsigned &= Step->IsUnsigned;
     F.addNeeds(*Step);

@@ -42,7 +42,9 @@ Poly Symbolic::pairsOf(const Poly &Count) {
 std::optional<Poly> Symbolic::square(Poly A, Poly B, std::set<Need> &Needs) {
   auto IsPlain = [](const Poly &P) {
     return P.isAffine() && !P.has(Symbol::Atom) &&
-           all_of(P.terms(), [](const auto &T) { return isInt<16>(T.second); });
+           all_of(P.terms(), [](const auto &T) {
+             return T.first.empty() || isInt<16>(T.second);
+           });
   };
   if (!IsPlain(A) || !IsPlain(B))
     return std::nullopt;
@@ -56,7 +58,8 @@ std::optional<Poly> Symbolic::square(Poly A, Poly B, std::set<Need> &Needs) {
     std::swap(A, B);
   int64_t Times = B.coefficient(Lead) * A.coefficient(Lead);
   Poly Shift = B - A * Times;
-  if (std::abs(A.coefficient(Lead)) != 1 || Shift.has(Symbol::Counter))
+  if (std::abs(A.coefficient(Lead)) != 1 || !isInt<16>(A.constant()) ||
+      Shift.has(Symbol::Counter))
     return std::nullopt;
   boundParameters(A, Needs);
   return (pairsOf(A) * 2 + A) * Times + Shift * A;

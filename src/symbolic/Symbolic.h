@@ -128,6 +128,7 @@ private:
   std::optional<Form> choice(llvm::Instruction &I);
   std::optional<Form> address(llvm::GEPOperator &Gep);
   std::optional<Form> merge(llvm::PHINode &Phi);
+  std::optional<Form> skippedLoop(llvm::PHINode &Phi);
   std::optional<Form> induction(llvm::PHINode &Phi, llvm::Loop &L);
   std::optional<Form> stepOf(llvm::PHINode &Phi, llvm::Value *Next,
                              const Form &Start);
@@ -152,6 +153,7 @@ private:
     bool WrapsBelowZero;
   };
   std::optional<Comparison> comparison(llvm::ICmpInst &Compare);
+  std::optional<Comparison> gapComparison(llvm::ICmpInst &Compare);
   std::optional<Comparison> signComparison(llvm::ICmpInst &Compare);
   std::optional<Comparison> addressComparison(llvm::ICmpInst &Compare);
   std::optional<Comparison> steppedComparison(llvm::ICmpInst &Compare,

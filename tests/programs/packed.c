@@ -41,19 +41,34 @@ KERNEL void shrinking_rows(size_t n, size_t p, double *c, const double *a) {
         c[i * (2 * n - i - 1) / 2 + j] += a[i * p + k] * a[j * p + k];
 }
 
-// PLAN-LABEL: plan for all_pairs
+// PLAN-LABEL: plan for below_diagonal
 // PLAN: in a table
-// CHECK-DAG: apart: @all_pairs ran fast only
-KERNEL int all_pairs(int n, int p, double *out, const double *x) {
+// CHECK-DAG: apart: @below_diagonal ran fast only
+KERNEL int below_diagonal(int n, int p, double *out, const double *x) {
   int made = 0;
-  for (int i = 0; i < n - 1; i++)
-    for (int j = i + 1; j < n; j++) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < i; j++) {
       double sum = 0;
       for (int k = 0; k < p; k++)
         sum += (x[i * p + k] - x[j * p + k]) * (x[i * p + k] - x[j * p + k]);
       out[made++] = sum;
     }
   return made;
+}
+
+// The last row is empty, and LLVM ends the others by the running index.
+// PLAN-LABEL: plan for above_diagonal
+// PLAN: in a table
+// CHECK-DAG: apart: @above_diagonal ran fast only
+KERNEL void above_diagonal(int n, int p, double *out, const double *x) {
+  int made = 0;
+  for (int i = 0; i < n; i++)
+    for (int j = i + 1; j < n; j++) {
+      double sum = 0;
+      for (int k = 0; k < p; k++)
+        sum += x[i * p + k] * x[j * p + k];
+      out[made++] = sum;
+    }
 }
 
 // PLAN-LABEL: plan for walking
@@ -113,7 +128,8 @@ SETUP static void trial(int n, int m, int p) {
   TRY(start(n, p));
   TRY(by_formula(n, p, doubles(cells), doubles(n * p)));
   TRY(shrinking_rows(n, p, doubles(cells), doubles(n * p)));
-  TRY(keepBits(all_pairs(n, p, doubles(cells - n), doubles(n * p))));
+  TRY(keepBits(below_diagonal(n, p, doubles(cells - n), doubles(n * p))));
+  TRY(above_diagonal(n, p, doubles(cells - n), doubles(n * p)));
   TRY(walking(n, p, doubles(cells), doubles(n * p)));
   TRY(factorise(n, doubles(cells)));
   TRY(applied(n, p, doubles(n * p), doubles(cells), doubles(n * p)));

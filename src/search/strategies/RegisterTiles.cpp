@@ -73,7 +73,18 @@ void shapeRegisterTiles(Mappings &S) {
   if (P.IsBorder)
     return tryOrders(S, {});
   tryCopies(S, {});
+  auto IsAlongRows = [&](unsigned A) {
+    return std::ranges::all_of(
+        P.Groups, [&](const Features::ReferenceGroup &G) {
+          return G.isContiguous(A) || (!G.IsWritten && !(G.Varies & bit(A)));
+        });
+  };
+  bool HasLongRows = std::ranges::any_of(S.Parallel, [&](unsigned A) {
+    return IsAlongRows(A) && P.Axes[A].Size.Count >= LongRow;
+  });
   for (unsigned Lane : S.Parallel) {
+    if (HasLongRows && !IsAlongRows(Lane))
+      continue;
     // An axis is also parallel if a condition pins it to one position.
     if (std::ranges::any_of(P.Groups, [&](const Features::ReferenceGroup &G) {
           return G.IsWritten && !(G.Varies & bit(Lane));

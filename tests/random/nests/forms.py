@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import ExitStack
 
 from .affine import ZERO, Affine, Ranges
-from .builder import Builder
+from .builder import Bounds, Builder
 from .families import finish, in_any_order, operand, reduce_into
 from .hazards import each_point
 from .tree import FIELDS, Exit, Layout, Note, Section, Value, formula
@@ -105,6 +105,33 @@ def small_local_array(b: Builder, v: Values) -> None:
             b.assign(out[i, j], v.unary(sums[j]))
 
 
+def several_local_arrays(b: Builder, v: Values) -> None:
+    n, m, out = b.size("n"), b.size("m"), b.output(2)
+    with b.loop(0, n) as i, b.scope(*[1] * b.random.randint(2, 3)) as rows:
+        for number, row in enumerate(rows):
+            source = b.random.choice([b.input(2), out])
+            with b.exact_loop(0, m) as j:
+                earlier = [other[b.random.choice([j, m - 1 - j])] for other in rows[:number]]
+                b.assign(row[j], v.unary(b.any_of(source[i, j], *earlier)))
+        with b.loop(0, m) as j:
+            b.assign(out[i, j], v.mean([row[b.random.choice([j, j, m - 1 - j])] for row in rows]))
+
+
+def periodic_grid(b: Builder, v: Values) -> None:
+    b.widen_counters()
+    n, m, out = b.size("n"), b.size("m"), b.output(2)
+    x = out if b.chance(0.1) else b.input(2)
+
+    def beside(at: Affine, length: Affine) -> Affine:
+        shift = b.random.choice([ZERO + 1, ZERO + 2, length - 1, b.small_size("shift")])
+        return b.let_below(f"MOD({at + shift}, {length})", length)
+
+    with ExitStack() as stack:
+        i, j = in_any_order(b, stack, (0, n), (0, m))
+        cells = [x[beside(i, n), j], x[i, beside(j, m)]][b.random.randint(0, 1):]
+        b.assign(out[i, beside(j, m) if b.chance(0.15) else j], v.mean([x[i, j], *cells]))
+
+
 def call_or_exit(b: Builder, v: Values) -> None:
     n, m, out = b.size("n"), b.size("m"), b.output(2)
 
@@ -176,11 +203,14 @@ def running_index(b: Builder, v: Values) -> None:
 
     def span(ranges: Ranges) -> tuple[int, int]:
         side = n.greatest(ranges)
-        return 0, max((side * side if kind == "rectangle" else side * (side + 1) // 2) - 1, 0)
+        return 0, max(side * (side + 1) // (1 if kind == "rectangle" else 2) - 1, 0)
+
+    def row_of(i: Affine) -> tuple[Bounds, Bounds]:
+        return (0, n) if kind == "rectangle" else b.any_range((0, i + 1), (0, i), (i, n), (i + 1, n))
 
     with b.loop(0, m) as column:
         at = b.let("0", span)
-        with b.loop(0, n) as i, b.loop(0, n if kind == "rectangle" else i + 1) as j:
+        with b.loop(0, n) as i, b.loop(*row_of(i)) as j:
             if kind == "formula":
                 b.assign(str(at), f"{i.operand()} * {(i + 1).operand()} / 2 + {j}")
             if packed.read_only:

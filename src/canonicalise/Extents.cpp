@@ -1,0 +1,120 @@
+// flang clamps each extent at 0, and reduces each circular shift by its extent.
+// Every such value would be a parameter, unrelated to the others. At usual
+// sizes they change nothing, which the preamble checks:
+//
+//   max(n, 0)   =>   if (n < 0) fail; n
+//   -1 % n      =>   if (n < 2) fail; -1
+
+#include "canonicalise/Passes.h"
+#include "detect/Language.h"
+
+#include "llvm/Analysis/InstructionSimplify.h"
+#include "llvm/IR/ConstantRange.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace facet {
+namespace {
+
+/// A longer shift may well go round more than once.
+constexpr int64_t LongestShift = 8;
+
+bool isShift(const Value *V) {
+  const APInt *N = nullptr;
+  return match(V, m_SRem(m_APInt(N), m_Value())) &&
+         N->abs().ule(LongestShift) && N->getBitWidth() >= 32;
+}
+
+/// flang marks the sum of a negative remainder and the extent as one that does
+/// not wrap unsigned. That is untrue, and LLVM would act on it once the
+/// remainder is a constant.
+void allowNegative(Instruction &Shift) {
+  SmallSetVector<Instruction *, 16> Reached;
+  Reached.insert(&Shift);
+  for (unsigned N = 0; N < Reached.size(); ++N)
+    for (User *U : Reached[N]->users())
+      if (isa<BinaryOperator, SelectInst, CastInst>(U) &&
+          Reached.insert(cast<Instruction>(U)) &&
+          isa<OverflowingBinaryOperator>(U))
+        cast<Instruction>(U)->setHasNoUnsignedWrap(false);
+}
+
+class Folder {
+public:
+  /// The value at usual sizes, or null.
+  Value *fold(Instruction &I) {
+    Value *X = nullptr, *Y = nullptr;
+    const APInt *N = nullptr;
+    CmpPredicate Test;
+    if (match(&I, m_SMax(m_Value(X), m_Zero())) &&
+        match(X, m_SExtOrSelf(m_Value(Y))) && isa<Argument>(Y))
+      return atLeast(X, 0);
+    if (match(&I, m_UMax(m_Value(X), m_One())) && any_of(I.users(), isShift))
+      return atLeast(X, 1);
+    if (isShift(&I)) {
+      allowNegative(I);
+      atLeast(I.getOperand(1),
+              std::abs(cast<ConstantInt>(I.getOperand(0))->getSExtValue()) + 1);
+      return I.getOperand(0);
+    }
+    if (match(&I, m_SMin(m_Value(X), m_Zero())) && Least.contains(X))
+      return I.getOperand(1);
+    if (match(&I,
+              m_Select(m_SpecificICmp(CmpInst::ICMP_SGT, m_Value(X), m_Zero()),
+                       m_Value(Y), m_Zero())) &&
+        Least.contains(X) && match(Y, m_ZExtOrSExtOrSelf(m_Specific(X))))
+      return Y;
+    if (match(&I, m_ICmp(Test, m_Value(X), m_APInt(N))) && Least.contains(X))
+      for (bool Truth : {true, false})
+        if (ConstantRange(APInt(N->getBitWidth(), Least[X]),
+                          APInt::getSignedMinValue(N->getBitWidth()))
+                .icmp(Truth ? CmpInst::Predicate(Test)
+                            : CmpInst::getInversePredicate(Test),
+                      *N))
+          return ConstantInt::getBool(I.getType(), Truth);
+    return Least.empty() ? nullptr : simplifyInstruction(&I, I.getDataLayout());
+  }
+
+  MapVector<Value *, int64_t> Least;
+
+private:
+  Value *atLeast(Value *Size, int64_t Bound) {
+    Least[Size] = std::max(Least[Size], Bound);
+    return Size;
+  }
+};
+
+} // namespace
+
+void assumeUsualExtents(Clone &C) {
+  if (languageOf(*C.function().getParent()) != Language::Fortran)
+    return;
+  Folder Sizes;
+  // A test of a size may come before what bounds it.
+  for (unsigned Round = 0; Round < 2; ++Round)
+    for (Instruction &I : make_early_inc_range(C.function().getEntryBlock()))
+      if (Value *Plain = I.isTerminator() ? nullptr : Sizes.fold(I)) {
+        // A divisor must not become 0 before its check.
+        I.replaceUsesWithIf(Plain, [](Use &U) {
+          return !cast<Instruction>(U.getUser())->isIntDivRem() ||
+                 isShift(U.getUser());
+        });
+        if (I.use_empty())
+          I.eraseFromParent();
+      }
+  for (auto [Size, Bound] : Sizes.Least)
+    C.require(
+        IRBuilder<>(C.preambleEnd())
+            .CreateICmpSGE(Size, ConstantInt::get(Size->getType(), Bound)),
+        true);
+  for (BasicBlock &Block : C.function())
+    if (!Sizes.Least.empty() && !C.inPreamble(&Block))
+      ConstantFoldTerminator(&Block);
+  C.refresh();
+}
+
+} // namespace facet
