@@ -139,6 +139,7 @@ add_library(Facet SHARED
   emit/Operations.cpp
   emit/Points.cpp
   emit/Race.cpp
+  emit/Repeats.cpp
   emit/Rows.cpp
   emit/Runtime.cpp
   emit/Scan.cpp

@@ -479,13 +479,7 @@ std::vector<double> extentsInside(const Features &P, const Mapping &How,
 }
 
 double scoreOf(const Features &P, const Mapping &How, double Cycles) {
-  // The outermost of many parallel axes is often a batch of one.
-  bool CountsOnBatch =
-      (How.LaneAxis == 0U || How.CopyAxis == 0U) && (P.Open & bit(0)) &&
-      P.Axes[0].IsParallel &&
-      std::ranges::count_if(P.Axes, &Features::Dimension::IsParallel) > 3;
-  return Cycles * (1 + 0.002 * How.Vectors * How.Copies) *
-         (CountsOnBatch ? 1.3 : 1);
+  return Cycles * (1 + (P.IsMinor ? 0.04 : 0.002) * How.Vectors * How.Copies);
 }
 
 double cyclesOf(const Features &P, const Mapping &How, const Machine &Hw,

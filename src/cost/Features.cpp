@@ -45,6 +45,7 @@ public:
     P.Runs = G.runs();
     P.Warm = G.Warm;
     P.IsBorder = G.statement(G.lead()).IsBorder;
+    P.IsMinor = G.isMinor();
     P.IsWavefront = !Own.empty() && Own[0].IsWavefront;
     addAxes();
     for (unsigned N = 0; N < G.Parts.size(); ++N)
@@ -68,6 +69,8 @@ private:
             Along.fix(Other.Position);
         D.Carries = !Along.isParallel(A.Position);
       }
+      D.IsOutermost = A.Position.at(Lead.Stmt).termsWith(Symbol::Counter) ==
+                      Poly(counter(0));
       P.Open |= D.Size.IsBounded ? 0 : bit(P.Axes.size());
       if (!D.Size.IsBounded)
         D.Parameters =

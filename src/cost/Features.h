@@ -29,6 +29,8 @@ struct Features {
     bool Carries = false;
     /// Whether its bounds are the same wherever the other axes stand.
     bool IsRectangular = true;
+    /// Whether it is the source's outermost loop.
+    bool IsOutermost = false;
     /// What its whole extent depends on, if that is open.
     ParameterMask Parameters = 0;
   };
@@ -102,6 +104,8 @@ struct Features {
   bool IsWavefront = false;
   /// Whether it runs too seldom to be worth more than plain loops.
   bool IsBorder = false;
+  /// Whether deeper loops do most of the model's work.
+  bool IsMinor = false;
   /// For the source: whether LLVM's vectoriser is known to give up on it.
   bool IsLeftScalar = false;
   /// Whether to weigh only the work, and not the traffic between caches.

@@ -46,6 +46,8 @@ constexpr int64_t PanelWidth = 64;
 
 /// Where every array has rows this long along one axis, it takes the lanes.
 constexpr double LongRow = 100;
+/// A grid, or an image with its channels, has this many parallel axes.
+constexpr unsigned MostSpaceAxes = 3;
 /// The shapes of register tiles.
 constexpr unsigned VectorCounts[] = {1, 2, 3, 4, 6, 8};
 constexpr unsigned CopyCounts[] = {2, 3, 4, 6, 8, 12};

@@ -72,6 +72,11 @@ double Workload::boxVolume() const {
   return Product;
 }
 
+bool Workload::isMinor() const {
+  return std::ranges::all_of(
+      Parts, [&](const Part &P) { return statement(P).depth() < M->depth(); });
+}
+
 double Workload::runs() const {
   constexpr double BorderShare = 0.02;
   bool IsBorder = std::ranges::all_of(

@@ -32,6 +32,8 @@ struct Workload : Site {
   Extent extentOf(const Part &P, const Poly &Position) const;
   /// The product of the extents of the lead's counters.
   double boxVolume() const;
+  /// Whether some other statement has more loops than any of its own.
+  bool isMinor() const;
   /// How often the enclosing loops run it.
   double runs() const;
   /// The workload of a site that a primitive has made of this one.

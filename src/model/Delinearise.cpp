@@ -76,6 +76,29 @@ std::vector<Poly> symbolicStrides(const std::vector<Poly> &Factors) {
   return Strides;
 }
 
+/// A loop that is unrolled along the rows steps by several of them, and its
+/// accesses start at each of those.
+void addUnrolledRows(const std::vector<FlatAccess> &Accesses,
+                     std::vector<Poly> &Factors) {
+  std::set<Poly> Offsets;
+  for (const FlatAccess &A : Accesses)
+    Offsets.insert(A.Offset);
+  for (const Poly &Step : std::set<Poly>(Factors.begin(), Factors.end()))
+    for (int64_t Times = 2;
+         !Step.isConstant() && Times <= int64_t(Offsets.size()); ++Times) {
+      if (Step.content() % Times)
+        continue;
+      Poly Row = Step.exactQuotient(Times);
+      if (std::ranges::any_of(Offsets, [&](const Poly &First) {
+            int64_t N = 1;
+            while (N < Times && Offsets.contains(First + Row * N))
+              ++N;
+            return N == Times;
+          }))
+        Factors.push_back(Row);
+    }
+}
+
 int64_t nearestQuotient(int64_t N, int64_t D) {
   return (N + (N < 0 ? -D : D) / 2) / D;
 }
@@ -187,6 +210,8 @@ ArrayShape delinearise(const std::vector<FlatAccess> &Accesses,
     for (Symbol S : A.Offset.symbols())
       if (varies(S))
         Factors.push_back(rowOf(A.Offset.factorOf(S), Written));
+  if (MayGuess)
+    addUnrolledRows(Accesses, Factors);
   std::vector<Poly> Symbolic = symbolicStrides(Factors);
 
   int64_t Unit = 0;

@@ -7,6 +7,7 @@
 #include "detect/OffLimits.h"
 #include "detect/Steering.h"
 #include "emit/Install.h"
+#include "emit/Repeats.h"
 #include "emit/Runtime.h"
 #include "normalise/Normalise.h"
 #include "plugin/Pipeline.h"
@@ -397,6 +398,7 @@ bool optimise(Function &Fn, FunctionAnalysisManager &Analyses,
   if (Nests.Replacements.empty())
     return false;
   install(Fn, Nests.Replacements, Opts);
+  mergeRepeats(std::move(Nests.Replacements));
   assert(!verifyModule(*Fn.getParent(), &errs()));
   return true;
 }

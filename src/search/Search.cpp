@@ -21,8 +21,11 @@
 namespace facet {
 namespace {
 
-/// Past this many perfect nests weighed, a site takes its first proposal.
+/// Past this many perfect nests weighed, or this share of the budget, a site
+/// takes its first proposal. The rest of the budget is for verifying and
+/// emitting.
 constexpr unsigned MostNests = 48;
+constexpr double SearchShare = 0.5;
 
 /// How deep the search of a site has gone. A strategy may end it early.
 enum class Round {
@@ -57,21 +60,27 @@ constexpr Strategy Strategies[] = {
 
 class Driver {
 public:
-  Driver(const Machine &Hw, const Options &Opts, Variables &Vars)
-      : Hw(Hw), Opts(Opts), Vars(Vars) {}
+  Driver(isl::ctx Isl, const Machine &Hw, const Options &Opts, Variables &Vars)
+      : Isl(Isl), Hw(Hw), Opts(Opts), Vars(Vars) {}
 
   Candidate searchSite(const Workload &G) {
     return searchSequence(G, components(G, tiesOf(G)));
   }
 
 private:
+  /// Whether it is time to settle for the first proposal of each site.
+  bool isWeary() const {
+    return Nests > MostNests || shareSpent(Isl) > SearchShare;
+  }
+
   /// Keeps the best of the proposals for one site.
   class Contest : public Situation {
   public:
     Contest(Driver &D, const Workload &G) : Situation(G, D.Hw, D.Vars), D(D) {}
 
     void run(const Strategy &S) {
-      if (S.When >= End || isSettled())
+      if (S.When >= End || isSettled() ||
+          (S.When == Round::Parallel && D.isWeary()))
         return;
       Rival = Best ? Best->Cost.Cycles : 0;
       HasProposed = false;
@@ -111,7 +120,7 @@ private:
     std::optional<Candidate> Best;
 
   private:
-    bool isSettled() const { return Best && D.Nests > MostNests; }
+    bool isSettled() const { return Best && D.isWeary(); }
 
     void keep(Candidate C) {
       HasProposed = true;
@@ -197,14 +206,14 @@ private:
         if (Next.rank(Next.lead()) == G.rank(G.lead()))
           Warm[A] = G.Outer.size();
       Done.push_back({Group, searchComponent(Next)});
-      if (Last && G.isUntiled() && Nests < MostNests &&
-          std::ranges::any_of(
-              This.Streamed,
-              [&](ArrayId A) { return Last->Streamed.contains(A); })) {
+      if (Last && G.isUntiled() && !isWeary() &&
+          std::ranges::any_of(This.Streamed, [&](ArrayId A) {
+            return Last->Streamed.contains(A);
+          })) {
         Workload Joint = G.narrowedTo(
             G.only(statementsOf(std::span(Done).subspan(Last->Index))));
         Joint.Warm = Last->Warm;
-        if (fuseTail(Done, Last->Index, Joint))
+        if (!Joint.isMinor() && fuseTail(Done, Last->Index, Joint))
           This = {Last->Index, streamedBy(Joint), Last->Warm};
       }
       if (!This.Streamed.empty())
@@ -286,6 +295,7 @@ private:
     }
   }
 
+  isl::ctx Isl;
   const Machine &Hw;
   const Options &Opts;
   Variables &Vars;
@@ -296,7 +306,7 @@ private:
 
 Candidate search(const Model &M, const Dependences &D, const Machine &Hw,
                  const Options &Opts, Variables &Vars) {
-  return Driver(Hw, Opts, Vars).searchSite({rootOf(M, D)});
+  return Driver(M.Context.ctx(), Hw, Opts, Vars).searchSite({rootOf(M, D)});
 }
 
 } // namespace facet

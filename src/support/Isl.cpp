@@ -104,6 +104,11 @@ bool IslContext::isSpent() const { return isPastLimit(Ctx); }
 
 unsigned long IslContext::used() const { return operationsOf(Ctx); }
 
+double shareSpent(isl::ctx Ctx) {
+  return double(operationsOf(Ctx.get())) /
+         isl_ctx_get_max_operations(Ctx.get());
+}
+
 std::optional<Refusal> refusalFrom(const IslContext &Isl,
                                    const std::function<void()> &Work) {
   try {

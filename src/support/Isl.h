@@ -35,6 +35,9 @@ private:
   isl_ctx *Ctx;
 };
 
+/// How much of its budget the context has used, from 0 to 1.
+double shareSpent(isl::ctx Ctx);
+
 /// Runs the work, and says why if it was refused, ran out of budget or failed.
 std::optional<Refusal> refusalFrom(const IslContext &Isl,
                                    const std::function<void()> &Work);

@@ -73,6 +73,20 @@ Symbolic::steppedComparison(ICmpInst &Compare, bool AsSigned) {
   return Comparison{*Left, Form(), false};
 }
 
+/// The factor by which a shift multiplies.
+Form Symbolic::powerOfTwo(Value *Exponent) {
+  auto [It, IsNew] = Powers.try_emplace(Exponent);
+  if (IsNew) {
+    IRBuilder<> B(C.preambleEnd());
+    Value *Places = B.CreateBinaryIntrinsic(
+        Intrinsic::umin,
+        B.CreateZExtOrTrunc(B.CreateFreeze(Exponent), B.getInt64Ty()),
+        B.getInt64(62));
+    It->second = parameter(B.CreateShl(B.getInt64(1), Places));
+  }
+  return {It->second, nullptr, true, true, {{It->second, 1, LargestParameter}}};
+}
+
 /// Only where every counter has a factor that could be a multiple of it.
 std::optional<Form> Symbolic::divisionByParameter(BinaryOperator &I) {
   bool IsSigned = I.getOpcode() == Instruction::SDiv;

@@ -330,6 +330,9 @@ std::optional<Form> Symbolic::arithmetic(BinaryOperator &I) {
   else if (I.getOpcode() == Instruction::Shl && Number &&
            Number->getValue().ult(std::min(bitsOf(&I) - 1, 31U)))
     Result = product(F.Value, int64_t(1) << Number->getZExtValue());
+  else if (I.getOpcode() == Instruction::Shl && !Number && C.MayReshape &&
+           !C.isInvariant(&I) && C.isInvariant(I.getOperand(1)))
+    Result = product(F.Value, (Right = powerOfTwo(I.getOperand(1))).Value);
   else if (match(&I, m_Not(m_Value())))
     return Form{-F.Value - 1, nullptr, F.IsSigned, false, F.Needs};
   else

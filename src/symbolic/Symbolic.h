@@ -121,6 +121,7 @@ private:
   std::optional<Form> narrowing(llvm::BinaryOperator &I);
   std::optional<Form> exactDivision(llvm::BinaryOperator &I, int64_t Divisor);
   std::optional<Form> divisionByParameter(llvm::BinaryOperator &I);
+  Form powerOfTwo(llvm::Value *Exponent);
   std::optional<Form> wrap(llvm::BinaryOperator &I);
   /// Whether the loop at this depth around I makes about Length iterations.
   bool runsOnceRound(llvm::Instruction &I, unsigned Depth, const Poly &Length);
@@ -190,6 +191,7 @@ private:
   /// Parameters that stand for a product, or a quotient by the second number.
   std::map<std::pair<Poly::Monomial, int64_t>, Symbol> Derived;
   std::map<std::pair<Poly, Poly>, Symbol> Quotients;
+  std::map<llvm::Value *, Poly> Powers;
   /// Between two pointers: in bytes, and in steps of the given length.
   std::map<std::tuple<llvm::Value *, llvm::Value *, int64_t>,
            std::pair<Poly, Poly>>

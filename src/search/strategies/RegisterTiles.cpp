@@ -14,6 +14,12 @@ bool isTooLarge(const Features &P, const Mapping &How) {
          How.Vectors * How.Copies * P.Nodes.size() > LargestTile;
 }
 
+/// The outermost of many parallel axes is often a batch of one.
+bool mayBeBatch(const Mappings &S, unsigned A) {
+  return S.P.Axes[A].IsOutermost && (S.P.Open & bit(A)) &&
+         S.Parallel.size() > MostSpaceAxes;
+}
+
 void tryWavefronts(Mappings &S) {
   Mapping How{.FirstInTile = 1,
               .LaneAxis = 0,
@@ -52,7 +58,7 @@ void tryCopies(Mappings &S, Mapping How) {
   Axes.insert(Axes.end(), S.Serial.rbegin(), S.Serial.rend());
   for (unsigned A : Axes) {
     const Features::Dimension &D = S.P.Axes[A];
-    if (A == How.LaneAxis ||
+    if (A == How.LaneAxis || mayBeBatch(S, A) ||
         (!D.IsParallel && D.Level != S.P.Axes[S.Serial.back()].Level))
       continue;
     How.CopyAxis = A;
