@@ -98,6 +98,7 @@ add_library(Facet SHARED
   canonicalise/Collapsed.cpp
   canonicalise/Descriptors.cpp
   canonicalise/Extents.cpp
+  canonicalise/Fences.cpp
   canonicalise/Fills.cpp
   canonicalise/Flatten.cpp
   canonicalise/Gates.cpp

@@ -20,11 +20,11 @@ int levelBefore(void *First, void *Second) {
 /// Sink is { Reader[j] -> A[e] }. isl's lower interface takes the source's
 /// order as it is, and so needs no timestamps, which would triple the
 /// dimensions.
-Sources traceBack(const Model &M, ArrayId A, isl::map Sink,
+Sources traceBack(const Model &M, ArrayId A, const Expr *Near, isl::map Sink,
                   const Statement &Reader) {
   std::vector<std::pair<const Statement *, isl::map>> Writes;
   for (const Statement &S : M.Statements)
-    if (S.Target->Id == A) {
+    if (S.Target->Id == A && (!Near || mayShareCells(M, *S.Target, *Near))) {
       Writes.emplace_back(&S, S.Target->Cells.intersect_domain(S.Domain));
       Sink = callIsl(isl_map_align_params, Sink, Writes.back().second.space());
     }
@@ -102,13 +102,13 @@ Sources findSources(const Model &M, StmtId Reader, const Expr &Read) {
   const Statement &S = M.Statements[Reader];
   if (std::optional<Sources> Near = justWritten(M, S, Read))
     return std::move(*Near);
-  return traceBack(M, Read.Id, Read.Cells.intersect_domain(S.Domain), S);
+  return traceBack(M, Read.Id, &Read, Read.Cells.intersect_domain(S.Domain), S);
 }
 
-Sources findLastWriters(const Model &M, ArrayId A) {
+Sources findLastWriters(const Model &M, ArrayId A, const Expr *Near) {
   isl::set Cells =
       universe(M.Context.ctx(), arrayName(A), M.Arrays[A].Strides.size());
-  return traceBack(M, A, Cells.identity(), Statement{.Order = {~0U}});
+  return traceBack(M, A, Near, Cells.identity(), Statement{.Order = {~0U}});
 }
 
 } // namespace facet

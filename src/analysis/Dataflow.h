@@ -18,7 +18,8 @@ struct Sources {
 Sources findSources(const Model &M, StmtId Reader, const Expr &Read);
 
 /// { Cell[e] -> Writer[i] }: whose value each cell of A may hold at the end.
-Sources findLastWriters(const Model &M, ArrayId A);
+/// With Near, that is exact only for the cells that this access may touch.
+Sources findLastWriters(const Model &M, ArrayId A, const Expr *Near = nullptr);
 
 } // namespace facet
 

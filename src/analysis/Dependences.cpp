@@ -4,6 +4,8 @@
 
 #include "analysis/Dependences.h"
 
+#include <algorithm>
+
 namespace facet {
 namespace {
 
@@ -40,9 +42,11 @@ isl::map inSourceOrder(isl::map Pairs, const Statement &A, const Statement &B) {
 
 Dependences findDependences(const Model &M) {
   std::vector<Footprint> Reads;
-  Reads.reserve(M.Statements.size());
-  for (const Statement &S : M.Statements)
+  std::vector<std::vector<ExprRef>> Cells;
+  for (const Statement &S : M.Statements) {
     Reads.push_back(readsOf(M, S));
+    Cells.push_back(S.reads());
+  }
 
   Dependences Result;
   for (StmtId From = 0; From < M.Statements.size(); ++From)
@@ -53,12 +57,17 @@ Dependences findDependences(const Model &M) {
         isl::map More = First.apply_range(Second.reverse());
         Pairs = Pairs.is_null() ? More : Pairs.unite(More);
       };
-      if (A.Target->Id == B.Target->Id)
+      auto Reaches = [&](StmtId Reader, const Expr &Target) {
+        return std::ranges::any_of(Cells[Reader], [&](const ExprRef &E) {
+          return mayShareCells(M, *E, Target);
+        });
+      };
+      if (mayShareCells(M, *A.Target, *B.Target))
         Meet(A.Target->Cells, B.Target->Cells);
-      if (auto It = Reads[To].find(A.Target->Id); It != Reads[To].end())
-        Meet(A.Target->Cells, It->second);
-      if (auto It = Reads[From].find(B.Target->Id); It != Reads[From].end())
-        Meet(It->second, B.Target->Cells);
+      if (Reaches(To, *A.Target))
+        Meet(A.Target->Cells, Reads[To].at(A.Target->Id));
+      if (Reaches(From, *B.Target))
+        Meet(Reads[From].at(B.Target->Id), B.Target->Cells);
       if (Pairs.is_null())
         continue;
       Pairs = simplified(Pairs).intersect_domain(A.Domain).intersect_range(

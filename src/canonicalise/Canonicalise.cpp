@@ -27,8 +27,10 @@ void keepShape(const Region &R, Clone &C, const Options &Opts) {
                ToDescribe);
   lowerSwitches(C);
   splitPairs(C);
+  std::vector<WeakVH> Fences = fenceOperands(C);
   unrollPeriods(C);
   specialise(C, Opts);
+  dropFences(Fences, C);
   reloadRows(C);
   expandFills(C);
   flattenBranches(C, Opts);
@@ -41,6 +43,7 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
     return keepShape(R, C, Opts);
   openCalls(R, C);
   lowerSwitches(C);
+  std::vector<WeakVH> Fences = fenceOperands(C);
   assumeUsualExtents(C);
   findLocals(C);
   splitPairs(C);
@@ -48,6 +51,7 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
   unrollPeriods(C);
   specialise(C, Opts);
   chooseCase(C, Opts);
+  dropFences(Fences, C);
   splitCollapsedLoops(C);
   reloadRows(C);
   expandFills(C);

@@ -59,14 +59,17 @@ public:
 
   /// Splits accesses up to the first that changes the control flow.
   bool splitSome() {
-    Symbolic Values(C);
-    DataBranches Branches = findDataBranches(C, Values, Options());
+    Symbolic Before(C);
+    DataBranches Branches = findDataBranches(C, Before, Options());
     SmallVector<Instruction *> Work;
     for (Instruction &I : instructions(C.function()))
       if (isa<LoadInst, StoreInst>(I) && !C.isInvariant(&I) &&
           !Branches.around(I.getParent()))
         Work.push_back(&I);
+    // Each split erases an instruction, whose form must go with it.
+    std::optional<Symbolic> Fresh;
     while (!Work.empty() && Splits < MostSplits) {
+      Symbolic &Values = Fresh ? *Fresh : Before;
       Instruction &Access = *Work.pop_back_val();
       Value *Address = getLoadStorePointerOperand(&Access);
       SmallSetVector<Value *, 4> Conditions = conditionsOf(Address, C, Values);
@@ -83,6 +86,7 @@ public:
           L && L->isInnermost() && !L->isLoopInvariant(Conditions[0]))
         C.Gathering.insert(L->getHeader());
       append_range(Work, splitByPredicate(Access, Conditions[0]));
+      Fresh.emplace(C);
     }
     return false;
   }

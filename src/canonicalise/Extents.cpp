@@ -6,6 +6,7 @@
 //   -1 % n      =>   if (n < 2) fail; -1
 
 #include "canonicalise/Passes.h"
+#include "detect/Instructions.h"
 #include "detect/Language.h"
 
 #include "llvm/Analysis/InstructionSimplify.h"
@@ -19,15 +20,6 @@ using namespace llvm::PatternMatch;
 
 namespace facet {
 namespace {
-
-/// A longer shift may well go round more than once.
-constexpr int64_t LongestShift = 8;
-
-bool isShift(const Value *V) {
-  const APInt *N = nullptr;
-  return match(V, m_SRem(m_APInt(N), m_Value())) &&
-         N->abs().ule(LongestShift) && N->getBitWidth() >= 32;
-}
 
 /// flang marks the sum of a negative remainder and the extent as one that does
 /// not wrap unsigned. That is untrue, and LLVM would act on it once the
@@ -53,12 +45,15 @@ public:
     if (match(&I, m_SMax(m_Value(X), m_Zero())) &&
         match(X, m_SExtOrSelf(m_Value(Y))) && isa<Argument>(Y))
       return atLeast(X, 0);
-    if (match(&I, m_UMax(m_Value(X), m_One())) && any_of(I.users(), isShift))
+    if (match(&I, m_UMax(m_Value(X), m_One())) &&
+        any_of(I.users(), isShortShift))
       return atLeast(X, 1);
-    if (isShift(&I)) {
+    if (isShortShift(&I)) {
       allowNegative(I);
       atLeast(I.getOperand(1),
               std::abs(cast<ConstantInt>(I.getOperand(0))->getSExtValue()) + 1);
+      // The divisor may be 0 until it has been checked.
+      I.setOperand(1, ConstantInt::get(I.getType(), 1));
       return I.getOperand(0);
     }
     if (match(&I, m_SMin(m_Value(X), m_Zero())) && Least.contains(X))
@@ -96,16 +91,9 @@ void assumeUsualExtents(Clone &C) {
   Folder Sizes;
   // A test of a size may come before what bounds it.
   for (unsigned Round = 0; Round < 2; ++Round)
-    for (Instruction &I : make_early_inc_range(C.function().getEntryBlock()))
-      if (Value *Plain = I.isTerminator() ? nullptr : Sizes.fold(I)) {
-        // A divisor must not become 0 before its check.
-        I.replaceUsesWithIf(Plain, [](Use &U) {
-          return !cast<Instruction>(U.getUser())->isIntDivRem() ||
-                 isShift(U.getUser());
-        });
-        if (I.use_empty())
-          I.eraseFromParent();
-      }
+    for (Instruction &I : C.function().getEntryBlock())
+      if (Value *Plain = I.use_empty() ? nullptr : Sizes.fold(I))
+        I.replaceAllUsesWith(Plain);
   for (auto [Size, Bound] : Sizes.Least)
     C.require(
         IRBuilder<>(C.preambleEnd())

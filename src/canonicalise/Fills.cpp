@@ -36,7 +36,7 @@ bool movesUp(MemMoveInst &Move, Clone &C, Symbolic &Values) {
        C.isInvariant(From.Base)))
     return false;
   Poly Distance = To.Value - From.Value;
-  if (To.Base != From.Base || Distance.has(Symbol::Counter) ||
+  if (!To.Base || To.Base != From.Base || Distance.has(Symbol::Counter) ||
       Distance.has(Symbol::Atom))
     throw refusalAt(Move, Why::UnknownInstruction,
                     "memmove by a varying distance");

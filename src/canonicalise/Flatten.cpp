@@ -44,7 +44,7 @@ bool isSameValue(Value *A, Value *B, const Span &S, unsigned Depth = 0) {
 
 /// A base, plus multiples of some indices, plus a constant.
 struct Address {
-  Address(Value *Pointer, const DataLayout &Layout)
+  Address(Value *Pointer, const DataLayout &Layout, bool IsRepeated)
       : Base(Pointer),
         Fixed(Layout.getIndexTypeSizeInBits(Pointer->getType()), 0) {
     SmallMapVector<Value *, APInt, 4> Indices;
@@ -55,8 +55,10 @@ struct Address {
     }
     for (auto [Index, Scale] : Indices) {
       const APInt *Shift = nullptr;
+      // A disjoint "or" is a sum only on its own path.
       while (Index->getType()->isIntegerTy(Fixed.getBitWidth()) &&
-             match(Index, m_AddLike(m_Value(), m_APInt(Shift)))) {
+             match(Index, m_AddLike(m_Value(), m_APInt(Shift))) &&
+             (!IsRepeated || isa<AddOperator>(Index))) {
         Fixed += *Shift * Scale;
         Index = cast<User>(Index)->getOperand(0);
       }
@@ -72,8 +74,8 @@ struct Address {
 /// Whether both stores go to one cell, whose address A's operands can give
 /// after the span. LLVM often spells it differently on each path.
 bool isSameCell(StoreInst &A, StoreInst &B, const Span &S) {
-  Address X(A.getPointerOperand(), A.getDataLayout());
-  Address Y(B.getPointerOperand(), B.getDataLayout());
+  Address X(A.getPointerOperand(), A.getDataLayout(), true);
+  Address Y(B.getPointerOperand(), B.getDataLayout(), &A == &B);
   return A.isSameOperationAs(&B) &&
          isSameValue(A.getPointerOperand(), A.getPointerOperand(), S) &&
          X.Fixed == Y.Fixed && isSameValue(X.Base, Y.Base, S) &&

@@ -152,6 +152,10 @@ public:
             Phi && C.Loops.isLoopHeader(Phi->getParent()))
           Add(Phi);
     }
+    // Two variables that end with one value may start with different ones.
+    if (any_of(Web, [&](Instruction *I) { return Kept.contains(I); }))
+      return false;
+    Kept.insert_range(Web);
     for (Instruction *Update : Web)
       if (!isa<PHINode>(Update))
         keepUpdate(*Update, Web, Before);
@@ -200,6 +204,7 @@ private:
   Instruction &Branch;
   Clone &C;
   DenseMap<Value *, Value *> Joint;
+  SmallPtrSet<Instruction *, 8> Kept;
 };
 
 void open(Gate &G, Clone &C) {

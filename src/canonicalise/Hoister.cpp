@@ -159,8 +159,8 @@ void Hoister::tryHoist(Instruction &I, std::optional<Scope> Certain) {
 
 /// The first version of each value is kept, so that it is one parameter.
 Instruction *Hoister::twinOf(Instruction &I) {
-  // Each stands for an array of its own.
-  if (isa<AllocaInst>(I))
+  // Each local array has a stand-in of its own, and each load is watched.
+  if (isa<AllocaInst, LoadInst>(I))
     return nullptr;
   std::vector<Instruction *> &Alike =
       Twins[{I.value_op_begin(), I.value_op_end()}];

@@ -23,7 +23,7 @@ namespace {
 /// The loads, stores and calls that use the address. Nothing if it is seen in
 /// another way, or passed on to the loop's next iteration.
 std::optional<SmallVector<Instruction *>> usersOf(Value &Address,
-                                                  const BasicBlock *Header) {
+                                                  const Loop &L) {
   SmallSetVector<Value *, 16> Pointers;
   SmallVector<Instruction *> Users;
   Pointers.insert(&Address);
@@ -31,7 +31,7 @@ std::optional<SmallVector<Instruction *>> usersOf(Value &Address,
     for (Use &U : Pointers[N]->uses()) {
       auto *I = cast<Instruction>(U.getUser());
       if (isa<GetElementPtrInst>(I) ||
-          (isa<PHINode>(I) && I->getParent() != Header))
+          (isa<PHINode>(I) && L.contains(I) && I->getParent() != L.getHeader()))
         Pointers.insert(I);
       else if (isa<LoadInst, CallInst, ICmpInst>(I) ||
                (isa<StoreInst>(I) && U.getOperandNo() == 1))
@@ -74,7 +74,7 @@ Loop *scopeOf(AllocaInst &Variable, const Clone &C) {
   Loop *L = Loops.getLoopFor(Start->getParent());
   auto *Header =
       cast_or_null<BasicBlock>(L ? C.copyOf(L->getHeader()) : nullptr);
-  auto Users = usersOf(Variable, L ? L->getHeader() : nullptr);
+  auto Users = L ? usersOf(Variable, *L) : std::nullopt;
   if (!Header || !Users || any_of(*Users, [&](Instruction *I) {
         return !I->isLifetimeStartOrEnd() &&
                (!L->contains(I) || !Dominators.dominates(Start, I));
@@ -94,7 +94,7 @@ void findLocals(Clone &C) {
   const auto &Libraries =
       C.analyses().getResult<TargetLibraryAnalysis>(C.original());
   auto TryAdd = [&](Value &Address, const Loop *L) {
-    auto Users = L ? usersOf(Address, L->getHeader()) : std::nullopt;
+    auto Users = L ? usersOf(Address, *L) : std::nullopt;
     if (!Users || !stayWithin(*Users, *L, Libraries))
       return false;
     addLocal(Address, *L, C);

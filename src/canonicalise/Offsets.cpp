@@ -39,6 +39,21 @@ SmallVector<SelectInst *> choicesIn(Value *Address, const Clone &C,
   return Choices;
 }
 
+/// An arm's flags may not hold on the other side. Addresses are worked out
+/// anew, without them.
+bool givesOnlyAddresses(Value &Offset) {
+  SmallSetVector<Value *, 16> Reached;
+  Reached.insert(&Offset);
+  for (unsigned N = 0; N < Reached.size(); ++N)
+    for (User *U : Reached[N]->users())
+      if (isa<GetElementPtrInst, CastInst, BinaryOperator, SelectInst>(U))
+        Reached.insert(U);
+      else if (!isa<LoadInst>(U) &&
+               (!isa<StoreInst>(U) || U->getOperand(0) == Reached[N]))
+        return false;
+  return true;
+}
+
 /// The strides, in elements, of the accesses with known addresses.
 std::set<Poly> stridesOf(Clone &C, Symbolic &Values) {
   std::set<Poly> Strides;
@@ -70,7 +85,8 @@ void factorChosenOffsets(Clone &C) {
          Else = Values.formOf(Choice->getFalseValue());
     Poly Gap = Then.Value - Else.Value, Row = 1;
     if (Gap.has(Symbol::Counter) || Gap.has(Symbol::Atom) ||
-        !std::ranges::includes(Else.Needs, Then.Needs))
+        !std::ranges::includes(Else.Needs, Then.Needs) ||
+        !givesOnlyAddresses(*Choice))
       continue;
     for (const Poly &Stride : Strides)
       if (Stride.degree() > Row.degree() &&

@@ -198,7 +198,13 @@ void unrollPeriods(Clone &C) {
     for (PHINode &Phi : L->getHeader()->phis())
       if (Phi.getType()->isIntOrPtrTy() && reachesAddress(Phi))
         Period = std::lcm(Period, periodOf(Phi, *L));
-    if (Period == 1 || Period > LongestPeriod ||
+    // The turns would share one stand-in for a local array.
+    if (Period == 1 ||
+        any_of(make_second_range(C.Locals),
+               [&](Value *Header) {
+                 return Header && L->contains(cast<BasicBlock>(Header));
+               }) ||
+        Period > LongestPeriod ||
         C.function().getInstructionCount() * Period > MostInstructions)
       continue;
     unroll(C, *L, Period, Phases);

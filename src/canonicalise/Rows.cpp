@@ -10,6 +10,7 @@
 #include "canonicalise/Passes.h"
 
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
@@ -35,9 +36,13 @@ SmallSetVector<PHINode *, 8> webOf(PHINode &Phi, const Clone &C) {
   return Varies ? Web : decltype(Web)();
 }
 
-bool leadsToAccess(PHINode &Phi) {
-  return any_of(Phi.users(), [&](User *U) {
-    return isa<GetElementPtrInst>(U) || getLoadStorePointerOperand(U) == &Phi;
+/// Only then is what it was loaded from a table.
+bool leadsToAccess(Value &Pointer) {
+  return any_of(Pointer.users(), [&](User *U) {
+    return isa<GetElementPtrInst>(U)
+               ? leadsToAccess(*U)
+               : isa<MemIntrinsic>(U) ||
+                     getLoadStorePointerOperand(U) == &Pointer;
   });
 }
 

@@ -47,6 +47,12 @@ public:
           RowStarts[&I] = nullptr;
   }
 
+  /// Whether some store of the body may change what has been loaded.
+  bool mayBeStale() {
+    passOver(Body.Blocks);
+    return !IsCertain;
+  }
+
   /// Follows the source along an edge, and on until it reaches the end.
   void follow(BasicBlock *From, BasicBlock *Block, BasicBlock *End) {
     while (Block && Block != End && IsCertain && ++Steps < MostSteps) {
@@ -319,9 +325,11 @@ void specialise(Clone &C, const Options &Opts, ArrayRef<Value *> Fixed) {
   {
     Spans Body(C);
     Hoister Mover(C, Body, Opts.InvariantLoadHoisting, Fixed);
-    if (C.Purpose == ToOptimise)
+    if (C.Purpose == ToOptimise && !C.MayHaveStaleLoads)
       Tracer(C, Body, Mover).follow(nullptr, C.body(), nullptr);
     Mover.settle();
+    if (C.MayReshape)
+      C.MayHaveStaleLoads |= Tracer(C, Body, Mover).mayBeStale();
   }
   C.refresh();
 }

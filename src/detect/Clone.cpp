@@ -45,8 +45,7 @@ bool isSizeArithmetic(const Instruction &I) {
   return I.getType()->isIntegerTy() &&
          I.getType()->getIntegerBitWidth() <= 64 &&
          (match(&I, m_MaxOrMin(m_Value(), m_CombineOr(m_Zero(), m_One()))) ||
-          match(&I, m_SRem(m_ConstantInt(), m_Value())) ||
-          match(&I, m_c_Select(m_Value(), m_Zero())));
+          isShortShift(&I) || match(&I, m_c_Select(m_Value(), m_Zero())));
 }
 
 /// The values from outside that a region uses.

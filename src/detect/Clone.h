@@ -113,9 +113,12 @@ public:
   llvm::SmallPtrSet<const llvm::BasicBlock *, 4> Gathering;
   /// Stand-ins for the addresses of arrays that live within one iteration, each
   /// with the header of that loop.
-  llvm::MapVector<llvm::Value *, llvm::BasicBlock *> Locals;
+  llvm::MapVector<llvm::Value *, llvm::WeakVH> Locals;
   /// Loads in the preamble, whose memory the body is assumed not to overwrite.
   std::vector<llvm::LoadInst *> HoistedLoads;
+  /// Whether one of them may differ from what the source reads, until the guard
+  /// has run. A later hoisting then follows no address.
+  bool MayHaveStaleLoads = false;
   /// Arguments that the caller has loaded, each with an address that still
   /// holds it when the region starts.
   llvm::MapVector<llvm::Value *, llvm::WeakTrackingVH> Preloaded;

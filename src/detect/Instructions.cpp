@@ -62,6 +62,16 @@ DebugLoc inUsersCode(DebugLoc Place) {
   return Place;
 }
 
+bool isShortShift(const Value *V) {
+  // A longer one may well go round more than once.
+  constexpr unsigned Longest = 8;
+  const auto *Rest = dyn_cast<BinaryOperator>(V);
+  const auto *Shift =
+      Rest ? dyn_cast<ConstantInt>(Rest->getOperand(0)) : nullptr;
+  return Shift && Rest->getOpcode() == Instruction::SRem &&
+         Shift->getBitWidth() >= 32 && Shift->getValue().abs().ule(Longest);
+}
+
 Refusal refusalAt(const Instruction &I, Why Reason, std::string Detail) {
   DebugLoc Place = inUsersCode(I.getDebugLoc());
   return {Reason, std::move(Detail), Place ? Place.getLine() : 0};

@@ -30,6 +30,10 @@ bool isComplexArithmetic(const llvm::CallInst &Call);
 bool hasPair(const llvm::Instruction &I);
 Refusal pairRefusal(const llvm::Instruction &I);
 
+/// Whether it is a small constant's remainder, as of a circular shift by its
+/// extent.
+bool isShortShift(const llvm::Value *V);
+
 /// Why a nest cannot contain this instruction, if it cannot.
 std::optional<Refusal> screen(const llvm::Instruction &I);
 

@@ -209,6 +209,16 @@ Placement place(const Path &P, std::vector<Poly> Subscripts, Array &A,
   return {Id, std::move(Subscripts), Cells, Data.empty() && !IsHull};
 }
 
+/// The loop to whose iterations a local array belongs.
+const Loop &ownerOf(const std::vector<Path> &Paths, const Clone &C) {
+  auto *Header = cast_or_null<BasicBlock>(C.Locals.lookup(Paths[0].Base));
+  for (const Path &P : Paths)
+    if (!Header || !C.Loops.isLoopHeader(Header) ||
+        !C.Loops.getLoopFor(Header)->contains(P.Access))
+      throw refusalAt(*P.Access, Why::IrregularLocal);
+  return *C.Loops.getLoopFor(Header);
+}
+
 /// A temporary has one type of cell, and subscripts that are affine.
 void screenLocal(const Array &A, ArrayRef<Instruction *> Accesses, Lifter &L) {
   for (Instruction *Access : Accesses)
@@ -240,8 +250,8 @@ void liftArrays(Lifter &L) {
     Array A{nameOf(Paths, L.C, Id),
             L.C.isResultSlot(Base) ? Array::Result : Array::Memory};
     A.Base = L.Table.input(Base);
-    if (BasicBlock *Header = L.C.Locals.lookup(Base))
-      A.LocalTo = L.C.Loops.getLoopDepth(Header);
+    if (L.C.Locals.contains(Base))
+      A.LocalTo = ownerOf(Paths, L.C).getLoopDepth();
     std::vector<std::vector<Poly>> Subscripts(Paths.size());
     for (unsigned Level = 0; Level < Paths[0].Offsets.size(); ++Level)
       addLevel(A, Paths, Level, Subscripts, L);

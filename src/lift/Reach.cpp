@@ -56,7 +56,7 @@ void narrowReach(Lifter &L) {
         L.Values.addImplied(Runs, true, Tests, Needs);
       Poly First = boundOf(Offset, -1, Tests, Needs),
            Last = boundOf(Offset, 1, Tests, Needs);
-      if (First != Last) {
+      if (First != Offset || Last != Offset) {
         IsNarrower = true;
         B.Needs.merge(Needs);
       }

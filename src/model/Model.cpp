@@ -1,6 +1,7 @@
 #include "model/Model.h"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 namespace facet {
@@ -113,6 +114,26 @@ ExprRef makeCell(ArrayId A, ValueType Type, std::vector<Poly> Subscripts,
 bool isSameCell(const Expr &A, const Expr &B) {
   return A.isPlainCell() && B.isPlainCell() && A.Id == B.Id &&
          A.Type == B.Type && A.Subscripts == B.Subscripts;
+}
+
+bool mayShareCells(const Model &M, const Expr &A, const Expr &B) {
+  if (A.Id != B.Id)
+    return false;
+  auto IsExact = [&](const Expr &E) {
+    return E.Operands.empty() && !E.IsNominal &&
+           E.Type.bytes() == M.Arrays[E.Id].Unit &&
+           !M.Arrays[E.Id].HasUnknownExtent;
+  };
+  for (unsigned D = 0; IsExact(A) && IsExact(B) && D < A.Subscripts.size();
+       ++D) {
+    Poly Mine = A.Subscripts[D].termsWith(Symbol::Counter),
+         Theirs = B.Subscripts[D].termsWith(Symbol::Counter);
+    Poly Gap = A.Subscripts[D] - Mine - B.Subscripts[D] + Theirs;
+    int64_t Step = std::gcd(Mine.content(), Theirs.content());
+    if (Gap.isConstant() && (Step ? Gap.constant() % Step : Gap.constant()))
+      return false;
+  }
+  return true;
 }
 
 void forEachNode(const std::vector<ExprRef> &Roots,

@@ -56,8 +56,8 @@ struct Array {
   /// Whether the source stores to it.
   bool IsStoredTo = false;
   /// If set, each iteration of this many loops has one of its own, whose
-  /// address nothing sees. normalise moves it to a temporary, and only its
-  /// shape is left.
+  /// address nothing sees. normalise moves it to a temporary with the same
+  /// mark, and only its shape is left.
   std::optional<unsigned> LocalTo;
   /// One step from a base towards a row: add Offset, and the next Rank
   /// subscripts times their strides, then load a pointer.
@@ -74,6 +74,9 @@ struct Array {
   /// How many of the first subscripts pick a row from the tables.
   unsigned tableRank() const;
 
+  /// Whether it stands for one of the source's scalars, or for an array.
+  bool isScalar() const { return Kind == Temporary && !LocalTo; }
+  bool isUsersArray() const { return Kind == Memory || LocalTo; }
   bool isScratch() const { return Kind >= Temporary; }
   /// The dimension along which cells touch, if that is settled.
   std::optional<unsigned> contiguousDimension() const;
@@ -221,6 +224,10 @@ ExprRef makeCell(ArrayId A, ValueType Type, std::vector<Poly> Subscripts,
                  const isl::set &Domain);
 /// Whether both are plain and, for equal counters, name the same cell.
 bool isSameCell(const Expr &A, const Expr &B);
+
+/// False if the subscripts alone show that two accesses never meet, as with 2i
+/// and 2j + 1.
+bool mayShareCells(const Model &M, const Expr &A, const Expr &B);
 
 /// Visits each distinct node once, operands first. A null root is skipped.
 void forEachNode(const std::vector<ExprRef> &Roots,

@@ -132,15 +132,17 @@ bool arePointwise(const std::vector<Statement> &All) {
   });
 }
 
-/// Adds the statements, cut down to a piece, with temporaries of their own.
+/// Adds the statements, cut down to a piece. A border gets temporaries of its
+/// own, but for those that are Shared with other statements.
 void addPiece(Model &M, std::vector<Statement> All,
-              const std::vector<Poly> &Bounds, unsigned Depth, bool IsBorder) {
+              const std::set<ArrayId> &Shared, const std::vector<Poly> &Bounds,
+              unsigned Depth, bool IsBorder) {
   std::map<ArrayId, ArrayId> Own;
   for (const Statement &S : All)
-    if (ArrayId A = S.Target->Id; IsBorder && M.Arrays[A].isScratch() &&
-                                  outputDepthOf(S) >= Depth &&
-                                  S.Target->Subscripts.size() >= Depth &&
-                                  Own.emplace(A, M.Arrays.size()).second)
+    if (ArrayId A = S.Target->Id;
+        IsBorder && M.Arrays[A].isScratch() && !Shared.contains(A) &&
+        outputDepthOf(S) >= Depth && S.Target->Subscripts.size() >= Depth &&
+        Own.emplace(A, M.Arrays.size()).second)
       M.Arrays.push_back(M.Arrays[A]);
   for (Statement &S : All) {
     for (const Poly &C : Bounds)
@@ -149,8 +151,12 @@ void addPiece(Model &M, std::vector<Statement> All,
     S.IsBorder = IsBorder;
     S.Unit = 0;
     Rewriter([&](const ExprRef &, const ExprRef &E) -> ExprRef {
-      if (E->Kind == Expr::Cell && Own.contains(E->Id))
-        return makeCell(Own[E->Id], E->Type, E->Subscripts, S.Domain);
+      if (E->Kind == Expr::Cell && Own.contains(E->Id)) {
+        auto Moved = std::make_shared<Expr>(
+            *makeCell(Own[E->Id], E->Type, E->Subscripts, S.Domain));
+        Moved->When = E->When;
+        return Moved;
+      }
       std::optional<MainCase> Main =
           IsBorder ? std::nullopt : mainCaseOf(*E, S.Domain);
       if (!Main || !S.Domain.is_subset(Main->Where))
@@ -177,11 +183,15 @@ bool split(Model &M, const Statement &Main) {
   if (Bounds.empty() || Bounds.size() > MostBorders || !arePointwise(Body) ||
       Others.size() + Body.size() * (Bounds.size() + 1) > MostStatements)
     return false;
+  std::set<ArrayId> Shared;
+  for (const Statement &S : Others)
+    for (const ExprRef &E : S.accesses())
+      Shared.insert(E->Id);
   M.Statements = std::move(Others);
-  addPiece(M, Body, Bounds, Depth, false);
+  addPiece(M, Body, Shared, Bounds, Depth, false);
   for (; !Bounds.empty(); Bounds.pop_back()) {
     Bounds.back() = -Bounds.back() - 1;
-    addPiece(M, Body, Bounds, Depth, true);
+    addPiece(M, Body, Shared, Bounds, Depth, true);
   }
   std::ranges::stable_sort(M.Statements, {}, &Statement::Order);
   M.compact();

@@ -56,7 +56,7 @@ std::vector<Mirror> mirrorsOf(const Model &M, StmtId Writer) {
   const Statement &W = M.Statements[Writer];
   std::vector<Mirror> Mirrors;
   auto IsUserCell = [&](const ExprRef &E) {
-    return E->isPlainCell() && M.Arrays[E->Id].Kind == Array::Memory &&
+    return E->isPlainCell() && M.Arrays[E->Id].isUsersArray() &&
            M.Arrays[E->Id].Unit == E->Type.bytes();
   };
   if (IsUserCell(W.Value))
@@ -208,8 +208,11 @@ bool isPassedOn(const Model &M, const Statement &Reader, const Expr &Read,
   return Read.isPlainCell() && Reader.Target->Id != Read.Id &&
          std::ranges::none_of(M.Statements, ReadsOtherwise) &&
          std::ranges::all_of(Seen.Writers, [&](const auto &Entry) {
-           return M.Statements[Entry.first].Target->isPlainCell() &&
-                  Entry.second.is_injective();
+           const Statement &W = M.Statements[Entry.first];
+           // A value that nothing reads may still raise an exception.
+           return W.Target->isPlainCell() && Entry.second.is_injective() &&
+                  (W.Value->Kind != Expr::Op ||
+                   W.Domain.is_subset(Entry.second.range()));
          });
 }
 

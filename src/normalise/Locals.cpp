@@ -29,9 +29,11 @@ ArrayId giveEachItsOwn(Model &M, ArrayId A, unsigned Depth) {
 }
 
 void privatiseLocals(Model &M) {
-  for (ArrayId A = 0; A < M.Arrays.size(); ++A)
-    if (std::optional<unsigned> Depth = M.Arrays[A].LocalTo)
-      giveEachItsOwn(M, A, *Depth);
+  for (ArrayId A = M.Arrays.size(); A-- > 0;)
+    if (std::optional<unsigned> Depth = M.Arrays[A].LocalTo) {
+      ArrayId Own = giveEachItsOwn(M, A, *Depth);
+      M.Arrays[Own].LocalTo = Depth;
+    }
 }
 
 } // namespace facet

@@ -79,7 +79,7 @@ bool tryCell(Model &M, ArrayId Scalar, const Expr &Cell) {
       continue;
     }
     for (const ExprRef &E : Old.reads())
-      if (E->Id == Scalar || E->Id == Cell.Id)
+      if (E->Id == Scalar || mayShareCells(M, *E, Cell))
         Reads.push_back({Id, E, Move(E)});
   }
   // The reads beside the scalar's are the likeliest to change.
@@ -90,8 +90,8 @@ bool tryCell(Model &M, ArrayId Scalar, const Expr &Cell) {
     if (throughCopies(findSources(M, R.Reader, *R.Before), Copies) !=
         findSources(New, R.Reader, *R.After))
       return false;
-  if (throughCopies(findLastWriters(M, Cell.Id), Copies) !=
-      findLastWriters(New, Cell.Id))
+  if (throughCopies(findLastWriters(M, Cell.Id, &Cell), Copies) !=
+      findLastWriters(New, Cell.Id, &Cell))
     return false;
   New.compact();
   M = std::move(New);
@@ -127,7 +127,7 @@ bool mapOntoCell(Model &M, ArrayId Scalar) {
         return X.Kind == Symbol::Counter && X.Index >= Common;
       });
     };
-    if (M.Arrays[Cell->Id].Kind == Array::Memory && Cell->isPlainCell() &&
+    if (M.Arrays[Cell->Id].isUsersArray() && Cell->isPlainCell() &&
         Cell->Type == Type && M.Arrays[Cell->Id].Unit == Type.bytes() &&
         std::ranges::all_of(Cell->Subscripts, IsOuter))
       Candidates.push_back(Cell);

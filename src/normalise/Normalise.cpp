@@ -19,13 +19,11 @@ constexpr unsigned MostStatements = 64;
 /// Each round follows one more link of a chain of carried scalars.
 constexpr unsigned MostRounds = 8;
 
-bool isScalar(const Model &M, ArrayId A) {
-  return M.Arrays[A].Kind == Array::Temporary;
-}
+bool isScalar(const Model &M, ArrayId A) { return M.Arrays[A].isScalar(); }
 
 /// Whether nothing after the nest sees the array.
 bool isOwn(const Model &M, ArrayId A) {
-  return isScalar(M, A) || M.Arrays[A].LocalTo;
+  return M.Arrays[A].Kind == Array::Temporary;
 }
 
 void drop(Statement &S) { S.Domain = isl::set::empty(S.Domain.space()); }
@@ -149,6 +147,7 @@ void expand(Model &M, ArrayId Scalar) {
 }
 
 Model takeSteps(Model M, bool MayAddArrays) {
+  privatiseLocals(M);
   removeUnread(M);
   do {
     for (ArrayId A = 0; A < M.Arrays.size(); ++A)
@@ -169,7 +168,6 @@ Model takeSteps(Model M, bool MayAddArrays) {
     if (isScalar(M, A) && M.isWritten(A))
       expand(M, A);
   M.compact();
-  privatiseLocals(M);
   if (MayAddArrays)
     privatiseRows(M);
   if (M.Statements.empty())

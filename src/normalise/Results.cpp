@@ -83,7 +83,7 @@ bool sinkResults(Model &M) {
     if (const Statement &S = M.Statements[Id];
         S.depth() == 0 && M.Arrays[S.Target->Id].Kind == Array::Result &&
         S.Target->isPlainCell() && S.Value->isPlainCell() &&
-        M.Arrays[S.Value->Id].Kind == Array::Temporary)
+        M.Arrays[S.Value->Id].isScalar())
       Changed |= sink(M, Id);
   if (Changed)
     M.compact();

@@ -25,7 +25,8 @@ void splitReductions(Model &M);
 /// counters as further subscripts.
 ArrayId giveEachItsOwn(Model &M, ArrayId A, unsigned Depth);
 
-/// Does that for each local array. The scalars must have been expanded.
+/// Does that for each local array. It comes first, so that the other steps see
+/// which iteration owns a cell.
 void privatiseLocals(Model &M);
 
 /// Gives each iteration its own copy of a row of work space, if that makes a

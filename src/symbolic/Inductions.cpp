@@ -93,6 +93,7 @@ std::optional<Form> Symbolic::skippedLoop(PHINode &Phi) {
   auto *Branch = dyn_cast<BranchInst>(Head->getTerminator());
   int Skip = Phi.getBasicBlockIndex(Head);
   if (Phi.getNumIncomingValues() != 2 || Skip < 0 || !Branch ||
+      C.Loops.getLoopFor(Head) != C.Loops.getLoopFor(Phi.getParent()) ||
       Head->getUniqueSuccessor() || !isa<ICmpInst>(Branch->getCondition()))
     return std::nullopt;
   auto *Compare = cast<ICmpInst>(Branch->getCondition());
@@ -160,6 +161,11 @@ void Symbolic::substituteLastCount(Form &F, Loop &L) {
   if (!Travel)
     return;
   F.Value = F.Value.substitute(Count, 0) + *Travel;
+  // The domains check these only for a test that is affine in plain forms.
+  if (IsQuadratic) {
+    F.addNeeds(Sides->Left);
+    F.addNeeds(Sides->Right);
+  }
   std::set<Need> Needs{{Last, 0}};
   for (const Need &N : F.Needs) {
     // What is linear in the counter holds throughout if it does at both ends.

@@ -185,6 +185,8 @@ private:
   std::vector<llvm::Value *> InOrder;
   unsigned Steps = 0;
   bool IsQuadratic = false;
+  /// The remainders whose forms are being worked out.
+  llvm::SmallPtrSet<llvm::Value *, 4> Wrapping;
   std::map<std::pair<llvm::Value *, bool>, bool> AffineConditions;
   std::vector<llvm::Value *> Parameters;
   std::vector<Atom> Atoms;

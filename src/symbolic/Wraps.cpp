@@ -7,6 +7,8 @@
 
 #include "symbolic/Symbolic.h"
 
+#include "llvm/ADT/ScopeExit.h"
+
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
@@ -32,8 +34,11 @@ bool Symbolic::runsOnceRound(Instruction &I, unsigned Depth,
 }
 
 std::optional<Form> Symbolic::wrap(BinaryOperator &I) {
-  if (!C.MayReshape || !C.isInvariant(I.getOperand(1)))
+  // The loop's own test may hold the remainder.
+  if (!C.MayReshape || !C.isInvariant(I.getOperand(1)) ||
+      !Wrapping.insert(&I).second)
     return std::nullopt;
+  scope_exit Done([&] { Wrapping.erase(&I); });
   bool IsSigned = I.getOpcode() == Instruction::SRem;
   std::optional<Form> X = affine(I.getOperand(0), IsSigned),
                       Period = affine(I.getOperand(1), IsSigned);

@@ -107,7 +107,8 @@ private:
              return std::ranges::all_of(
                  P.M.Statements[X.Stmt].accesses(), [&](const ExprRef &E) {
                    return E->Id != Temporary ||
-                          (T.Body[&X - N.Parts.data()].Counters ==
+                          (E->isPlainCell() &&
+                           T.Body[&X - N.Parts.data()].Counters ==
                                T.Body[0].Counters &&
                            E->Subscripts ==
                                accessOf(touched(N)[0].first)->Subscripts);

@@ -44,6 +44,22 @@ contains
       end do
     end do
   end subroutine
+
+  ! A clamp that is no extent, round a divisor and a subscript.
+  ! CHECK-DAG: wide: @clamped ran
+  subroutine clamped(n, m, p, picks, v)
+    integer, intent(in) :: n, m, p, picks(-1:1)
+    real(8), intent(inout) :: v(n, m)
+    integer :: i, j, rest, pick, shift
+    rest = mod(100, max(p, 0) + 1)
+    pick = picks(min(p, 0))
+    shift = mod(-1, m + merge(n, 0, p < 0))
+    do j = 1, m
+      do i = 1, n
+        v(i, j) = v(i, j) + rest * j + pick * i + shift + max(p, 0)
+      end do
+    end do
+  end subroutine
 end module
 
 program main
@@ -65,5 +81,7 @@ program main
   call wrapped(n, m, u, v)
   !dir$ noinline
   call packed(n, m, u, t)
+  !dir$ noinline
+  call clamped(n, m, -command_argument_count(), [n, m, 3], v)
   print '(4z17)', v, t
 end program
