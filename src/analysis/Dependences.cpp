@@ -17,9 +17,14 @@ Footprint readsOf(const Model &M, const Statement &S) {
   for (const ExprRef &Read : S.reads()) {
     if (!M.isWritten(Read->Id))
       continue;
-    auto [It, IsNew] = Reads.try_emplace(Read->Id, Read->Cells);
+    // The cases of clamped subscripts multiply, and their hull is nearly as
+    // tight.
+    isl::map Cells = Read->Cells;
+    if (!Read->Operands.empty() && Cells.n_basic_map() > 1)
+      Cells = hullOf(Cells.intersect_domain(S.Domain).wrap()).unwrap();
+    auto [It, IsNew] = Reads.try_emplace(Read->Id, Cells);
     if (!IsNew)
-      It->second = It->second.unite(Read->Cells);
+      It->second = It->second.unite(Cells);
   }
   for (auto &Entry : Reads)
     Entry.second = simplified(Entry.second);

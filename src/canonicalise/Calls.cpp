@@ -5,11 +5,9 @@
 #include "canonicalise/Passes.h"
 #include "detect/Callees.h"
 #include "detect/Instructions.h"
-#include "detect/Operations.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -40,25 +38,20 @@ void uncheck(CallInst &Call, Intrinsic::ID Fill, Clone &C) {
   Call.eraseFromParent();
 }
 
-bool hasCalls(const Function &Callee) {
-  return any_of(instructions(Callee), [](const Instruction &I) {
-    return isa<CallInst>(I) && !isa<MemIntrinsic>(I) &&
-           classify(cast<CallInst>(I)) != CallKind::Marker &&
-           classOf(I) == OpClass::Call;
-  });
-}
-
 /// Returns the calls that it has brought in.
 SmallVector<CallBase *, 8> copyIn(CallInst &Call, Clone &C) {
-  // LLVM would fold the callee's calls of libm, with other rounding.
-  IRBuilder<> Preamble(C.preambleEnd());
-  for (Use &U : Call.args())
-    if (isa<ConstantFP>(U))
-      U.set(Preamble.CreateArithmeticFence(U, U->getType()));
-    else if (isa<ConstantInt>(U) && hasCalls(*Call.getCalledFunction()))
-      U.set(Preamble.CreateFreeze(U));
+  // The inliner folds what the arguments make constant.
+  ValueToValueMapTy Map;
+  Function *Callee = Call.getCalledFunction(),
+           *Fenced = CloneFunction(Callee, Map);
+  fenceOperands(*Fenced);
+  Call.setCalledFunction(Fenced);
   InlineFunctionInfo Info(nullptr, nullptr, nullptr, nullptr, false);
-  if (!InlineFunction(Call, Info, false, nullptr, false).isSuccess())
+  bool IsInlined =
+      InlineFunction(Call, Info, false, nullptr, false).isSuccess();
+  Fenced->replaceAllUsesWith(Callee);
+  Fenced->eraseFromParent();
+  if (!IsInlined)
     throw refusalAt(Call, Why::OpaqueCall, "a function that cannot be inlined");
   if (C.function().getInstructionCount() > MostInstructions)
     throw Refusal{Why::TooLarge,

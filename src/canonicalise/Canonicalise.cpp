@@ -27,10 +27,10 @@ void keepShape(const Region &R, Clone &C, const Options &Opts) {
                ToDescribe);
   lowerSwitches(C);
   splitPairs(C);
-  std::vector<WeakVH> Fences = fenceOperands(C);
+  fenceOperands(C.function());
   unrollPeriods(C);
   specialise(C, Opts);
-  dropFences(Fences, C);
+  dropFences(C);
   reloadRows(C);
   expandFills(C);
   flattenBranches(C, Opts);
@@ -41,9 +41,9 @@ void keepShape(const Region &R, Clone &C, const Options &Opts) {
 void canonicalise(const Region &R, Clone &C, const Options &Opts) {
   if (!C.MayReshape)
     return keepShape(R, C, Opts);
+  fenceOperands(C.function());
   openCalls(R, C);
   lowerSwitches(C);
-  std::vector<WeakVH> Fences = fenceOperands(C);
   assumeUsualExtents(C);
   findLocals(C);
   splitPairs(C);
@@ -51,7 +51,7 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
   unrollPeriods(C);
   specialise(C, Opts);
   chooseCase(C, Opts);
-  dropFences(Fences, C);
+  dropFences(C);
   splitCollapsedLoops(C);
   reloadRows(C);
   expandFills(C);

@@ -3,6 +3,7 @@
 // is not so in the source, so each is hidden behind a fence while they run.
 
 #include "canonicalise/Passes.h"
+#include "detect/Callees.h"
 #include "detect/Operations.h"
 
 #include "llvm/IR/IRBuilder.h"
@@ -13,29 +14,36 @@ using namespace llvm;
 
 namespace facet {
 
-std::vector<WeakVH> fenceOperands(Clone &C) {
-  std::vector<WeakVH> Fences;
-  for (Instruction &I : instructions(C.function()))
+namespace {
+
+constexpr const char *FenceMark = "facet-fence";
+
+} // namespace
+
+void fenceOperands(Function &Fn) {
+  for (Instruction &I : instructions(Fn))
     if (auto *Call = dyn_cast<CallInst>(&I);
-        Call && classOf(I) == OpClass::Call)
+        Call && !isInlinable(*Call) &&
+        (classOf(I) == OpClass::Call || classOf(I) == OpClass::MultiplyAdd))
       for (Use &U : Call->args())
-        if (U->getType()->isFloatingPointTy() &&
-            !isa<Constant, Argument, LoadInst>(U)) {
-          U.set(IRBuilder<>(Call).CreateArithmeticFence(U, U->getType()));
-          Fences.emplace_back(U.get());
+        if (U->getType()->isFloatingPointTy() && !isa<Constant>(U)) {
+          CallInst *Fence =
+              IRBuilder<>(Call).CreateArithmeticFence(U, U->getType());
+          Fence->addFnAttr(Attribute::get(Fn.getContext(), FenceMark));
+          U.set(Fence);
         }
-  return Fences;
 }
 
-void dropFences(ArrayRef<WeakVH> Fences, Clone &C) {
-  // The emitter fences what varies.
-  for (Value *V : Fences)
-    if (auto *Fence = cast_or_null<Instruction>(V);
-        Fence && !C.isInvariant(Fence->getOperand(0))) {
-      Fence->replaceAllUsesWith(Fence->getOperand(0));
-      C.When.erase(Fence);
-      Fence->eraseFromParent();
-    }
+void dropFences(Clone &C) {
+  // The emitter fences what varies, and an argument is as constant as it was.
+  for (Instruction &I : make_early_inc_range(instructions(C.function())))
+    if (auto *Fence = dyn_cast<IntrinsicInst>(&I);
+        Fence && Fence->hasFnAttr(FenceMark))
+      if (Value *Operand = Fence->getOperand(0);
+          isa<Argument>(Operand) || !C.isInvariant(Operand)) {
+        Fence->replaceAllUsesWith(Operand);
+        Fence->eraseFromParent();
+      }
 }
 
 } // namespace facet

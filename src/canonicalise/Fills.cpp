@@ -31,10 +31,13 @@ struct Shape {
 bool movesUp(MemMoveInst &Move, Clone &C, Symbolic &Values) {
   Form To = Values.formOf(Move.getRawDest()),
        From = Values.formOf(Move.getRawSource());
-  if (C.Purpose == ToDescribe ||
-      (To.Base != From.Base && To.Base && From.Base && C.isInvariant(To.Base) &&
-       C.isInvariant(From.Base)))
+  if (C.Purpose == ToDescribe)
     return false;
+  if (To.Base != From.Base && To.Base && From.Base && C.isInvariant(To.Base) &&
+      C.isInvariant(From.Base)) {
+    C.OwnArrays.insert({To.Base, From.Base});
+    return false;
+  }
   Poly Distance = To.Value - From.Value;
   if (!To.Base || To.Base != From.Base || Distance.has(Symbol::Counter) ||
       Distance.has(Symbol::Atom))

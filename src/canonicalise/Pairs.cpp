@@ -8,6 +8,7 @@
 #include "canonicalise/Passes.h"
 #include "detect/Attributes.h"
 #include "detect/Instructions.h"
+#include "detect/Operations.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -75,6 +76,9 @@ void splitPairs(Clone &C) {
   for (Instruction &I : instructions(Fn))
     if (auto *Call = dyn_cast<CallInst>(&I); Call && isComplexArithmetic(*Call))
       Calls.push_back(Call);
+    // LLVM would fold the call for a constant part, but not that for the pair.
+    else if (Call && hasPair(I) && classOf(I) == OpClass::Call)
+      throw pairRefusal(I);
   for (CallInst *Call : Calls)
     splitCall(*Call, C);
   ScalarizerPass({.ScalarizeLoadStore = true}).run(Fn, C.analyses());

@@ -14,8 +14,8 @@ void openCalls(const Region &R, Clone &C);
 
 /// Hides the operands of libm from the other passes; and shows again those that
 /// still vary.
-std::vector<llvm::WeakVH> fenceOperands(Clone &C);
-void dropFences(llvm::ArrayRef<llvm::WeakVH> Fences, Clone &C);
+void fenceOperands(llvm::Function &Fn);
+void dropFences(Clone &C);
 
 /// Drops what flang computes only for empty or tiny arrays.
 void assumeUsualExtents(Clone &C);

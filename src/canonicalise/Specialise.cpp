@@ -47,10 +47,11 @@ public:
           RowStarts[&I] = nullptr;
   }
 
-  /// Whether some store of the body may change what has been loaded.
+  /// Whether some store of the body may change what has been loaded, or a
+  /// length is only assumed.
   bool mayBeStale() {
     passOver(Body.Blocks);
-    return !IsCertain;
+    return !IsCertain || !C.MustBeZero.empty();
   }
 
   /// Follows the source along an edge, and on until it reaches the end.
@@ -104,44 +105,78 @@ private:
     });
   }
 
-  /// Takes the first of an array of descriptors for all of them.
-  void measureField(Instruction &Field) {
-    Value *Address = current(Field.getOperand(0));
-    if (!Address || Here.When)
-      return;
-    Value *First = IRBuilder<>(C.preambleEnd())
-                       .CreateAlignedLoad(Field.getType(), Address, Align(1));
-    Field.replaceAllUsesWith(First);
-    C.MustBeZero.emplace_back(
-        IRBuilder<>(Field.getNextNode()).CreateSub(&Field, First));
+  /// Loads, in the preamble, what the source loads at this step; null if its
+  /// address is unknown.
+  Value *loadNow(Instruction &Load) {
+    Value *Address = current(Load.getOperand(0));
+    if (!Address)
+      return nullptr;
+    IRBuilder<> B(C.preambleEnd());
+    if (Here.When)
+      Address = B.CreateSelect(Here.When, Address, C.harmlessAddress());
+    return B.CreateAlignedLoad(Load.getType(), Address, Align(1));
   }
 
-  /// Takes the length of the first row for that of all.
+  /// The bytes in the row at this step or, without a start, a descriptor's
+  /// field.
+  Value *measureNow(Instruction &End, LoadInst *Start) {
+    Value *Last = loadNow(End), *First = Start ? loadNow(*Start) : nullptr;
+    if (!Start || !First || !Last)
+      return Start ? nullptr : Last;
+    IRBuilder<> B(C.preambleEnd());
+    Type *Word = End.getDataLayout().getIntPtrType(End.getType());
+    return B.CreateSub(B.CreatePtrToInt(Last, Word),
+                       B.CreatePtrToInt(First, Word));
+  }
+
+  void requireHere(Value *Test) {
+    IRBuilder<> B(C.preambleEnd());
+    C.require(Here.When ? B.CreateSelect(Here.When, Test, B.getTrue()) : Test,
+              true);
+  }
+
+  /// Whether an address or a branch after the load's loop depends on it.
+  bool steersLater(Instruction &Load) const {
+    Loop *L = C.Loops.getLoopFor(Load.getParent());
+    SmallSetVector<Instruction *, 16> Reached;
+    Reached.insert(&Load);
+    for (unsigned N = 0; N < Reached.size(); ++N)
+      for (User *U : Reached[N]->users())
+        if (auto *I = cast<Instruction>(U);
+            L && !L->contains(I) && Mover.steers(*I))
+          return true;
+        else if (Mover.steers(*I))
+          Reached.insert(I);
+    return false;
+  }
+
+  /// Takes the length of the first row, or a field of the first descriptor, for
+  /// that of all.
   void measureRow(Instruction &End) {
+    // The guard checks the others only after the preamble's loads.
+    if (auto It = Measured.find(&End); It != Measured.end() && IsCertain) {
+      Value *Now = isIntact(End) ? measureNow(End, It->second.Start) : nullptr;
+      if (Now)
+        requireHere(
+            IRBuilder<>(C.preambleEnd()).CreateICmpEQ(Now, It->second.First));
+      IsCertain = Now;
+    }
     LoadInst *Start = RowStarts.lookup(&End);
     if (!RowStarts.erase(&End) || !IsCertain ||
-        C.isInvariant(End.getOperand(0)) || !isIntact(End))
+        C.isInvariant(End.getOperand(0)) || !isIntact(End) ||
+        (!Start && Here.When))
       return;
-    if (!Start)
-      return measureField(End);
-    IRBuilder<> B(C.preambleEnd());
-    SmallVector<Value *, 2> Ends;
-    for (Instruction *Load : {static_cast<Instruction *>(Start), &End}) {
-      Value *Address = current(Load->getOperand(0));
-      if (!Address)
-        return;
-      if (Here.When)
-        Address = B.CreateSelect(Here.When, Address, C.harmlessAddress());
-      Ends.push_back(B.CreatePtrToInt(
-          B.CreateAlignedLoad(End.getType(), Address, Align(1)),
-          End.getDataLayout().getIntPtrType(End.getType())));
+    Value *First = measureNow(End, Start);
+    if (!First)
+      return;
+    Measured[&End] = {Start, First, steersLater(End)};
+    if (Start) {
+      requireHere(IRBuilder<>(C.preambleEnd()).CreateIsNotNull(First));
+      return assumeLength(C, *Start, cast<LoadInst>(End), First);
     }
-    Value *Length = B.CreateSub(Ends[1], Ends[0]),
-          *IsFilled = B.CreateIsNotNull(Length);
-    C.require(Here.When ? B.CreateSelect(Here.When, IsFilled, B.getTrue())
-                        : IsFilled,
-              true);
-    assumeLength(C, *Start, cast<LoadInst>(End), Length);
+    End.replaceAllUsesWith(First);
+    C.MustBeZero.emplace_back(
+        IRBuilder<>(End.getNextNode()).CreateSub(&End, First));
   }
 
   /// The source runs some of these blocks, in some order.
@@ -151,6 +186,9 @@ private:
         for (Instruction &I : *Block)
           if (I.mayWriteToMemory() == ForStores)
             note(I);
+    for (const auto &[End, Measure] : Measured)
+      IsCertain &=
+          !Measure.SteersLater || !is_contained(Blocks, End->getParent());
     for (BasicBlock *Block : Blocks)
       for (PHINode &Phi : Block->phis())
         Phis.erase(&Phi);
@@ -307,6 +345,13 @@ private:
   /// The loads of the ends of rows that have not been met yet, with their
   /// starts; and those of the fields of descriptors.
   DenseMap<Instruction *, LoadInst *> RowStarts;
+  /// Those that have been met.
+  struct Measure {
+    LoadInst *Start;
+    Value *First;
+    bool SteersLater;
+  };
+  DenseMap<Instruction *, Measure> Measured;
   /// The values of the PHIs at this step.
   ValueMap<Value *, Value *> Phis;
   DenseMap<Loop *, unsigned> Iterations;

@@ -226,9 +226,10 @@ private:
       Written *= shareTaken();
     Stores += Stays ? 0 : Written;
     AllStores += Written;
+    unsigned RowsOfCopies =
+        (S.Varies & Copy) && !S.isAdjacent(*How.CopyAxis) ? How.Copies : 1;
     if (!Stays && !S.IsScratch)
-      Pointers +=
-          (S.Varies & Copy) && !S.isAdjacent(*How.CopyAxis) ? How.Copies : 1;
+      Pointers += RowsOfCopies;
 
     if (!Stays && Lane && S.isContiguous(*How.LaneAxis) && (Looped & Lane)) {
       Rows += rowsOf(S, How.Copies);
@@ -255,7 +256,7 @@ private:
         Shuffles = Pieces * (S.IsPredicated ? 3 : 0.8);
       }
       if (!Stays) {
-        Pointers += shortStride(S) ? 0 : How.lanes() - 1;
+        Pointers += shortStride(S) ? 0 : (How.lanes() - 1) * RowsOfCopies;
         StridedCells += (Read + Written) * How.VectorLength;
       }
       // Sums that are transposed on their way out fill lines by halves.

@@ -6,10 +6,38 @@
 using namespace llvm;
 
 namespace facet {
+namespace {
+
+/// The names in the access's type tag, from its own to the root's.
+SmallVector<StringRef> typeNamesOf(const Instruction &I) {
+  SmallVector<StringRef> Names;
+  const MDNode *Tag = I.getMetadata(LLVMContext::MD_tbaa);
+  for (const auto *Type = Tag ? dyn_cast<MDNode>(Tag->getOperand(1)) : nullptr;
+       Type && Type->getNumOperands();
+       Type = Type->getNumOperands() > 1 ? dyn_cast<MDNode>(Type->getOperand(1))
+                                         : nullptr)
+    if (const auto *Name = dyn_cast<MDString>(Type->getOperand(0)))
+      Names.push_back(Name->getString());
+  return Names;
+}
+
+/// flang gives each dummy argument a type of its own. That holds within one
+/// call, and an inlined one may be made again in each iteration.
+bool holdsForOneCall(const Instruction &A, const Instruction &B,
+                     const Function &In) {
+  SmallVector<StringRef> Names = typeNamesOf(A);
+  append_range(Names, typeNamesOf(B));
+  return is_contained(Names, "dummy arg data") &&
+         !is_contained(Names, "descriptor member") &&
+         Names.back() != ("Flang function root " + In.getName()).str();
+}
+
+} // namespace
 
 bool areApartByType(const Clone &C, const Instruction &A,
                     const Instruction &B) {
-  if (!isa<LoadInst, StoreInst>(A) || !isa<LoadInst, StoreInst>(B))
+  if (!isa<LoadInst, StoreInst>(A) || !isa<LoadInst, StoreInst>(B) ||
+      holdsForOneCall(A, B, C.original()))
     return false;
   SimpleAAQueryInfo Query(C.analyses().getResult<AAManager>(C.original()));
   return TypeBasedAAResult(false).alias(MemoryLocation::get(&A),

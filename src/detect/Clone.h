@@ -125,6 +125,9 @@ public:
 
   /// Those of them that the body is to load again, and so must not overwrite.
   llvm::SmallSetVector<llvm::Value *, 4> Reloaded;
+  /// Bases that the guard must keep apart from all others, even if they are
+  /// rows of one table.
+  llvm::SmallPtrSet<llvm::Value *, 4> OwnArrays;
   /// Integers of the body that the guard checks to be zero wherever they occur.
   std::vector<llvm::WeakVH> MustBeZero;
   /// The local variables whose lifetime starts or ends within the region.

@@ -211,7 +211,9 @@ TileShape shapeOf(const Node &N, const Model &M) {
   for (const Loop &L : T.Loops) {
     // The inner loops' bounds are the same in every iteration of the outer.
     Shape.Ranges.push_back(rangesOf(N.Parts, L.Position, Context));
-    Known = knownInside(Known, L, Shape.Ranges.back());
+    // A wavefront keeps a margin from every edge, so it must see them all.
+    if (!T.IsWavefront)
+      Known = knownInside(Known, L, Shape.Ranges.back());
     Parts = L.enter(Parts);
     Moving.insert(L.Var);
   }

@@ -12,6 +12,22 @@
 using namespace llvm;
 
 namespace facet {
+namespace {
+
+/// Whether a packed buffer has whole panels, and arithmetic on reals fills
+/// them.
+bool isPaddedWithNaN(const Model &M, ArrayId Packed) {
+  const Statement &Fill = *find_if(
+      M.Statements, [&](const Statement &S) { return S.Target->Id == Packed; });
+  bool IsPadded = Fill.Target->Subscripts.size() > Fill.depth();
+  forEachNode({Fill.Value}, [&](const ExprRef &E) {
+    IsPadded &= E->Type.Kind == ValueType::Float && E->Class < OpClass::Call &&
+                (E->Class != OpClass::Simple || E->Operands.size() < 2);
+  });
+  return IsPadded;
+}
+
+} // namespace
 
 void forEachUse(const Points &At,
                 function_ref<void(unsigned, ArrayRef<Point>)> Visit) {
@@ -53,6 +69,10 @@ Cells::Cells(Points &At, Value *First) : At(At) {
   }
 }
 
+bool Cells::isPacked(const Cell &C) const {
+  return At.F.P.M.Arrays[C.Where.Access->Id].Kind == Array::Packed;
+}
+
 /// Not so in a triangle, or where neighbours share a cell: a spare point there
 /// gets real data that the source never brings together.
 bool Cells::sparesRepeatOthers() const {
@@ -68,6 +88,9 @@ bool Cells::sparesRepeatOthers() const {
              keyOf(*C.Where.Access, Member, {});
     };
     bool OfCopy = Moves({.Copy = 1}), OfVector = Moves({.Vector = 1});
+    if (C.Where.IsWide && isPacked(C) &&
+        (OfCopy || !isPaddedWithNaN(At.F.P.M, C.Where.Access->Id)))
+      return false;
     for (auto [Other, P] : concat<const Use>(C.Readers, C.Writers))
       if ((OfCopy && P.Copy != First.Copy) ||
           (OfVector && P.Vector != First.Vector))
@@ -162,9 +185,10 @@ Value *Cells::readShifted(const Expr &Access, unsigned Member, Point P,
 }
 
 bool Cells::holds(const Expr &Access, unsigned Member) const {
+  if (At.F.P.InRegisters.contains(Access.Id))
+    return true;
   // Conditional reads are held only at full width, and must see every store.
-  if (At.Kind != Version::Full && !At.Shape.LaneShifts.empty() &&
-      !At.F.P.InRegisters.contains(Access.Id))
+  if (At.Kind != Version::Full && !At.Shape.LaneShifts.empty())
     return false;
   return (Access.isPlainCell() || At.Shape.HeldTargets.contains(&Access) ||
           At.Shape.LaneShifts.contains({Member, &Access})) &&
@@ -232,8 +256,7 @@ void Cells::findBlocks(bool ForStores) {
 }
 
 Value *Cells::maskOf(const Cell &C, const std::vector<Use> &Uses) {
-  if (At.F.P.M.Arrays[C.Where.Access->Id].Kind == Array::Packed &&
-      At.Kind != Version::Scalar)
+  if (isPacked(C) && At.Kind != Version::Scalar)
     return nullptr;
   Value *Mask = At.F.B.getFalse();
   for (auto [Member, P] : Uses)
@@ -267,7 +290,10 @@ void Cells::fetch(Cell &C) {
   }
   Value *Mask = maskOf(C, C.Readers);
   auto [Member, First] = C.Readers[0];
-  if (!Mask || C.Where.IsWide || !At.hasSteadyMasks() || !C.Writers.empty() ||
+  // A packed buffer may be read anywhere, but holds old data for spare copies.
+  bool MayBeSpare = Mask || (isPacked(C) && At.Kind == Version::Masked);
+  if (!MayBeSpare || C.Where.IsWide || !At.hasSteadyMasks() ||
+      !C.Writers.empty() ||
       At.Shape.Written.contains(
           familyOf(*C.Where.Access, At.Tile.Registers.Body[Member]))) {
     C.Current = load(At, C.Where, Mask);

@@ -54,6 +54,7 @@ private:
 
   Key keyOf(const Expr &Access, unsigned Member, Point P) const;
   void note(const Expr &Access, unsigned Member, Point P, bool IsWrite);
+  bool isPacked(const Cell &C) const;
   bool sparesRepeatOthers() const;
   void findBlocks(bool ForStores);
   /// Keeps a value in memory. In a register it would crowd out what a loop with

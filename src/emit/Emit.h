@@ -10,6 +10,9 @@
 
 namespace facet {
 
+/// The attribute of a fast version whose main loops have their vectors already.
+constexpr const char *VectorisedMark = "facet-vectorised";
+
 /// What the caller of a finished fast version needs to know.
 struct FastVersion {
   /// The cheapest test of size, which the caller repeats if it can.

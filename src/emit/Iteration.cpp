@@ -3,6 +3,7 @@
 
 #include "emit/Iteration.h"
 
+#include "detect/Operations.h"
 #include "emit/Operations.h"
 
 #include "llvm/IR/PatternMatch.h"
@@ -59,7 +60,33 @@ private:
         IsSettled &= !At.Shape.Written.contains(familyOf(*E, T.Body[Member])) &&
                      !At.Shape.Uncached.contains(familyOf(*E, T.Body[Member]));
     });
-    return IsSettled ? Gate.get() : nullptr;
+    return IsSettled && Gate && staysBehind(T.Body[Member]) ? Gate.get()
+                                                            : nullptr;
+  }
+
+  /// Behind a branch, LLVM sees that the gate holds. It then moves out of the
+  /// loops what only the gate kept there, though that may raise an exception.
+  bool staysBehind(const RegisterTile::Member &M) const {
+    SmallPtrSet<const Expr *, 16> Moves, MovesByTest;
+    bool Stays = true;
+    forEachNode({M.Value}, [&](const ExprRef &E) {
+      Instruction *Op =
+          E->Kind == Expr::Op ? At.F.Table.Operations[E->Id] : nullptr;
+      if ((E->Kind == Expr::Cell && E->Id == M.Target->Id) ||
+          any_of(
+              E->Subscripts,
+              [&](const Poly &P) { return At.isVarying(P.at(M.Counters)); }) ||
+          any_of(drop_begin(E->Operands, isa_and_present<SelectInst>(Op)),
+                 [&](const ExprRef &X) { return Moves.contains(X.get()); }))
+        Moves.insert(E.get());
+      else if (E->When || any_of(E->Operands, [&](const ExprRef &X) {
+                 return Moves.contains(X.get()) ||
+                        MovesByTest.contains(X.get());
+               }))
+        MovesByTest.insert(E.get());
+      Stays &= !Op || !MovesByTest.contains(E.get()) || !mayRaise(*Op);
+    });
+    return Stays;
   }
 
   void emitCopyByCopy() {
@@ -212,14 +239,17 @@ private:
       V = index(E, Member, P);
     } else if (isa<SelectInst>(At.F.Table.Operations[E.Id]) &&
                Assumed.contains(E.Operands[0].get())) {
+      // What does not vary would be computed with outside the branch.
       V = valueOf(*E.Operands[1], Member, P);
+      if (!At.isVarying(V))
+        V = Body(At, Registers).valueOf(E, Member, P);
     } else {
       std::vector<Value *> Operands = operandsOf(E, Member, P);
       // What may be moved out of the branch, or may trap, keeps its predicate.
       bool Stays = E.Class < OpClass::Divide &&
                    any_of(Operands, [&](Value *X) { return At.isVarying(X); });
       V = emitOperation(At, E, Member, P, Operands,
-                        Stays || !Assumed.contains(E.When.get())
+                        Stays || Assumed.empty()
                             ? maskOf(E, Member, P)
                             : Body(At, Registers).maskOf(E, Member, P));
     }

@@ -239,10 +239,13 @@ void liftArrays(Lifter &L) {
                   "more than " + std::to_string(MostArrays) + " arrays"};
   DenseSet<Value *> Written;
   for (const std::vector<Path> &Paths : Arrays)
-    for (const Path &P : Paths)
-      if (isa<StoreInst>(P.Access) &&
-          (P.Offsets.size() == 1 || !P.RowStart.isZero()))
-        Written.insert(P.Base);
+    if (any_of(Paths, [](const Path &P) { return isa<StoreInst>(P.Access); }))
+      // A row that was loaded before the loops is a base too.
+      for (const Path &P : Paths)
+        Written.insert(
+            P.RowStart.isZero()
+                ? L.Values.formOf(getLoadStorePointerOperand(P.Access)).Base
+                : P.Base);
   screenAssumedValues(Written, L);
 
   for (auto [Id, Paths] : enumerate(Arrays)) {

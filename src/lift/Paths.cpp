@@ -67,7 +67,8 @@ std::vector<std::vector<Path>> findPaths(Lifter &L) {
 
   MapVector<std::pair<Value *, size_t>, std::vector<Path>> ByArray;
   for (Path &P : All) {
-    if (!Tables.empty() && P.RowStart.isZero())
+    if (!Tables.empty() && P.RowStart.isZero() &&
+        !L.C.OwnArrays.contains(P.Base))
       joinTable(P, Tables, L);
     ByArray[{P.Base, P.Offsets.size()}].push_back(std::move(P));
   }

@@ -101,6 +101,10 @@ private:
   bool isDeadStore(Instruction &Store) const {
     if (!isa<StoreInst>(Store))
       return false;
+    // Its value must still raise what it raises.
+    if (auto *Content = dyn_cast<Instruction>(Store.getOperand(0));
+        Content && Content->hasOneUse() && mayRaise(*Content))
+      return false;
     const Placement &Mine = Placed.at(&Store);
     for (Instruction *I = Store.getNextNode(); I; I = I->getNextNode()) {
       auto It = Placed.find(I);

@@ -138,12 +138,16 @@ void addPiece(Model &M, std::vector<Statement> All,
               const std::set<ArrayId> &Shared, const std::vector<Poly> &Bounds,
               unsigned Depth, bool IsBorder) {
   std::map<ArrayId, ArrayId> Own;
-  for (const Statement &S : All)
-    if (ArrayId A = S.Target->Id;
-        IsBorder && M.Arrays[A].isScratch() && !Shared.contains(A) &&
-        outputDepthOf(S) >= Depth && S.Target->Subscripts.size() >= Depth &&
+  for (const Statement &S : All) {
+    ArrayId A = S.Target->Id;
+    std::vector<Poly> Owner = S.Target->Subscripts;
+    Owner.resize(Depth);
+    if (IsBorder && M.Arrays[A].isScratch() && !Shared.contains(A) &&
+        Owner == firstCounters(Depth) &&
+        M.Arrays[A].LocalTo.value_or(Depth) >= Depth &&
         Own.emplace(A, M.Arrays.size()).second)
       M.Arrays.push_back(M.Arrays[A]);
+  }
   for (Statement &S : All) {
     for (const Poly &C : Bounds)
       S.Domain = whereNonNegative(S.Domain, C);

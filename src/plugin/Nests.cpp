@@ -155,10 +155,12 @@ private:
          ++Flag)
       Cases.push_back(W.Case | 1U << Flag);
     bool IsFirst = !isReplaced(W.R);
-    if (!Refused)
+    if (!Refused) {
+      charge(Isl);
+      Isl.renew(Opts.Budget);
       Refused = refusalFrom(Isl, [&] { replace(W, *P, plan); });
-    Opts.FunctionBudget -=
-        std::min<unsigned long>(Isl.used(), Opts.FunctionBudget);
+    }
+    charge(Isl);
     if (!Refused) {
       if (IsFirst)
         addVerdicts(W, *P, Isl);
@@ -173,6 +175,11 @@ private:
         Refused->Reason != Why::UnknownExtent)
       return W.Table.Obstacle;
     return Refused;
+  }
+
+  void charge(const IslContext &Isl) {
+    Opts.FunctionBudget -=
+        std::min<unsigned long>(Isl.used(), Opts.FunctionBudget);
   }
 
   Work start(const Region &R) {
@@ -193,6 +200,7 @@ private:
            Progress.Plans, Vectorised, Like.Case, Like.IsExchanged};
     std::optional<Refusal> Refused = refusalFrom(Isl, [&] {
       Plan P = MakePlan(W, Isl.get());
+      Isl.renew(Opts.Budget);
       FastVersion Fast = generate(W, P);
       if (W.Copy->function().getFunctionType() !=
           To.copy().function().getFunctionType())

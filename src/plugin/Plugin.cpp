@@ -1,6 +1,7 @@
 // Registers the options and the passes.
 
 #include "detect/Steering.h"
+#include "emit/Emit.h"
 #include "emit/Runtime.h"
 #include "plugin/Nests.h"
 #include "plugin/Printer.h"
@@ -114,6 +115,13 @@ bool runsAt(OptimizationLevel Level) {
   return Level == OptimizationLevel::O2 || Level == OptimizationLevel::O3;
 }
 
+/// These passes take long over register tiles, and find nothing to do there.
+bool isWorthRunning(StringRef Pass, Any Unit) {
+  const auto *const *Fn = any_cast<const Function *>(&Unit);
+  return !Fn || !(*Fn)->hasFnAttribute(VectorisedMark) ||
+         (Pass != "SLPVectorizerPass" && Pass != "LoopLoadEliminationPass");
+}
+
 /// rustc reads LLVM's options before it loads plugins, so facet-rustc passes
 /// ours in the environment.
 void readOptionsOfRustc() {
@@ -125,6 +133,9 @@ void readOptionsOfRustc() {
 void registerPass(PassBuilder &Builder) {
   static std::once_flag Once;
   std::call_once(Once, readOptionsOfRustc);
+  if (PassInstrumentationCallbacks *Hooks =
+          Builder.getPassInstrumentationCallbacks())
+    Hooks->registerShouldRunOptionalPassCallback(isWorthRunning);
   Builder.registerPipelineStartEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel Level) {
         if (runsAt(Level))

@@ -22,10 +22,9 @@ namespace facet {
 namespace {
 
 /// Past this many perfect nests weighed, or this share of the budget, a site
-/// takes its first proposal. The rest of the budget is for verifying and
-/// emitting.
+/// takes its first proposal.
 constexpr unsigned MostNests = 48;
-constexpr double SearchShare = 0.5;
+constexpr double SearchShare = 0.6;
 
 /// How deep the search of a site has gone. A strategy may end it early.
 enum class Round {

@@ -25,6 +25,11 @@ public:
              Tile->Parts.begin();
     if (Member == Tile->Parts.size() || !Tile->Registers.Lanes)
       throw Illegal("its operand must be read by a vectorised tile here");
+    // The read that was named may have gone into an earlier buffer.
+    for (const ExprRef &E :
+         Statement{.Target = member().Target, .Value = member().Value}.reads())
+      if (isSameCell(*E, *this->Operand))
+        this->Operand = E;
     checkOperand();
     findKeys();
   }
@@ -42,7 +47,7 @@ public:
 
     RegisterTile T = planFill(Fill);
     Buffer B{Packed};
-    auto [Written, Read] = layOut(B, Domain, Packing.Keys);
+    auto [Written, Read] = layOut(B, reachOf(Domain), Packing.Keys);
     M.Arrays.push_back({"packed" + std::to_string(Packed), Array::Packed,
                         Type.bytes(), std::vector<Poly>(Written.size())});
     M.Statements.push_back({Domain, std::vector<unsigned>(Keys.size() + 1),
@@ -255,6 +260,24 @@ private:
       T.Copies = spreadOf(FillLoops.end()[-2]);
     }
     return T;
+  }
+
+  /// The keys that the tile passes, as it reads the buffer without a mask even
+  /// where only other statements run.
+  isl::set reachOf(isl::set Filled) const {
+    if (std::ranges::all_of(Keys, &Key::Around))
+      return Filled;
+    for (const Part &X : Scope->Parts) {
+      std::vector<Poly> Positions;
+      Positions.reserve(Keys.size());
+      for (const Key &K : Keys)
+        Positions.push_back(K.Own->Position.at(X.Stmt));
+      isl::set Passed = X.Domain.apply(toMap(
+          Positions, X.Domain.space(), statementName(M.Statements.size())));
+      if (!Passed.is_subset(Filled))
+        Filled = simplified(Filled.unite(Passed));
+    }
+    return Filled;
   }
 
   /// Returns a slot's subscripts, in the fill and in the reader.

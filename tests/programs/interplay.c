@@ -112,6 +112,46 @@ KERNEL void ends_on_a_remainder(int n, int m, double a[restrict][64], const doub
       a[r][i] += b[i];
 }
 
+__attribute__((noinline)) double optional_power(double x, const double *k) { return pow(x, k ? *k : 2.0); }
+
+// CHECK-DAG: @power_left_out ran fast only
+KERNEL void power_left_out(int n, int m, double *y, const double *x) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++)
+      y[i * m + j] = optional_power(x[i * m + j], NULL);
+}
+
+// The indices are wild until the nest has stored them.
+KERNEL void own_indices(int n, int **orders, double **rows, double *restrict y) {
+  int *first = orders[0];
+  for (int t = 0; t < n; t++) {
+    for (int j = 0; j < n; j++)
+      orders[t][j] = n - 1 - j;
+    for (int j = 0; j < n; j++)
+      for (int k = 0; k < n; k++)
+        y[k] += rows[first[j]][k];
+  }
+}
+
+// CHECK-DAG: @move_between_rows ran original only
+KERNEL void move_between_rows(int n, int to, int from, double **rows) {
+  double *target = rows[to], *source = rows[from];
+  for (int t = 0; t < n; t++) {
+    memmove(target + 1, source, (n - 1) * sizeof *target);
+    for (int j = 0; j < n; j++)
+      rows[t][j] += 1;
+  }
+}
+
+SETUP static void useRows(int n) {
+  int *orders[64], *cells = allocate(U32, n * n);
+  double *rows[64], *all = doubles(n * n);
+  for (int at = 0; at < n; at++)
+    orders[at] = cells + at * n, rows[at] = all + at * n;
+  own_indices(n, orders, rows, doubles(n));
+  move_between_rows(n, 3, 3, rows);
+}
+
 SETUP static void shiftPointers(int n, int m) {
   static char pool[4096], *table[64 * 64];
   for (int at = 0; at < n * m; at++)
@@ -139,6 +179,8 @@ SETUP static void trial(int n, int m, int many) {
   TRY(power_in_a_call(many, many, doubles(many * many), doubles(many * many)));
   TRY(power_by_a_flag(many, many, 1, doubles(many * many), doubles(many * many)));
   TRY(local_in_turns(4, 1, m, doubles(m), doubles(m), doubles(m)));
+  TRY(power_left_out(many, many, doubles(many * many), doubles(many * many)));
+  TRY(useRows(n));
   TRY(followStale(n, m));
   TRY(loadTwice(n));
   TRY(ends_on_a_remainder(n, m, (void *)doubles(n * 64), doubles(m)));

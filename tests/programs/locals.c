@@ -108,6 +108,19 @@ KERNEL void first_unread(int n, int m, double *y, const double *x) {
   }
 }
 
+// The array carries its sums from the interior into a border.
+// CHECK-DAG: @sums_past_edges ran fast only
+KERNEL void sums_past_edges(int n, int m, int p, int first, double *restrict y, double *restrict z, const double *x) {
+  for (int t = 0; t < p; t++) {
+    double sums[m];
+    for (int i = 0; i < n; i++) {
+      for (int j = 0; j < m; j++)
+        y[(t * n + i) * m + j] = sums[j] = (i < first ? 0 : sums[j]) + x[i * m + j];
+      z[t * n + i] = x[i > 0 ? i - 1 : 0] + x[i + 1 < n ? i + 1 : n - 1];
+    }
+  }
+}
+
 SETUP static void divide(int n, int m) {
   feclearexcept(FE_ALL_EXCEPT);
   first_unread(n, m, doubles(n * m), doubles(n * m));
@@ -121,6 +134,7 @@ SETUP static void trial(int n, int m, int p) {
   TRY(outlives_its_array(n, m, doubles(n * m), doubles(n * m), doubles(m)));
   TRY(some_replaced(n, m, p, doubles(n * m), doubles(n * (m + p)), doubles(n * p)));
   TRY(replaced_at_edges(n, m, p, doubles(n * m), doubles((n + p) * m), doubles(n * p)));
+  TRY(sums_past_edges(n, m, p, 1, doubles(p * n * m), doubles(p * n), doubles(n * m)));
   TRY(divide(n, m));
 }
 

@@ -27,6 +27,9 @@ std::vector<unsigned> packable(const Features &P, AxisMask Looped,
       for (unsigned Operand : W.Operands)
         IsNeeded[Operand] = true;
   }
+  // A cell's buffer would also take the place of that cell within an operation.
+  std::ranges::stable_partition(
+      Found, [&](unsigned N) { return P.Nodes[N].Node->Kind == Expr::Op; });
   return Found.size() <= MostPacks ? Found : std::vector<unsigned>();
 }
 

@@ -20,12 +20,20 @@ bool mayBeBatch(const Mappings &S, unsigned A) {
          S.Parallel.size() > MostSpaceAxes;
 }
 
+/// An axis is also parallel if a condition pins it to one position.
+bool movesAllStores(const Features &P, unsigned A) {
+  return std::ranges::none_of(P.Groups, [&](const Features::ReferenceGroup &G) {
+    return G.IsWritten && !(G.Varies & bit(A));
+  });
+}
+
 void tryWavefronts(Mappings &S) {
   Mapping How{.FirstInTile = 1,
               .LaneAxis = 0,
               .CopyAxis = 1,
               .VectorLength = vectorLengthOf(S.P, 0, S.Hw)};
-  if (S.P.IsRagged || S.P.Clashes(bit(0) | bit(1)) || How.VectorLength < 2)
+  if (S.P.IsRagged || !movesAllStores(S.P, 0) || S.P.Clashes(bit(0) | bit(1)) ||
+      How.VectorLength < 2)
     return;
   for (unsigned Vectors : WavefrontVectors)
     for (unsigned Copies : WavefrontCopies) {
@@ -89,12 +97,7 @@ void shapeRegisterTiles(Mappings &S) {
     return IsAlongRows(A) && P.Axes[A].Size.Count >= LongRow;
   });
   for (unsigned Lane : S.Parallel) {
-    if (HasLongRows && !IsAlongRows(Lane))
-      continue;
-    // An axis is also parallel if a condition pins it to one position.
-    if (std::ranges::any_of(P.Groups, [&](const Features::ReferenceGroup &G) {
-          return G.IsWritten && !(G.Varies & bit(Lane));
-        }))
+    if ((HasLongRows && !IsAlongRows(Lane)) || !movesAllStores(P, Lane))
       continue;
     Mapping How{.LaneAxis = Lane,
                 .VectorLength = vectorLengthOf(P, Lane, S.Hw)};

@@ -1,0 +1,126 @@
+// What register tiles do beside the points that the source runs: behind gates, in spare lanes and copies, and at the
+// edges of wavefronts.
+// RUN: %force -O3 -march=native -ffp-contract=off -g | FileCheck %s
+// RUN: %force -O2 | FileCheck %s
+
+#include "Inputs/harness.h"
+
+#include <fenv.h>
+
+// A row with a count of zero has no weights either.
+#define SHARES(name, type)                                                                                             \
+  KERNEL void name(int n, int m, int p, type *c, const type *a, const type *b, const type *count) {                    \
+    for (int i = 0; i < n; i++)                                                                                        \
+      for (int k = 0; k < p; k++)                                                                                      \
+        if (a[i * p + k] != 0)                                                                                         \
+          for (int j = 0; j < m; j++) {                                                                                \
+            type divisor = count[i], own = b[j], share = b[k * m + j] * a[i * p + k];                                  \
+            if (own > 0)                                                                                               \
+              share *= own / divisor;                                                                                  \
+            c[i * m + j] += share;                                                                                     \
+          }                                                                                                            \
+  }
+// CHECK-DAG: @whole_shares ran fast only
+SHARES(whole_shares, uint32_t)
+// CHECK-DAG: @real_shares ran fast only
+SHARES(real_shares, double)
+
+// The first row and column take no neighbour.
+// CHECK-DAG: @some_neighbours ran fast only
+KERNEL void some_neighbours(int n, int m, uint32_t a[][128], const uint32_t picks[][128]) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) {
+      uint32_t v = picks[i][j];
+      if (v & 1)
+        v += a[i][j - 1];
+      if (v & 2)
+        v ^= a[i - 1][j - 1];
+      a[i][j] = v & 0xffc;
+    }
+}
+
+// CHECK-DAG: @last_of_table ran fast only
+KERNEL float last_of_table(int n, int m, float c[][128], const float a[][128]) {
+  float x = 0;
+  for (int i = 2; i < n; i++)
+    for (int j = 2; j < m; j++) {
+      x = (c[i - 1][j - 1] - c[i][j - 2]) * .5f / (c[i - 1][j - 1] * c[i - 1][j - 1] + 1);
+      c[i][j] = x * a[i][j];
+    }
+  return x;
+}
+
+// A spare lane must not multiply an infinity by zero.
+// CHECK-DAG: @widened ran fast only
+KERNEL void widened(int n, int m, int p, double *c, const double *a, const uint16_t *b) {
+  for (int i = 0; i < n; i++)
+    for (int k = 0; k < p; k++)
+      for (int j = 0; j < m; j++)
+        c[i * m + j] += a[i * p + k] * (b[k * m + j] | 1);
+}
+
+// A spare copy must not find what an earlier call has packed.
+// CHECK-DAG: @shifted ran fast only
+KERNEL void shifted(int n, int m, int p, double *c, const double *a, const double *b) {
+  for (int i = 0; i < n; i++)
+    for (int k = 0; k < p; k++)
+      for (int j = 0; j < m; j++)
+        c[i * m + j] += (a[i * p + k] + 1) * (b[k * m + j] + 2);
+}
+
+// CHECK-DAG: @read_twice ran fast only
+KERNEL void read_twice(int n, int m, int p, uint8_t c[][128], uint8_t a[][128], const uint32_t b[][128]) {
+  for (int i = 0; i < n; i++)
+    for (int k = 0; k < p; k++)
+      for (int j = 0; j < m; j++) {
+        c[i][j] += a[i][k] < b[j][k] ? a[i][k] : b[j][k];
+        c[i][j] -= a[i][k];
+      }
+}
+
+#define FLAGS(call) (feclearexcept(FE_ALL_EXCEPT), call, keepBits(fetestexcept(FE_ALL_EXCEPT & ~FE_INEXACT)))
+
+SETUP static double *all(double value, int count) {
+  double *cells = doubles(count);
+  for (int at = 0; at < count; at++)
+    cells[at] = value;
+  return cells;
+}
+
+SETUP static void share(int n, int m, int p) {
+  uint32_t *a = allocate(U32, n * p), *count = allocate(U32, n);
+  double *x = doubles(n * p), *weights = doubles(n);
+  for (int i = 0; i < n; i++)
+    count[i] = weights[i] = i != 5;
+  for (int k = 0; k < p; k++)
+    a[5 * p + k] = x[5 * p + k] = 0;
+  whole_shares(n, m, p, allocate(U32, n * m), a, allocate(U32, p * m), count);
+  double *c = doubles(n * m), *b = doubles(p * m);
+  FLAGS(real_shares(n, m, p, c, x, b, weights));
+}
+
+SETUP static void pick(int n, int m) {
+  uint32_t(*picks)[128] = allocate(U32, n * 128);
+  for (int at = 0; at < 128; at++)
+    picks[0][at] = picks[at % n][0] = 0;
+  some_neighbours(n, m, allocate(U32, n * 128), picks);
+}
+
+SETUP static void pack(int n, int m, int p) {
+  double *c = doubles(n * m), *infinite = all(INFINITY, n * p), *huge = all(1e200, (n + m) * p), *small = doubles(n * m);
+  uint16_t *narrow = allocate(U16, p * m);
+  FLAGS(widened(n, m, p, c, infinite, narrow));
+  shifted(n, m, p, doubles(n * m), huge, small);
+  c = doubles(n * m);
+  FLAGS(shifted(3, m, p, c, small, huge));
+}
+
+SETUP static void trial(int n, int m, int p) {
+  TRY(share(n, m, p));
+  TRY(pick(n, m));
+  TRY(keepReal(last_of_table(n, m, allocate(F32, n * 128), allocate(F32, n * 128))));
+  TRY(pack(n, m, p));
+  TRY(read_twice(n, m, p, allocate(U8, n * 128), allocate(U8, n * 128), allocate(U32, m * 128)));
+}
+
+int main(void) { withSizes(trial, 101, 107, 45); }
