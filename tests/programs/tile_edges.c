@@ -1,6 +1,7 @@
 // What register tiles do beside the points that the source runs: behind gates, in spare lanes and copies, and at the
 // edges of wavefronts.
-// RUN: %force -O3 -march=native -ffp-contract=off -g | FileCheck %s
+// LLVM's own vectors would raise flags in masked lanes.
+// RUN: %force -O3 -march=native -ffp-contract=off -g -fno-vectorize | FileCheck %s
 // RUN: %force -O2 | FileCheck %s
 
 #include "Inputs/harness.h"
