@@ -1,10 +1,10 @@
-// LLVM folds a call of libm that has a constant operand, with other rounding:
-// pow(x, 2) becomes x * x. The other passes may make an operand constant that
-// is not so in the source, so each is hidden behind a fence while they run.
+// LLVM folds an operation on reals that has a constant operand, with other
+// rounding, flags or signs: pow(x, 2) becomes x * x. The other passes may make
+// an operand constant that is not so in the source, so each is hidden behind a
+// fence while they run.
 
 #include "canonicalise/Passes.h"
 #include "detect/Callees.h"
-#include "detect/Operations.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -18,20 +18,34 @@ namespace {
 
 constexpr const char *FenceMark = "facet-fence";
 
+bool isArithmetic(const Value *V) {
+  const auto *Call = dyn_cast<CallInst>(V);
+  return Call ? !isInlinable(*Call) && !Call->hasFnAttr(FenceMark)
+              : isa<BinaryOperator>(V);
+}
+
+/// A constant needs none, unless an exponent may become constant too.
+bool needsFence(const Use &U) {
+  auto IsUnknownInteger = [](const Value *V) {
+    return V->getType()->isIntegerTy() && !isa<Constant>(V);
+  };
+  return U->getType()->isFloatingPointTy() &&
+         (isa<Constant>(U)
+              ? any_of(U.getUser()->operand_values(), IsUnknownInteger)
+              : !isArithmetic(U));
+}
+
 } // namespace
 
 void fenceOperands(Function &Fn) {
   for (Instruction &I : instructions(Fn))
-    if (auto *Call = dyn_cast<CallInst>(&I);
-        Call && !isInlinable(*Call) &&
-        (classOf(I) == OpClass::Call || classOf(I) == OpClass::MultiplyAdd))
-      for (Use &U : Call->args())
-        if (U->getType()->isFloatingPointTy() && !isa<Constant>(U)) {
-          CallInst *Fence =
-              IRBuilder<>(Call).CreateArithmeticFence(U, U->getType());
-          Fence->addFnAttr(Attribute::get(Fn.getContext(), FenceMark));
-          U.set(Fence);
-        }
+    for (Use &U : I.operands())
+      if (isArithmetic(&I) && needsFence(U)) {
+        CallInst *Fence =
+            IRBuilder<>(&I).CreateArithmeticFence(U, U->getType());
+        Fence->addFnAttr(Attribute::get(Fn.getContext(), FenceMark));
+        U.set(Fence);
+      }
 }
 
 void dropFences(Clone &C) {

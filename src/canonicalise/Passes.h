@@ -12,8 +12,8 @@ namespace facet {
 /// The clone must be fresh, and needs a refresh afterwards.
 void openCalls(const Region &R, Clone &C);
 
-/// Hides the operands of libm from the other passes; and shows again those that
-/// still vary.
+/// Hides the operands of arithmetic on reals from the other passes; and shows
+/// again those that still vary.
 void fenceOperands(llvm::Function &Fn);
 void dropFences(Clone &C);
 

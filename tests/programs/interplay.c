@@ -121,6 +121,19 @@ KERNEL void power_left_out(int n, int m, double *y, const double *x) {
       y[i * m + j] = optional_power(x[i * m + j], NULL);
 }
 
+__attribute__((noinline)) double at_least(double x, double least) { return fmax(x, least); }
+__attribute__((noinline)) double grown(double x, int years) { return x * __builtin_powi(1.1, years); }
+
+// Which zero is the greater, and how a power is rounded, depend on what is constant.
+// CHECK-DAG: @constants_in_calls ran fast only
+KERNEL void constants_in_calls(int n, int m, double *restrict y, double *restrict z, const double *x) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) {
+      y[i * m + j] = at_least(x[i * m + j] * 0, 0);
+      z[i * m + j] = grown(x[i * m + j], 23);
+    }
+}
+
 // The indices are wild until the nest has stored them.
 KERNEL void own_indices(int n, int **orders, double **rows, double *restrict y) {
   int *first = orders[0];
@@ -180,6 +193,7 @@ SETUP static void trial(int n, int m, int many) {
   TRY(power_by_a_flag(many, many, 1, doubles(many * many), doubles(many * many)));
   TRY(local_in_turns(4, 1, m, doubles(m), doubles(m), doubles(m)));
   TRY(power_left_out(many, many, doubles(many * many), doubles(many * many)));
+  TRY(constants_in_calls(n, m, doubles(n * m), doubles(n * m), doubles(n * m)));
   TRY(useRows(n));
   TRY(followStale(n, m));
   TRY(loadTwice(n));
