@@ -43,6 +43,8 @@ constexpr int64_t PivotBlock = 32, PivotStrip = 48;
 /// Columns in a panel: as many as a few vectors hold, and few enough that the
 /// whole panel stays in the second cache.
 constexpr int64_t PanelWidth = 64;
+/// The least second cache that keeps a panel from one pass to the next.
+constexpr uint64_t PanelCache = 1 << 20;
 
 /// Where every array has rows this long along one axis, it takes the lanes.
 constexpr double LongRow = 100;
