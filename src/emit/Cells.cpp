@@ -64,8 +64,9 @@ Cells::Cells(Points &At, Value *First) : At(At) {
       fetch(*C);
     if (!C->Writers.empty())
       addCarrier(*C, C->Current);
+    // In a register it would crowd out what a loop with branches needs.
     if (C->IsStoredConditionally && C->Current)
-      C->Original = park(At.Before, C->Current);
+      C->Original = At.F.park(At.Before, At.widen(C->Current));
   }
 }
 
@@ -97,21 +98,6 @@ bool Cells::sparesRepeatOthers() const {
         return false;
   }
   return true;
-}
-
-AllocaInst *Cells::park(IRBuilder<> &B, Value *V) {
-  V = At.widen(V);
-  AllocaInst *Slot = At.F.stackSlot(V->getType());
-  // With this, each thread gets a slot of its own.
-  B.CreateLifetimeStart(Slot);
-  B.CreateStore(V, Slot, true);
-  return Slot;
-}
-
-Value *Cells::unpark(AllocaInst *Slot) {
-  Value *V = At.F.B.CreateLoad(Slot->getAllocatedType(), Slot, true);
-  At.F.B.CreateLifetimeEnd(Slot);
-  return V;
 }
 
 void Cells::addCarrier(Cell &C, Value *Initial) {
@@ -356,8 +342,8 @@ Value *Cells::hasChanged(const Cell &C, Value *Mask) {
         V,
         V->getType()->getWithNewType(B.getIntNTy(C.Where.Access->Type.Bits))));
   };
-  return At.both(Mask,
-                 B.CreateICmpNE(Bits(unpark(C.Original)), Bits(C.Current)));
+  return At.both(
+      Mask, B.CreateICmpNE(Bits(At.F.unpark(C.Original)), Bits(C.Current)));
 }
 
 /// Usually all lanes have changed, and a mask is slow on some machines.
@@ -378,12 +364,12 @@ void Cells::flush(bool Hoisted) {
   DenseMap<Cell *, AllocaInst *> Final;
   for (Cell *C : Order)
     if (Hoisted && C->Original)
-      Final[C] = park(At.F.B, C->Current);
+      Final[C] = At.F.park(At.F.B, At.widen(C->Current));
   for (Cell *C : Order) {
     if (C->Writers.empty() || C->IsFleeting || C->Where.IsHoisted != Hoisted)
       continue;
     if (AllocaInst *Slot = Final.lookup(C))
-      C->Current = unpark(Slot);
+      C->Current = At.F.unpark(Slot);
     if (C->StoredWith.empty()) {
       Value *Mask = maskOf(*C, C->Writers);
       if (C->IsStoredConditionally)

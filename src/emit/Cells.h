@@ -57,10 +57,6 @@ private:
   bool isPacked(const Cell &C) const;
   bool sparesRepeatOthers() const;
   void findBlocks(bool ForStores);
-  /// Keeps a value in memory. In a register it would crowd out what a loop with
-  /// branches needs.
-  llvm::AllocaInst *park(llvm::IRBuilder<> &B, llvm::Value *V);
-  llvm::Value *unpark(llvm::AllocaInst *Slot);
   void addCarrier(Cell &C, llvm::Value *Initial);
   void findCarried(llvm::Value *First);
   int shiftOf(const Expr &Access, unsigned Member) const;

@@ -71,6 +71,20 @@ Type *Frame::typeOf(ValueType T) {
   return B.getIntNTy(T.Bits);
 }
 
+AllocaInst *Frame::park(IRBuilder<> &At, Value *V) {
+  AllocaInst *Slot = stackSlot(V->getType());
+  // With this, each thread gets a slot of its own.
+  At.CreateLifetimeStart(Slot);
+  At.CreateStore(V, Slot, true);
+  return Slot;
+}
+
+Value *Frame::unpark(AllocaInst *Slot) {
+  Value *V = B.CreateLoad(Slot->getAllocatedType(), Slot, true);
+  B.CreateLifetimeEnd(Slot);
+  return V;
+}
+
 Poly Frame::name(Value *V) {
   if (auto *Number = dyn_cast<ConstantInt>(V))
     return Number->getSExtValue();

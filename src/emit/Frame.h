@@ -43,6 +43,10 @@ public:
   llvm::Function &function() const { return *B.GetInsertBlock()->getParent(); }
   llvm::BasicBlock *newBlock(const llvm::Twine &Name = "");
   llvm::AllocaInst *stackSlot(llvm::Type *T, unsigned Alignment = 8);
+  /// Keeps a value in memory, and brings it back here. LLVM can neither move
+  /// that, nor hold the value in a register.
+  llvm::AllocaInst *park(llvm::IRBuilder<> &At, llvm::Value *V);
+  llvm::Value *unpark(llvm::AllocaInst *Slot);
 
   llvm::Type *typeOf(ValueType T);
   /// A constant as itself, and any other value as a new parameter.

@@ -173,11 +173,15 @@ Value *callEachLane(Points &At, const Expr &Op, unsigned Member, Point P,
       return isWide(V) ? F.B.CreateExtractElement(V, F.valueOf(Lane)) : V;
     };
     F.ifThen(Mask ? InLane(Mask) : F.B.getTrue(), [&] {
-      Value *One = copyOf(F.B, Pattern, to_vector(map_range(Operands, InLane)));
+      SmallVector<Value *> Own = to_vector(map_range(Operands, InLane));
       // Otherwise LLVM may take a call that it thinks harmless out of the
-      // branch.
-      if (Mask && isSafeToSpeculativelyExecute(&Pattern))
-        F.B.CreateIntrinsic(Intrinsic::sideeffect, {});
+      // branch, or out of the loops.
+      if (Mask && isSafeToSpeculativelyExecute(&Pattern)) {
+        auto *First = find_if_not(Own, IsaPred<Constant>);
+        if (First != Own.end())
+          *First = F.unpark(F.park(F.B, *First));
+      }
+      Value *One = copyOf(F.B, Pattern, Own);
       F.B.CreateStore(
           Wide ? F.B.CreateInsertElement(F.B.CreateLoad(Result, Slot), One,
                                          F.valueOf(Lane))

@@ -79,6 +79,14 @@ KERNEL void read_twice(int n, int m, int p, uint8_t c[][128], uint8_t a[][128], 
       }
 }
 
+// LLVM takes the logarithm to be harmless, and its operand stays the same along the rows.
+// CHECK-DAG: @steady_logarithm ran fast only
+KERNEL void steady_logarithm(int n, int m, double *c, const double *a, const double *b) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++)
+      c[i] = c[i] * b[j] + fabs(a[i] > 0.1 ? log10(a[i]) : 0.5);
+}
+
 #define FLAGS(call) (feclearexcept(FE_ALL_EXCEPT), call, keepBits(fetestexcept(FE_ALL_EXCEPT & ~FE_INEXACT)))
 
 SETUP static double *all(double value, int count) {
@@ -120,6 +128,7 @@ SETUP static void trial(int n, int m, int p) {
   TRY(share(n, m, p));
   TRY(pick(n, m));
   TRY(keepReal(last_of_table(n, m, allocate(F32, n * 128), allocate(F32, n * 128))));
+  TRY(steady_logarithm(n, m, doubles(n), doubles(n), doubles(m)));
   TRY(pack(n, m, p));
   TRY(read_twice(n, m, p, allocate(U8, n * 128), allocate(U8, n * 128), allocate(U32, m * 128)));
 }
