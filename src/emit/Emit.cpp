@@ -32,10 +32,6 @@ bool usesThreads(const Node &N) {
   return N.Loop.isOnThreads() || any_of(N.Children, usesThreads);
 }
 
-bool hasLanes(const Node &N) {
-  return N.Registers.Lanes || any_of(N.Children, hasLanes);
-}
-
 class LoopEmitter {
 public:
   LoopEmitter(Frame &F, Scratch &Memory, Value *MostThreads)
@@ -210,8 +206,7 @@ FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
   DominatorTree Dominators(Fn);
   PromoteMemToReg(F.Variables, Dominators);
   Fn.addFnAttr("facet-done");
-  if (hasLanes(P.Root))
-    Fn.addFnAttr(VectorisedMark);
+  Fn.addFnAttr(FastMark);
   Fn.addFnAttr("min-legal-vector-width", std::to_string(Hw.VectorBits));
   Fn.addFnAttr("prefer-vector-width", std::to_string(Hw.VectorBits));
   hideStatics(Fn);

@@ -10,8 +10,8 @@
 
 namespace facet {
 
-/// The attribute of a fast version whose main loops have their vectors already.
-constexpr const char *VectorisedMark = "facet-vectorised";
+/// The attribute of a fast version.
+constexpr const char *FastMark = "facet-fast";
 
 /// What the caller of a finished fast version needs to know.
 struct FastVersion {

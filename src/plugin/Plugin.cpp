@@ -115,10 +115,12 @@ bool runsAt(OptimizationLevel Level) {
   return Level == OptimizationLevel::O2 || Level == OptimizationLevel::O3;
 }
 
-/// These passes take long over register tiles, and find nothing to do there.
+/// These passes take long over register tiles. The first would also pair up the
+/// copies of a float, and x86 computes such a pair with two more lanes, which
+/// may raise exceptions.
 bool isWorthRunning(StringRef Pass, Any Unit) {
   const auto *const *Fn = any_cast<const Function *>(&Unit);
-  return !Fn || !(*Fn)->hasFnAttribute(VectorisedMark) ||
+  return !Fn || !(*Fn)->hasFnAttribute(FastMark) ||
          (Pass != "SLPVectorizerPass" && Pass != "LoopLoadEliminationPass");
 }
 

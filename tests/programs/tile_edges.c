@@ -2,6 +2,7 @@
 // edges of wavefronts.
 // LLVM's own vectors would raise flags in masked lanes.
 // RUN: %force -O3 -march=native -ffp-contract=off -g -fno-vectorize | FileCheck %s
+// RUN: %force -O2 --facet-max-x86-level=1 | FileCheck %s
 // RUN: %force -O2 | FileCheck %s
 
 #include "Inputs/harness.h"
@@ -87,6 +88,19 @@ KERNEL void steady_logarithm(int n, int m, double *c, const double *a, const dou
       c[i] = c[i] * b[j] + fabs(a[i] > 0.1 ? log10(a[i]) : 0.5);
 }
 
+// Two copies of a quotient must not share a vector with lanes that hold anything.
+// CHECK-DAG: @chain_of_quotients ran fast only
+KERNEL void chain_of_quotients(size_t n, size_t m, size_t w, float (*restrict a)[w], float *restrict b,
+                               const float (*restrict x)[w]) {
+  for (size_t i = 1; i < n; i++) {
+    for (size_t j = 2; j < m; j++) {
+      b[2 * j + 1] = MIN(x[i][j], sqrtf(fabsf(a[2 * j + 1][i]))) + 0.01f;
+      a[1][i] = a[1][i] / (1 + fabsf(a[j][j] / (1 + fabsf(sqrtf(fabsf(b[j + i]))))));
+    }
+    b[i] += x[i][i] * x[i][i];
+  }
+}
+
 #define FLAGS(call) (feclearexcept(FE_ALL_EXCEPT), call, keepBits(fetestexcept(FE_ALL_EXCEPT & ~FE_INEXACT)))
 
 SETUP static double *all(double value, int count) {
@@ -124,11 +138,17 @@ SETUP static void pack(int n, int m, int p) {
   FLAGS(shifted(3, m, p, c, small, huge));
 }
 
+SETUP static void chain(int n, int m) {
+  void *a = allocate(F32, 2 * m * 128), *b = allocate(F32, 2 * (n + m)), *x = allocate(F32, n * 128);
+  FLAGS(chain_of_quotients(n, m, 128, a, b, x));
+}
+
 SETUP static void trial(int n, int m, int p) {
   TRY(share(n, m, p));
   TRY(pick(n, m));
   TRY(keepReal(last_of_table(n, m, allocate(F32, n * 128), allocate(F32, n * 128))));
   TRY(steady_logarithm(n, m, doubles(n), doubles(n), doubles(m)));
+  TRY(chain(n, m));
   TRY(pack(n, m, p));
   TRY(read_twice(n, m, p, allocate(U8, n * 128), allocate(U8, n * 128), allocate(U32, m * 128)));
 }
