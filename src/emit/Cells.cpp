@@ -275,6 +275,15 @@ void Cells::fetch(Cell &C) {
     return;
   }
   Value *Mask = maskOf(C, C.Readers);
+  // LLVM may compare what is loaded before the loops even if no point runs, and
+  // a NaN would then raise an exception.
+  if (Mask && C.Where.IsHoisted && !C.Where.IsWide && !At.hasSteadyMasks() &&
+      C.Writers.empty() && C.Where.Access->Type.Kind == ValueType::Float) {
+    Value *Loaded = load(At, C.Where, Mask);
+    C.Current =
+        At.select(At.any(Mask), Loaded, ConstantFP::get(Loaded->getType(), 1));
+    return;
+  }
   auto [Member, First] = C.Readers[0];
   // A packed buffer may be read anywhere, but holds old data for spare copies.
   bool MayBeSpare = Mask || (isPacked(C) && At.Kind == Version::Masked);

@@ -101,6 +101,23 @@ KERNEL void chain_of_quotients(size_t n, size_t m, size_t w, float (*restrict a)
   }
 }
 
+// Most rows never reach the statement that compares x[i].
+// CHECK-DAG: @seldom_compared ran fast only
+KERNEL double seldom_compared(long p, long n, long m, long side, double *a, const double *x) {
+  double s = 1;
+  for (long i = 0; i < p; i++) {
+    a[((i + 2) * side + i) * side + i] = 0.6 * a[(i * side + p - i - 1) * side + i] - 0.3 * x[i];
+    for (long j = n - 1; j >= i; j--)
+      for (long k = -1; k < MIN(j, m - 1); k++) {
+        s = s / (1 + fabs(x[k + 1] + 0.2 * (0.5 - a[((i + 2) * side + k + 1) * side + j + i])));
+        double *cell = &a[(j * side + i) * side + m - k - 2];
+        if (k + j == 15)
+          *cell = MIN(*cell, 0.6 * s - 0.3 * (x[i] > 0 ? x[i] : 0.0)) + 0.01;
+      }
+  }
+  return s;
+}
+
 #define FLAGS(call) (feclearexcept(FE_ALL_EXCEPT), call, keepBits(fetestexcept(FE_ALL_EXCEPT & ~FE_INEXACT)))
 
 SETUP static double *all(double value, int count) {
@@ -141,6 +158,8 @@ SETUP static void pack(int n, int m, int p) {
 SETUP static void chain(int n, int m) {
   void *a = allocate(F32, 2 * m * 128), *b = allocate(F32, 2 * (n + m)), *x = allocate(F32, n * 128);
   FLAGS(chain_of_quotients(n, m, 128, a, b, x));
+  a = doubles(50 * 50 * 50), x = doubles(50);
+  FLAGS(keepReal(seldom_compared(5, 5, 49, 50, a, x)));
 }
 
 SETUP static void trial(int n, int m, int p) {
