@@ -5,6 +5,7 @@ add_library(FacetCore STATIC
   cost/Baseline.cpp
   cost/Bottleneck.cpp
   cost/Cost.cpp
+  cost/Divisions.cpp
   cost/Features.cpp
   cost/Payoff.cpp
   cost/Sizes.cpp
@@ -110,6 +111,7 @@ add_library(Facet SHARED
   canonicalise/Periods.cpp
   canonicalise/Rows.cpp
   canonicalise/Specialise.cpp
+  canonicalise/Threaded.cpp
   detect/Aliases.cpp
   detect/Attributes.cpp
   detect/Callees.cpp
@@ -121,6 +123,7 @@ add_library(Facet SHARED
   detect/OffLimits.cpp
   detect/Operations.cpp
   detect/Region.cpp
+  detect/Runs.cpp
   detect/Span.cpp
   detect/Steering.cpp
   detect/Vectoriser.cpp
@@ -140,6 +143,7 @@ add_library(Facet SHARED
   emit/Operations.cpp
   emit/Points.cpp
   emit/Race.cpp
+  emit/Reciprocals.cpp
   emit/Repeats.cpp
   emit/Rows.cpp
   emit/Runtime.cpp
@@ -189,6 +193,7 @@ add_library(Facet SHARED
   symbolic/Branches.cpp
   symbolic/Conditions.cpp
   symbolic/Inductions.cpp
+  symbolic/Quotients.cpp
   symbolic/Squares.cpp
   symbolic/Steps.cpp
   symbolic/Symbolic.cpp

@@ -44,6 +44,7 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
   fenceOperands(C.function());
   openCalls(R, C);
   lowerSwitches(C);
+  unfoldSteps(C);
   assumeUsualExtents(C);
   findLocals(C);
   splitPairs(C);

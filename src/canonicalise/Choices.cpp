@@ -59,17 +59,16 @@ public:
 
   /// Splits accesses up to the first that changes the control flow.
   bool splitSome() {
-    Symbolic Before(C);
-    DataBranches Branches = findDataBranches(C, Before, Options());
+    // Each split erases an instruction, whose form must go with it.
+    std::optional<Symbolic> Fresh(C);
+    DataBranches Branches = findDataBranches(C, *Fresh, Options());
     SmallVector<Instruction *> Work;
     for (Instruction &I : instructions(C.function()))
       if (isa<LoadInst, StoreInst>(I) && !C.isInvariant(&I) &&
           !Branches.around(I.getParent()))
         Work.push_back(&I);
-    // Each split erases an instruction, whose form must go with it.
-    std::optional<Symbolic> Fresh;
     while (!Work.empty() && Splits < MostSplits) {
-      Symbolic &Values = Fresh ? *Fresh : Before;
+      Symbolic &Values = *Fresh;
       Instruction &Access = *Work.pop_back_val();
       Value *Address = getLoadStorePointerOperand(&Access);
       SmallSetVector<Value *, 4> Conditions = conditionsOf(Address, C, Values);

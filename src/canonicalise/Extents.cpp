@@ -8,6 +8,7 @@
 #include "canonicalise/Passes.h"
 #include "detect/Instructions.h"
 #include "detect/Language.h"
+#include "detect/Uses.h"
 
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/IR/ConstantRange.h"
@@ -25,14 +26,10 @@ namespace {
 /// not wrap unsigned. That is untrue, and LLVM would act on it once the
 /// remainder is a constant.
 void allowNegative(Instruction &Shift) {
-  SmallSetVector<Instruction *, 16> Reached;
-  Reached.insert(&Shift);
-  for (unsigned N = 0; N < Reached.size(); ++N)
-    for (User *U : Reached[N]->users())
-      if (isa<BinaryOperator, SelectInst, CastInst>(U) &&
-          Reached.insert(cast<Instruction>(U)) &&
-          isa<OverflowingBinaryOperator>(U))
-        cast<Instruction>(U)->setHasNoUnsignedWrap(false);
+  for (Value *V : drop_begin(
+           computedFrom(Shift, IsaPred<BinaryOperator, SelectInst, CastInst>)))
+    if (isa<OverflowingBinaryOperator>(V))
+      cast<Instruction>(V)->setHasNoUnsignedWrap(false);
 }
 
 class Folder {

@@ -7,6 +7,7 @@
 // off.
 
 #include "canonicalise/Passes.h"
+#include "detect/Uses.h"
 #include "symbolic/Symbolic.h"
 
 #include "llvm/IR/IRBuilder.h"
@@ -42,16 +43,14 @@ SmallVector<SelectInst *> choicesIn(Value *Address, const Clone &C,
 /// An arm's flags may not hold on the other side. Addresses are worked out
 /// anew, without them.
 bool givesOnlyAddresses(Value &Offset) {
-  SmallSetVector<Value *, 16> Reached;
-  Reached.insert(&Offset);
-  for (unsigned N = 0; N < Reached.size(); ++N)
-    for (User *U : Reached[N]->users())
-      if (isa<GetElementPtrInst, CastInst, BinaryOperator, SelectInst>(U))
-        Reached.insert(U);
-      else if (!isa<LoadInst>(U) &&
-               (!isa<StoreInst>(U) || U->getOperand(0) == Reached[N]))
-        return false;
-  return true;
+  auto Reached = computedFrom(
+      Offset, IsaPred<GetElementPtrInst, CastInst, BinaryOperator, SelectInst>);
+  return all_of(Reached, [&](Value *V) {
+    return all_of(V->users(), [&](User *U) {
+      return Reached.contains(U) || isa<LoadInst>(U) ||
+             (isa<StoreInst>(U) && U->getOperand(0) != V);
+    });
+  });
 }
 
 /// The strides, in elements, of the accesses with known addresses.

@@ -17,6 +17,9 @@ void openCalls(const Region &R, Clone &C);
 void fenceOperands(llvm::Function &Fn);
 void dropFences(Clone &C);
 
+/// Restores the steps of counters that LLVM has folded on some paths.
+void unfoldSteps(Clone &C);
+
 /// Drops what flang computes only for empty or tiny arrays.
 void assumeUsualExtents(Clone &C);
 

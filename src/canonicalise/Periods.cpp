@@ -7,6 +7,7 @@
 // Each copy keeps its own exit test, so this is legal for any loop.
 
 #include "canonicalise/Passes.h"
+#include "detect/Uses.h"
 
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/LoopIterator.h"
@@ -85,16 +86,9 @@ std::optional<int64_t> firstCount(Value *V, const Loop &L, bool MayWrap) {
 
 /// Whether the value chooses among addresses.
 bool reachesAddress(Instruction &I) {
-  SmallSetVector<Value *, 16> Reached;
-  Reached.insert(&I);
-  for (unsigned N = 0; N < Reached.size(); ++N) {
-    if (Reached[N]->getType()->isPointerTy())
-      return true;
-    for (User *U : Reached[N]->users())
-      if (U->getType()->isIntOrPtrTy())
-        Reached.insert(U);
-  }
-  return false;
+  return any_of(
+      computedFrom(I, [](User *U) { return U->getType()->isIntOrPtrTy(); }),
+      [](Value *V) { return V->getType()->isPointerTy(); });
 }
 
 std::vector<Phase> phasesOf(const Loop &L) {

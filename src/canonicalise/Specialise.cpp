@@ -16,6 +16,7 @@
 #include "canonicalise/Hoister.h"
 #include "canonicalise/Lengths.h"
 #include "detect/Aliases.h"
+#include "detect/Uses.h"
 
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -129,25 +130,20 @@ private:
                        B.CreatePtrToInt(First, Word));
   }
 
-  void requireHere(Value *Test) {
+  void requireHere(Value *Test, bool Truth = true) {
     IRBuilder<> B(C.preambleEnd());
-    C.require(Here.When ? B.CreateSelect(Here.When, Test, B.getTrue()) : Test,
-              true);
+    C.require(Here.When ? B.CreateSelect(Here.When, Test, B.getInt1(Truth))
+                        : Test,
+              Truth);
   }
 
   /// Whether an address or a branch after the load's loop depends on it.
   bool steersLater(Instruction &Load) const {
     Loop *L = C.Loops.getLoopFor(Load.getParent());
-    SmallSetVector<Instruction *, 16> Reached;
-    Reached.insert(&Load);
-    for (unsigned N = 0; N < Reached.size(); ++N)
-      for (User *U : Reached[N]->users())
-        if (auto *I = cast<Instruction>(U);
-            L && !L->contains(I) && Mover.steers(*I))
-          return true;
-        else if (Mover.steers(*I))
-          Reached.insert(I);
-    return false;
+    auto Steers = [&](User *U) { return Mover.steers(*cast<Instruction>(U)); };
+    return L && any_of(computedFrom(Load, Steers), [&](Value *V) {
+             return !L->contains(cast<Instruction>(V));
+           });
   }
 
   /// Takes the length of the first row, or a field of the first descriptor, for
@@ -245,14 +241,10 @@ private:
       return nullptr;
     if (auto *Known = dyn_cast<ConstantInt>(Test))
       return Known->isOne() == (Side == 0) ? To : nullptr;
-    IRBuilder<> B(C.preambleEnd());
-    if (Here.When)
-      C.require(B.CreateSelect(Here.When, Test, B.getInt1(Side == 0)),
-                Side == 0);
-    else if (C.isInvariant(Branch.getCondition()))
+    if (!Here.When && C.isInvariant(Branch.getCondition()))
       Mover.assumeTaken(Branch, Side);
     else
-      C.require(Test, Side == 0);
+      requireHere(Test, Side == 0);
     return To;
   }
 

@@ -69,7 +69,8 @@ double sourceCycles(Features P, const Machine &Hw, double Enough) {
   for (unsigned A = 0; A < P.Rank; ++A)
     How.Loops.push_back({A, 1});
   double Scalar = cyclesOf(P, How, Hw, Enough);
-  if (P.Rank == 0 || P.IsLeftScalar)
+  // LLVM's vectors run only where they are full.
+  if (P.Rank == 0 || P.IsLeftScalar || P.Axes[P.Rank - 1].Size.IsShort)
     return Scalar;
 
   unsigned Last = P.Rank - 1;

@@ -6,6 +6,8 @@
 
 #include "cost/Cost.h"
 
+#include "cost/Divisions.h"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -27,10 +29,12 @@ constexpr double MaskedLaneCycles = 2;
 constexpr double BranchCycles = 0.2;
 
 struct Demand {
-  double Arithmetic = 0, Adds = 0, Loads = 0, Stores = 0, Issues = 0;
+  double Arithmetic = 0, Adds = 0, Divides = 0, Loads = 0, Stores = 0,
+         Issues = 0;
 
   double cycles() const {
-    return std::max({Arithmetic, Adds, Loads, Stores, Issues / IssueWidth}) +
+    return std::max({Arithmetic, Adds, Divides, Loads, Stores,
+                     Issues / IssueWidth}) +
            0.1 * (Arithmetic + Loads + Stores);
   }
 };
@@ -59,6 +63,10 @@ public:
         std::max(Held + Working + Passing - Hw.VectorRegisters, 0.0);
     double Spilled = Parked + std::max(Pointers - ScalarRegisters, 0.0);
     Once.Stores += 2 * Parked;
+    double Evicted = std::clamp(
+        Held + Working + Passing + Handed - Hw.VectorRegisters, 0.0, Handed);
+    Each.Stores += Evicted;
+    Spilled += 2 * Evicted;
     Each.Loads += Spilled / 2;
     Each.Issues += Spilled + 2;
 
@@ -71,7 +79,8 @@ public:
         Once.cycles() + (How.IsByLlvm ? 8 : TileEntry) + edgeCycles();
     double Compute = executions(How.Loops.size()) * Iteration + Tiles * Entry +
                      packingCycles();
-    if (Compute > Enough || P.IsInCache)
+    // Short rows usually lie end to end, which the features cannot show.
+    if (Compute > Enough || P.hasShortAxis())
       return Compute;
     // Only the rows that the copies add are more than the source walks along.
     double Traffic =
@@ -82,10 +91,13 @@ public:
   }
 
 private:
+  /// Whether the lanes mostly run under a mask.
+  bool isShort() const { return Lane && P.Axes[*How.LaneAxis].Size.IsShort; }
+
   /// Whether the axis is known to have just the length that the features give.
   bool isExact(unsigned A) const {
     const Features::Dimension &D = P.Axes[A];
-    return D.IsRectangular && D.Size.IsBounded &&
+    return D.IsRectangular && D.Size.IsBounded && !D.Size.IsShort &&
            (!(P.Open & bit(A)) || D.Size.Count < P.WholeExtents[A]);
   }
 
@@ -131,6 +143,9 @@ private:
       else if (W.Node->Kind != Expr::Input)
         addOperation(W, W.IsSteady ? W.Varies : W.Varies | Looped | Copy,
                      W.IsSteady ? demandOf(W.Varies) : Each);
+      // A value that later statements use stays live for all points at once.
+      if (!W.Twins.empty() || (W.IsRoot && P.Groups[*W.Group].IsFleeting))
+        Handed += instancesOf(W.Varies);
       if (!(W.Varies & Looped) && W.IsSteady && !W.Group)
         Passing += W.Node->Kind == Expr::Input;
     }
@@ -158,7 +173,13 @@ private:
       Cycles = Hw.HasFma ? 0.5 : Hw.Level ? 0.6 : 1;
       break;
     case OpClass::Divide:
-      Cycles = Type.Bits == 64 ? 5 : 3.5;
+      Cycles = 0.5;
+      if (W.Node->IsByReciprocal && Lanes > 1 && !isShort()) {
+        Cycles = QuotientCycles;
+        addReciprocal(W.Operands[1]);
+      } else {
+        D.Divides += Count * dividerCycles(Type.Bits, Lanes, Hw);
+      }
       break;
     case OpClass::IntegerDivide:
       Cycles = Lanes * (Lanes > 1 ? 8 : 6);
@@ -175,6 +196,19 @@ private:
     (IsOwnAdd ? D.Adds : D.Arithmetic) += Count * Cycles;
     D.Issues += Count;
     Chains += !W.IsSteady || ((Varies & Lane) && (Varies & Copy));
+  }
+
+  /// Each of a divisor's values needs one, whatever its dividends.
+  void addReciprocal(unsigned Divisor) {
+    const Features::Work &W = P.Nodes[Divisor];
+    if (!Inverted.insert(nameOf(*W.Node)).second)
+      return;
+    Demand &D = demandOf(W.Varies);
+    double Count = instancesOf(W.Varies);
+    D.Divides +=
+        Count * dividerCycles(W.Node->Type.Bits,
+                              W.Varies & Lane ? How.VectorLength : 1, Hw);
+    D.Arithmetic += Count * ReciprocalCycles;
   }
 
   /// The different cells, or vectors of them, that one iteration touches.
@@ -281,6 +315,7 @@ private:
     }
     // Walking down a column defeats the prefetcher, and may thrash one set.
     if (!Stays && !How.Loops.empty() &&
+        !(isShort() && S.isContiguous(*How.LaneAxis)) &&
         (S.Varies & bit(How.Loops.back().Axis)) &&
         !S.isAdjacent(How.Loops.back().Axis) && S.Offsets.size() < 3)
       LoadCycles += S.Varies & Lane ? 1 : 0.3;
@@ -362,12 +397,14 @@ private:
           return S.IsRead && !S.IsFleeting && isWritten(S.Array);
         }))
       return Each.cycles() / 2;
-    double Masked = AllStores * (Hw.HasMaskedAccess ? Hw.MaskedStoreCycles
-                                                    : 3 * How.VectorLength);
+    double MaskedStore =
+        Hw.HasMaskedAccess ? Hw.MaskedStoreCycles : 3 * How.VectorLength;
+    double Masked = AllStores * MaskedStore;
     // Under a mask, strided lanes go to memory one by one, in every iteration.
     if (!(Looped & Lane))
-      Masked += MaskedLaneCycles * StridedCells * executions(How.Loops.size()) /
-                executions(How.FirstInTile);
+      Masked += (MaskedLaneCycles * StridedCells +
+                 (isShort() ? Stores * (MaskedStore - 1) : 0)) *
+                executions(How.Loops.size()) / executions(How.FirstInTile);
     return Looped & Lane ? Masked + MaskedLaneCycles * StridedCells
                          : Masked * std::min(1.0, How.lanes() / D.Size.Count);
   }
@@ -417,12 +454,13 @@ private:
   std::vector<bool> IsPacked;
   /// For each iteration of the tile's loops, and once around them.
   Demand Each, Once;
-  /// Vector registers for accumulators and for values that could be reloaded,
-  /// and scalar ones for addresses.
-  double Held = 0, Passing = 0, Pointers = 0;
+  /// Vector registers for accumulators, for values that could be reloaded and
+  /// for those that pass between statements; and scalar ones for addresses.
+  double Held = 0, Passing = 0, Handed = 0, Pointers = 0;
   double Stores = 0, AllStores = 0, Rows = 0, RowsOfOne = 0, StridedCells = 0;
   /// The operations that every point repeats.
   unsigned Chains = 0;
+  std::set<ValueName> Inverted;
 };
 
 } // namespace
@@ -480,7 +518,10 @@ std::vector<double> extentsInside(const Features &P, const Mapping &How,
 }
 
 double scoreOf(const Features &P, const Mapping &How, double Cycles) {
-  return Cycles * (1 + (P.IsMinor ? 0.04 : 0.002) * How.Vectors * How.Copies);
+  // Copies of a long body lie too far apart for the core to overlap their work.
+  constexpr double ShortBody = 24;
+  return Cycles * (1 + (P.IsMinor ? 0.04 : 0.002) * How.Vectors * How.Copies *
+                           std::max(P.Nodes.size() / ShortBody, 1.0));
 }
 
 double cyclesOf(const Features &P, const Mapping &How, const Machine &Hw,

@@ -346,20 +346,9 @@ bool Features::ReferenceGroup::isContiguous(unsigned Axis,
   return true;
 }
 
-ParameterMask parametersAlong(const Statement &S, const Poly &Position) {
-  std::vector<Poly> Bounds = constraintsOf(hullOf(S.Domain));
-  std::set<unsigned> Depths{depthOf(Position).value_or(0)};
-  ParameterMask Mask = 0;
-  for (unsigned D = S.depth(); D-- > 0;)
-    for (const Poly &C : Bounds)
-      if (Depths.contains(D) && depthOf(C) == D)
-        for (Symbol X : C.symbols()) {
-          if (X.Kind == Symbol::Counter)
-            Depths.insert(X.Index);
-          else
-            Mask |= ParameterMask(1) << X.Index % 64;
-        }
-  return Mask ? Mask : AllParameters;
+bool Features::hasShortAxis() const {
+  return std::ranges::any_of(Axes,
+                             [](const Dimension &D) { return D.Size.IsShort; });
 }
 
 Features resized(Features P, const Resize &To) {

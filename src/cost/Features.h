@@ -13,13 +13,6 @@ namespace facet {
 using AxisMask = uint32_t;
 constexpr AxisMask bit(unsigned Axis) { return AxisMask(1) << Axis; }
 
-/// A set of parameters, one bit each.
-using ParameterMask = uint64_t;
-constexpr ParameterMask AllParameters = ~ParameterMask(0);
-
-/// The parameters on which the extent of a statement's position depends.
-ParameterMask parametersAlong(const Statement &S, const Poly &Position);
-
 struct Features {
   struct Dimension {
     Extent Size;
@@ -108,8 +101,6 @@ struct Features {
   bool IsMinor = false;
   /// For the source: whether LLVM's vectoriser is known to give up on it.
   bool IsLeftScalar = false;
-  /// Whether to weigh only the work, and not the traffic between caches.
-  bool IsInCache = false;
   /// Whether some points are masked in every tile.
   bool IsRagged = false;
   /// Arrays that earlier statements touch within the same iteration of this
@@ -117,6 +108,8 @@ struct Features {
   std::map<ArrayId, unsigned> Warm;
   /// Whether two streams may share a cell, when only these axes vary.
   std::function<bool(AxisMask)> Clashes;
+
+  bool hasShortAxis() const;
 };
 
 Features featuresOf(const Workload &G, const std::vector<BandAxis> &Axes);

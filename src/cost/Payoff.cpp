@@ -17,6 +17,9 @@ namespace {
 /// The cost model is rough, so a plan must promise this much to be favoured,
 /// and this much to be worth its code in a race.
 constexpr double LeastGain = 1.4, LeastRacedGain = 1.25;
+/// A plan that loses more than this where memory bounds it is not weighed
+/// again.
+constexpr double LeastHope = 0.85;
 /// The call, the guard and the scratch memory.
 constexpr double SetUpCycles = 600;
 /// A call that asks who won the race spends about a hundredth of this.
@@ -66,7 +69,7 @@ public:
   double bestGain() const {
     double Best = gain({});
     for (double Size : Sizes)
-      if (Best > 1 && Best <= LeastGain)
+      if (Best > LeastHope && Best <= LeastGain)
         Best = std::max(Best, gain({Size}));
     return Best;
   }

@@ -30,6 +30,8 @@ constexpr int64_t FusedRows[] = {12, 32};
 constexpr double LeastFusionGain = 1.08;
 /// A version for thin rows must promise this much, as it doubles the code.
 constexpr double LeastVersionGain = 1.6;
+/// Up to this length, LLVM spends much of its time on the ends of a row.
+constexpr int64_t LongestBlockRow = 24;
 /// A temporary of at most this many cells may be passed between loops.
 constexpr double SmallTemporary = 1 << 18;
 

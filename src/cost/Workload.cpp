@@ -5,6 +5,9 @@
 namespace facet {
 namespace {
 
+/// A typical length of rows that are known to be short.
+constexpr double ShortExtent = 7;
+
 /// A typical trip count: nests that matter do some 10^6 to 10^9 iterations.
 /// Those that sweep a grid again and again have one that no cache holds.
 double typicalExtent(const Model &M) {
@@ -48,6 +51,22 @@ double typicalExtent(const Model &M) {
 
 } // namespace
 
+ParameterMask parametersAlong(const Statement &S, const Poly &Position) {
+  std::vector<Poly> Bounds = constraintsOf(hullOf(S.Domain));
+  std::set<unsigned> Depths{depthOf(Position).value_or(0)};
+  ParameterMask Mask = 0;
+  for (unsigned D = S.depth(); D-- > 0;)
+    for (const Poly &C : Bounds)
+      if (Depths.contains(D) && depthOf(C) == D)
+        for (Symbol X : C.symbols()) {
+          if (X.Kind == Symbol::Counter)
+            Depths.insert(X.Index);
+          else
+            Mask |= ParameterMask(1) << X.Index % 64;
+        }
+  return Mask ? Mask : AllParameters;
+}
+
 Extent Workload::extentOf(const Part &P, const Poly &Position) const {
   isl::map Pairs = callIsl(isl_map_from_domain_and_range, P.Domain, P.Domain);
   isl::set Both = Pairs.wrap();
@@ -57,6 +76,9 @@ Extent Workload::extentOf(const Part &P, const Poly &Position) const {
   if (!Widest.is_int() || Widest.gt(1 << 24))
     return {Widest.is_nan() ? 1 : Typical, Widest.is_nan()};
   double Count = Widest.num_si() + 1;
+  if (M->ShortRows && Count > ShortExtent &&
+      !(parametersAlong(statement(P), Position) & ~M->ShortRows->Parameters))
+    return {ShortExtent, true, true};
   // A tile of a loop of unknown length is no longer than that loop.
   if (Count > Typical && !parametersOf(statement(P).Domain).empty())
     for (unsigned L = 0; L < Outer.size(); ++L)

@@ -10,7 +10,16 @@ struct Extent {
   double Count;
   /// If false, Count is only a typical size.
   bool IsBounded;
+  /// Whether it is known only to be about that small.
+  bool IsShort = false;
 };
+
+/// A set of parameters, one bit each.
+using ParameterMask = uint64_t;
+constexpr ParameterMask AllParameters = ~ParameterMask(0);
+
+/// The parameters on which the extent of a statement's position depends.
+ParameterMask parametersAlong(const Statement &S, const Poly &Position);
 
 /// A site, with how often it runs and what it finds in the cache.
 struct Workload : Site {

@@ -3,12 +3,8 @@
 #include "detect/Callees.h"
 #include "detect/Instructions.h"
 
-#include "llvm/Analysis/CFG.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/PatternMatch.h"
-
-#include <deque>
 
 using namespace llvm;
 
@@ -19,8 +15,6 @@ namespace {
 constexpr unsigned MostLevels = 8;
 constexpr unsigned MostBlocks = 200;
 constexpr unsigned MostInstructions = 3000;
-constexpr unsigned MostLoopsInRun = 8;
-constexpr unsigned MostBlocksBetweenLoops = 12;
 
 bool leadsNowhere(const BasicBlock *Block) {
   return isa<UnreachableInst>(Block->getTerminator());
@@ -43,21 +37,6 @@ void findExit(Loop &L, Region &R) {
           return;
         }
   throw Refusal{Why::UnknownTripCount};
-}
-
-SmallPtrSet<const Value *, 8> objectsOf(ArrayRef<BasicBlock *> Blocks) {
-  SmallPtrSet<const Value *, 8> Objects;
-  for (BasicBlock *Block : Blocks)
-    for (Instruction &I : *Block)
-      if (Value *Address = getLoadStorePointerOperand(&I))
-        Objects.insert(getUnderlyingObject(Address));
-  return Objects;
-}
-
-bool isQuiet(const BasicBlock &Block) {
-  return all_of(Block, [&](const Instruction &I) {
-    return !screen(I) && !I.mayWriteToMemory();
-  });
 }
 
 /// Whether canonicalise replaces it with what a nest can hold.
@@ -121,55 +100,6 @@ Region regionOf(Loop &L, const TargetLibraryInfo &Libraries, Purposes Purpose) {
   Region R{{&L}, {L.block_begin(), L.block_end()}};
   findExit(L, R);
   return R;
-}
-
-bool extendRegion(Region &R, const LoopInfo &Loops,
-                  const TargetLibraryInfo &Libraries) {
-  if (R.Loops.size() == MostLoopsInRun)
-    return false;
-  // Unswitching leaves several versions of the next loop. The one that does the
-  // real work is the largest.
-  Loop *Parent = R.Loops.front()->getParentLoop(), *Best = nullptr;
-  auto Weight = [](const Loop *L) {
-    return std::pair(heightOf(*L), L->getNumBlocks());
-  };
-  BasicBlock *First = R.exit();
-  DenseMap<BasicBlock *, BasicBlock *> CameFrom{{First, nullptr}};
-  std::deque<BasicBlock *> Queue{First};
-  for (; !Queue.empty() && CameFrom.size() <= MostBlocksBetweenLoops;
-       Queue.pop_front()) {
-    BasicBlock *Block = Queue.front();
-    Loop *L = Loops.getLoopFor(Block);
-    if (R.Blocks.contains(Block))
-      continue;
-    if (Loops.isLoopHeader(Block)) {
-      if (L != Parent && L->getParentLoop() == Parent &&
-          (!Best || Weight(L) > Weight(Best)))
-        Best = L;
-    } else if (L == Parent && isQuiet(*Block)) {
-      for (BasicBlock *Next : successors(Block))
-        if (CameFrom.try_emplace(Next, Block).second)
-          Queue.push_back(Next);
-    }
-  }
-  if (!Best)
-    return false;
-  auto Mine = objectsOf(R.Blocks.getArrayRef());
-  if (none_of(objectsOf(Best->getBlocks()),
-              [&](const Value *Object) { return Mine.contains(Object); }))
-    return false;
-  try {
-    Region Next = regionOf(*Best, Libraries);
-    for (BasicBlock *Block = Best->getHeader(); (Block = CameFrom[Block]);)
-      R.Blocks.insert(Block);
-    R.Blocks.insert_range(Next.Blocks);
-    R.Loops.push_back(Best);
-    R.Exiting = Next.Exiting;
-    R.ExitSuccessor = Next.ExitSuccessor;
-    return true;
-  } catch (const Refusal &) {
-    return false;
-  }
 }
 
 } // namespace facet

@@ -55,11 +55,6 @@ void screenBlocks(llvm::ArrayRef<llvm::BasicBlock *> Blocks,
 Region regionOf(llvm::Loop &L, const llvm::TargetLibraryInfo &Libraries,
                 Purposes Purpose = ToOptimise);
 
-/// Adds the next sibling loop to the region, if there is one that is fit to be
-/// modelled and works on the same memory.
-bool extendRegion(Region &R, const llvm::LoopInfo &Loops,
-                  const llvm::TargetLibraryInfo &Libraries);
-
 } // namespace facet
 
 #endif

@@ -6,6 +6,7 @@
 #include "emit/Levels.h"
 #include "emit/Memory.h"
 #include "emit/Race.h"
+#include "emit/Reciprocals.h"
 #include "emit/Runtime.h"
 #include "emit/Threads.h"
 #include "emit/Tile.h"
@@ -195,6 +196,7 @@ FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
   Scratch Memory(F, G, MostThreads, Opts.ScratchLimit);
   if (P.Race)
     startRace(F);
+  readRoundingMode(F);
   LoopEmitter Loops(F, Memory, MostThreads);
   trackingFailures(F, [&] { Loops.emit(P.Root); });
   Memory.release();

@@ -37,6 +37,8 @@ public:
   llvm::Value *Errno = nullptr, *LastFailure = nullptr;
   /// The function that updates that record, once it is needed.
   llvm::Function *NoteFailure = nullptr;
+  /// Whether quotients may come from reciprocals; see Reciprocals.cpp.
+  llvm::Value *IsUsualMode = nullptr;
   /// Stack slots that become registers once all the code is there.
   std::vector<llvm::AllocaInst *> Variables;
 

@@ -18,12 +18,18 @@ public:
   Assumptions(Frame &F, Guard &G) : F(F), G(G), B(F.B), M(F.P.M) {}
 
   void run(uint64_t ScratchLimit) {
-    G.blame("a loop is empty, would end early, or has a bound past 2^36");
+    G.blame(M.ShortRows
+                ? "its rows are too long to gain, or a loop is empty"
+                : "a loop is empty, would end early, or has a bound past 2^36");
     G.require(F.holds(M.Context, anyParameters(M.Context.ctx())));
     G.branch();
     G.blame("a counter or a subscript would overflow its type");
     for (const RangeAssumption &R : M.Ranges)
       checkRange(R);
+    for (auto [First, Second] : F.Table.Unlike) {
+      G.blame(M.Arrays[First].Name + " overlaps " + M.Arrays[Second].Name);
+      G.require(B.CreateICmpNE(F.Arrays[First].Base, F.Arrays[Second].Base));
+    }
     checkPlainArrays(false);
     surveyTables();
     checkPlainArrays(true);

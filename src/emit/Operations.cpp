@@ -7,6 +7,7 @@
 
 #include "detect/Operations.h"
 #include "emit/Errno.h"
+#include "emit/Reciprocals.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -281,6 +282,9 @@ Value *emitOperation(Points &At, const Expr &Op, unsigned Member, Point P,
     return callEachLane(At, Op, Member, P, Operands, Mask);
   if (Op.Class == OpClass::Call)
     return emitCall(At, Op, Member, P, std::move(Operands), Mask);
+  if (Op.IsByReciprocal && !Mask && isWide(Operands[0]) &&
+      At.isVarying(Operands[0]))
+    return divideByReciprocal(At, Pattern, Operands[0], Operands[1]);
 
   bool IsNaN = Mask && (mayRaise(Pattern) || Op.SetsErrno) &&
                calm(At, Op, Pattern, Operands, Mask);

@@ -40,6 +40,9 @@ struct SideTable {
   /// The conditions on data that the deepest loops run under. The plan does
   /// their work in any case, so it pays only if they mostly hold.
   std::vector<Visit> Gates;
+  /// Pairs of arrays that the language keeps apart, but for which a program may
+  /// well pass the same one.
+  std::vector<std::pair<ArrayId, ArrayId>> Unlike;
   /// The arrays that the model reads where the source may not.
   std::set<ArrayId> Speculated;
   /// For some arrays, that of each access.

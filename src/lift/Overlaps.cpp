@@ -29,6 +29,22 @@ bool areDistinct(const Array &A, const Array &B, const Lifter &L) {
                              L.Table.Inputs[B.Base]));
 }
 
+/// Fortran and restrict forbid working in place through two names. Programs do,
+/// and the plain compiler's loops happen to give what they mean.
+bool mayBePassedTwice(const Array &A, const Array &B, const Lifter &L) {
+  auto ObjectOf = [&](const Array &Of) {
+    Value *Base =
+        Of.LocalTo || Of.Strides.empty()
+            ? nullptr
+            : L.C.originalOf(getUnderlyingObject(L.Table.Inputs[Of.Base]));
+    return Base ? getUnderlyingObject(Base) : nullptr;
+  };
+  Value *One = ObjectOf(A), *Other = ObjectOf(B);
+  return One && Other && isa<Argument, GlobalVariable>(One) &&
+         isa<Argument, GlobalVariable>(Other) &&
+         (isa<Argument>(One) || isa<Argument>(Other));
+}
+
 /// Where no check is possible, the types must rule overlap out.
 void requireApartByType(ArrayId Unknown, ArrayId Other, const Lifter &L) {
   for (Instruction *Mine : L.Accesses[Unknown])
@@ -102,9 +118,13 @@ void findOverlaps(Lifter &L) {
     if (A.HasUnknownExtent && !A.Tables.empty() && !Describes)
       requireApartByType(First, First, L);
     for (auto [Second, B] : enumerate(L.M.Arrays)) {
-      if ((B.IsStoredTo && Second <= First) || B.Kind != Array::Memory ||
-          areDistinct(A, B, L))
+      if ((B.IsStoredTo && Second <= First) || B.Kind != Array::Memory)
         continue;
+      if (areDistinct(A, B, L)) {
+        if (mayBePassedTwice(A, B, L))
+          L.Table.Unlike.emplace_back(First, Second);
+        continue;
+      }
       if (!Describes && isCheckedTooLate(First, Second, L))
         requireApartByType(First, Second, L);
       else if (Describes || (!A.HasUnknownExtent && !B.HasUnknownExtent))

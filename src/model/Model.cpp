@@ -39,6 +39,13 @@ std::vector<ExprRef> Statement::accesses() const {
   return All;
 }
 
+bool Statement::usesReciprocals() const {
+  bool Uses = false;
+  forEachNode({Target, Value},
+              [&](const ExprRef &E) { Uses |= E->IsByReciprocal; });
+  return Uses;
+}
+
 bool Statement::setsErrno() const {
   // Such a call always has a statement of its own.
   return Value->SetsErrno;

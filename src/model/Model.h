@@ -121,6 +121,9 @@ struct Expr {
   bool SetsErrno = false;
   /// Whether a chain of such operations may be summed in any order.
   bool MayReorder = false;
+  /// Whether it is a division of reals that must be correctly rounded, and
+  /// whether vectors do it by way of the divisor's reciprocal.
+  bool IsExactDivision = false, IsByReciprocal = false;
   /// Whether the source may branch around it, depending on the data.
   bool IsConditional = false;
   /// Whether it is a call that the source hardly ever makes.
@@ -167,6 +170,7 @@ struct Statement {
   /// The target, then the reads.
   std::vector<ExprRef> accesses() const;
   bool setsErrno() const;
+  bool usesReciprocals() const;
   /// Whether each instance must run exactly once, whatever becomes of its
   /// value.
   bool hasEffects() const;
@@ -203,6 +207,13 @@ struct Model {
   /// and every domain lies within them.
   isl::set Context;
   std::vector<RangeAssumption> Ranges;
+  /// If set, the context admits only calls with short rows.
+  struct RowLimit {
+    int64_t Longest;
+    /// Those on which their length depends, one bit each.
+    uint64_t Parameters;
+  };
+  std::optional<RowLimit> ShortRows;
   /// Pairs of arrays that are assumed not to overlap.
   std::vector<std::pair<ArrayId, ArrayId>> Apart;
   std::vector<Scan> Scans;

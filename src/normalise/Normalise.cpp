@@ -19,8 +19,6 @@ constexpr unsigned MostStatements = 64;
 /// Each round follows one more link of a chain of carried scalars.
 constexpr unsigned MostRounds = 8;
 
-bool isScalar(const Model &M, ArrayId A) { return M.Arrays[A].isScalar(); }
-
 /// Whether nothing after the nest sees the array.
 bool isOwn(const Model &M, ArrayId A) {
   return M.Arrays[A].Kind == Array::Temporary;
@@ -151,7 +149,7 @@ Model takeSteps(Model M, bool MayAddArrays) {
   removeUnread(M);
   do {
     for (ArrayId A = 0; A < M.Arrays.size(); ++A)
-      if (isScalar(M, A) && M.isWritten(A))
+      if (M.Arrays[A].isScalar() && M.isWritten(A))
         mapOntoCell(M, A);
     std::set<Attempt> Tried;
     for (unsigned Round = 0; Round < MostRounds && forwardReads(M, Tried);
@@ -165,7 +163,7 @@ Model takeSteps(Model M, bool MayAddArrays) {
     throw Refusal{Why::TooLarge, "more than " + std::to_string(MostStatements) +
                                      " statements"};
   for (ArrayId A = 0; A < M.Arrays.size(); ++A)
-    if (isScalar(M, A) && M.isWritten(A))
+    if (M.Arrays[A].isScalar() && M.isWritten(A))
       expand(M, A);
   M.compact();
   if (MayAddArrays)

@@ -5,6 +5,7 @@
 
 #include "detect/Chunks.h"
 #include "detect/OffLimits.h"
+#include "detect/Runs.h"
 #include "detect/Steering.h"
 #include "emit/Install.h"
 #include "emit/Repeats.h"
@@ -86,14 +87,16 @@ private:
                            : std::nullopt;
           Chunk && *Chunk < LeastChunk)
         throw Refusal{Why::SmallChunks, std::to_string(*Chunk)};
-      Region Alone = regionOf(L, Libraries), Run = Alone, Longer = Alone;
-      while (extendRegion(Longer, Loops, Libraries) &&
-             !turnedOff(*Longer.Loops.back(), Opts) &&
-             isForced(*Longer.Loops.back()) == isForced(L) &&
-             none_of(Longer.Blocks,
-                     [&](BasicBlock *B) { return Taken.Blocks.contains(B); }))
-        Run = Longer;
-      if ((Opts.Export || Opts.Import) && (exchange(Run) || exchange(Alone)))
+      auto Admits = [&](const Region &R) {
+        return !turnedOff(*R.Loops.back(), Opts) &&
+               isForced(*R.Loops.back()) == isForced(L) &&
+               none_of(R.Blocks,
+                       [&](BasicBlock *B) { return Taken.Blocks.contains(B); });
+      };
+      RunFinder Runs{Loops, Dominators, Libraries, Admits};
+      Region Alone = regionOf(L, Libraries), Run = Runs.sureRunFrom(Alone);
+      if ((Opts.Export || Opts.Import) &&
+          (exchange(Runs.longestRunFrom(Alone)) || exchange(Alone)))
         return;
       if (Run.Loops.size() > 1) {
         std::optional<Refusal> Together = attempt(Run);
@@ -258,6 +261,11 @@ private:
       Isl.renew(Options().Budget);
       refusalFrom(Isl, [&] {
         V.Conditions = conditionsOf(P);
+        if (DebugLoc First = placeOf(*W.R.Loops.front());
+            Nest > 0 && First && !V.Conditions.empty())
+          V.Conditions = {"the loop at line " +
+                          std::to_string(First.getLine()) +
+                          " does, as they share one fast version"};
         if (Opts.Record.empty())
           return;
         V.PlanText = W.PlanText;

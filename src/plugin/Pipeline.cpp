@@ -4,10 +4,12 @@
 
 #include "canonicalise/Canonicalise.h"
 #include "cost/Baseline.h"
+#include "cost/Divisions.h"
 #include "detect/Exactness.h"
 #include "normalise/Normalise.h"
 #include "report/Wording.h"
 #include "search/Planner.h"
+#include "search/Versions.h"
 #include "transform/Follow.h"
 #include "verify/Verify.h"
 
@@ -52,6 +54,16 @@ Plan planFromFile(Work &W, const Model &M) {
   }
 }
 
+Plan planModel(Work &W, Model M, bool IsRun) {
+  W.D = findDependences(M);
+  std::vector<Features> Source = featuresOfSource(M, W.D, scalarBlocks(W));
+  if (splitBorders(M))
+    W.D = findDependences(M);
+  chooseReciprocals(M, W.Hw);
+  return W.Given ? planFromFile(W, M)
+                 : bestPlan(M, W.D, Source, W.Hw, searchOptions(W), IsRun);
+}
+
 } // namespace
 
 Model liftCopy(Work &W, isl::ctx Isl) {
@@ -75,12 +87,17 @@ Plan plan(Work &W, isl::ctx Isl) {
   if (IsRun && !mayFuseNests(M))
     throw Refusal{Why::NoGain};
   M = normalise(std::move(M));
-  W.D = findDependences(M);
-  std::vector<Features> Source = featuresOfSource(M, W.D, scalarBlocks(W));
-  if (splitBorders(M))
-    W.D = findDependences(M);
-  return W.Given ? planFromFile(W, M)
-                 : bestPlan(M, W.D, Source, W.Hw, searchOptions(W), IsRun);
+  try {
+    return planModel(W, M, IsRun);
+  } catch (const Refusal &ForLongRows) {
+    if (ForLongRows.Reason != Why::NoGain || IsRun || !assumeShortRows(M))
+      throw;
+    try {
+      return planModel(W, M, false);
+    } catch (const Refusal &R) {
+      throw R.kind() == RefusalKind::Bug ? R : ForLongRows;
+    }
+  }
 }
 
 Plan planFromTimes(Work &W, const Model &M, const Times &When) {

@@ -57,6 +57,7 @@ std::optional<Machine> describeTarget(Function &Fn,
       Info.getNumberOfRegisters(Info.getRegisterClassForType(true, Vector));
   Hw.HasOrderedSums = Info.enableOrderedReductions();
   Hw.HasFma = !Target.isX86() || Has("+fma") || Has("+fma4");
+  Hw.HasX86Fma = Has("+fma");
   Hw.OrdersZeros = !Target.isX86() || Has("+avx10.2");
   Hw.HasMaskedAccess =
       Target.isX86() && Info.isLegalMaskedLoad(Vector, Align(4), 0);

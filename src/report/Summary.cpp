@@ -134,6 +134,8 @@ private:
                      std::to_string(T.lanes() / T.VectorLength) + " x " +
                      std::to_string(T.VectorLength) +
                      (T.IsWavefront ? " lanes, as a wavefront)" : " lanes)"));
+    if (T.Lanes && P.M.Statements[S].usesReciprocals())
+      add(Steps, "replaced divisions with exact products");
     if (T.Copies)
       add(Steps, "unrolled and jammed " + nameOf(T.Copies->Position, N) +
                      " by " + std::to_string(T.copies()));
@@ -174,6 +176,9 @@ std::vector<std::string> conditionsOf(const Plan &P) {
                 .empty())
     Clauses.push_back(sizeCondition(P, P.Thresholds[0]) +
                       (P.Race ? " or as timing decides" : ""));
+  if (P.M.ShortRows)
+    Clauses.push_back("its rows have at most " +
+                      std::to_string(P.M.ShortRows->Longest) + " iterations");
   std::map<std::string, std::set<std::string>> Apart;
   for (auto [First, Second] : P.M.Apart) {
     const std::string &Name = P.M.Arrays[First].Name,
@@ -183,6 +188,11 @@ std::vector<std::string> conditionsOf(const Plan &P) {
   for (const Array &A : P.M.Arrays)
     if (A.IsStoredTo && !A.Tables.empty())
       Apart[A.Name].insert("itself");
+  constexpr unsigned MostNamed = 4;
+  if (Apart.size() > MostNamed) {
+    Clauses.emplace_back("no array that it writes overlaps another");
+    return Clauses;
+  }
   for (const auto &[Written, Names] : Apart) {
     std::vector<std::string> Others(Names.begin(), Names.end());
     std::ranges::stable_partition(Others, [](const std::string &Name) {

@@ -26,6 +26,29 @@ bool fusesNests(const Model &M, const Candidate &C) {
   });
 }
 
+/// A size that is loaded again for a later nest gives an array two strides, of
+/// which each access uses one. They are equal, so the guard would always fail.
+bool hasTwinStrides(const Model &M) {
+  std::map<ArrayId, std::set<unsigned>> Uses;
+  for (const Statement &S : M.Statements)
+    for (const ExprRef &E : S.accesses()) {
+      const Array &A = M.Arrays[E->Id];
+      unsigned Used = 0;
+      for (unsigned D = A.tableRank(); A.IsStoredTo && D < A.Strides.size();
+           ++D)
+        if (!A.Strides[D].isConstant() && E->Subscripts[D].has(Symbol::Counter))
+          Used |= 1U << D;
+      if (Used)
+        Uses[E->Id].insert(Used);
+    }
+  return std::ranges::any_of(Uses, [](const auto &Entry) {
+    // The access with the most strides must share one with every other.
+    unsigned Most = std::ranges::max(Entry.second, {}, std::popcount<unsigned>);
+    return std::ranges::any_of(Entry.second,
+                               [&](unsigned Used) { return !(Used & Most); });
+  });
+}
+
 } // namespace
 
 Plan bestPlan(const Model &M, const Dependences &D,
@@ -45,6 +68,8 @@ Plan bestPlan(const Model &M, const Dependences &D,
 }
 
 bool mayFuseNests(const Model &M) {
+  if (hasTwinStrides(M))
+    return false;
   std::map<ArrayId, unsigned> NestOf;
   for (StmtId Id = 0; Id < M.Statements.size(); ++Id) {
     const Statement &S = M.Statements[Id];

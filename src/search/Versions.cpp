@@ -23,7 +23,53 @@ std::optional<Poly> lengthOf(const Part &P, const Poly &Position) {
   return Ends[0][0] + Ends[1][0] + 1;
 }
 
+/// Whether the outermost loop picks one of many blocks that seem to be square,
+/// or to be grids of their own.
+bool isBatchOfBlocks(const Features &P) {
+  if (P.Rank < 3 || P.Axes[P.Rank - 1].Size.IsBounded)
+    return false;
+  ParameterMask OfRows = P.Axes[P.Rank - 1].Parameters;
+  auto HasNeighbours = [&](unsigned A) {
+    return std::ranges::any_of(
+        P.Groups, [&](const Features::ReferenceGroup &G) {
+          for (unsigned D = 0; D < G.Steps.size(); ++D)
+            for (const std::vector<int64_t> &Offset : G.Offsets)
+              if (G.Steps[D][A] && Offset[D] != (*G.Offsets.begin())[D])
+                return true;
+          return false;
+        });
+  };
+  return !(P.Axes[0].Parameters & OfRows) && !HasNeighbours(0) &&
+         std::ranges::all_of(P.Groups,
+                             [](const Features::ReferenceGroup &G) {
+                               return !G.IsWritten || (G.Varies & bit(0));
+                             }) &&
+         ((P.Axes[P.Rank - 2].Parameters & OfRows) ||
+          HasNeighbours(P.Rank - 2));
+}
+
 } // namespace
+
+bool assumeShortRows(Model &M) {
+  Workload Whole{rootOf(M, {})};
+  const Part &Lead = Whole.lead();
+  const Statement &Main = Whole.statement(Lead);
+  std::vector<BandAxis> Axes;
+  for (const Poly &Counter : firstCounters(Main.depth()))
+    Axes.push_back({.Position = {{Lead.Stmt, Counter}}, .IsParallel = true});
+  if (!isBatchOfBlocks(featuresOf({Whole.only({Lead})}, Axes)))
+    return false;
+  Poly Row = counter(Main.depth() - 1);
+  std::optional<Poly> Length = lengthOf(Lead, Row);
+  if (!Length)
+    return false;
+  M.ShortRows = {LongestBlockRow, parametersAlong(Main, Row)};
+  M.Context = whereNonNegative(M.Context, LongestBlockRow - *Length);
+  for (Statement &S : M.Statements)
+    S.Domain = S.Domain.intersect_params(M.Context);
+  M.compact();
+  return M.depth() == Axes.size();
+}
 
 void addThinVersion(Candidate &C, const Workload &G, const Machine &Hw,
                     Variables &Vars) {
@@ -42,9 +88,9 @@ void addThinVersion(Candidate &C, const Workload &G, const Machine &Hw,
         return !D.Size.IsBounded && D.Size.Count > Most;
       }))
     return;
-  // Short rows usually lie end to end, which the features cannot show.
-  Thin.IsInCache = true;
-  Choice Best = chooseMapping(Thin, Hw, false);
+  for (Features::Dimension &D : Thin.Axes)
+    D.Size.IsShort |= bool(D.Parameters & Nest.Facts.Axes[Lane].Parameters);
+  Choice Best = chooseMapping(Thin, Hw, !Nest.How.Packs.empty());
   std::optional<Poly> Length =
       lengthOf(Lead, Nest.Axes[Lane].Position.at(Lead.Stmt));
   if (!Length || Best.Cycles * LeastVersionGain > cyclesOf(Thin, Nest.How, Hw))

@@ -10,6 +10,10 @@ namespace facet {
 void addThinVersion(Candidate &C, const Workload &G, const Machine &Hw,
                     Variables &Vars);
 
+/// Narrows a model to the calls with short rows, if it looks like one that gets
+/// such calls. If not, the model is of no further use.
+bool assumeShortRows(Model &M);
+
 } // namespace facet
 
 #endif

@@ -152,7 +152,7 @@ std::optional<Symbolic::Comparison> Symbolic::gapComparison(ICmpInst &Compare) {
   Gap.addNeeds(Left);
   Gap.addNeeds(Right);
   if (!hasData(Left.Value) || hasData(Gap.Value) || !Gap.Value.isAffine() ||
-      magnitude(Gap.Value) > 0x1p56)
+      magnitude(Gap.Value) > LargestAffine)
     return std::nullopt;
   unsigned Bits = Compare.getOperand(0)->getType()->getIntegerBitWidth();
   boundParameters(Gap.Value, Gap.Needs);

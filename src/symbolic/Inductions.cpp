@@ -75,8 +75,7 @@ std::optional<Form> Symbolic::merge(PHINode &Phi) {
     if (S.Kind != Symbol::Atom)
       return S.Kind == Symbol::Counter && S.Index >= Depth;
     if (atom(S).Kind == Atom::Pairs)
-      return atom(S).Left.termsWith(Symbol::Counter).symbols().back().Index >=
-             Depth;
+      return deepestCounterOf(atom(S).Left).Index >= Depth;
     return IsOutOfReach(atom(S).Source);
   };
   if (!F || IsOutOfReach(F->Base) || any_of(F->Value.symbols(), IsGone) ||

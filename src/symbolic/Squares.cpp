@@ -12,13 +12,6 @@
 using namespace llvm;
 
 namespace facet {
-namespace {
-
-Symbol deepestCounterOf(const Poly &P) {
-  return P.termsWith(Symbol::Counter).symbols().back();
-}
-
-} // namespace
 
 Form Symbolic::quadraticFormOf(Value *V) {
   SaveAndRestore Mode(IsQuadratic, true);

@@ -28,11 +28,7 @@ constexpr unsigned MostSteps = 100000;
 constexpr unsigned MostTerms = 64, HighestDegree = 6;
 /// No loop finishes 2^47 iterations, so this leaves affine forms, which stay
 /// under LargestAffine, seven bits of room.
-constexpr double LargestCounter = 0x1p40, LargestAffine = 0x1p56;
-/// Larger divisors are slow in isl, and are masks rather than subscripts.
-constexpr int64_t LargestDivisor = 1 << 16;
-
-unsigned bitsOf(const Value *V) { return V->getType()->getIntegerBitWidth(); }
+constexpr double LargestCounter = 0x1p40;
 
 double largestValueOf(const Value *V) {
   const auto *Widened = dyn_cast<ZExtInst>(V);
@@ -42,16 +38,6 @@ double largestValueOf(const Value *V) {
 
 bool varies(const Poly &P) {
   return P.has(Symbol::Counter) || P.has(Symbol::Atom);
-}
-
-/// LLVM may write i - 1 as i + 2^32 - 1, if only 32 bits are used.
-void wrapFactors(Poly &P, unsigned Bits) {
-  if (P.isConstant())
-    return;
-  Poly Wrapped;
-  for (const auto &[M, Factor] : P.terms())
-    Wrapped += Poly(M, SignExtend64(Factor, Bits));
-  P = Wrapped;
 }
 
 double largestFactor(const Poly &P) {
@@ -81,6 +67,16 @@ bool isUsedAsUnsigned(Value *V) {
 }
 
 } // namespace
+
+/// LLVM may write i - 1 as i + 2^32 - 1, if only 32 bits are used.
+void Symbolic::wrapFactors(Poly &P, unsigned Bits) {
+  if (P.isConstant())
+    return;
+  Poly Wrapped;
+  for (const auto &[M, Factor] : P.terms())
+    Wrapped += Poly(M, SignExtend64(Factor, Bits));
+  P = Wrapped;
+}
 
 std::optional<Poly> Symbolic::product(const Poly &A, const Poly &B) {
   if ((varies(A) && varies(B)) || A.degree() + B.degree() > HighestDegree ||
@@ -343,147 +339,6 @@ std::optional<Form> Symbolic::arithmetic(BinaryOperator &I) {
   F.IsSigned &= Right.IsSigned && (Disjoint || I.hasNoSignedWrap());
   F.IsUnsigned &= Right.IsUnsigned && (Disjoint || I.hasNoUnsignedWrap());
   F.addNeeds(Right);
-  return F;
-}
-
-/// The form of which V is 2^Count times, if V's low bits are plainly zero.
-std::optional<Form> Symbolic::highBits(Value *V, unsigned Count) {
-  Value *X = nullptr;
-  const APInt *N = nullptr;
-  auto Times = [&](const APInt &Factor) -> std::optional<Form> {
-    Form F = formOf(X);
-    std::optional<Poly> Result = product(F.Value, Factor.getSExtValue());
-    return Result ? std::optional(Form{.Value = *Result, .Needs = F.Needs})
-                  : std::nullopt;
-  };
-  if (match(V, m_Shl(m_Value(X), m_APInt(N))) && N->uge(Count) &&
-      N->ult(N->getBitWidth()))
-    return Times(APInt::getOneBitSet(64, N->getZExtValue() - Count));
-  if (match(V, m_Mul(m_Value(X), m_APInt(N))) && N->countr_zero() >= Count)
-    return Times(N->ashr(Count));
-  std::optional<Form> F;
-  if (match(V, m_AddLike(m_Value(X), m_APInt(N))) &&
-      N->countr_zero() >= Count && (F = highBits(X, Count)))
-    F->Value += N->ashr(Count).getSExtValue();
-  return F;
-}
-
-/// LLVM writes a cast through a narrower type as two shifts.
-std::optional<Form> Symbolic::narrowing(BinaryOperator &I) {
-  const APInt *Count = nullptr;
-  if (!match(&I, m_AShr(m_Value(), m_APInt(Count))) || Count->ult(16) ||
-      Count->uge(bitsOf(&I) - 1))
-    return std::nullopt;
-  std::optional<Form> F = highBits(I.getOperand(0), Count->getZExtValue());
-  if (!F || hasAtom(F->Value, Atom::Data))
-    return std::nullopt;
-  unsigned Kept = bitsOf(&I) - Count->getZExtValue();
-  wrapFactors(F->Value, Kept);
-  boundParameters(F->Value, F->Needs);
-  F->Needs.insert({F->Value, minIntN(Kept), maxIntN(Kept)});
-  F->IsSigned = true;
-  return F;
-}
-
-std::optional<Form> Symbolic::division(BinaryOperator &I) {
-  auto *Number = dyn_cast<ConstantInt>(I.getOperand(1));
-  if (C.isInvariant(&I))
-    return std::nullopt;
-  if (!Number)
-    return match(&I, m_IRem(m_Value(), m_Value())) ? wrap(I)
-                                                   : divisionByParameter(I);
-  if (std::optional<Form> F = narrowing(I))
-    return F;
-  const APInt &N = Number->getValue();
-  int64_t Divisor = N.getSExtValue();
-  Atom::Kinds Kind = Atom::Floor;
-  bool IsSigned = true;
-  switch (I.getOpcode()) {
-  case Instruction::LShr:
-    IsSigned = false;
-    [[fallthrough]];
-  case Instruction::AShr:
-    Divisor = N.ult(31) ? int64_t(1) << Divisor : 0;
-    break;
-  case Instruction::UDiv:
-    IsSigned = false;
-    break;
-  case Instruction::SDiv:
-    Kind = Atom::Trunc;
-    break;
-  case Instruction::URem:
-    Kind = Atom::Mod;
-    IsSigned = false;
-    break;
-  case Instruction::SRem:
-    Kind = Atom::Rem;
-    break;
-  case Instruction::And:
-    // A cast through 32 bits.
-    if (N.isMask() && is_contained({31U, 32U}, N.countr_one())) {
-      Form F = formOf(I.getOperand(0));
-      wrapFactors(F.Value, N.countr_one());
-      F.Needs.insert({F.Value, 0, Divisor});
-      F.IsSigned = F.IsUnsigned = true;
-      return hasAtom(F.Value, Atom::Data) ? std::nullopt : std::optional(F);
-    }
-    Kind = N.isMask() ? Atom::Mod : Atom::RoundDown;
-    Divisor = N.ult(LargestDivisor) && N.isMask()             ? Divisor + 1
-              : N.isNegatedPowerOf2() && Divisor != INT64_MIN ? -Divisor
-                                                              : 0;
-    break;
-  case Instruction::Xor: { // The other parity.
-    Form F = formOf(I.getOperand(0));
-    if (!N.isOne() || !match(I.getOperand(0), m_And(m_Value(), m_One())))
-      return std::nullopt;
-    F.Value = 1 - F.Value;
-    return F;
-  }
-  default:
-    return std::nullopt;
-  }
-  if (Divisor < 1 || Divisor > LargestDivisor)
-    return std::nullopt;
-  if (Kind == Atom::Floor || Kind == Atom::Trunc)
-    if (std::optional<Form> F = exactDivision(I, Divisor))
-      return F;
-  std::optional<Form> Left = affine(I.getOperand(0), IsSigned);
-  if (!Left)
-    return std::nullopt;
-  Form F = makeAtom({Kind, &I, IsSigned, Left->Value, Divisor}, Left->Needs);
-  if (Kind == Atom::Mod || (!IsSigned && Divisor > 1))
-    F.IsSigned = F.IsUnsigned = true;
-  return F;
-}
-
-/// Divides term by term. A byte stride that multiplies a counter is assumed to
-/// be a multiple of the divisor, as those in Fortran's descriptors are.
-std::optional<Form> Symbolic::exactDivision(BinaryOperator &I,
-                                            int64_t Divisor) {
-  std::optional<Form> F =
-      exact(I.getOperand(0), I.getOpcode() == Instruction::AShr ||
-                                 I.getOpcode() == Instruction::SDiv);
-  if (!F)
-    return std::nullopt;
-  if (F->Value.content() % Divisor) {
-    auto IsStride = [&](Symbol S) {
-      return S.Kind == Symbol::Param && !F->Value.isAffine() &&
-             F->Value.factorOf(S) * S == F->Value;
-    };
-    std::vector<Symbol> Symbols = F->Value.symbols();
-    auto Stride = find_if(Symbols, IsStride);
-    if (Stride == Symbols.end() || I.getOpcode() != Instruction::AShr)
-      return std::nullopt;
-    auto It = Derived.find({{*Stride}, Divisor});
-    if (It == Derived.end()) {
-      Value *Quotient = IRBuilder<>(C.preambleEnd())
-                            .CreateAShr(materialise(*Stride), Log2_64(Divisor));
-      It = Derived.insert({{{*Stride}, Divisor}, parameter(Quotient)}).first;
-    }
-    F->Needs.insert({Poly(*Stride) - Poly(It->second) * Divisor, 0, 0});
-    F->Value = F->Value.substitute(*Stride, Poly(It->second) * Divisor);
-  }
-  F->Value = F->Value.exactQuotient(Divisor);
   return F;
 }
 

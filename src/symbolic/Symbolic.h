@@ -10,6 +10,15 @@
 
 namespace facet {
 
+inline unsigned bitsOf(const llvm::Value *V) {
+  return V->getType()->getIntegerBitWidth();
+}
+
+/// The polynomial must have a counter.
+inline Symbol deepestCounterOf(const Poly &P) {
+  return P.termsWith(Symbol::Counter).symbols().back();
+}
+
 /// A polynomial must stay within these bounds for the model to hold.
 struct Need {
   Poly Value;
@@ -114,6 +123,10 @@ public:
   llvm::Value *materialise(const Poly &P);
 
 private:
+  /// An affine form that may pass this is too large for isl's sets.
+  static constexpr double LargestAffine = 0x1p56;
+
+  static void wrapFactors(Poly &P, unsigned Bits);
   Form compute(llvm::Value *V);
   std::optional<Form> arithmetic(llvm::BinaryOperator &I);
   std::optional<Form> division(llvm::BinaryOperator &I);

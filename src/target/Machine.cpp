@@ -39,6 +39,7 @@ Machine withCpuFacts(Machine Hw, std::string_view Cpu, const Options &Opts) {
   if (Cpu.starts_with("znver")) {
     Hw.LastCache = 32 << 20;
     Hw.HasFastLastCache = Hw.HasOwnAdders = true;
+    Hw.DivideCycles = Cpu == "znver5" ? 1.2 : 2.4;
   }
   if (Opts.FirstCacheSize)
     Hw.FirstCache = Opts.FirstCacheSize;

@@ -15,6 +15,10 @@ struct Machine {
   unsigned VectorRegisters = 16;
   /// Whether a multiply-add is one instruction.
   bool HasFma = false;
+  /// Whether it has x86's fused multiply-add, which the source may not use.
+  bool HasX86Fma = false;
+  /// The cycles for which 128 bits of doubles hold the divider.
+  double DivideCycles = 4;
   /// Whether sums of reals have units of their own, beside those for products.
   bool HasOwnAdders = false;
   /// Whether fmax and fmin take -0 to be less than +0.

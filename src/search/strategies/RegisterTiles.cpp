@@ -45,17 +45,27 @@ void tryWavefronts(Mappings &S) {
     }
 }
 
+/// A loop across the rows keeps a short row's mask in a register, or the
+/// operands that all rows share.
+bool mayRunAcross(const Mappings &S, unsigned Lane, unsigned Inner) {
+  return S.P.Axes[Lane].Size.IsShort ||
+         (S.Serial.empty() &&
+          std::ranges::any_of(
+              S.P.Groups, [&](const Features::ReferenceGroup &G) {
+                return G.isContiguous(Lane) && !(G.Varies & bit(Inner)) &&
+                       G.Offsets.size() > 1;
+              }));
+}
+
 void tryOrders(Mappings &S, const Mapping &How) {
   if (isTooLarge(S.P, How))
     return;
   if (!S.Serial.empty())
     accumulate(S, How);
-  if (How.LaneAxis)
-    stream(S, How, *How.LaneAxis);
-  else if (S.P.Rank == 0)
+  if (S.P.Rank == 0)
     S.offer(How);
-  else
-    for (unsigned A : S.Parallel)
+  for (unsigned A : S.Parallel)
+    if (!How.LaneAxis || A == How.LaneAxis || mayRunAcross(S, *How.LaneAxis, A))
       stream(S, How, A);
 }
 

@@ -1,0 +1,164 @@
+// The part of Symbolic for divisions by constants, and for the shifts and masks
+// that LLVM makes of them and of casts.
+
+#include "symbolic/Symbolic.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace facet {
+namespace {
+
+/// Larger divisors are slow in isl, and are masks rather than subscripts.
+constexpr int64_t LargestDivisor = 1 << 16;
+
+} // namespace
+
+/// The form of which V is 2^Count times, if V's low bits are plainly zero.
+std::optional<Form> Symbolic::highBits(Value *V, unsigned Count) {
+  Value *X = nullptr;
+  const APInt *N = nullptr;
+  auto Times = [&](const APInt &Factor) -> std::optional<Form> {
+    Form F = formOf(X);
+    std::optional<Poly> Result = product(F.Value, Factor.getSExtValue());
+    return Result ? std::optional(Form{.Value = *Result, .Needs = F.Needs})
+                  : std::nullopt;
+  };
+  if (match(V, m_Shl(m_Value(X), m_APInt(N))) && N->uge(Count) &&
+      N->ult(N->getBitWidth()))
+    return Times(APInt::getOneBitSet(64, N->getZExtValue() - Count));
+  if (match(V, m_Mul(m_Value(X), m_APInt(N))) && N->countr_zero() >= Count)
+    return Times(N->ashr(Count));
+  std::optional<Form> F;
+  if (match(V, m_AddLike(m_Value(X), m_APInt(N))) &&
+      N->countr_zero() >= Count && (F = highBits(X, Count)))
+    F->Value += N->ashr(Count).getSExtValue();
+  else if (match(V, m_Sub(m_APInt(N), m_Value(X))) &&
+           N->countr_zero() >= Count && (F = highBits(X, Count)))
+    F->Value = N->ashr(Count).getSExtValue() - F->Value;
+  return F;
+}
+
+/// LLVM writes a cast through a narrower type as two shifts.
+std::optional<Form> Symbolic::narrowing(BinaryOperator &I) {
+  const APInt *Count = nullptr;
+  if (!match(&I, m_AShr(m_Value(), m_APInt(Count))) || Count->ult(16) ||
+      Count->uge(bitsOf(&I) - 1))
+    return std::nullopt;
+  std::optional<Form> F = highBits(I.getOperand(0), Count->getZExtValue());
+  if (!F || hasAtom(F->Value, Atom::Data))
+    return std::nullopt;
+  unsigned Kept = bitsOf(&I) - Count->getZExtValue();
+  wrapFactors(F->Value, Kept);
+  boundParameters(F->Value, F->Needs);
+  F->Needs.insert({F->Value, minIntN(Kept), maxIntN(Kept)});
+  F->IsSigned = true;
+  return F;
+}
+
+std::optional<Form> Symbolic::division(BinaryOperator &I) {
+  auto *Number = dyn_cast<ConstantInt>(I.getOperand(1));
+  if (C.isInvariant(&I))
+    return std::nullopt;
+  if (!Number)
+    return match(&I, m_IRem(m_Value(), m_Value())) ? wrap(I)
+                                                   : divisionByParameter(I);
+  if (std::optional<Form> F = narrowing(I))
+    return F;
+  const APInt &N = Number->getValue();
+  int64_t Divisor = N.getSExtValue();
+  Atom::Kinds Kind = Atom::Floor;
+  bool IsSigned = true;
+  switch (I.getOpcode()) {
+  case Instruction::LShr:
+    IsSigned = false;
+    [[fallthrough]];
+  case Instruction::AShr:
+    Divisor = N.ult(31) ? int64_t(1) << Divisor : 0;
+    break;
+  case Instruction::UDiv:
+    IsSigned = false;
+    break;
+  case Instruction::SDiv:
+    Kind = Atom::Trunc;
+    break;
+  case Instruction::URem:
+    Kind = Atom::Mod;
+    IsSigned = false;
+    break;
+  case Instruction::SRem:
+    Kind = Atom::Rem;
+    break;
+  case Instruction::And:
+    // A cast through 32 bits.
+    if (N.isMask() && is_contained({31U, 32U}, N.countr_one())) {
+      Form F = formOf(I.getOperand(0));
+      wrapFactors(F.Value, N.countr_one());
+      F.Needs.insert({F.Value, 0, Divisor});
+      F.IsSigned = F.IsUnsigned = true;
+      return hasAtom(F.Value, Atom::Data) ? std::nullopt : std::optional(F);
+    }
+    Kind = N.isMask() ? Atom::Mod : Atom::RoundDown;
+    Divisor = N.ult(LargestDivisor) && N.isMask()             ? Divisor + 1
+              : N.isNegatedPowerOf2() && Divisor != INT64_MIN ? -Divisor
+                                                              : 0;
+    break;
+  case Instruction::Xor: { // The other parity.
+    Form F = formOf(I.getOperand(0));
+    if (!N.isOne() || !match(I.getOperand(0), m_And(m_Value(), m_One())))
+      return std::nullopt;
+    F.Value = 1 - F.Value;
+    return F;
+  }
+  default:
+    return std::nullopt;
+  }
+  if (Divisor < 1 || Divisor > LargestDivisor)
+    return std::nullopt;
+  if (Kind == Atom::Floor || Kind == Atom::Trunc)
+    if (std::optional<Form> F = exactDivision(I, Divisor))
+      return F;
+  std::optional<Form> Left = affine(I.getOperand(0), IsSigned);
+  if (!Left)
+    return std::nullopt;
+  Form F = makeAtom({Kind, &I, IsSigned, Left->Value, Divisor}, Left->Needs);
+  if (Kind == Atom::Mod || (!IsSigned && Divisor > 1))
+    F.IsSigned = F.IsUnsigned = true;
+  return F;
+}
+
+/// Divides term by term. A byte stride that multiplies a counter is assumed to
+/// be a multiple of the divisor, as those in Fortran's descriptors are.
+std::optional<Form> Symbolic::exactDivision(BinaryOperator &I,
+                                            int64_t Divisor) {
+  std::optional<Form> F =
+      exact(I.getOperand(0), I.getOpcode() == Instruction::AShr ||
+                                 I.getOpcode() == Instruction::SDiv);
+  if (!F)
+    return std::nullopt;
+  if (F->Value.content() % Divisor) {
+    auto IsStride = [&](Symbol S) {
+      return S.Kind == Symbol::Param && !F->Value.isAffine() &&
+             F->Value.factorOf(S) * S == F->Value;
+    };
+    std::vector<Symbol> Symbols = F->Value.symbols();
+    auto Stride = find_if(Symbols, IsStride);
+    if (Stride == Symbols.end() || I.getOpcode() != Instruction::AShr)
+      return std::nullopt;
+    auto It = Derived.find({{*Stride}, Divisor});
+    if (It == Derived.end()) {
+      Value *Quotient = IRBuilder<>(C.preambleEnd())
+                            .CreateAShr(materialise(*Stride), Log2_64(Divisor));
+      It = Derived.insert({{{*Stride}, Divisor}, parameter(Quotient)}).first;
+    }
+    F->Needs.insert({Poly(*Stride) - Poly(It->second) * Divisor, 0, 0});
+    F->Value = F->Value.substitute(*Stride, Poly(It->second) * Divisor);
+  }
+  F->Value = F->Value.exactQuotient(Divisor);
+  return F;
+}
+
+} // namespace facet
