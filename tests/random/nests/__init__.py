@@ -1,7 +1,8 @@
 """Differential testing of Facet on random loop nests.
 
     families, freeform,  choose what a kernel computes, through
-    hazards, forms
+    hazards, forms,
+    blend
     builder              which chooses how its loops and arrays are spelt, giving a
     tree                 of loops and statements over `affine` expressions;
     calls                chooses sizes and strides, and finds how large each array must be;

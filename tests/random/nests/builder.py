@@ -103,8 +103,8 @@ class Builder:
     def output(self, rank: int, layout: Layout | None = None) -> Array:
         return self._array(self.kernel.element, rank, False, layout)
 
-    def indices(self, limit: Affine, table: Table = Table.PLAIN) -> Array:
-        return self._array(Element.INDEX, 1, True, Layout.FLAT, table, limit)
+    def indices(self, limit: Affine, table: Table = Table.PLAIN, read_only: bool = True) -> Array:
+        return self._array(Element.INDEX, 1, read_only, Layout.FLAT, table, limit)
 
     def input(self, rank: int, layout: Layout | None = None, table: Table = Table.PLAIN) -> Array:
         element = self.kernel.element

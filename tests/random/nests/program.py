@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from random import Random
 
 from . import families, forms, hazards
+from .blend import blend
 from .builder import Builder, weighted
 from .calls import Call, Usage, choose_usage, is_table, lengths_in
 from .freeform import freeform
@@ -47,6 +48,7 @@ FAMILIES = [
     Family(families.statistics, 8),
     Family(families.pointwise, 10),
     Family(freeform, 24),
+    Family(blend, 14),
     Family(hazards.libm_under_conditions, 8, needs_reals=True),
     Family(hazards.pairs_apart, 2, needs_reals=True),
     Family(hazards.ties_of_zeros, 3, needs_reals=True),

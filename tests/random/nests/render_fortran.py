@@ -163,6 +163,6 @@ class FortranRenderer(Renderer):
             return f"{array.name}({', '.join(subscripts[1:])})%f{subscripts[0]}"
         text = f"{'g%' if array in self._bundled() else ''}{array.name}({', '.join(subscripts)})"
         if array.element == Element.INDEX:
-            return f"int({text})"
+            return f"int({text})" if array.read_only else text
         # Only inputs have another kind than the kernel's own.
         return text if array.element == self._kernel.element else f"real({text}, wp)"
