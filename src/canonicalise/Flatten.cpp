@@ -13,6 +13,7 @@
 #include "detect/Operations.h"
 #include "symbolic/Branches.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -178,20 +179,28 @@ void predicateArm(SelectInst &Choice, unsigned Arm, Predicates &When) {
   }
 }
 
-void predicateArms(Clone &C, Predicates &When) {
+/// Those that are in no span that stays opaque.
+SmallVector<BasicBlock *> blocksOutsideBranches(Clone &C) {
   Symbolic Values(C);
   DataBranches Branches = findDataBranches(C, Values, Options());
+  return filter_to_vector(
+      make_pointer_range(C.function()),
+      [&](BasicBlock *Block) { return !Branches.around(Block); });
+}
+
+} // namespace
+
+void predicateArms(ArrayRef<BasicBlock *> Blocks, const Clone &C,
+                   Predicates &When) {
   SmallVector<SelectInst *> Choices;
-  for (Instruction &I : instructions(C.function()))
-    if (auto *Choice = dyn_cast<SelectInst>(&I);
-        Choice && !C.isInvariant(Choice) && !Branches.around(I.getParent()))
-      Choices.push_back(Choice);
+  for (BasicBlock *Block : Blocks)
+    for (Instruction &I : *Block)
+      if (isa<SelectInst>(I) && !C.isInvariant(&I))
+        Choices.push_back(cast<SelectInst>(&I));
   for (SelectInst *Choice : Choices)
     for (unsigned Arm : {1, 2})
       predicateArm(*Choice, Arm, When);
 }
-
-} // namespace
 
 bool needsPredicate(const Instruction &I) {
   return I.mayReadOrWriteMemory() || mayRaise(I) ||
@@ -281,7 +290,7 @@ void flatten(const Span &D, Predicates &When, BasicBlock *Further) {
 
 void flattenBranches(Clone &C, const Options &Opts) {
   Predicates When;
-  predicateArms(C, When);
+  predicateArms(blocksOutsideBranches(C), C, When);
   while (flattenNext(C, When, Opts))
     C.refresh();
   for (BasicBlock &Block : C.function()) {

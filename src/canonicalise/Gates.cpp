@@ -209,6 +209,8 @@ private:
 
 void open(Gate &G, Clone &C) {
   BasicBlock *Head = G.Test.Head, *Join = G.Test.Join;
+  for (const auto *Side : {&G.Test.Arms, &G.Behind})
+    predicateArms(Side->getArrayRef(), C, C.When);
   flatten(G.Test, C.When, G.Entry);
   SmallSetVector<BasicBlock *, 4> Ends;
   for (BasicBlock *From : predecessors(Join))

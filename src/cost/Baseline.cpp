@@ -29,48 +29,14 @@ bool recurs(Site Body, const std::vector<BandAxis> &Axes) {
              Body.Edges, [](const Dependence &D) { return D.From == D.To; });
 }
 
-} // namespace
-
-std::vector<Features> featuresOfSource(const Model &M, const Dependences &D,
-                                       const std::set<unsigned> &ScalarBlocks) {
-  Site All = rootOf(M, D);
-  std::map<std::vector<unsigned>, std::vector<Part>> Bodies;
-  for (const Part &X : All.Parts) {
-    const Statement &S = All.statement(X);
-    Bodies[{S.Order.begin(), S.Order.end() - 1}].push_back(X);
-  }
-  std::vector<Features> Result;
-  for (auto &Entry : Bodies) {
-    Workload Body{All.only(std::move(Entry.second))};
-    const Statement &First = Body.statement(Body.Parts[0]);
-    std::vector<BandAxis> Axes(First.depth());
-    for (unsigned Depth = 0; Depth < Axes.size(); ++Depth)
-      for (const Part &X : Body.Parts)
-        Axes[Depth].Position[X.Stmt] = counter(Depth);
-    for (StmtId Id = 0; Id < Body.Parts[0].Stmt; ++Id)
-      for (const ExprRef &E : M.Statements[Id].accesses())
-        if (rankOf(E->Subscripts) >= First.depth())
-          Body.Warm[E->Id] =
-              std::max(Body.Warm[E->Id], commonDepth(M.Statements[Id], First));
-    Result.push_back(featuresOf(Body, Axes));
-    Result.back().IsRagged = false;
-    Result.back().IsLeftScalar = ScalarBlocks.contains(First.Block);
-    if (!Axes.empty() && Result.back().Axes.back().Carries)
-      Result.back().Axes.back().Carries = recurs(Body, Axes);
-    // The source keeps its scalars in registers.
-    for (Features::ReferenceGroup &S : Result.back().Groups)
-      S.IsFleeting |= S.IsScratch;
-  }
-  return Result;
-}
-
-double sourceCycles(Features P, const Machine &Hw, double Enough) {
+/// The faster of the scalar loop and the vectorised one.
+double bestCycles(Features P, const Machine &Hw, double Enough) {
   Mapping How{.FirstInTile = P.Rank ? P.Rank - 1 : 0, .IsByLlvm = true};
   for (unsigned A = 0; A < P.Rank; ++A)
     How.Loops.push_back({A, 1});
   double Scalar = cyclesOf(P, How, Hw, Enough);
   // LLVM's vectors run only where they are full.
-  if (P.Rank == 0 || P.IsLeftScalar || P.Axes[P.Rank - 1].Size.IsShort)
+  if (P.Rank == 0 || P.ByLlvm.IsScalar || P.Axes[P.Rank - 1].Size.IsShort)
     return Scalar;
 
   unsigned Last = P.Rank - 1;
@@ -98,6 +64,48 @@ double sourceCycles(Features P, const Machine &Hw, double Enough) {
     How.Vectors /= 2;
   How.Loops.back().Size = How.lanes();
   return std::min(Scalar, cyclesOf(P, How, Hw, Enough));
+}
+
+} // namespace
+
+std::vector<Features>
+featuresOfSource(const Model &M, const Dependences &D,
+                 const std::map<unsigned, Compiled> &Blocks) {
+  Site All = rootOf(M, D);
+  std::map<std::vector<unsigned>, std::vector<Part>> Bodies;
+  for (const Part &X : All.Parts) {
+    const Statement &S = All.statement(X);
+    Bodies[{S.Order.begin(), S.Order.end() - 1}].push_back(X);
+  }
+  std::vector<Features> Result;
+  for (auto &Entry : Bodies) {
+    Workload Body{All.only(std::move(Entry.second))};
+    const Statement &First = Body.statement(Body.Parts[0]);
+    std::vector<BandAxis> Axes(First.depth());
+    for (unsigned Depth = 0; Depth < Axes.size(); ++Depth)
+      for (const Part &X : Body.Parts)
+        Axes[Depth].Position[X.Stmt] = counter(Depth);
+    for (StmtId Id = 0; Id < Body.Parts[0].Stmt; ++Id)
+      for (const ExprRef &E : M.Statements[Id].accesses())
+        if (rankOf(E->Subscripts) >= First.depth())
+          Body.Warm[E->Id] =
+              std::max(Body.Warm[E->Id], commonDepth(M.Statements[Id], First));
+    Result.push_back(featuresOf(Body, Axes));
+    Result.back().IsRagged = false;
+    if (Blocks.contains(First.Block))
+      Result.back().ByLlvm = Blocks.at(First.Block);
+    if (!Axes.empty() && Result.back().Axes.back().Carries)
+      Result.back().Axes.back().Carries = recurs(Body, Axes);
+    // The source keeps its scalars in registers.
+    for (Features::ReferenceGroup &S : Result.back().Groups)
+      S.IsFleeting |= S.IsScratch;
+  }
+  return Result;
+}
+
+double sourceCycles(Features Body, const Machine &Hw, double Enough) {
+  double Gathering = Body.iterations() * Body.ByLlvm.Gathers * Hw.GatherPenalty;
+  return Gathering + bestCycles(std::move(Body), Hw, Enough);
 }
 
 } // namespace facet

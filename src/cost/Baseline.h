@@ -6,10 +6,10 @@
 namespace facet {
 
 /// Each loop body of the source, in the source's own loops.
-/// LLVM is known not to vectorise the statements of ScalarBlocks.
+/// Blocks says what LLVM makes of some statements, by their block.
 std::vector<Features>
 featuresOfSource(const Model &M, const Dependences &D,
-                 const std::set<unsigned> &ScalarBlocks = {});
+                 const std::map<unsigned, Compiled> &Blocks = {});
 
 /// The cycles that such a body takes without Facet, with LLVM's vectoriser.
 /// A figure above Enough may be too low.

@@ -39,10 +39,11 @@ double withoutTraffic(const Features &Body, const Machine &Hw) {
 }
 
 const char *causeIn(const Features &Body, const Machine &Hw) {
-  Features Unchained = Body;
-  Unchained.Latency = 0;
+  Features Unchained = Body, Ungathered = Body;
+  Unchained.Latency = Ungathered.ByLlvm.Gathers = 0;
   const std::pair<double, const char *> Trials[] = {
       {withoutTraffic(Body, Hw), "memory traffic"},
+      {sourceCycles(Ungathered, Hw), "gathering cells that lie apart"},
       {sourceCycles(Unchained, Hw),
        "a chain in which each iteration waits for the last"},
       {sourceCycles(without(Body, OpClass::Divide, OpClass::IntegerDivide), Hw),
@@ -75,9 +76,7 @@ std::string bottleneckOf(const std::vector<Features> &Source, const Machine &Hw,
     return "nothing";
   auto CyclesOf = [&](const Features &Body) { return sourceCycles(Body, Hw); };
   const Features &Main = *std::ranges::max_element(Source, {}, CyclesOf);
-  double Iterations = Main.Runs, Each = 0;
-  for (unsigned A = 0; A < Main.Rank; ++A)
-    Iterations *= Main.Axes[A].Size.Count;
+  double Iterations = Main.iterations(), Each = 0;
   for (const Features &Body : Source)
     Each += CyclesOf(Body) / Iterations;
   return std::string(causeIn(Main, Hw)) + ", at about " + twoDigits(Each) +

@@ -280,8 +280,10 @@ private:
         Pieces = Shuffles = std::max(1.0, double(Gap) / S.Offsets.size());
       } else if (hasAllFields(S)) {
         Shuffles = shortStride(S);
-      } else if (Copy && S.isAdjacent(*How.CopyAxis) && Run > 1 &&
-                 How.Copies % Run == 0 && !Clashes && !S.IsPredicated) {
+      } else if (Run > 1 && !Clashes && !S.IsPredicated &&
+                 ((Copy && S.isAdjacent(*How.CopyAxis) &&
+                   How.Copies % Run == 0) ||
+                  (!How.IsByLlvm && hasNeighbouringFields(S, Run)))) {
         Pieces = double(How.VectorLength) / Run;
         Shuffles = std::log2(Run) + (Pieces - 1) / 2;
         Passing += Stays ? 0 : std::max<double>(Written, Run);
@@ -348,16 +350,20 @@ private:
   bool hasAllFields(const Features::ReferenceGroup &S) const {
     int64_t Gap =
         S.CellsEach == 1 && shortStride(S) ? S.Steps[*S.Row][*How.LaneAxis] : 0;
-    if (!interleavedFields(Gap, S.Bytes, How.VectorLength) || S.IsPredicated ||
-        Clashes)
-      return false;
+    return interleavedFields(Gap, S.Bytes, How.VectorLength) &&
+           !S.IsPredicated && !Clashes && hasNeighbouringFields(S, Gap);
+  }
+
+  /// Whether each lane takes so many cells that lie side by side.
+  static bool hasNeighbouringFields(const Features::ReferenceGroup &S,
+                                    int64_t Count) {
     std::vector<int64_t> Offset = *S.Offsets.begin();
-    for (int64_t Field = 1; Field < Gap; ++Field) {
-      ++Offset[*S.Row];
+    for (int64_t Field = 1; S.Row && Field < Count; ++Field) {
+      Offset[*S.Row] += S.CellsEach;
       if (!S.Offsets.contains(Offset))
         return false;
     }
-    return true;
+    return S.Row.has_value();
   }
 
   double latency() const {

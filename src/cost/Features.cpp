@@ -29,6 +29,23 @@ double latencyOf(const Expr &E) {
   return E.IsRare ? 0 : ByClass[static_cast<unsigned>(E.Class)];
 }
 
+/// Short rows of a fixed length lie end to end, like the fields of records, so
+/// the caches and the vector units see one long row.
+std::vector<Poly> withRecordsFlat(const Array &A, const Expr &Cell) {
+  constexpr int64_t LargestRecord = 128;
+  std::vector<Poly> All = Cell.Subscripts;
+  size_t Count = All.size();
+  if (A.isScratch() || Count < A.tableRank() + 2 ||
+      A.Strides[Count - 1] != Poly(A.Unit))
+    return All;
+  if (const Poly &Stride = A.Strides[Count - 2];
+      Stride.isConstant() && Stride.constant() <= LargestRecord) {
+    All[Count - 2] = All[Count - 2] * (Stride.constant() / A.Unit) + All.back();
+    All.pop_back();
+  }
+  return All;
+}
+
 class Extractor {
 public:
   Extractor(const Workload &G, const std::vector<BandAxis> &Own)
@@ -180,7 +197,8 @@ private:
         for (unsigned D = 0; !IsByData && D < E->Subscripts.size(); ++D)
           for (Symbol A : E->Subscripts[D].symbols())
             if (A.Kind == Symbol::Atom)
-              P.Groups[*W.Group].Drifts[D] |=
+              P.Groups[*W.Group].Drifts[std::min<size_t>(
+                  D, P.Groups[*W.Group].Drifts.size() - 1)] |=
                   P.Nodes[W.Operands[A.Index]].Varies;
         if (E->When)
           P.Groups[*W.Group].Tested |= P.Nodes[W.Operands.back()].Varies;
@@ -237,7 +255,8 @@ private:
     const Array &A = G.M->Arrays[E->Id];
     std::vector<Poly> Shape;
     std::vector<int64_t> Offset;
-    for (const Poly &Subscript : E->Subscripts) {
+    std::vector<Poly> Subscripts = withRecordsFlat(A, *E);
+    for (const Poly &Subscript : Subscripts) {
       Shape.push_back(alongAxes(Subscript, Counters));
       Offset.push_back(Shape.back().constant());
       Shape.back() -= Offset.back();
@@ -246,7 +265,9 @@ private:
     if (IsNew) {
       Features::ReferenceGroup S{E->Id, E->Type.bytes(),
                                  A.Kind == Array::Temporary};
-      S.Row = A.contiguousDimension();
+      S.Row = Subscripts.size() < E->Subscripts.size()
+                  ? Subscripts.size() - 1
+                  : A.contiguousDimension();
       S.CellsEach = E->Type.bytes() / A.Unit;
       S.Varies = S.Jumps = Jumps;
       S.Drifts.resize(Shape.size());
@@ -344,6 +365,13 @@ bool Features::ReferenceGroup::isContiguous(unsigned Axis,
     if (Steps[D][Axis] != (D == Row ? Direction * CellsEach : 0))
       return false;
   return true;
+}
+
+double Features::iterations() const {
+  double Count = Runs;
+  for (unsigned A = 0; A < Rank; ++A)
+    Count *= Axes[A].Size.Count;
+  return Count;
 }
 
 bool Features::hasShortAxis() const {

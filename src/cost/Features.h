@@ -13,6 +13,13 @@ namespace facet {
 using AxisMask = uint32_t;
 constexpr AxisMask bit(unsigned Axis) { return AxisMask(1) << Axis; }
 
+/// What LLVM's vectoriser is known to make of a loop.
+struct Compiled {
+  bool IsScalar = false;
+  /// Its gather instructions, for each iteration of the source.
+  double Gathers = 0;
+};
+
 struct Features {
   struct Dimension {
     Extent Size;
@@ -99,8 +106,8 @@ struct Features {
   bool IsBorder = false;
   /// Whether deeper loops do most of the model's work.
   bool IsMinor = false;
-  /// For the source: whether LLVM's vectoriser is known to give up on it.
-  bool IsLeftScalar = false;
+  /// For a body of the source.
+  Compiled ByLlvm;
   /// Whether some points are masked in every tile.
   bool IsRagged = false;
   /// Arrays that earlier statements touch within the same iteration of this
@@ -109,6 +116,8 @@ struct Features {
   /// Whether two streams may share a cell, when only these axes vary.
   std::function<bool(AxisMask)> Clashes;
 
+  /// The points of all its runs.
+  double iterations() const;
   bool hasShortAxis() const;
 };
 

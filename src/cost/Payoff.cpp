@@ -173,7 +173,7 @@ Plan::Contest raceOf(const Model &M, const std::vector<Features> &Source,
       std::min(LeastRacedCycles * Instances / Both.source({Size}, 0), 0x1p40);
   // The chains of short inner loops overlap one another.
   for (Features Body : Source) {
-    Body.Latency = 0;
+    Body.Latency = Body.ByLlvm.Gathers = 0;
     Unchained += sourceCycles(resized(Body, {Size}), Hw.ofSource(), 0);
   }
   bool IsBox = std::ranges::all_of(Source, [](const Features &Body) {
@@ -184,13 +184,6 @@ Plan::Contest raceOf(const Model &M, const std::vector<Features> &Source,
 }
 
 } // namespace
-
-double NestCost::cyclesEach() const {
-  double Count = Facts.Runs;
-  for (unsigned A = 0; A < Facts.Rank; ++A)
-    Count *= Facts.Axes[A].Size.Count;
-  return Cycles / Count;
-}
 
 const NestCost &Estimate::costliest() const {
   return *std::ranges::max_element(Nests, {}, &NestCost::Cycles);

@@ -18,7 +18,7 @@ struct NestCost {
   /// The version that runs up to longestThinRow, if there is one.
   std::optional<Mapping> ForThinRows;
 
-  double cyclesEach() const;
+  double cyclesEach() const { return Cycles / Facts.iterations(); }
 };
 
 /// What a subtree should take at typical sizes.

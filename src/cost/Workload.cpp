@@ -1,6 +1,7 @@
 #include "cost/Workload.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace facet {
 namespace {
@@ -49,6 +50,24 @@ double typicalExtent(const Model &M) {
               : ByDepth)[std::min<size_t>(M.depth(), std::size(ByDepth) - 1)];
 }
 
+/// The most positions that the statement's arrays of a fixed shape have room
+/// for.
+double roomAlong(const Model &M, const Statement &S, const Poly &Position) {
+  double Room = INFINITY;
+  for (const ExprRef &E : S.accesses()) {
+    const Array &A = M.Arrays[E->Id];
+    for (unsigned D = A.tableRank() + 1; !A.isScratch() && D < A.Strides.size();
+         ++D)
+      if (A.Strides[D - 1].isConstant() && A.Strides[D].isConstant() &&
+          Position.has(Symbol::Counter) &&
+          E->Subscripts[D].termsWith(Symbol::Counter) ==
+              Position.termsWith(Symbol::Counter))
+        Room = std::min(Room, double(A.Strides[D - 1].constant()) /
+                                  A.Strides[D].constant());
+  }
+  return Room;
+}
+
 } // namespace
 
 ParameterMask parametersAlong(const Statement &S, const Poly &Position) {
@@ -74,7 +93,10 @@ Extent Workload::extentOf(const Part &P, const Poly &Position) const {
       Both.max_val(toAff(distanceOn(Pairs, Position, Position), Both.space()));
   double Typical = typicalExtent(*M);
   if (!Widest.is_int() || Widest.gt(1 << 24))
-    return {Widest.is_nan() ? 1 : Typical, Widest.is_nan()};
+    return {Widest.is_nan()
+                ? 1
+                : std::min(Typical, roomAlong(*M, statement(P), Position)),
+            Widest.is_nan()};
   double Count = Widest.num_si() + 1;
   if (M->ShortRows && Count > ShortExtent &&
       !(parametersAlong(statement(P), Position) & ~M->ShortRows->Parameters))

@@ -8,6 +8,8 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/LLVMRemarkStreamer.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -54,21 +56,51 @@ Function *copyOf(Function &Fn, ValueToValueMapTy &Copies) {
   return Copy;
 }
 
+constexpr const char *NumberMark = "facet.number";
+
+/// For each numbered loop, the gathers for each lane of its widest copy.
+DenseMap<int, double> countGathers(Function &Fn) {
+  DenseMap<int, double> Counts;
+  DominatorTree Dominators(Fn);
+  LoopInfo Loops(Dominators);
+  for (Loop *L : Loops.getLoopsInPreorder()) {
+    std::optional<int> Number = getOptionalIntLoopAttribute(L, NumberMark);
+    double Count = 0;
+    for (BasicBlock *Block : L->blocks())
+      for (Instruction &I : *Block)
+        if (auto *Call = dyn_cast<IntrinsicInst>(&I);
+            Call && Call->getIntrinsicID() == Intrinsic::masked_gather)
+          Count += 1.0 / cast<VectorType>(I.getType())
+                             ->getElementCount()
+                             .getKnownMinValue();
+    if (Number && Count) {
+      double &Least = Counts.try_emplace(*Number, Count).first->second;
+      Least = std::min(Least, Count);
+    }
+  }
+  return Counts;
+}
+
 } // namespace
 
 VectorisedLoops::Result VectorisedLoops::find() const {
   // The addresses of its blocks would lead the copy back into it.
   if (any_of(Fn, std::mem_fn(&BasicBlock::hasAddressTaken)))
-    return {};
+    return Result();
   Module &M = *Fn.getParent();
   ValueToValueMapTy Copies;
   Function *Trial = copyOf(Fn, Copies);
   for (Loop *L : Analyses.getResult<LoopAnalysis>(*Trial))
     if (L->isInnermost())
       addStringMetadataToLoop(L, "llvm.loop.isvectorized", 1);
-  DenseMap<const BasicBlock *, const Value *> Headers;
-  for (Loop *L : Analyses.getResult<LoopAnalysis>(Fn).getLoopsInPreorder())
-    Headers[L->getHeader()] = Copies[L->getHeader()];
+  SmallVector<std::pair<const BasicBlock *, const Value *>> Headers;
+  for (Loop *L : Analyses.getResult<LoopAnalysis>(Fn).getLoopsInPreorder()) {
+    auto *Copy = cast<BasicBlock>(Copies[L->getHeader()]);
+    addStringMetadataToLoop(
+        Analyses.getResult<LoopAnalysis>(*Trial).getLoopFor(Copy), NumberMark,
+        Headers.size());
+    Headers.emplace_back(L->getHeader(), Copy);
+  }
 
   SmallPtrSet<const Value *, 8> Heard;
   LLVMContext &Context = Fn.getContext();
@@ -82,6 +114,7 @@ VectorisedLoops::Result VectorisedLoops::find() const {
         std::make_unique<LLVMRemarkStreamer>(*Context.getMainRemarkStreamer()));
   Context.setDiagnosticHandler(std::move(Users));
 
+  DenseMap<int, double> Gathers = countGathers(*Trial);
   Analyses.clear(*Trial, Trial->getName());
   Trial->dropAllReferences();
   // The declarations that the pass has added come after it.
@@ -89,9 +122,9 @@ VectorisedLoops::Result VectorisedLoops::find() const {
        make_early_inc_range(make_range(Trial->getIterator(), M.end())))
     Added.eraseFromParent();
   Result Vectorised;
-  for (auto [Header, Copy] : Headers)
-    if (Heard.contains(Copy))
-      Vectorised.insert(Header);
+  for (auto [Number, Both] : enumerate(Headers))
+    if (Heard.contains(Both.second))
+      Vectorised[Both.first] = Gathers.lookup(Number);
   return Vectorised;
 }
 

@@ -1,7 +1,7 @@
 #ifndef FACET_DETECT_VECTORISER_H
 #define FACET_DETECT_VECTORISER_H
 
-#include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/PassManager.h"
 
@@ -14,14 +14,17 @@ public:
   VectorisedLoops(llvm::Function &Fn, llvm::FunctionAnalysisManager &Analyses)
       : Fn(Fn), Analyses(Analyses) {}
 
-  bool contains(const llvm::BasicBlock *Header) {
+  /// Nothing if the loop stays scalar. Otherwise its gather instructions, for
+  /// each iteration of the source.
+  std::optional<double> gathersOf(const llvm::BasicBlock *Header) {
     if (!Found)
       Found = find();
-    return Found->contains(Header);
+    auto It = Found->find(Header);
+    return It == Found->end() ? std::nullopt : std::optional(It->second);
   }
 
 private:
-  using Result = llvm::SmallPtrSet<const llvm::BasicBlock *, 8>;
+  using Result = llvm::DenseMap<const llvm::BasicBlock *, double>;
   Result find() const;
 
   llvm::Function &Fn;

@@ -6,6 +6,8 @@
 
 #include "emit/Cells.h"
 
+#include "detect/Operations.h"
+
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/MDBuilder.h"
 
@@ -25,6 +27,16 @@ bool isPaddedWithNaN(const Model &M, ArrayId Packed) {
                 (E->Class != OpClass::Simple || E->Operands.size() < 2);
   });
   return IsPadded;
+}
+
+bool mayRaise(const RegisterTile &T, const SideTable &Table) {
+  bool Raises = false;
+  for (const RegisterTile::Member &M : T.Body)
+    forEachNode({M.Value}, [&](const ExprRef &E) {
+      Raises |=
+          E->Kind == Expr::Op && facet::mayRaise(*Table.Operations[E->Id]);
+    });
+  return Raises;
 }
 
 } // namespace
@@ -201,6 +213,7 @@ void Cells::note(const Expr &Access, unsigned Member, Point P, bool IsWrite) {
                         !At.isVarying(C.Where.Offset);
     Order.push_back(&C);
   }
+  C.IsReadFirst |= !IsWrite && C.Writers.empty();
   if (!IsWrite && !C.IsFleeting)
     C.NeedsLoad |= C.Writers.empty() || At.Kind != Version::Full;
   C.IsStoredConditionally |= IsWrite && Access.When && !C.IsFleeting;
@@ -315,6 +328,7 @@ Value *Cells::read(const Expr &Access, unsigned Member, Point P, Value *When) {
   Cell &C = Table.at(keyOf(Access, Member, P));
   if (!C.Current && C.NeedsLoad)
     fetch(C);
+  C.Unread = nullptr;
   // A temporary that nothing has set is read only by points that do not run.
   return C.Current ? C.Current
                    : Constant::getNullValue(At.F.typeOf(Access.Type));
@@ -325,6 +339,7 @@ void Cells::write(const Expr &Access, unsigned Member, Point P,
   Cell &C = Table.at(keyOf(Access, Member, P));
   if (!C.Current && C.NeedsLoad)
     fetch(C);
+  keepComputed(std::exchange(C.Unread, C.IsFleeting ? nullptr : Content));
   // Lanes that stay inactive throughout are never stored, so they may hold
   // junk.
   bool OwnsCell =
@@ -332,6 +347,13 @@ void Cells::write(const Expr &Access, unsigned Member, Point P,
                                     [&](Use U) { return U.second == P; });
   C.Current =
       OwnsCell ? Content : At.select(At.active(Member, P), Content, C.Current);
+}
+
+/// LLVM would drop the work on a value that is overwritten in a register, and
+/// with it the exceptions that it raises.
+void Cells::keepComputed(Value *Overwritten) {
+  if (Overwritten && mayRaise(At.Tile.Registers, At.F.Table))
+    At.F.park(At.F.B, Overwritten);
 }
 
 void Cells::beginIteration() {
@@ -397,6 +419,9 @@ void Cells::flush(bool Hoisted) {
 
 void Cells::endIteration() {
   for (Cell *C : Order) {
+    if (C->Where.IsHoisted && !C->IsReadFirst &&
+        !At.Tile.Registers.Loops.empty())
+      keepComputed(C->Unread);
     if (C->Becomes && !C->Becomes->Current)
       fetch(*C->Becomes);
     if (C->Carrier)
@@ -419,8 +444,10 @@ void Cells::when(Value *Test, function_ref<void()> Then) {
   B.SetInsertPoint(Taken);
   At.forgetting([&] {
     Then();
-    for (Cell *C : Order)
+    for (Cell *C : Order) {
       C->Current = C->Writers.empty() ? nullptr : At.widen(C->Current);
+      C->Unread = nullptr;
+    }
   });
   Taken = B.GetInsertBlock();
   B.CreateBr(Join);

@@ -35,7 +35,9 @@ private:
   struct Cell {
     Location Where;
     std::vector<Use> Readers, Writers;
-    bool NeedsLoad = false, IsFleeting = false;
+    bool NeedsLoad = false, IsFleeting = false, IsReadFirst = false;
+    /// What was written last, unless it has been read since.
+    llvm::Value *Unread = nullptr;
     /// If so, it is stored only where it has changed.
     bool IsStoredConditionally = false;
     /// What it held before the loops, in that case.
@@ -64,6 +66,7 @@ private:
                            int Shift, llvm::Value *Mask);
   llvm::Value *maskOf(const Cell &C, const std::vector<Use> &Uses);
   void fetch(Cell &C);
+  void keepComputed(llvm::Value *Overwritten);
   llvm::Value *hasChanged(const Cell &C, llvm::Value *Mask);
   void storeChanged(const Cell &C, llvm::Value *Mask);
   void flush(bool Hoisted);

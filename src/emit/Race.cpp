@@ -37,7 +37,9 @@ GlobalVariable *enterRace(Frame &F, Guard &G, Value *IsFavoured) {
                        B.getInt32Ty(), std::lround(std::log2(Race.Unbeatable) *
                                                    race::Doubling))});
   for (auto [Other, Cause] :
-       {std::pair(race::Choice::Unlikely, TooSmall),
+       {std::pair(race::Choice::Unlikely,
+                  Race.IsOutsider ? "it was timed before the fast version"
+                                  : TooSmall),
         {race::Choice::OnTrial, "the two versions were being timed"},
         {race::Choice::Lost, "timing showed no gain at this size"}}) {
     G.blame(Cause);

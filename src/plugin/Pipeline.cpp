@@ -24,22 +24,24 @@ const LoopInfo &loopsOf(Work &W) {
   return W.Analyses.getResult<LoopAnalysis>(*W.R.entry()->getParent());
 }
 
-std::set<unsigned> scalarBlocks(const Work &W) {
-  std::set<unsigned> Numbers;
-  for (auto [N, Block] : enumerate(W.Table.Blocks))
-    if (const llvm::Loop *L = W.Copy->Loops.getLoopFor(Block))
-      if (const BasicBlock *Header = W.Copy->sourceOf(*L);
-          Header && (W.Copy->Gathering.contains(L->getHeader()) ||
-                     !W.Vectorised.contains(Header)))
-        Numbers.insert(N);
-  return Numbers;
-}
-
 /// A race between versions whose bits may differ would change the output.
 Options searchOptions(const Work &W) {
   Options Own = W.Opts;
   Own.Race &= hasOneResult(W.Copy->function(), W.Hw.ofSource());
   return Own;
+}
+
+/// How slow a gather is turns on the CPU's microcode, which only a race shows.
+std::map<unsigned, Compiled> compiledBlocks(const Work &W, bool IsRaced) {
+  std::map<unsigned, Compiled> Blocks;
+  for (auto [N, Block] : enumerate(W.Table.Blocks))
+    if (const llvm::Loop *L = W.Copy->Loops.getLoopFor(Block))
+      if (const BasicBlock *Header = W.Copy->sourceOf(*L)) {
+        std::optional<double> Gathers = W.Vectorised.gathersOf(Header);
+        Blocks[N] = {!Gathers || W.Copy->Gathering.contains(L->getHeader()),
+                     IsRaced ? Gathers.value_or(0) : 0};
+      }
+  return Blocks;
 }
 
 Plan planFromFile(Work &W, const Model &M) {
@@ -56,12 +58,14 @@ Plan planFromFile(Work &W, const Model &M) {
 
 Plan planModel(Work &W, Model M, bool IsRun) {
   W.D = findDependences(M);
-  std::vector<Features> Source = featuresOfSource(M, W.D, scalarBlocks(W));
+  Options Opts = searchOptions(W);
+  std::vector<Features> Source =
+      featuresOfSource(M, W.D, compiledBlocks(W, Opts.Race));
   if (splitBorders(M))
     W.D = findDependences(M);
   chooseReciprocals(M, W.Hw);
   return W.Given ? planFromFile(W, M)
-                 : bestPlan(M, W.D, Source, W.Hw, searchOptions(W), IsRun);
+                 : bestPlan(M, W.D, Source, W.Hw, Opts, IsRun);
 }
 
 } // namespace

@@ -41,6 +41,12 @@ Machine withCpuFacts(Machine Hw, std::string_view Cpu, const Options &Opts) {
     Hw.HasFastLastCache = Hw.HasOwnAdders = true;
     Hw.DivideCycles = Cpu == "znver5" ? 1.2 : 2.4;
   }
+  // On these, the microcode against Gather Data Sampling makes each gather
+  // slow.
+  for (std::string_view Prefix : {"skylake", "cascadelake", "cooperlake",
+                                  "icelake", "rocketlake", "tigerlake"})
+    if (Cpu.starts_with(Prefix))
+      Hw.GatherPenalty = 22;
   if (Opts.FirstCacheSize)
     Hw.FirstCache = Opts.FirstCacheSize;
   if (Opts.SecondCacheSize)

@@ -37,6 +37,8 @@ struct Machine {
   bool HasFastLastCache = false;
   /// Cycles between two masked vector stores.
   unsigned MaskedStoreCycles = 2;
+  /// The cycles that a gather takes beyond its loads.
+  unsigned GatherPenalty = 0;
   /// The user's tile sizes, from the outermost loop in, if any were given.
   std::vector<unsigned> TileSizes;
   /// Unless this is 0, the machine is a level of x86-64 that is tested for at

@@ -10,14 +10,16 @@
 namespace facet {
 namespace {
 
-/// The largest steady nodes that vary along the loops and With, but not Not.
-std::vector<unsigned> packable(const Features &P, AxisMask Looped,
-                               AxisMask With, AxisMask Not) {
+/// The largest steady nodes that vary along the loops and With, but not Not,
+/// among those that the tile still computes.
+std::vector<unsigned> packable(const Features &P, const Mapping &How,
+                               AxisMask Looped, AxisMask With, AxisMask Not) {
   std::vector<unsigned> Found;
   std::vector<bool> IsNeeded(P.Nodes.size());
   for (unsigned N = P.Nodes.size(); N-- > 0;) {
     const Features::Work &W = P.Nodes[N];
-    if (!IsNeeded[N] && !W.IsRoot)
+    if ((!IsNeeded[N] && !W.IsRoot) ||
+        std::ranges::count(How.Packs, N, &Mapping::Pack::Node))
       continue;
     if (W.IsSteady && W.HasCell && !W.IsRoot && (W.Varies & Looped) &&
         (W.Varies & With) && !(W.Varies & Not) && W.Node->Type.fillsCell() &&
@@ -74,12 +76,12 @@ void accumulateInBlocks(Mappings &S, const Mapping &Shape,
     if (!S.MayPack || P.IsRagged)
       continue;
 
-    for (unsigned N : packable(P, Looped, bit(Lane), Shared | Copy))
+    for (unsigned N : packable(P, How, Looped, bit(Lane), Shared | Copy))
       How.Packs.push_back({N, BlockScope});
     size_t Blocks = How.Packs.size();
     if (Blocks)
       S.offer(How, Inside);
-    for (unsigned N : packable(P, Looped, Looped, bit(Lane)))
+    for (unsigned N : packable(P, How, Looped, Looped, bit(Lane)))
       // A copy of what can be broadcast from a row already would gain nothing.
       if (std::optional<unsigned> G = P.Nodes[N].Group;
           !G || !P.Groups[*G].isContiguous(Inside.back()) ||
