@@ -71,6 +71,7 @@ add_library(FacetCore STATIC
   transform/Site.cpp
   transform/Skew.cpp
   transform/SplitIndexSet.cpp
+  transform/StageCopy.cpp
   transform/StageOperand.cpp
   transform/StageRegisters.cpp
   transform/StageSnapshots.cpp
@@ -79,6 +80,7 @@ add_library(FacetCore STATIC
   transform/UnrollAndJam.cpp
   transform/Vectorise.cpp
   transform/Version.cpp
+  verify/Copies.cpp
   verify/Verify.cpp)
 target_link_libraries(FacetCore PUBLIC FacetSettings PkgConfig::ISL)
 # Reading these takes longer than all else in most files, for clang-tidy too.

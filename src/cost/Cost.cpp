@@ -316,7 +316,7 @@ private:
       StoreCycles = IsNative ? Hw.MaskedStoreCycles : LoadCycles;
     }
     // Walking down a column defeats the prefetcher, and may thrash one set.
-    if (!Stays && !How.Loops.empty() &&
+    if (!Stays && !How.Loops.empty() && !S.IsDense &&
         !(isShort() && S.isContiguous(*How.LaneAxis)) &&
         (S.Varies & bit(How.Loops.back().Axis)) &&
         !S.isAdjacent(How.Loops.back().Axis) && S.Offsets.size() < 3)

@@ -268,6 +268,9 @@ private:
       S.Row = Subscripts.size() < E->Subscripts.size()
                   ? Subscripts.size() - 1
                   : A.contiguousDimension();
+      // A column that the panel only reads stays in the array.
+      S.IsDense =
+          G.Copied == E->Id && (axesOf(Shape.back()) & (bit(P.Rank) - 1));
       S.CellsEach = E->Type.bytes() / A.Unit;
       S.Varies = S.Jumps = Jumps;
       S.Drifts.resize(Shape.size());

@@ -47,6 +47,8 @@ struct Features {
     bool IsPredicated = false;
     /// Whether a condition guards a cell that is not read anyway.
     bool IsOutOfReach = false;
+    /// Whether it is in a working copy, whose rows lie end to end.
+    bool IsDense = false;
     /// Whether it is a temporary that needs no memory.
     bool IsFleeting = false;
     /// Steps[d][a]: how far subscript d moves with one step along axis a.

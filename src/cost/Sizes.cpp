@@ -131,6 +131,14 @@ double fringeOf(const TileSizes &Sizes) {
   return std::min(Fringe, 1.0);
 }
 
+int64_t copiedPanelOf(unsigned CellBytes, const Machine &Hw) {
+  constexpr unsigned Rows = 1024, Narrowest = 2 * CacheLine,
+                     Widest = 8 * CacheLine;
+  return std::clamp(std::bit_floor(Hw.SecondCache / 2 / Rows), Narrowest,
+                    Widest) /
+         CellBytes;
+}
+
 int64_t scratchStripOf(double Bytes, const Machine &Hw, const Options &Opts) {
   // Long enough that the plan inside is the one that was weighed.
   constexpr uint64_t Shortest = 2048;

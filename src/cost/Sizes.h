@@ -42,11 +42,8 @@ constexpr int64_t RowSide = 96;
 /// The steps of an elimination that are taken together, and the rows that go
 /// through them together.
 constexpr int64_t PivotBlock = 32, PivotStrip = 48;
-/// Columns in a panel: as many as a few vectors hold, and few enough that the
-/// whole panel stays in the second cache.
+/// Columns in a panel whose sums stay in registers.
 constexpr int64_t PanelWidth = 64;
-/// The least second cache that keeps a panel from one pass to the next.
-constexpr uint64_t PanelCache = 1 << 20;
 
 /// Where every array has rows this long along one axis, it takes the lanes.
 constexpr double LongRow = 100;
@@ -90,6 +87,9 @@ std::vector<TileSizes> timeTileSizesOf(const Workload &G,
                                        const Machine &Hw);
 /// The share of such a tile's cells that its steps bring in anew.
 double fringeOf(const TileSizes &Sizes);
+
+/// Columns in a panel that the second cache keeps from one pass to the next.
+int64_t copiedPanelOf(unsigned CellBytes, const Machine &Hw);
 
 /// The positions in a strip whose temporaries take so many bytes each, or 0 if
 /// the limit leaves too few.

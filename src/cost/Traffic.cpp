@@ -46,7 +46,7 @@ Footprint footprintOf(const Features::ReferenceGroup &S,
     for (unsigned A = 0; A < Extents.size(); ++A)
       Span += (std::abs(S.Steps[D][A]) + bool(S.Drifts[D] & bit(A))) *
               (Extents[A] - 1);
-    (D == S.Row || S.IsScratch ? Length : Rows) *= Span;
+    (D == S.Row || S.IsScratch || S.IsDense ? Length : Rows) *= Span;
     if (IsWholeRow && D + 1 == S.Row)
       Joined = Span;
   }

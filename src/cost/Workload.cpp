@@ -132,7 +132,7 @@ double Workload::runs() const {
 }
 
 Workload Workload::narrowedTo(Site Inner) const {
-  Workload Result{std::move(Inner), Levels, Warm, Share, TimesBlocked};
+  Workload Result{std::move(Inner), Levels, Warm, Share, TimesBlocked, Copied};
   for (size_t N = Levels.size(); N < Result.Outer.size(); ++N) {
     const Part &Lead = lead();
     const Loop &L = Result.Outer[N];

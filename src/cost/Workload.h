@@ -37,6 +37,8 @@ struct Workload : Site {
   double Share = 1;
   /// How many of SolverSides are used up on it.
   size_t TimesBlocked = 0;
+  /// The array whose written cells are in a dense copy, if any.
+  std::optional<ArrayId> Copied;
 
   Extent extentOf(const Part &P, const Poly &Position) const;
   /// The product of the extents of the lead's counters.

@@ -45,7 +45,10 @@ public:
       Memory.open(Each);
     auto Children = [&](Stage *Inner = nullptr) {
       for (const Node &Child : N.Children)
-        emit(Child, Inner);
+        if (Child.movesCopy())
+          F.ifThen(Memory.isMade(N.Buffers[0]), [&] { emit(Child); });
+        else
+          emit(Child, Inner);
     };
     if (N.Kind == Node::Tile) {
       emitTile(F, N);

@@ -43,13 +43,29 @@ Value *Scratch::layOut(const Node &N, Guard &G) {
     Size = F.B.CreateAnd(G.add(Size, F.B.getInt64(CacheLine - 1)),
                          -int64_t(CacheLine));
     Shapes[&Each].Bytes = Size;
-    Peak = G.add(Peak, Size);
+    if (const Array &A = F.P.M.Arrays[Each.Array]; A.Kind == Array::Copy)
+      makeOptional(Shapes[&Each], A.Base);
+    Peak = G.add(Peak, Shapes[&Each].Bytes);
   }
   return Peak;
 }
 
+/// A working copy that no cache holds gains nothing. Its name then stands for
+/// the array itself.
+void Scratch::makeOptional(Shape &Copy, ArrayId Origin) {
+  IRBuilder<> &B = F.B;
+  uint64_t Most = std::min<uint64_t>(2 * F.Hw.SecondCache, Limit / 2);
+  Copy.IsMade =
+      Most ? B.CreateICmpULE(Copy.Bytes, B.getInt64(Most)) : B.getFalse();
+  Copy.Bytes = Most ? B.CreateSelect(Copy.IsMade, Copy.Bytes, B.getInt64(0))
+                    : B.getInt64(0);
+  for (auto [Own, Its] : zip(Copy.Strides, F.Arrays[Origin].Strides))
+    if (Own != Its)
+      Own = F.name(B.CreateSelect(Copy.IsMade, F.valueOf(Own), F.valueOf(Its)));
+}
+
 Scratch::Scratch(Frame &F, Guard &G, Value *Threads, uint64_t Limit)
-    : F(F), PerThread(layOut(F.P.Root, G)) {
+    : F(F), Limit(Limit), PerThread(layOut(F.P.Root, G)) {
   IRBuilder<> &B = F.B;
   auto *Fixed = dyn_cast<ConstantInt>(PerThread);
   if (Fixed && Fixed->isZero())
@@ -72,8 +88,12 @@ Scratch::Scratch(Frame &F, Guard &G, Value *Threads, uint64_t Limit)
 
 void Scratch::open(const Buffer &Opened) {
   Frame::Storage &Where = F.Arrays[Opened.Array];
-  Where.Base = F.Scratch;
-  Where.Strides = Shapes.at(&Opened).Strides;
+  const Shape &Own = Shapes.at(&Opened);
+  Value *Origin =
+      Own.IsMade ? F.Arrays[F.P.M.Arrays[Opened.Array].Base].Base : nullptr;
+  Where = {Own.IsMade == F.B.getFalse() ? Origin : F.Scratch, Own.Strides};
+  if (Own.IsMade == F.B.getFalse())
+    return;
   for (const Buffer::Dimension &D : Opened.Layout)
     if (D.IsRelative) {
       Value *First =
@@ -84,7 +104,9 @@ void Scratch::open(const Buffer &Opened) {
           Where.Base,
           F.B.CreateMul(First, F.valueOf(-Where.Strides[D.Subscript])));
     }
-  F.Scratch = F.B.CreatePtrAdd(F.Scratch, Shapes.at(&Opened).Bytes);
+  if (Origin)
+    Where.Base = F.B.CreateSelect(Own.IsMade, Where.Base, Origin);
+  F.Scratch = F.B.CreatePtrAdd(F.Scratch, Own.Bytes);
 }
 
 void Scratch::enterThread(Value *Number) {

@@ -20,18 +20,24 @@ public:
 
   /// Gives the buffer the next free bytes of the running thread.
   void open(const Buffer &Opened);
+  /// Whether a working copy is small enough to be made.
+  llvm::Value *isMade(const Buffer &Copy) const {
+    return Shapes.at(&Copy).IsMade;
+  }
   /// Moves to the share of the thread with this number.
   void enterThread(llvm::Value *Number);
   void release();
 
 private:
-  llvm::Value *layOut(const Node &N, Guard &G);
-
-  Frame &F;
   struct Shape {
     std::vector<Poly> Strides;
-    llvm::Value *Bytes;
+    llvm::Value *Bytes, *IsMade = nullptr;
   };
+  llvm::Value *layOut(const Node &N, Guard &G);
+  void makeOptional(Shape &Copy, ArrayId Origin);
+
+  Frame &F;
+  uint64_t Limit;
   std::map<const Buffer *, Shape> Shapes;
   llvm::Value *PerThread, *Block = nullptr;
 };

@@ -131,8 +131,8 @@ private:
   }
 
   bool isRepeatable() const {
-    return all_of(N.Parts, [&](const Part &X) {
-      const Statement &S = F.P.M.Statements[X.Stmt];
+    return all_of(T.Body, [&](const RegisterTile::Member &Own) {
+      Statement S{.Target = Own.Target, .Value = Own.Value};
       return !S.hasEffects() && !S.setsErrno() &&
              none_of(S.reads(), [&](const ExprRef &E) {
                return !F.P.InRegisters.contains(E->Id) &&

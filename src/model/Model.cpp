@@ -110,8 +110,9 @@ unsigned commonDepth(const Statement &A, const Statement &B) {
 }
 
 ExprRef makeCell(ArrayId A, ValueType Type, std::vector<Poly> Subscripts,
-                 const isl::set &Domain) {
-  auto E = std::make_shared<Expr>(Expr{Expr::Cell, Type, A});
+                 const isl::set &Domain, ExprRef When) {
+  auto E =
+      std::make_shared<Expr>(Expr{Expr::Cell, Type, A, {}, std::move(When)});
   E->Cells = toMap(Subscripts, Domain.space(), arrayName(A));
   E->Subscripts = std::move(Subscripts);
   E->Alignment = Type.bytes();

@@ -37,6 +37,7 @@ struct Array {
     Memory,    ///< The user's memory.
     Result,    ///< A value that is used after the nest.
     Temporary, ///< A scalar, perhaps expanded along some loops.
+    Copy,      ///< Cells of the user's, while a part of the plan works on them.
     Packed,    ///< A copy of an operand in the order of its use.
     Snapshot,  ///< Cells as they were at each step of a loop.
   };
@@ -47,7 +48,7 @@ struct Array {
   /// Bytes between neighbours along each dimension. The emitter chooses those
   /// of scratch arrays, which are zero here.
   std::vector<Poly> Strides;
-  /// The input that holds its address, unless it is scratch.
+  /// The input that holds its address, or the array of which it is a copy.
   unsigned Base = 0;
   /// { A[e] }: the cells that the source reaches through known subscripts.
   Nullable<isl::set> Touched;
@@ -230,9 +231,9 @@ std::string arrayName(ArrayId A);
 /// How many loops enclose both statements.
 unsigned commonDepth(const Statement &A, const Statement &B);
 
-/// A plain access to one cell, by a statement with this domain.
+/// An access to one cell, by a statement with this domain.
 ExprRef makeCell(ArrayId A, ValueType Type, std::vector<Poly> Subscripts,
-                 const isl::set &Domain);
+                 const isl::set &Domain, ExprRef When = nullptr);
 /// Whether both are plain and, for equal counters, name the same cell.
 bool isSameCell(const Expr &A, const Expr &B);
 

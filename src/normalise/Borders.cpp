@@ -155,12 +155,8 @@ void addPiece(Model &M, std::vector<Statement> All,
     S.IsBorder = IsBorder;
     S.Unit = 0;
     Rewriter([&](const ExprRef &, const ExprRef &E) -> ExprRef {
-      if (E->Kind == Expr::Cell && Own.contains(E->Id)) {
-        auto Moved = std::make_shared<Expr>(
-            *makeCell(Own[E->Id], E->Type, E->Subscripts, S.Domain));
-        Moved->When = E->When;
-        return Moved;
-      }
+      if (E->Kind == Expr::Cell && Own.contains(E->Id))
+        return makeCell(Own[E->Id], E->Type, E->Subscripts, S.Domain, E->When);
       std::optional<MainCase> Main =
           IsBorder ? std::nullopt : mainCaseOf(*E, S.Domain);
       if (!Main || !S.Domain.is_subset(Main->Where))

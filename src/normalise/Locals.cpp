@@ -20,10 +20,7 @@ ArrayId giveEachItsOwn(Model &M, ArrayId A, unsigned Depth) {
         return E;
       std::vector<Poly> All = firstCounters(Depth);
       All.insert(All.end(), E->Subscripts.begin(), E->Subscripts.end());
-      auto Cell =
-          std::make_shared<Expr>(*makeCell(Own, E->Type, All, S.Domain));
-      Cell->When = E->When;
-      return Cell;
+      return makeCell(Own, E->Type, All, S.Domain, E->When);
     })(S);
   return Own;
 }

@@ -359,6 +359,14 @@ private:
     return Result;
   }
 
+  step::StageCopy copy() {
+    std::string Array = In.word("an array");
+    for (const auto &[Id, Name] : Names.Arrays)
+      if (Name == Array)
+        return {Id};
+    In.fail("the nest reads no array '" + Array + "'");
+  }
+
   Primitive stage() {
     std::string Array = In.isNumber() ? "" : In.word("an array or a number");
     unsigned Number =
@@ -374,8 +382,12 @@ private:
       return step::StageSnapshots{Steps, axis()};
     }
     std::optional<StmtId> Of;
-    if (In.take("of"))
+    if (In.take("of")) {
+      // An array may be named copy too, and "in" then follows the statement.
+      if (Array == "copy" && In.isLastWord())
+        return copy();
       Of = statement();
+    }
     In.expect("in");
     std::string Name = In.word("the name of a loop");
     const Symbol *Scope = visible(Known.Loops, Name);

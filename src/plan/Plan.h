@@ -97,7 +97,7 @@ struct Node {
   std::optional<WorkEstimate> Work;
   RegisterTile Registers;
   /// If set, the node only fills a buffer, for the nodes after it in its
-  /// sequence.
+  /// sequence. One without readers fills a working copy, or empties it.
   struct Packing {
     /// Each statement that reads the buffer, and the node that this replaces.
     std::vector<std::pair<StmtId, ExprRef>> Readers;
@@ -108,6 +108,8 @@ struct Node {
     std::optional<unsigned> Piece;
   };
   std::optional<Packing> Fills;
+
+  bool movesCopy() const { return Fills && Fills->Readers.empty(); }
 };
 
 struct Plan {

@@ -149,6 +149,10 @@ private:
            loop(X.Steps, "1", " across " + axis(X.Across));
   }
 
+  std::string text(const step::StageCopy &X) {
+    return "stage copy of " + Names.Arrays.at(X.Array);
+  }
+
   std::string text(const step::Skew &X) {
     std::string Positions = axis(X.Slanted);
     Slants.push_back(

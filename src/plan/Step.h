@@ -65,6 +65,9 @@ struct StageSnapshots {
   /// The bulk is where this lies outside that block.
   Axis Across;
 };
+struct StageCopy {
+  ArrayId Array;
+};
 struct StageRegisters {
   unsigned Loops;
 };
@@ -85,7 +88,7 @@ using Primitive =
     std::variant<step::Distribute, step::Fuse, step::Permute, step::Skew,
                  step::Tile, step::SplitAt, step::SplitOff, step::Version,
                  step::Vectorise, step::UnrollAndJam, step::Parallelise,
-                 step::StageSnapshots, step::StageRegisters,
+                 step::StageSnapshots, step::StageCopy, step::StageRegisters,
                  step::StageOperand>;
 
 /// A place in the tree: which piece to take, from 0, at each step on the way

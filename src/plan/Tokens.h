@@ -14,6 +14,7 @@ public:
   bool isAtEnd() const { return Next == All.size(); }
   bool isNumber() const;
   bool isWord() const;
+  bool isLastWord() const { return isWord() && Next + 1 == All.size(); }
   /// Takes the next token if it is this one.
   bool take(std::string_view Token);
   void expect(std::string_view Token);

@@ -61,6 +61,8 @@ private:
 
   void walk(const Node &N, std::vector<const Loop *> Outer) {
     auto IsOurs = [&](StmtId S) { return P.M.Statements[S].Nest == Nest; };
+    if (N.movesCopy())
+      return;
     if (N.Fills ? !IsOurs(N.Fills->Readers[0].first)
                 : std::ranges::none_of(N.Parts, IsOurs, &Part::Stmt))
       return;
@@ -72,6 +74,9 @@ private:
       return add(Steps,
                  (N.Fills->Piece ? "took snapshots of " : "packed ") + Names);
     }
+    for (const Buffer &B : N.Buffers)
+      if (const Array &A = P.M.Arrays[B.Array]; A.Kind == Array::Copy)
+        add(Steps, "worked on a dense copy of " + P.M.Arrays[A.Base].Name);
     if (N.Kind == Node::Repeat) {
       Outer.push_back(&N.Loop);
       noteSharing(N);

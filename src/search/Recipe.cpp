@@ -10,6 +10,8 @@ Recipe &Recipe::then(Primitive What, const TreePath &At) {
   Variables ForFills;
   Subtree Result = facet::apply(Open.at(At), What, Draft, ForFills);
   Workload Whole = std::move(Open.extract(At).mapped());
+  if (const auto *Copy = std::get_if<step::StageCopy>(&What))
+    Whole.Copied = Copy->Array;
   for (unsigned N = 0; N < Result.Open.size(); ++N) {
     TreePath Piece = At;
     if (Result.Open.size() > 1)

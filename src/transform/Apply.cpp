@@ -87,6 +87,13 @@ private:
   }
 
   Node grow(const Site &S, const TreePath &At) {
+    if (const auto *How = take<step::StageCopy>(At)) {
+      checkCopy(S, *How);
+      unsigned Own = Line;
+      Node Body = branch(S, At);
+      Line = Own;
+      return stageCopy(S, *How, std::move(Body), P.M, Vars);
+    }
     const std::deque<const PlanStep *> &Queue = Waiting[At];
     if (!Queue.empty() && !isStage(Queue.front()->What))
       return growLeaves(facet::apply(S, *take<Primitive>(At), P.M, Vars), At);

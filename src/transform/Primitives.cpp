@@ -36,6 +36,10 @@ struct Applier {
   Subtree operator()(const step::StageSnapshots &X) const {
     return stageSnapshots(S, X, Whole, Vars);
   }
+  Subtree operator()(const step::StageCopy &X) const {
+    checkCopy(S, X);
+    return leafOf(S);
+  }
   Subtree operator()(const step::StageRegisters &) const { throw tooEarly(); }
   Subtree operator()(const step::StageOperand &) const { throw tooEarly(); }
 

@@ -1,7 +1,7 @@
 // `stage` decides where values live: in registers across a tile's loops, in a
-// packed copy, in a snapshot, or in a buffer for a temporary. Snapshots make
-// other orders legal, and so come early. The rest work on finished tiles, as a
-// buffer's layout follows the loops that read it.
+// packed operand, in a working copy, in a snapshot, or in a buffer for a
+// temporary. Snapshots make other orders legal, and so come early. The rest
+// work on finished tiles, as a buffer's layout follows the loops that read it.
 
 #ifndef FACET_TRANSFORM_STAGE_H
 #define FACET_TRANSFORM_STAGE_H
@@ -25,6 +25,13 @@ bool canStageRegisters(const Node &Branch);
 Subtree stageSnapshots(const Site &S, const step::StageSnapshots &How,
                        Model &Whole, Variables &Vars);
 
+/// Wraps the finished subtree of a site, so that it works on a dense copy of
+/// the cells that it writes. Adds that array and its two statements to Whole.
+Node stageCopy(const Site &S, const step::StageCopy &How, Node Body,
+               Model &Whole, Variables &Vars);
+/// Throws what that would.
+void checkCopy(const Site &S, const step::StageCopy &How);
+
 /// Computes an operand of the chain's tile ahead, into a buffer that is laid
 /// out in the order of its use. Adds that array and its fill to the model.
 void stageOperand(Model &M, Node &Branch, StmtId Reader, const ExprRef &Operand,
@@ -37,6 +44,11 @@ void stageTemporaries(Plan &P);
 std::optional<std::vector<Poly>> countersIn(const std::vector<Loop> &Loops,
                                             const RegisterTile &T, StmtId S,
                                             unsigned Depth);
+
+/// The loops that a fill still needs inside these, of which LLVM may vectorise
+/// the last.
+Node plainLoops(const Part &Filling, const Statement &Fill,
+                std::vector<Loop> Loops, Variables &Vars);
 
 /// How many cells subscript D of Touched spans, for any value of the variables.
 isl::pw_aff widestSpan(const isl::set &Touched, unsigned D);

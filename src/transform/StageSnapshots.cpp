@@ -254,33 +254,14 @@ private:
     })(Staged);
 
     Loop Step{{{Fill, counter(0)}}, Steps.Var};
-    Node Filler = fillNodes(Step.enter(Part{Fill, Domain}), Filling, {Step});
+    Node Filler =
+        plainLoops(Step.enter(Part{Fill, Domain}), Filling, {Step}, Vars);
     Filler.Fills = {{{Reader.Stmt, Cell}}, Keys, Piece};
     Node &Body = Result.Root.Children[0];
     if (Body.Kind == Node::Open)
       Body = {.Parts = Body.Parts, .Children = {Body}};
     Body.Children.insert(IsLate ? Body.Children.end() : Body.Children.begin(),
                          std::move(Filler));
-  }
-
-  /// Plain loops, of which LLVM may vectorise the last.
-  Node fillNodes(const Part &Filling, const Statement &Fill,
-                 std::vector<Loop> Loops) {
-    Node N{Node::Tile, {Filling}};
-    if (unsigned Depth = Loops.size(); Depth < Fill.depth()) {
-      Loops.push_back({{{Filling.Stmt, counter(Depth)}}, Vars.fresh()});
-      if (Loops.size() < Fill.depth()) {
-        N.Kind = Node::Repeat;
-        N.Loop = Loops.back();
-        N.Children.push_back(fillNodes(N.Loop.enter(Filling), Fill, Loops));
-        return N;
-      }
-      N.Registers.Loops = {Loops.back()};
-    }
-    N.Registers.Body = {
-        {Fill.Target, Fill.Value,
-         countersIn(Loops, {}, Filling.Stmt, Fill.depth()).value()}};
-    return N;
   }
 
   const Site &S;
@@ -295,6 +276,26 @@ private:
 };
 
 } // namespace
+
+Node plainLoops(const Part &Filling, const Statement &Fill,
+                std::vector<Loop> Loops, Variables &Vars) {
+  Node N{Node::Tile, {Filling}};
+  if (unsigned Depth = Loops.size(); Depth < Fill.depth()) {
+    Loops.push_back({{{Filling.Stmt, counter(Depth)}}, Vars.fresh()});
+    if (Loops.size() < Fill.depth()) {
+      N.Kind = Node::Repeat;
+      N.Loop = Loops.back();
+      N.Children.push_back(
+          plainLoops(N.Loop.enter(Filling), Fill, Loops, Vars));
+      return N;
+    }
+    N.Registers.Loops = {Loops.back()};
+  }
+  N.Registers.Body = {
+      {Fill.Target, Fill.Value,
+       countersIn(Loops, {}, Filling.Stmt, Fill.depth()).value()}};
+  return N;
+}
 
 Subtree stageSnapshots(const Site &S, const step::StageSnapshots &How,
                        Model &Whole, Variables &Vars) {

@@ -14,7 +14,7 @@
 
 #include "verify/Verify.h"
 
-#include "support/Refusal.h"
+#include "verify/Copies.h"
 
 #include <algorithm>
 #include <bit>
@@ -29,11 +29,6 @@ struct Conflict {
   isl::map Pairs;
 };
 using Conflicts = std::vector<Conflict>;
-
-void require(bool Holds, const char *Fault) {
-  if (!Holds)
-    throw Refusal{Why::Bug, Fault};
-}
 
 /// The emitter goes by an access's subscripts, and the checks by its cells. A
 /// subscript that is not affine says nothing of the cells.
@@ -485,7 +480,7 @@ private:
   void checkBody(const Part &X, const RegisterTile::Member &Member,
                  const std::set<ArrayId> &Stored) {
     const Statement &S = P.M.Statements[X.Stmt];
-    if (X.Stmt >= P.FirstFill) {
+    if (P.M.Arrays[S.Target->Id].Kind >= Array::Packed) {
       checkSlot(X, *S.Target);
       checkPlaced(X, *S.Target);
       Filled[S.Target->Id].Slots = slotsOf(X, *S.Target);
@@ -639,7 +634,10 @@ void verify(const Plan &P) {
   All.reserve(P.FirstFill);
   for (StmtId Id = 0; Id < P.FirstFill; ++Id)
     All.push_back({Id, P.M.Statements[Id].Domain});
-  Checker(P).check(P.Root, All, allConflicts(P), {});
+  Node Root = P.Root;
+  for (const Node &Move : undoCopies(Root, P.M))
+    Checker(P).check(Move, Move.Parts, {}, {});
+  Checker(P).check(Root, All, allConflicts(P), {});
 }
 
 } // namespace facet

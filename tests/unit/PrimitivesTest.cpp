@@ -243,6 +243,48 @@ TEST_F(PrimitivesTest, VerifierChecksTheMomentOfASnapshot) {
             "Bug: a snapshot is taken at the wrong time");
 }
 
+/// Step i updates the columns after i from column i.
+const ModelText Columns{{"[i,j,k] : 0 <= i < j < p0 and 0 <= k < p0",
+                         {0, 0, 0, 0},
+                         "A[k,j] = A[k,j] + A[k,i]"}};
+const std::string Panels =
+    "tile j by 8 as panel\n splitIndexSet first i < panel\n";
+
+TEST_F(PrimitivesTest, StageCopy) {
+  const std::string Sweep = "for i { for j { tile { for k S0 } } }";
+  EXPECT_EQ(outline(Columns, Panels + "1: stage copy of A"),
+            "for j by 8 { fill; " + Sweep + "; fill; " + Sweep + " }");
+  EXPECT_PROBLEM(Columns, "stage copy of a\n stage copy of a",
+                 "a later step copies the same array");
+  EXPECT_PROBLEM(Columns, "vectorise k by 4\n stage copy of a",
+                 "before the lanes");
+  EXPECT_PROBLEM(nests::Product, "stage copy of b",
+                 "does not write to its array");
+}
+
+TEST_F(PrimitivesTest, VerifierChecksAWorkingCopy) {
+  auto Broken = [&](auto Break) {
+    Plan P = plan(Columns, Panels + "1: stage copy of A");
+    Node &Scope = P.Root.Children[0].Children[0];
+    Break(Scope, Scope.Children[1].Children[0].Children[0].Registers.Body[0],
+          P.M.Statements[0]);
+    return refusalOf([&] { verify(P); });
+  };
+  EXPECT_EQ(Broken([](auto &, auto &, auto &) {}), "none");
+  EXPECT_EQ(
+      Broken([](Node &Scope, auto &, auto &) { Scope.Children.pop_back(); }),
+      "Bug: a copy is not made or not put back");
+  EXPECT_EQ(Broken([](auto &, auto &Member, const Statement &S) {
+              Member.Value = S.Value;
+            }),
+            "Bug: an access goes round its copy");
+  EXPECT_EQ(Broken([](Node &Scope, auto &, auto &) {
+              isl::set &Back = Scope.Children[2].Parts[0].Domain;
+              Back = whereNonNegative(Back, Poly(counter(0)) - 1);
+            }),
+            "Bug: a copy moves the wrong cells");
+}
+
 TEST_F(PrimitivesTest, SpellingDoesNotMatter) {
   std::string Clean =
       outline(nests::Product,

@@ -1,13 +1,37 @@
 // A nest that updates each cell of a matrix many times finishes a panel of
-// columns before the next. A panel's rows are short and far apart. That pays
-// for one sum that stays in registers. Passes that take turns need a cache that
-// holds the panel.
+// columns before the next. A panel's rows are short and far apart. That suits
+// one sum that stays in registers. Passes that take turns work on a dense copy
+// for as long as they read only finished columns.
 
 #include "search/Strategies.h"
 
 #include <algorithm>
 
 namespace facet {
+namespace {
+
+/// The instances at which the lead reads a column before the panel's first.
+std::optional<step::SplitOff> beforePanel(const Situation &S, unsigned Row,
+                                          const Poly &FirstColumn) {
+  const Part &Lead = S.G.lead();
+  const Statement &Main = S.G.statement(Lead);
+  for (const ExprRef &E : Main.reads())
+    for (const BandAxis &A : S.Band) {
+      if (E->Id != Main.Target->Id ||
+          E->Subscripts[Row] == Main.Target->Subscripts[Row])
+        continue;
+      Poly Shift = E->Subscripts[Row] - A.Position.at(Lead.Stmt);
+      if (!Shift.isConstant())
+        continue;
+      step::SplitOff Early;
+      for (const Part &P : S.G.Parts)
+        Early.Tests[P.Stmt] = {FirstColumn - 1 - A.Position.at(P.Stmt) - Shift};
+      return Early;
+    }
+  return std::nullopt;
+}
+
+} // namespace
 
 void finishPanels(Situation &S) {
   const Workload &G = S.G;
@@ -16,15 +40,32 @@ void finishPanels(Situation &S) {
   std::optional<unsigned> Row = G.M->Arrays[Target.Id].contiguousDimension();
   // A matrix has two axes, and the updates take a third.
   if (!Row || S.Band.size() < 2 || !G.isUntiled() || G.rank(Lead) < 3 ||
-      freedomOf(G, Lead, Target) == G.rank(Lead) ||
-      (S.Hw.SecondCache < PanelCache &&
-       std::ranges::count(
-           G.Parts, G.rank(Lead), [&](const Part &P) { return G.rank(P); }) >
-           1))
+      freedomOf(G, Lead, Target) == G.rank(Lead))
     return;
-  for (const BandAxis &A : S.Band)
-    if ((A.Position.at(Lead.Stmt) - Target.Subscripts[*Row]).isConstant())
-      return S.offer(Recipe(G).loop(A.Position, PanelWidth, S.Vars));
+  auto ShiftOf = [&](const BandAxis &A) {
+    return Target.Subscripts[*Row] - A.Position.at(Lead.Stmt);
+  };
+  auto Columns = std::ranges::find_if(S.Band, &Poly::isConstant, ShiftOf);
+  if (Columns == S.Band.end())
+    return;
+  if (std::ranges::count(G.Parts, G.rank(Lead),
+                         [&](const Part &P) { return G.rank(P); }) == 1)
+    return S.offer(Recipe(G).loop(Columns->Position, PanelWidth, S.Vars));
+
+  Loop Panel{Columns->Position, S.Vars.fresh(),
+             copiedPanelOf(Target.Type.bytes(), S.Hw)};
+  Recipe R(G);
+  R.then(step::Tile{Panel});
+  try {
+    Recipe Copied = R;
+    if (auto Early = beforePanel(S, *Row, Panel.first() + ShiftOf(*Columns))) {
+      if (Copied.then(*Early).Open.size() == 2)
+        R = std::move(Copied.then(step::StageCopy{Target.Id}, {0}));
+    }
+  } catch (const Illegal &) {
+    // The panel then stays where it is.
+  }
+  S.offer(R);
 }
 
 } // namespace facet

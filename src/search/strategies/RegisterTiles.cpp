@@ -48,13 +48,12 @@ void tryWavefronts(Mappings &S) {
 /// A loop across the rows keeps a short row's mask in a register, or the
 /// operands that all rows share.
 bool mayRunAcross(const Mappings &S, unsigned Lane, unsigned Inner) {
+  auto Suits = [&](const Features::ReferenceGroup &G) {
+    return G.IsDense || (G.isContiguous(Lane) && !(G.Varies & bit(Inner)) &&
+                         G.Offsets.size() > 1);
+  };
   return S.P.Axes[Lane].Size.IsShort ||
-         (S.Serial.empty() &&
-          std::ranges::any_of(
-              S.P.Groups, [&](const Features::ReferenceGroup &G) {
-                return G.isContiguous(Lane) && !(G.Varies & bit(Inner)) &&
-                       G.Offsets.size() > 1;
-              }));
+         (S.Serial.empty() && std::ranges::any_of(S.P.Groups, Suits));
 }
 
 void tryOrders(Mappings &S, const Mapping &How) {

@@ -1,0 +1,140 @@
+// Runs a site on a dense copy of the cells that it writes.
+//
+//   for k: for i, j in J: a[i][j] -= f[k][j] * a[i][k]
+//     =>
+//   copy[:][J] = a[:][J]
+//   for k: for i, j in J: copy[i][j] -= f[k][j] * a[i][k]
+//   a[:][J] = copy[:][J]
+//
+// An access that may meet the copy's cells adds all of its own, so each goes
+// wholly to the array or wholly to the copy. Legal if all are plain, as the
+// source then touches every cell that is copied, and writes every one that is
+// copied back.
+
+#include "transform/Stage.h"
+
+#include <algorithm>
+
+namespace facet {
+namespace {
+
+struct Footprint {
+  isl::set In, Out;
+  /// The access with the least alignment.
+  ExprRef Sample;
+};
+
+Footprint footprintOf(const Site &S, ArrayId Id) {
+  const Array &A = S.M->Arrays[Id];
+  if (A.Kind != Array::Memory || !A.Tables.empty() ||
+      A.contiguousDimension() != A.Strides.size() - 1)
+    throw Illegal("its array must be one block of contiguous rows");
+  if (S.Registers.Lanes || S.Registers.Copies)
+    throw Illegal("it must come before the lanes and the copies");
+  Footprint Print;
+  std::vector<isl::set> Read;
+  for (const Part &X : S.Parts)
+    for (const ExprRef &E : S.statement(X).accesses()) {
+      if (E->Id != Id)
+        continue;
+      if (!E->isPlainCell() || E->Type.bytes() != A.Unit ||
+          (Print.Sample && Print.Sample->Type != E->Type))
+        throw Illegal(
+            "its array is reached under a condition, by data, or as two types");
+      if (!Print.Sample || E->Alignment < Print.Sample->Alignment)
+        Print.Sample = E;
+      isl::set Cells = X.Domain.apply(E->Cells);
+      if (E != S.statement(X).Target)
+        Read.push_back(Cells);
+      else
+        Print.Out = Print.Out.is_null() ? Cells : Print.Out.unite(Cells);
+    }
+  if (Print.Out.is_null())
+    throw Illegal("its place does not write to its array");
+  Print.In = Print.Out = tidied(Print.Out);
+  for (auto Meets =
+           [&](const isl::set &Cells) { return !Cells.is_disjoint(Print.In); };
+       ;) {
+    auto Next = std::ranges::find_if(Read, Meets);
+    if (Next == Read.end())
+      break;
+    if (!Next->is_subset(Print.In))
+      Print.In = tidied(Print.In.unite(*Next));
+    Read.erase(Next);
+  }
+  if (Print.In.involves_locals() || Print.Out.involves_locals())
+    throw Illegal("the cells of its copy lie apart");
+  return Print;
+}
+
+ExprRef inArray(const Expr &Cell, ArrayId Id) {
+  auto Moved = std::make_shared<Expr>(Cell);
+  Moved->Id = Id;
+  Moved->Cells = Cell.Cells.set_range_tuple(arrayName(Id));
+  return Moved;
+}
+
+void redirect(Node &N, const Model &M, const isl::set &Copied, ArrayId Copy) {
+  ArrayId Origin = M.Arrays[Copy].Base;
+  for (const Buffer &B : N.Buffers)
+    if (M.Arrays[B.Array].Kind == Array::Copy &&
+        M.Arrays[B.Array].Base == Origin)
+      throw Illegal("a later step copies the same array");
+  for (Node &Child : N.Children)
+    redirect(Child, M, Copied, Copy);
+  for (unsigned I = 0; I < N.Registers.Body.size(); ++I) {
+    Rewriter Move([&](const ExprRef &, const ExprRef &E) {
+      return E->Kind == Expr::Cell && E->Id == Origin &&
+                     !N.Parts[I].Domain.apply(E->Cells).is_disjoint(Copied)
+                 ? inArray(*E, Copy)
+                 : E;
+    });
+    RegisterTile::Member &Member = N.Registers.Body[I];
+    Member.Target = Move(Member.Target);
+    Member.Value = Move(Member.Value);
+  }
+}
+
+Node transfer(Model &M, const isl::set &Cells, const Expr &Sample, ArrayId From,
+              ArrayId To, Variables &Vars) {
+  StmtId Id = M.Statements.size();
+  isl::set Domain =
+      callIsl(isl_set_set_tuple_name, Cells, statementName(Id).c_str());
+  Expr Cell =
+      *makeCell(From, Sample.Type, firstCounters(Cells.tuple_dim()), Domain);
+  Cell.Alignment = Sample.Alignment;
+  M.Statements.push_back({Domain, std::vector<unsigned>(Cells.tuple_dim() + 1),
+                          inArray(Cell, To), inArray(Cell, From)});
+  Node N = plainLoops({Id, Domain}, M.Statements[Id], {}, Vars);
+  N.Fills.emplace();
+  return N;
+}
+
+} // namespace
+
+void checkCopy(const Site &S, const step::StageCopy &How) {
+  footprintOf(S, How.Array);
+}
+
+Node stageCopy(const Site &S, const step::StageCopy &How, Node Body,
+               Model &Whole, Variables &Vars) {
+  auto [In, Out, Sample] = footprintOf(S, How.Array);
+  ArrayId Copy = Whole.Arrays.size();
+  unsigned Rank = In.tuple_dim();
+  Whole.Arrays.push_back({"copy" + std::to_string(Copy), Array::Copy,
+                          Sample->Type.bytes(), std::vector<Poly>(Rank),
+                          How.Array});
+  redirect(Body, Whole, In, Copy);
+
+  Buffer B{Copy, callIsl(isl_set_set_tuple_name, hullOf(In),
+                         arrayName(Copy).c_str())};
+  for (unsigned D = 0; D < Rank; ++D)
+    B.Layout.push_back({D, widestSpan(B.Touched, D), true});
+  return {Node::Sequence,
+          S.Parts,
+          {B},
+          {transfer(Whole, In, *Sample, How.Array, Copy, Vars), std::move(Body),
+           transfer(Whole, Out, *Sample, Copy, How.Array, Vars)}};
+}
+
+} // namespace facet
