@@ -51,10 +51,19 @@ bool stayWithin(ArrayRef<Instruction *> Users, const Loop &L,
   });
 }
 
+/// The stand-in of a small array has its size, which bounds the loops over it.
+/// Any other's has none.
 void addLocal(Value &Address, const Loop &L, Clone &C) {
+  constexpr uint64_t MostBytes = 128;
   BasicBlock &Entry = C.function().getEntryBlock();
   IRBuilder<> B(&Entry, Entry.begin());
-  Value *StandIn = B.CreateAlloca(B.getInt8Ty(), nullptr, Address.getName());
+  auto *Variable = dyn_cast_or_null<AllocaInst>(C.originalOf(&Address));
+  std::optional<TypeSize> Bytes =
+      Variable ? Variable->getAllocationSize(Entry.getDataLayout())
+               : std::nullopt;
+  Value *StandIn = B.CreateAlloca(
+      ArrayType::get(B.getInt8Ty(), Bytes && *Bytes <= MostBytes ? *Bytes : 0),
+      nullptr, Address.getName());
   Address.replaceAllUsesWith(StandIn);
   C.Locals[StandIn] = L.getHeader();
 }

@@ -78,7 +78,7 @@ bool turnsOnlyOnSizes(const Region &R, const LoopInfo &Loops,
     Values Sources;
     addSources(End->getOperand(0), Sources);
     return isa<BranchInst>(End) &&
-           any_of(Sources, [&](const Value *V) { return Sizes.contains(V); });
+           all_of(Sources, [&](const Value *V) { return Sizes.contains(V); });
   });
 }
 

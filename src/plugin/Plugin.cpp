@@ -61,7 +61,9 @@ struct SteeringPass : PassInfoMixin<SteeringPass> {
 };
 
 struct FacetPass : PassInfoMixin<FacetPass> {
-  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &Modules) {
+  bool IsBeforeLink = false;
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &Modules) const {
     FunctionAnalysisManager &Analyses =
         Modules.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
     Options Opts = optionsFromFlags();
@@ -79,6 +81,11 @@ struct FacetPass : PassInfoMixin<FacetPass> {
     }
     if (!Changed)
       return PreservedAnalyses::all();
+    // The linker has no plugin to ask isWorthRunning, and this keeps LLVM's
+    // vectorisers away there.
+    for (Function &Fn : M)
+      if (IsBeforeLink && Fn.hasFnAttribute(FastMark))
+        Fn.addFnAttr(Attribute::NoImplicitFloat);
     linkRuntime(M);
     // This keeps what GlobalsAA knows, which the functions without a fast
     // version need; see hideStatics.
@@ -145,9 +152,10 @@ void registerPass(PassBuilder &Builder) {
       });
   Builder.registerOptimizerEarlyEPCallback([](ModulePassManager &Passes,
                                               OptimizationLevel Level,
-                                              ThinOrFullLTOPhase) {
+                                              ThinOrFullLTOPhase Phase) {
     if (runsAt(Level))
-      Passes.addPass(FacetPass());
+      Passes.addPass(
+          FacetPass{.IsBeforeLink = Phase != ThinOrFullLTOPhase::None});
     else
       Passes.addPass(SkippingPass());
   });

@@ -3,6 +3,8 @@
 // LLVM's own vectors would raise flags in masked lanes.
 // RUN: %force -O3 -march=native -ffp-contract=off -g -fno-vectorize | FileCheck %s
 // RUN: %force -O2 --facet-max-x86-level=1 | FileCheck %s
+// RUN: %force -O2 --facet-max-x86-level=1 -flto=thin -fuse-ld=lld | FileCheck %s
+// RUN: %force -O2 -fno-math-errno | FileCheck %s
 // RUN: %force -O2 | FileCheck %s
 
 #include "Inputs/harness.h"
@@ -118,6 +120,47 @@ KERNEL double seldom_compared(long p, long n, long m, long side, double *a, cons
   return s;
 }
 
+// Behind a gate, the power keeps its own condition too.
+// CHECK-DAG: @gated_power ran fast only
+KERNEL void gated_power(int n, int m, int p, float *a, const float *x, const float *y) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++)
+      if (x[i * m + j] > 0)
+        for (int k = 0; k < p; k++) {
+          a[i * p + k] -= x[i * m + j] * y[k * m + j];
+          if (a[i * p + k] > 0)
+            a[i * p + k] = powf(a[i * p + k], 0.3f);
+        }
+}
+
+// Only the last j shows in a, but any may overflow.
+// CHECK-DAG: @overwritten ran fast only
+KERNEL void overwritten(int n, int p, double (*a)[p], const double *s, const double *x, const double *y) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      double t[151];
+      for (int k = 0; k < p; k++)
+        t[k] = s[k];
+      for (int k = 0; k < p; k++)
+        t[k] -= x[i * n + j] * y[k * n + j];
+      for (int k = 0; k < p; k++)
+        a[i][k] = t[k] / 3;
+    }
+}
+
+// The index goes into the buffer of the cell that it picks, and needs none of its own.
+// CHECK-DAG: @packed_once ran fast only
+KERNEL void packed_once(int n, int p, int first, double *a, const int *index, const double *x, const float *y) {
+  for (int i = n - 1; i >= 0; i--)
+    for (int j = n - 1; j >= first; j--)
+      for (int k = 0; k < p; k += 3) {
+        double t = a[i * p + k] - x[i * n + index[j]] * y[k * n + j];
+        a[i * p + k] = t > 0 ? t : 0;
+        if (a[i * p + k] > 0)
+          a[i * p + k] /= 1 + fabs(a[i * p + k]);
+      }
+}
+
 #define FLAGS(call) (feclearexcept(FE_ALL_EXCEPT), call, keepBits(fetestexcept(FE_ALL_EXCEPT & ~FE_INEXACT)))
 
 SETUP static double *all(double value, int count) {
@@ -162,12 +205,26 @@ SETUP static void chain(int n, int m) {
   FLAGS(keepReal(seldom_compared(5, 5, 49, 50, a, x)));
 }
 
+SETUP static void blends(int n, int m, int p) {
+  void *a = floats(n * p), *x = floats(n * m), *y = floats(p * m);
+  FLAGS(gated_power(n, m, p, a, x, y));
+  double *s = doubles(p), *u = doubles(n * n), *v = doubles(p * n);
+  a = doubles(n * p);
+  u[3] = v[3] = 1e200;
+  FLAGS(overwritten(n, p, a, s, u, v));
+  int *index = allocate(U32, n);
+  for (int at = 0; at < n; at++)
+    index[at] = at * 7 % n;
+  packed_once(n, p, 1, doubles(n * p), index, doubles(n * n), floats(p * n));
+}
+
 SETUP static void trial(int n, int m, int p) {
   TRY(share(n, m, p));
   TRY(pick(n, m));
   TRY(keepReal(last_of_table(n, m, allocate(F32, n * 128), allocate(F32, n * 128))));
   TRY(steady_logarithm(n, m, doubles(n), doubles(n), doubles(m)));
   TRY(chain(n, m));
+  TRY(blends(n, m, p));
   TRY(pack(n, m, p));
   TRY(read_twice(n, m, p, allocate(U8, n * 128), allocate(U8, n * 128), allocate(U32, m * 128)));
 }

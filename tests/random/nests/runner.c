@@ -227,7 +227,10 @@ static void call(const char *label, Entry *entry, const long *sizes,
 
   // No function of libm and no allocator sets this.
   errno = EINTR;
-  feclearexcept(FE_ALL_EXCEPT);
+  // Some fast code waits for the inexact flag, which real programs soon raise.
+  volatile float third = 1;
+  third = third / 3;
+  feclearexcept(FE_ALL_EXCEPT & ~FE_INEXACT);
   entry(sizes, given);
   int error = errno, raised = fetestexcept(FE_ALL_EXCEPT);
 
