@@ -7,6 +7,7 @@
 // nothing sees the address, and no access lies outside that iteration.
 
 #include "canonicalise/Passes.h"
+#include "detect/Aliases.h"
 #include "detect/Callees.h"
 #include "detect/Instructions.h"
 
@@ -54,16 +55,11 @@ bool stayWithin(ArrayRef<Instruction *> Users, const Loop &L,
 /// The stand-in of a small array has its size, which bounds the loops over it.
 /// Any other's has none.
 void addLocal(Value &Address, const Loop &L, Clone &C) {
-  constexpr uint64_t MostBytes = 128;
   BasicBlock &Entry = C.function().getEntryBlock();
   IRBuilder<> B(&Entry, Entry.begin());
-  auto *Variable = dyn_cast_or_null<AllocaInst>(C.originalOf(&Address));
-  std::optional<TypeSize> Bytes =
-      Variable ? Variable->getAllocationSize(Entry.getDataLayout())
-               : std::nullopt;
-  Value *StandIn = B.CreateAlloca(
-      ArrayType::get(B.getInt8Ty(), Bytes && *Bytes <= MostBytes ? *Bytes : 0),
-      nullptr, Address.getName());
+  Type *Bytes =
+      ArrayType::get(B.getInt8Ty(), bytesOfSmallLocal(C.originalOf(&Address)));
+  Value *StandIn = B.CreateAlloca(Bytes, nullptr, Address.getName());
   Address.replaceAllUsesWith(StandIn);
   C.Locals[StandIn] = L.getHeader();
 }

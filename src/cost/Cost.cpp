@@ -178,7 +178,9 @@ private:
         Cycles = QuotientCycles;
         addReciprocal(W.Operands[1]);
       } else {
-        D.Divides += Count * dividerCycles(Type.Bits, Lanes, Hw);
+        // Scalar code has too much else waiting to overlap with the divider.
+        (Lanes > 1 ? D.Divides : D.Arithmetic) +=
+            Count * dividerCycles(Type.Bits, Lanes, Hw);
       }
       break;
     case OpClass::IntegerDivide:

@@ -145,7 +145,9 @@ Plan::Threshold thresholdOf(const Model &M, const NestCost &Nest, double Size,
   };
   if (How.LaneAxis)
     AtLeast(*How.LaneAxis,
-            Nest.ForThinRows ? 2 : std::max(How.lanes() / 2, How.VectorLength));
+            Nest.ForThinRows || Facts.Axes[*How.LaneAxis].Size.IsShort
+                ? 2
+                : std::max(How.lanes() / 2, How.VectorLength));
   if (How.CopyAxis)
     AtLeast(*How.CopyAxis, std::ceil(How.Copies / 2.0) + !How.Packs.empty());
   // A tile's loop must repay its loads and stores, unless the source is far

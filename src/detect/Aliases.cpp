@@ -52,4 +52,14 @@ bool areDistinctObjects(const Clone &C, Value *A, Value *B) {
          C.analyses().getResult<AAManager>(C.original()).isNoAlias(A, B);
 }
 
+unsigned bytesOfSmallLocal(const Value *V) {
+  constexpr unsigned MostBytes = 128;
+  const auto *Local = dyn_cast_or_null<AllocaInst>(V);
+  std::optional<TypeSize> Bytes =
+      Local ? Local->getAllocationSize(Local->getDataLayout()) : std::nullopt;
+  return Bytes && Bytes->isFixed() && *Bytes <= MostBytes
+             ? Bytes->getFixedValue()
+             : 0;
+}
+
 } // namespace facet

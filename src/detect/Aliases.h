@@ -11,6 +11,10 @@ bool areApartByType(const Clone &C, const llvm::Instruction &A,
 /// Whether two pointers of the clone are known to lie in different objects.
 bool areDistinctObjects(const Clone &C, llvm::Value *A, llvm::Value *B);
 
+/// The size of a local variable that holds only a few cells; 0 for any other
+/// value, and for null.
+unsigned bytesOfSmallLocal(const llvm::Value *V);
+
 } // namespace facet
 
 #endif

@@ -1,5 +1,6 @@
 #include "lift/Lift.h"
 
+#include "detect/Aliases.h"
 #include "lift/Lifter.h"
 #include "support/Refusal.h"
 
@@ -19,6 +20,26 @@ bool isWorthOutlining(const Clone &C, const DataBranches &Branches,
           any_of(C.Loops.getLoopsInPreorder(), [&](const Loop *L) {
             return !L->isOutermost() && !Branches.around(L->getHeader());
           }));
+}
+
+/// Leaves out the sizes at which a small local array would overflow, so that
+/// the plan and its thresholds are for those that can occur.
+void fitSmallLocals(Model &M, const Clone &C, const SideTable &Table) {
+  for (const Array &A : M.Arrays) {
+    Value *Base = A.Kind == Array::Memory ? Table.Inputs[A.Base] : nullptr;
+    int64_t Bytes =
+        Base ? bytesOfSmallLocal(A.LocalTo ? Base : C.originalOf(Base)) : 0;
+    if (!Bytes || A.Strides.size() != 1 || !A.Strides[0].isConstant())
+      continue;
+    isl::set Past =
+        whereNonNegative(A.Touched, A.Strides[0] * counter(0) - Bytes);
+    isl::set Fits = simplified(M.Context.subtract(Past.params()));
+    if (Past.is_empty() || Fits.n_basic_set() != 1 || Fits.involves_locals())
+      continue;
+    M.Context = Fits;
+    for (Statement &S : M.Statements)
+      S.Domain = S.Domain.intersect_params(Fits);
+  }
 }
 
 } // namespace
@@ -113,27 +134,6 @@ unsigned SideTable::operation(Instruction *I) {
   return find(Operations, I) - Operations.begin();
 }
 
-/// Leaves out the sizes at which a small local array would overflow, so that
-/// the plan and its thresholds are for those that can occur.
-static void fitSmallLocals(Model &M, const SideTable &Table) {
-  for (const Array &A : M.Arrays) {
-    auto *StandIn =
-        A.LocalTo ? dyn_cast<AllocaInst>(Table.Inputs[A.Base]) : nullptr;
-    int64_t Bytes =
-        StandIn ? StandIn->getAllocatedType()->getArrayNumElements() : 0;
-    if (!Bytes || A.Strides.size() != 1 || !A.Strides[0].isConstant())
-      continue;
-    isl::set Past =
-        whereNonNegative(A.Touched, A.Strides[0] * counter(0) - Bytes);
-    isl::set Fits = simplified(M.Context.subtract(Past.params()));
-    if (Past.is_empty() || Fits.n_basic_set() != 1 || Fits.involves_locals())
-      continue;
-    M.Context = Fits;
-    for (Statement &S : M.Statements)
-      S.Domain = S.Domain.intersect_params(Fits);
-  }
-}
-
 Model lift(Clone &C, const Options &Opts, SideTable &Table, isl::ctx Ctx) {
   Lifter L(C, Opts, Table, Ctx);
   liftGates(L);
@@ -146,7 +146,7 @@ Model lift(Clone &C, const Options &Opts, SideTable &Table, isl::ctx Ctx) {
   L.addAssumptions();
   Table.Parameters = L.Values.parameters();
   Model M = std::move(L.M);
-  fitSmallLocals(M, Table);
+  fitSmallLocals(M, C, Table);
   if (parametersOf(M.Context).size() > MostParameters)
     throw Refusal{Why::TooLarge, "more than " + std::to_string(MostParameters) +
                                      " parameters"};

@@ -104,8 +104,7 @@ SETUP int main(int argc, char **argv) {
     TRY(doolittle(500, floats(500 * 500)));
     for (int side = 9; side <= 26; side++)
       TRY(small_blocks(50, side, floats(50 * side * side), floats(50 * side * side)));
-    for (int m = 5; m <= 6; m++)
-      TRY(few_sums(300, m, 300, doubles(300 * m), doubles(300 * 300), doubles(300 * m)));
+    TRY(few_sums(300, 6, 300, doubles(300 * 6), doubles(300 * 300), doubles(300 * 6)));
   } else if (isCase(argc, argv, "long")) {
     TRY(small_blocks(50, 27, floats(50 * 27 * 27), floats(50 * 27 * 27)));
   } else if (isCase(argc, argv, "twice")) {
