@@ -10,6 +10,16 @@
 namespace facet {
 namespace {
 
+constexpr double OneOperation = 0.5;
+
+/// Whether the lanes would be put together one by one.
+bool liesApart(const Array &A, const Expr &Cell, Symbol Inner) {
+  for (unsigned D = 0; !A.isScratch() && D < Cell.Subscripts.size(); ++D)
+    if (D != A.contiguousDimension() && Cell.Subscripts[D].has(Inner))
+      return true;
+  return false;
+}
+
 bool movesWith(const ExprRef &Root, Symbol Counter) {
   bool Moves = false;
   forEachNode({Root}, [&](const ExprRef &E) {
@@ -21,18 +31,23 @@ bool movesWith(const ExprRef &Root, Symbol Counter) {
 
 class Balance {
 public:
-  Balance(const std::vector<Statement *> &Body, const Machine &Hw) : Hw(Hw) {
+  Balance(const Model &M, const std::vector<Statement *> &Body,
+          const Machine &Hw)
+      : Hw(Hw) {
     Symbol Inner = counter(Body[0]->depth() - 1);
     std::set<unsigned> Seen;
     for (const Statement *S : Body)
       forEachNode({S->Target, S->Value}, [&](const ExprRef &E) {
+        if (E->Kind == Expr::Cell && liesApart(M.Arrays[E->Id], *E, Inner))
+          Arithmetic +=
+              OneOperation * Hw.VectorBits / std::max(E->Type.Bits, 32U);
         if (E->Kind != Expr::Op || E->Class == OpClass::Free ||
             !movesWith(E, Inner) || !Seen.insert(E->Id).second)
           return;
         if (E->Class == OpClass::Divide)
           Divider += cyclesOf(*E);
         else
-          Arithmetic += 0.5;
+          Arithmetic += OneOperation;
         if (!E->IsExactDivision || E->When || !movesWith(E->Operands[0], Inner))
           return;
         if (movesWith(E->Operands[1], Inner))
@@ -90,7 +105,7 @@ void chooseReciprocals(Model &M, const Machine &Hw) {
     if (S.depth() == M.depth() && S.depth() > 0 && !S.IsBorder)
       Bodies[{S.Order.begin(), S.Order.end() - 1}].push_back(&S);
   for (const auto &[Place, Body] : Bodies) {
-    std::set<unsigned> Moved = Balance(Body, Hw).choose();
+    std::set<unsigned> Moved = Balance(M, Body, Hw).choose();
     if (Moved.empty())
       continue;
     Rewriter Mark([&](const ExprRef &, const ExprRef &E) -> ExprRef {

@@ -39,7 +39,7 @@ std::vector<Poly> withRecordsFlat(const Array &A, const Expr &Cell) {
       A.Strides[Count - 1] != Poly(A.Unit))
     return All;
   if (const Poly &Stride = A.Strides[Count - 2];
-      Stride.isConstant() && Stride.constant() <= LargestRecord) {
+      Stride.isConstant() && std::abs(Stride.constant()) <= LargestRecord) {
     All[Count - 2] = All[Count - 2] * (Stride.constant() / A.Unit) + All.back();
     All.pop_back();
   }

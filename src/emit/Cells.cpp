@@ -353,7 +353,7 @@ void Cells::write(const Expr &Access, unsigned Member, Point P,
 /// with it the exceptions that it raises.
 void Cells::keepComputed(Value *Overwritten) {
   if (Overwritten && mayRaise(At.Tile.Registers, At.F.Table))
-    At.F.park(At.F.B, Overwritten);
+    At.F.B.CreateLifetimeEnd(At.F.park(At.F.B, Overwritten));
 }
 
 void Cells::beginIteration() {
@@ -444,10 +444,8 @@ void Cells::when(Value *Test, function_ref<void()> Then) {
   B.SetInsertPoint(Taken);
   At.forgetting([&] {
     Then();
-    for (Cell *C : Order) {
+    for (Cell *C : Order)
       C->Current = C->Writers.empty() ? nullptr : At.widen(C->Current);
-      C->Unread = nullptr;
-    }
   });
   Taken = B.GetInsertBlock();
   B.CreateBr(Join);
@@ -462,6 +460,7 @@ void Cells::when(Value *Test, function_ref<void()> Then) {
                                    : Constant::getNullValue(New->getType()),
                         Testing);
     C->Current = Either;
+    C->Unread = C->Unread ? Either : nullptr;
   }
 }
 

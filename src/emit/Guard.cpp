@@ -27,7 +27,8 @@ public:
     for (const RangeAssumption &R : M.Ranges)
       checkRange(R);
     for (auto [First, Second] : F.Table.Unlike) {
-      G.blame(M.Arrays[First].Name + " overlaps " + M.Arrays[Second].Name);
+      G.blame(M.Arrays[First].Name + " is the same array as " +
+              M.Arrays[Second].Name);
       G.require(B.CreateICmpNE(F.Arrays[First].Base, F.Arrays[Second].Base));
     }
     checkPlainArrays(false);

@@ -143,7 +143,14 @@ private:
 } // namespace
 
 isl::pw_aff widestSpan(const isl::set &Touched, unsigned D) {
-  isl::set Values = Touched.apply(toMap({counter(D)}, Touched.space()));
+  // The emitter finds the first cell from each piece's hull, which may lie
+  // further out.
+  isl::map Subscript = toMap({counter(D)}, Touched.space());
+  isl::set Values = Touched.apply(Subscript);
+  if (Values.involves_locals())
+    Touched.foreach_basic_set([&](const isl::set &Piece) {
+      Values = Values.unite(hullOf(Piece.apply(Subscript)));
+    });
   isl::set Gaps = projectOut(
       callIsl(isl_map_from_domain_and_range, Values, Values).deltas(),
       [](Symbol S) { return S.Kind != Symbol::Param; });

@@ -20,7 +20,7 @@ isl::set movedBy(const Node &N, const Model &M, ArrayId From, ArrayId To) {
   require(N.Fills && N.Parts.size() == 1, "a copy is not made or not put back");
   const Statement &S = M.Statements[N.Parts[0].Stmt];
   std::vector<Poly> Same = firstCounters(S.depth());
-  for (auto [Cell, Id] : {std::pair(S.Value, From), {S.Target, To}})
+  for (const auto &[Cell, Id] : {std::pair(S.Value, From), {S.Target, To}})
     require(Cell->isPlainCell() && Cell->Id == Id && Cell->Subscripts == Same &&
                 Cell->Type.bytes() == M.Arrays[Id].Unit,
             "a copy moves the wrong cells");

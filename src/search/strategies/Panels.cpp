@@ -31,6 +31,17 @@ std::optional<step::SplitOff> beforePanel(const Situation &S, unsigned Row,
   return std::nullopt;
 }
 
+/// The recipe as it was, if those instances cannot go first or have no copy.
+Recipe withCopy(const Recipe &Panel, const step::SplitOff &Early, ArrayId Of) {
+  try {
+    Recipe R = Panel;
+    return R.then(Early).Open.size() == 2 ? R.then(step::StageCopy{Of}, {0})
+                                          : Panel;
+  } catch (const Illegal &) {
+    return Panel;
+  }
+}
+
 } // namespace
 
 void finishPanels(Situation &S) {
@@ -56,16 +67,8 @@ void finishPanels(Situation &S) {
              copiedPanelOf(Target.Type.bytes(), S.Hw)};
   Recipe R(G);
   R.then(step::Tile{Panel});
-  try {
-    Recipe Copied = R;
-    if (auto Early = beforePanel(S, *Row, Panel.first() + ShiftOf(*Columns))) {
-      if (Copied.then(*Early).Open.size() == 2)
-        R = std::move(Copied.then(step::StageCopy{Target.Id}, {0}));
-    }
-  } catch (const Illegal &) {
-    // The panel then stays where it is.
-  }
-  S.offer(R);
+  auto Early = beforePanel(S, *Row, Panel.first() + ShiftOf(*Columns));
+  S.offer(Early ? withCopy(R, *Early, Target.Id) : R);
 }
 
 } // namespace facet
