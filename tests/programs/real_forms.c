@@ -67,6 +67,14 @@ KERNEL void few_sums(int n, int m, int p, double *out, const double *a, const do
   }
 }
 
+// The length of a row is a shift by an amount that is known only at run time.
+// CHECK-DAG: usual: @shifted_rows ran fast only
+KERNEL void shifted_rows(int n, int bits, double *restrict sums, const double *a) {
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++)
+      sums[j] += a[(i << bits) + j];
+}
+
 // The language forbids the call that passes one array for both, but programs make it.
 // FORCED-DAG: twice: @in_place ran fast and original (fast 2, original 2)
 KERNEL void in_place(int n, int m, double *restrict out, const double *restrict in, const double *restrict step) {
@@ -101,6 +109,7 @@ SETUP static void runPanels(int rows, int columns, int unused) {
 SETUP int main(int argc, char **argv) {
   if (isCase(argc, argv, "usual")) {
     TRY(after_flag(0, 700, doubles(700 * 700), doubles(700), doubles(1400)));
+    TRY(shifted_rows(500, 9, doubles(500), doubles(500 << 9)));
     TRY(doolittle(500, floats(500 * 500)));
     for (int side = 9; side <= 26; side++)
       TRY(small_blocks(50, side, floats(50 * side * side), floats(50 * side * side)));

@@ -47,6 +47,12 @@ TEST_F(DelineariseTest, StencilLooksBeforeItsRow) {
             (Subscripts{{I, J - 1}, {I - 1, J + 1}}));
 }
 
+TEST_F(DelineariseTest, LoopUnrolledAlongRows) {
+  ArrayShape Shape = shapeOf(Square, {I * P0 * 2 + J, (I * 2 + 1) * P0 + J});
+  EXPECT_EQ(Shape.Strides, (Polys{P0 * 8, 8}));
+  EXPECT_EQ(Shape.Subscripts, (Subscripts{{I * 2, J}, {I * 2 + 1, J}}));
+}
+
 TEST_F(DelineariseTest, Diagonal) {
   ArrayShape Shape = shapeOf(Square, {J * (P0 + 1), I * P0 + J});
   EXPECT_EQ(Shape.Strides, (Polys{P0 * 8, 8}));
