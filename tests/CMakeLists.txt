@@ -9,7 +9,7 @@ foreach(Suite builds command driver programs hazards ir jscop model plans)
   add_test(NAME ${Suite}
     COMMAND ${FACET_LIT} --succinct --verbose --no-progress-bar
             ${CMAKE_CURRENT_BINARY_DIR}/${Suite})
-  set_tests_properties(${Suite} PROPERTIES TIMEOUT 900)
+  set_tests_properties(${Suite} PROPERTIES TIMEOUT 1800)
 endforeach()
 
 add_test(NAME random

@@ -1,4 +1,5 @@
 ! Pointers to arrays, arrays of them, and the compiler's temporaries.
+! REQUIRES: fortran
 ! RUN: mkdir -p %t.modules
 ! RUN: %force -O3 -march=native -ffp-contract=off -module-dir %t.modules --cases alike,strided,unlike | FileCheck %s
 

@@ -1,4 +1,5 @@
 ! Dummy arguments are apart within one call, but not from one call to the next.
+! REQUIRES: fortran
 ! RUN: mkdir -p %t.modules
 ! RUN: %force -O3 -march=native -ffp-contract=off -module-dir %t.modules | FileCheck %s --allow-empty
 

@@ -1,4 +1,5 @@
 ! Circular shifts, remainders that wrap round, and a triangle that is packed by columns.
+! REQUIRES: fortran
 ! RUN: mkdir -p %t.modules
 ! RUN: %force -O3 -march=native -ffp-contract=off -module-dir %t.modules --cases wide,narrow | FileCheck %s
 
