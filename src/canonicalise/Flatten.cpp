@@ -150,7 +150,8 @@ bool flattenNext(Clone &C, Predicates &When, const Options &Opts) {
 }
 
 /// LLVM computes both arms of a ?: that it thinks harmless, and its back end
-/// puts a costly one behind the test again. So that arm gets a predicate too.
+/// puts a costly one behind the test again; and any, where it must branch. So
+/// that arm gets a predicate too.
 void predicateArm(SelectInst &Choice, unsigned Arm, Predicates &When) {
   // What serves the arm alone, users first.
   SmallSetVector<Instruction *, 8> Own;
@@ -164,8 +165,12 @@ void predicateArm(SelectInst &Choice, unsigned Arm, Predicates &When) {
                  Own.contains(cast<Instruction>(U.getUser()));
         }))
       Own.insert(&I);
-  if (none_of(Own, [](Instruction *I) {
-        return mayRaise(*I) && (classOf(*I) >= OpClass::Divide ||
+  // Scalar code blends reals only on a comparison of their own type.
+  auto *Test = dyn_cast<FCmpInst>(Choice.getCondition());
+  bool IsBranch = Choice.getType()->isFloatingPointTy() &&
+                  (!Test || Test->getOperand(0)->getType() != Choice.getType());
+  if (none_of(Own, [&](Instruction *I) {
+        return mayRaise(*I) && (IsBranch || classOf(*I) >= OpClass::Divide ||
                                 isa<FPToSIInst, FPToUIInst>(I));
       }))
     return;
