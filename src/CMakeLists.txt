@@ -2,6 +2,7 @@
 add_library(FacetCore STATIC
   analysis/Dataflow.cpp
   analysis/Dependences.cpp
+  analysis/Positions.cpp
   cost/Baseline.cpp
   cost/Bottleneck.cpp
   cost/Cost.cpp

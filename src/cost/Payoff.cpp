@@ -4,6 +4,7 @@
 
 #include "cost/Payoff.h"
 
+#include "analysis/Positions.h"
 #include "cost/Baseline.h"
 #include "cost/Bottleneck.h"
 #include "support/Refusal.h"

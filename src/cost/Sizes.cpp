@@ -1,5 +1,7 @@
 #include "cost/Sizes.h"
 
+#include "analysis/Positions.h"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>

@@ -18,7 +18,8 @@ namespace facet {
 namespace {
 
 /// The most operations that are repeated for the sake of removing a scalar.
-constexpr unsigned MostRepeated = 4;
+/// In a deeper loop, a tile computes them ahead or packs their result.
+constexpr unsigned MostRepeated = 4, MostRepeatedDeeper = 12;
 /// The most parts that a reader is split into, one for each writer.
 constexpr unsigned MostParts = 3;
 
@@ -125,12 +126,13 @@ bool reload(Model &M, StmtId Reader, const Expr &Read, const Sources &Seen) {
 
 bool isWorthRecomputing(const Model &M, const Statement &Writer,
                         const Statement &Reader, const isl::map &Flow) {
-  unsigned Work = 0;
+  unsigned Work = 0, Most = Reader.depth() > Writer.depth() ? MostRepeatedDeeper
+                                                            : MostRepeated;
   forEachNode({Writer.Value}, [&](const ExprRef &E) {
     if (E->Kind == Expr::Op && E->Class != OpClass::Free)
-      Work += E->Class >= OpClass::Divide ? MostRepeated + 1 : 1;
+      Work += E->Class >= OpClass::Divide ? Most + 1 : 1;
   });
-  if (Writer.hasEffects() || Work <= MostRepeated)
+  if (Writer.hasEffects() || Work <= Most)
     return !Writer.hasEffects();
   auto ReadsIt = [&](const Statement &S) {
     return &S != &Reader &&

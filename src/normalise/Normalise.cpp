@@ -7,6 +7,7 @@
 #include "normalise/Normalise.h"
 
 #include "analysis/Dataflow.h"
+#include "analysis/Positions.h"
 #include "normalise/Steps.h"
 #include "support/Refusal.h"
 
@@ -99,6 +100,18 @@ bool forwardReads(Model &M, std::set<Attempt> &Tried) {
   return Changed;
 }
 
+/// The same cells as these counters name, in the order of the user's arrays.
+std::vector<Poly> alongArrays(const Model &M, const Statement &Main,
+                              const std::vector<Poly> &Counters) {
+  std::vector<Poly> Positions = naturalPositions(M, Main);
+  std::erase_if(Positions, [&](const Poly &P) {
+    return std::ranges::any_of(P.symbols(), [&](Symbol X) {
+      return !std::ranges::count(Counters, Poly(X));
+    });
+  });
+  return Positions.size() == Counters.size() ? Positions : Counters;
+}
+
 void expand(Model &M, ArrayId Scalar) {
   std::vector<StmtId> Users;
   std::map<StmtId, std::vector<isl::map>> Flows;
@@ -133,6 +146,9 @@ void expand(Model &M, ArrayId Scalar) {
           });
         }))
       Subscripts.emplace_back(counter(D));
+  StmtId Deepest = std::ranges::max(
+      Users, {}, [&](StmtId Id) { return M.Statements[Id].depth(); });
+  Subscripts = alongArrays(M, M.Statements[Deepest], Subscripts);
   M.Arrays[Scalar].Strides.resize(Subscripts.size());
   for (StmtId Id : Users) {
     Statement &S = M.Statements[Id];

@@ -1,5 +1,7 @@
 #include "search/Bulk.h"
 
+#include "analysis/Positions.h"
+
 #include <algorithm>
 
 namespace facet {
@@ -13,15 +15,16 @@ std::vector<Poly> sourcePositions(const Site &G, const Part &P, const Loop &L) {
   std::vector<Poly> Result;
   for (const Part &Writer : G.Parts) {
     const Expr &Target = *G.statement(Writer).Target;
-    for (unsigned D = 0; D < Target.Subscripts.size(); ++D)
+    std::vector<Poly> Written = elementOf(Target);
+    for (unsigned D = 0; D < Written.size(); ++D)
       for (int64_t Sign : {1, -1}) {
-        Poly Shift = L.Position.at(Writer.Stmt) - Target.Subscripts[D] * Sign;
+        Poly Shift = L.Position.at(Writer.Stmt) - Written[D] * Sign;
         if (Shift.has(Symbol::Counter) || G.M->Arrays[Target.Id].isScratch() ||
-            Target.Subscripts[D].isConstant())
+            Written[D].isConstant())
           continue;
         for (const ExprRef &E : S.reads())
           if (E->Id == Target.Id && E->isPlainCell()) {
-            Poly Source = E->Subscripts[D] * Sign + Shift;
+            Poly Source = elementOf(*E)[D] * Sign + Shift;
             if (rankOf({Source, Position}) == 2 &&
                 !std::ranges::count(Result, Source))
               Result.push_back(Source);

@@ -13,6 +13,8 @@
 
 #include "transform/Bands.h"
 
+#include "analysis/Positions.h"
+
 #include <algorithm>
 
 namespace facet {
@@ -21,9 +23,6 @@ namespace {
 /// A larger shift would be a trip count that happens to be constant.
 constexpr int64_t LargestShift = 16;
 constexpr int64_t LargestSkew = 4;
-
-/// A statement's accesses, without the constants in their subscripts.
-using Shapes = std::set<std::pair<ArrayId, std::vector<Poly>>>;
 
 /// A dependence between a statement and one whose position is settled.
 struct Link {
@@ -85,13 +84,13 @@ std::vector<Poly> sharedSubscripts(const Model &M, const Statement &S,
   for (const auto &[Stmt, Position] : Settled)
     for (const ExprRef &Theirs : M.Statements[Stmt].accesses())
       for (unsigned D = 0; D < Theirs->Subscripts.size(); ++D) {
-        Poly Offset = Position - Theirs->Subscripts[D];
+        Poly Offset = Position - elementOf(*Theirs)[D];
         if (!Offset.isConstant() || Position.isConstant())
           continue;
         for (const ExprRef &Mine : S.accesses())
           if (Mine->Id == Theirs->Id &&
               !Mine->Subscripts[D].has(Symbol::Atom)) {
-            Poly P = Mine->Subscripts[D] + Offset;
+            Poly P = elementOf(*Mine)[D] + Offset;
             if (Result.size() < 2 && std::ranges::none_of(Result, [&](auto &Q) {
                   return (P - Q).isConstant();
                 }))
@@ -229,72 +228,7 @@ bool areAligned(const Site &G, const std::vector<BandAxis> &Axes) {
   });
 }
 
-/// The statement's subscripts, if they can replace its counters one for one and
-/// the outermost counter is not among them: a table filled by diagonals.
-std::optional<std::vector<Poly>> subscriptBasis(const Shapes &All,
-                                                unsigned Depth) {
-  std::set<Poly> Forms;
-  for (const auto &Entry : All)
-    for (const Poly &Subscript : Entry.second)
-      if (Poly P = Subscript.termsWith(Symbol::Counter); !P.isZero())
-        Forms.insert(P.terms().rbegin()->second < 0 ? -P : P);
-  std::vector<Poly> Basis(Forms.begin(), Forms.end()), Values;
-  if (Basis.size() != Depth || Forms.contains(counter(0)))
-    return std::nullopt;
-  std::ranges::stable_sort(Basis, {}, [](const Poly &P) {
-    return std::pair(P.symbols().back(), P.terms().size());
-  });
-  for (unsigned D = 0; D < Depth; ++D)
-    Values.emplace_back(Symbol{Symbol::Var, D});
-  if (!solveCounters(Basis, Values, Depth))
-    return std::nullopt;
-  return Basis;
-}
-
 } // namespace
-
-std::vector<Poly> naturalPositions(const Model &M, const Statement &S) {
-  Shapes All;
-  for (const ExprRef &E : S.accesses()) {
-    if (M.Arrays[E->Id].isScratch())
-      continue;
-    std::vector<Poly> Shape;
-    for (const Poly &P : E->Subscripts)
-      Shape.push_back(P.has(Symbol::Atom) ? Poly() : P - P.constant());
-    All.emplace(E->Id, std::move(Shape));
-  }
-  if (std::optional<std::vector<Poly>> Basis = subscriptBasis(All, S.depth()))
-    return *Basis;
-  // Shifting straightens a triangle such as j = i..n, but would slant a window.
-  std::optional<std::vector<Poly>> Bounds;
-  auto IsBoundedByOuter = [&](unsigned D) {
-    if (!Bounds)
-      Bounds = constraintsOf(hullOf(S.Domain));
-    return std::ranges::any_of(*Bounds, [&](const Poly &C) {
-      std::vector<Symbol> Counters = C.termsWith(Symbol::Counter).symbols();
-      return Counters.size() > 1 && Counters.back() == counter(D);
-    });
-  };
-  std::vector<Poly> Positions;
-  for (unsigned D = 0; D < S.depth(); ++D) {
-    std::map<Poly, unsigned> Votes{{counter(D), 0}};
-    for (const auto &Entry : All)
-      for (const Poly &Subscript : Entry.second) {
-        Poly P = Subscript.termsWith(Symbol::Counter);
-        int64_t Sign = P.coefficient(counter(D));
-        if (std::abs(Sign) == 1 && P.symbols().back() == counter(D) &&
-            (P.terms().size() == 1 || IsBoundedByOuter(D)) &&
-            std::ranges::all_of(P.terms(), [](const auto &T) {
-              return std::abs(T.second) == 1;
-            }))
-          ++Votes[P * Sign];
-      }
-    Positions.push_back(std::ranges::max_element(Votes, {}, [](const auto &V) {
-                          return std::pair(V.second, ~V.first.terms().size());
-                        })->first);
-  }
-  return Positions;
-}
 
 std::vector<BandAxis> findBand(const Site &G) {
   std::vector<BandAxis> Band;
@@ -305,7 +239,7 @@ std::vector<BandAxis> findBand(const Site &G) {
   std::optional<unsigned> Row = G.M->Arrays[Target.Id].contiguousDimension();
   for (BandAxis &A : Band)
     if (A.IsParallel && Row &&
-        (Target.Subscripts[*Row] + A.Position[Lead.Stmt])
+        (elementOf(Target)[*Row] + A.Position[Lead.Stmt])
             .termsWith(Symbol::Counter)
             .isZero())
       for (auto &Entry : A.Position)

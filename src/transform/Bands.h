@@ -16,9 +16,6 @@ struct BandAxis {
   bool IsWavefront = false;
 };
 
-/// A statement's counters, each shifted so that it is a subscript if it can be.
-std::vector<Poly> naturalPositions(const Model &M, const Statement &S);
-
 /// Independent axes, which may therefore be tiled and run in any order. They
 /// follow the lead's natural positions, and are not skewed.
 std::vector<BandAxis> findBand(const Site &G);

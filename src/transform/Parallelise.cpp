@@ -6,6 +6,7 @@
 
 #include "transform/Primitives.h"
 
+#include "analysis/Positions.h"
 #include "transform/Bands.h"
 
 #include <algorithm>

@@ -5,6 +5,8 @@
 
 #include "search/Strategies.h"
 
+#include "analysis/Positions.h"
+
 #include <algorithm>
 
 namespace facet {
@@ -18,9 +20,9 @@ std::optional<step::SplitOff> beforePanel(const Situation &S, unsigned Row,
   for (const ExprRef &E : Main.reads())
     for (const BandAxis &A : S.Band) {
       if (E->Id != Main.Target->Id ||
-          E->Subscripts[Row] == Main.Target->Subscripts[Row])
+          elementOf(*E)[Row] == elementOf(*Main.Target)[Row])
         continue;
-      Poly Shift = E->Subscripts[Row] - A.Position.at(Lead.Stmt);
+      Poly Shift = elementOf(*E)[Row] - A.Position.at(Lead.Stmt);
       if (!Shift.isConstant())
         continue;
       step::SplitOff Early;
@@ -54,7 +56,7 @@ void finishPanels(Situation &S) {
       freedomOf(G, Lead, Target) == G.rank(Lead))
     return;
   auto ShiftOf = [&](const BandAxis &A) {
-    return Target.Subscripts[*Row] - A.Position.at(Lead.Stmt);
+    return elementOf(Target)[*Row] - A.Position.at(Lead.Stmt);
   };
   auto Columns = std::ranges::find_if(S.Band, &Poly::isConstant, ShiftOf);
   if (Columns == S.Band.end())

@@ -4,6 +4,8 @@
 
 #include "search/Strategies.h"
 
+#include "analysis/Positions.h"
+
 #include <algorithm>
 
 namespace facet {
@@ -18,7 +20,7 @@ std::set<Poly> pivotsOf(const Site &G, const Axis &Along) {
     for (unsigned D = 0; E->Id == S.Target->Id && D < E->Subscripts.size();
          ++D) {
       Poly Pivot =
-          Along.at(Lead.Stmt) - S.Target->Subscripts[D] + E->Subscripts[D];
+          Along.at(Lead.Stmt) - elementOf(*S.Target)[D] + elementOf(*E)[D];
       for (const Loop &L : G.Outer)
         if (Poly Rest = Pivot - L.Position.at(Lead.Stmt);
             L.Step == 1 && !Rest.has(Symbol::Counter))

@@ -5,6 +5,8 @@
 
 #include "search/Strategies.h"
 
+#include "analysis/Positions.h"
+
 #include <algorithm>
 
 namespace facet {
@@ -29,7 +31,7 @@ std::vector<unsigned> pivotedDimensionsOf(const Site &G, const Axis &Steps,
                                return rankOf({Own, A.Position.at(Id)}) == 1;
                              }) &&
         std::ranges::any_of(Reads, [&](const ExprRef &E) {
-          return E->Id == Lead.Target->Id && E->Subscripts[D] == Steps.at(Id);
+          return E->Id == Lead.Target->Id && elementOf(*E)[D] == Steps.at(Id);
         }))
       Dimensions.push_back(D);
   }
@@ -44,7 +46,7 @@ Axis acrossOf(const Site &G, const Axis &Steps, unsigned D) {
     auto It =
         std::ranges::find(All, G.statement(G.lead()).Target->Id, &Expr::Id);
     if (It != All.end() && !(*It)->Subscripts[D].has(Symbol::Atom))
-      Across[P.Stmt] = (*It)->Subscripts[D];
+      Across[P.Stmt] = elementOf(**It)[D];
   }
   return Across;
 }

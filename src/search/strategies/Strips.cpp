@@ -4,6 +4,8 @@
 
 #include "search/Strategies.h"
 
+#include "analysis/Positions.h"
+
 #include <algorithm>
 
 namespace facet {
@@ -18,16 +20,39 @@ bool isNarrowed(const Site &G, const Part &Lead, const Poly &Position) {
 
 /// Whether some access stays in one row of its array as the position moves.
 bool reusesRows(const Site &G, const Part &Lead, const Poly &Position) {
-  Symbol Moving = Position.termsWith(Symbol::Counter).symbols().back();
+  std::vector<Poly> Still = naturalPositions(*G.M, G.statement(Lead));
+  std::erase_if(Still,
+                [&](const Poly &P) { return rankOf({P, Position}) == 1; });
   return std::ranges::any_of(
       G.statement(Lead).accesses(), [&](const ExprRef &E) {
-        return !G.M->Arrays[E->Id].isScratch() && E->Operands.empty() &&
-               std::ranges::any_of(
-                   E->Subscripts,
-                   [](const Poly &P) { return P.has(Symbol::Counter); }) &&
-               std::none_of(E->Subscripts.begin(), E->Subscripts.end() - 1,
-                            [&](const Poly &P) { return P.has(Moving); });
+        if (G.M->Arrays[E->Id].isScratch() || !E->Operands.empty() ||
+            rankOf(E->Subscripts) == 0)
+          return false;
+        std::vector<Poly> Rows = Still;
+        Rows.insert(Rows.end(), E->Subscripts.begin(), E->Subscripts.end() - 1);
+        return rankOf(Rows) == rankOf(Still);
       });
+}
+
+/// Whether a strip along the axis cuts the rows of a matrix, each of which the
+/// lead reads again for many others.
+bool cutsReusedRows(const Site &G, const Part &Lead, const BandAxis &A) {
+  const Expr &Target = *G.statement(Lead).Target;
+  return G.isUntiled() && Target.Subscripts.size() > 1 &&
+         rankOf({Target.Subscripts.back(), A.Position.at(Lead.Stmt)}) == 1 &&
+         std::ranges::any_of(G.statement(Lead).reads(), [&](const ExprRef &E) {
+           return E->Id == Target.Id && freedomOf(G, Lead, *E) < G.rank(Lead) &&
+                  rankOf({E->Subscripts[0], Target.Subscripts[0]}) == 2;
+         });
+}
+
+/// Short rows that lie far apart defeat the prefetcher and crowd a few sets.
+Recipe onDenseCopy(const Recipe &Strip, ArrayId Of) {
+  try {
+    return Recipe(Strip).then(step::StageCopy{Of});
+  } catch (const Illegal &) {
+    return Strip;
+  }
 }
 
 } // namespace
@@ -39,21 +64,24 @@ void stripParallelAxes(Situation &S) {
     if (const Poly &Position = S.Band[A].Position.at(Lead.Stmt);
         S.Band[A].IsParallel && !isNarrowed(S.G, Lead, Position))
       (reusesRows(S.G, Lead, Position) ? Shared : Others).push_back(A);
-  auto Offer = [&](int64_t ForShared, int64_t ForOthers) {
+  auto Strips = [&](int64_t ForShared, int64_t ForOthers) {
     TileSizes Sizes(S.Band.size());
     for (unsigned A : Shared)
       Sizes[A] = ForShared;
     for (unsigned A : Others)
       Sizes[A] = ForOthers;
-    S.offer(Recipe(S.G).tiles(S.Band, Sizes, S.Vars));
+    return Recipe(S.G).tiles(S.Band, Sizes, S.Vars);
   };
   if (!Shared.empty()) {
     if (Shared.size() <= MostWideAxes)
-      Offer(WideStrip, 1);
-    Offer(NarrowStrip, 1);
+      S.offer(Strips(WideStrip, 1));
+    Recipe Narrow = Strips(NarrowStrip, 1);
+    S.offer(cutsReusedRows(S.G, Lead, S.Band[Shared.back()])
+                ? onDenseCopy(Narrow, S.G.statement(Lead).Target->Id)
+                : Narrow);
   } else if (!Others.empty()) {
-    Offer(1, 1);
-    Offer(1, ChainStrip);
+    S.offer(Strips(1, 1));
+    S.offer(Strips(1, ChainStrip));
   }
 }
 
