@@ -127,6 +127,7 @@ add_library(Facet SHARED
   detect/Operations.cpp
   detect/Region.cpp
   detect/Runs.cpp
+  detect/Sizes.cpp
   detect/Span.cpp
   detect/Steering.cpp
   detect/Vectoriser.cpp

@@ -7,6 +7,9 @@
 
 #include "canonicalise/Hoister.h"
 
+#include "detect/Sizes.h"
+
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
@@ -60,6 +63,37 @@ bool fixesStrides(const Clone &C, Value *Test, bool Outcome,
                m_SpecificICmp(Outcome ? CmpInst::ICMP_EQ : CmpInst::ICMP_NE,
                               m_Value(X), m_StrictlyPositive())) &&
          isa<Instruction, Argument>(X) && isStride(C, X);
+}
+
+/// The loops that may start after this side of a branch, in the same iteration.
+SmallPtrSet<BasicBlock *, 8> loopsAfter(BranchInst &Branch, unsigned Side,
+                                        const Clone &C) {
+  Loop *Around = C.Loops.getLoopFor(Branch.getParent());
+  SmallSetVector<BasicBlock *, 32> Reached;
+  SmallPtrSet<BasicBlock *, 8> Headers;
+  Reached.insert(Branch.getSuccessor(Side));
+  for (unsigned N = 0; N < Reached.size(); ++N) {
+    BasicBlock *Block = Reached[N];
+    if (Around && (Block == Around->getHeader() || !Around->contains(Block)))
+      continue;
+    if (C.Loops.isLoopHeader(Block))
+      Headers.insert(Block);
+    Reached.insert_range(successors(Block));
+  }
+  return Headers;
+}
+
+/// Whether the other side only skips loops that are empty. The model leaves
+/// such sizes to the original anyway, and without the test, each address that
+/// two loops load has one value.
+bool runsMoreLoops(BranchInst &Branch, unsigned Side, const Spans &Body,
+                   const Clone &C) {
+  if (!C.MayReshape || C.Purpose != ToOptimise)
+    return false;
+  auto More = loopsAfter(Branch, Side, C),
+       Fewer = loopsAfter(Branch, 1 - Side, C);
+  return Fewer.size() < More.size() && set_is_subset(Fewer, More) &&
+         LoopSizes(Body.Blocks, C.Loops).decide(Branch.getCondition());
 }
 
 } // namespace
@@ -275,7 +309,8 @@ void Hoister::foldBranch(BasicBlock &Block) {
   for (unsigned Side : {0, 1})
     if (isSideExit(C, Branch->getSuccessor(1 - Side)) ||
         (Branch->getSuccessor(Side)->getSinglePredecessor() &&
-         fixesStrides(C, Branch->getCondition(), Side == 0)))
+         fixesStrides(C, Branch->getCondition(), Side == 0)) ||
+        runsMoreLoops(*Branch, Side, Body, C))
       return assumeTaken(*Branch, Side);
 }
 

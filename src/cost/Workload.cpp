@@ -14,6 +14,9 @@ constexpr double ShortExtent = 7;
 double typicalExtent(const Model &M) {
   constexpr double ByDepth[] = {2000, 2000, 2000, 1000, 120, 48, 32};
   constexpr double Swept[] = {2000, 2000, 2000, 1000, 250, 64, 32};
+  // A batch of small blocks has many.
+  if (M.ShortRows)
+    return ByDepth[0];
   bool Sweeps =
       std::ranges::none_of(
           M.Statements,

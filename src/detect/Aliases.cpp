@@ -53,7 +53,7 @@ bool areDistinctObjects(const Clone &C, Value *A, Value *B) {
 }
 
 unsigned bytesOfSmallLocal(const Value *V) {
-  constexpr unsigned MostBytes = 128;
+  constexpr unsigned MostBytes = 512;
   const auto *Local = dyn_cast_or_null<AllocaInst>(V);
   std::optional<TypeSize> Bytes =
       Local ? Local->getAllocationSize(Local->getDataLayout()) : std::nullopt;

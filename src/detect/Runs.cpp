@@ -1,6 +1,7 @@
 #include "detect/Runs.h"
 
 #include "detect/Instructions.h"
+#include "detect/Sizes.h"
 
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -32,36 +33,15 @@ bool isQuiet(const BasicBlock &Block) {
   });
 }
 
-/// What a test is computed from. A load stands for its address, as the same
-/// size may be loaded twice.
-void addSources(Value *Test, Values &Sources) {
-  constexpr unsigned MostParts = 64;
-  SmallSetVector<Value *, 16> Parts;
-  Parts.insert(Test);
-  for (unsigned N = 0; N < Parts.size() && N < MostParts; ++N)
-    if (auto *Load = dyn_cast<LoadInst>(Parts[N]))
-      Sources.insert(Load->getPointerOperand());
-    else if (auto *I = dyn_cast<Instruction>(Parts[N]);
-             I && (!isa<CallBase>(I) || isa<MinMaxIntrinsic>(I)))
-      Parts.insert_range(I->operand_values());
-    else if (!isa<Constant>(Parts[N]))
-      Sources.insert(Parts[N]);
-}
-
 /// Whether every test on the way into the region's last loop, other than those
 /// that also lead to its first, is one of the loops' own sizes or a check.
 bool turnsOnlyOnSizes(const Region &R, const LoopInfo &Loops,
                       const DominatorTree &Dominators) {
-  Values Sizes;
+  const Loop *Parent = R.Loops.front()->getParentLoop();
+  LoopSizes Sizes(R.Blocks.getArrayRef(), Loops, Parent);
   SmallVector<BasicBlock *> Forks;
-  for (BasicBlock *Block : R.Blocks) {
-    Loop *L = Loops.getLoopFor(Block);
-    auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
-    if (L == R.Loops.front()->getParentLoop())
-      Forks.push_back(Block);
-    else if (Branch && Branch->isConditional() && L->isLoopExiting(Block))
-      addSources(Branch->getCondition(), Sizes);
-  }
+  copy_if(R.Blocks, std::back_inserter(Forks),
+          [&](BasicBlock *Block) { return Loops.getLoopFor(Block) == Parent; });
   for (auto *Node = Dominators[R.entry()];
        !Dominators.dominates(Node->getBlock(), R.Loops.back()->getHeader());) {
     Node = Node->getIDom();
@@ -75,10 +55,7 @@ bool turnsOnlyOnSizes(const Region &R, const LoopInfo &Loops,
           return isa<UnreachableInst>(To->getTerminator());
         }))
       return true;
-    Values Sources;
-    addSources(End->getOperand(0), Sources);
-    return isa<BranchInst>(End) &&
-           all_of(Sources, [&](const Value *V) { return Sizes.contains(V); });
+    return isa<BranchInst>(End) && Sizes.decide(End->getOperand(0));
   });
 }
 

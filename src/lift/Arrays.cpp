@@ -80,6 +80,18 @@ isl::map cellsOf(const std::vector<Poly> &Subscripts, unsigned Covered,
   return Cells.set_range_tuple(arrayName(Id));
 }
 
+/// The range of each subscript on its own. A hull of all may have no bounds.
+isl::set boxOf(const std::vector<Poly> &Subscripts, unsigned Covered,
+               const isl::set &Domain, ArrayId Id, Symbolic &Values) {
+  isl::set Box = universe(Domain.ctx(), "", 0);
+  for (const Poly &P : Subscripts)
+    Box = callIsl(
+        isl_set_flat_product, Box,
+        hullOf(Domain.apply(cellsOf({P}, &P == &Subscripts.back() ? Covered : 1,
+                                    Domain.space(), Id, Values))));
+  return callIsl(isl_set_set_tuple_name, Box, arrayName(Id).c_str());
+}
+
 /// The sizes of the array types that the addresses step over.
 std::set<int64_t> declaredRows(const std::vector<Path> &Paths) {
   std::set<int64_t> Rows;
@@ -198,8 +210,16 @@ Placement place(const Path &P, std::vector<Poly> Subscripts, Array &A,
 
   isl::map Cells =
       cellsOf(Wider, bytesOf(P.Access) / A.Unit, Domain.space(), Id, L.Values);
-  if (IsBounded)
-    A.Touched = A.Touched.unite(Domain.apply(Cells));
+  if (IsBounded) {
+    isl::set Reached = Domain.apply(Cells);
+    if (IsHull && !Describes) {
+      Reached = hullOf(Reached).intersect(
+          boxOf(Wider, bytesOf(P.Access) / A.Unit, Domain, Id, L.Values));
+      IsBounded = isl_set_is_bounded(Reached.get()) == isl_bool_true;
+    }
+    if (IsBounded)
+      A.Touched = A.Touched.unite(Reached);
+  }
   A.HasUnknownExtent |= !IsBounded;
   Cells = callIsl(isl_map_project_out, Cells, isl_dim_in, Depth,
                   Domain.tuple_dim() - Depth);

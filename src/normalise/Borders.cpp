@@ -181,7 +181,10 @@ bool split(Model &M, const Statement &Main) {
   for (const Statement &S : M.Statements)
     (commonDepth(S, Main) >= Depth ? Body : Others).push_back(S);
   if (Bounds.empty() || Bounds.size() > MostBorders || !arePointwise(Body) ||
-      Others.size() + Body.size() * (Bounds.size() + 1) > MostStatements)
+      std::ranges::count_if(
+          Others, [&](const Statement &S) { return S.depth() >= Depth; }) +
+              Body.size() * (Bounds.size() + 1) >
+          MostStatements)
     return false;
   std::set<ArrayId> Shared;
   for (const Statement &S : Others)

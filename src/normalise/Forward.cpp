@@ -124,6 +124,18 @@ bool reload(Model &M, StmtId Reader, const Expr &Read, const Sources &Seen) {
   return false;
 }
 
+/// Whether the writer computes, from the counters alone, one of the reader's
+/// subscripts. In an image's interior, that is plain and costs nothing.
+bool picksCell(const Statement &Writer, const Statement &Reader) {
+  bool IsInSubscript = false;
+  for (const ExprRef &E : Reader.accesses())
+    forEachNode(E->Operands, [&](const ExprRef &Part) {
+      IsInSubscript |=
+          Part->Kind == Expr::Cell && Part->Id == Writer.Target->Id;
+    });
+  return IsInSubscript && Writer.reads().empty();
+}
+
 bool isWorthRecomputing(const Model &M, const Statement &Writer,
                         const Statement &Reader, const isl::map &Flow) {
   unsigned Work = 0, Most = Reader.depth() > Writer.depth() ? MostRepeatedDeeper
@@ -132,7 +144,7 @@ bool isWorthRecomputing(const Model &M, const Statement &Writer,
     if (E->Kind == Expr::Op && E->Class != OpClass::Free)
       Work += E->Class >= OpClass::Divide ? Most + 1 : 1;
   });
-  if (Writer.hasEffects() || Work <= Most)
+  if (Writer.hasEffects() || Work <= Most || picksCell(Writer, Reader))
     return !Writer.hasEffects();
   auto ReadsIt = [&](const Statement &S) {
     return &S != &Reader &&

@@ -10,11 +10,15 @@
 
 namespace facet {
 
-ArrayId giveEachItsOwn(Model &M, ArrayId A, unsigned Depth) {
+ArrayId giveEachItsOwn(Model &M, ArrayId A, unsigned Depth,
+                       const std::set<StmtId> &Users) {
   ArrayId Own = M.Arrays.size();
   M.Arrays.push_back({M.Arrays[A].Name, Array::Temporary, M.Arrays[A].Unit,
                       std::vector<Poly>(Depth + M.Arrays[A].Strides.size())});
-  for (Statement &S : M.Statements)
+  for (StmtId Id = 0; Id < M.Statements.size(); ++Id) {
+    if (!Users.empty() && !Users.contains(Id))
+      continue;
+    Statement &S = M.Statements[Id];
     Rewriter([&](const ExprRef &, const ExprRef &E) -> ExprRef {
       if (E->Kind != Expr::Cell || E->Id != A)
         return E;
@@ -22,6 +26,7 @@ ArrayId giveEachItsOwn(Model &M, ArrayId A, unsigned Depth) {
       All.insert(All.end(), E->Subscripts.begin(), E->Subscripts.end());
       return makeCell(Own, E->Type, All, S.Domain, E->When);
     })(S);
+  }
   return Own;
 }
 

@@ -21,9 +21,10 @@ bool sinkResults(Model &M);
 /// Gives reductions partial results, where that frees a loop for the lanes.
 void splitReductions(Model &M);
 
-/// Moves the array's accesses to a new temporary, which has the first Depth
-/// counters as further subscripts.
-ArrayId giveEachItsOwn(Model &M, ArrayId A, unsigned Depth);
+/// Moves the accesses to the array, of these statements or else of all, to a
+/// new temporary, which has the first Depth counters as further subscripts.
+ArrayId giveEachItsOwn(Model &M, ArrayId A, unsigned Depth,
+                       const std::set<StmtId> &Users = {});
 
 /// Does that for each local array. It comes first, so that the other steps see
 /// which iteration owns a cell.

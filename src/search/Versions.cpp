@@ -57,7 +57,15 @@ bool assumeShortRows(Model &M) {
   std::vector<BandAxis> Axes;
   for (const Poly &Counter : firstCounters(Main.depth()))
     Axes.push_back({.Position = {{Lead.Stmt, Counter}}, .IsParallel = true});
-  if (!isBatchOfBlocks(featuresOf({Whole.only({Lead})}, Axes)))
+  auto SweepsGrid = [&](const Statement &S) {
+    return !M.Arrays[S.Target->Id].isScratch() && !S.Pinned &&
+           S.depth() == Main.depth() &&
+           std::ranges::none_of(S.Target->Subscripts, [](const Poly &P) {
+             return P.has(counter(0));
+           });
+  };
+  if (std::ranges::any_of(M.Statements, SweepsGrid) ||
+      !isBatchOfBlocks(featuresOf({Whole.only({Lead})}, Axes)))
     return false;
   Poly Row = counter(Main.depth() - 1);
   std::optional<Poly> Length = lengthOf(Lead, Row);

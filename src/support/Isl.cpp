@@ -117,8 +117,9 @@ std::optional<Refusal> refusalFrom(const IslContext &Isl,
   } catch (const Refusal &Reason) {
     return Isl.isSpent() ? Refusal{Why::OverBudget} : Reason;
   } catch (const std::exception &Error) {
+    const char *Cause = isl_ctx_last_error_msg(Isl.get().get());
     return Isl.isSpent() ? Refusal{Why::OverBudget}
-                         : Refusal{Why::Bug, Error.what()};
+                         : Refusal{Why::Bug, Cause ? Cause : Error.what()};
   }
 }
 

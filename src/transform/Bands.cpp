@@ -37,9 +37,10 @@ struct Fit {
   int64_t Reach;
 };
 
-/// The candidate, shifted so that every dependence goes forwards.
+/// The candidate, shifted so that every dependence goes forwards. If the others
+/// may still move, the distances need only have a bound.
 std::optional<Fit> fit(const Poly &Candidate, const std::vector<Link> &Links,
-                       const Dependence *Self) {
+                       const Dependence *Self, bool MayShiftOthers) {
   constexpr int64_t Far = int64_t(1) << 40;
   int64_t Least = -Far, Most = Far, Reach = 0;
   for (const Link &L : Links) {
@@ -56,7 +57,7 @@ std::optional<Fit> fit(const Poly &Candidate, const std::vector<Link> &Links,
                                 : Far);
   }
   int64_t Shift = std::max(Least, std::min<int64_t>(Most, 0));
-  if (Least > Most || std::abs(Shift) > LargestShift ||
+  if ((Least > Most && !MayShiftOthers) || std::abs(Shift) > LargestShift ||
       (Self && !distanceOf(Self->Pairs, Candidate, Candidate).isForward()))
     return std::nullopt;
   return Fit{Candidate + Shift, Reach};
@@ -85,7 +86,13 @@ std::vector<Poly> sharedSubscripts(const Model &M, const Statement &S,
     for (const ExprRef &Theirs : M.Statements[Stmt].accesses())
       for (unsigned D = 0; D < Theirs->Subscripts.size(); ++D) {
         Poly Offset = Position - elementOf(*Theirs)[D];
-        if (!Offset.isConstant() || Position.isConstant())
+        // A skewed position also moves with the loops that both are in.
+        if (Position.isConstant() || Theirs->Subscripts[D].isConstant() ||
+            std::ranges::any_of(Offset.symbols(), [&](Symbol X) {
+              return X.Kind != Symbol::Counter ||
+                     X.Index >= commonDepth(S, M.Statements[Stmt]) ||
+                     Theirs->Subscripts[D].has(X);
+            }))
           continue;
         for (const ExprRef &Mine : S.accesses())
           if (Mine->Id == Theirs->Id &&
@@ -100,7 +107,8 @@ std::vector<Poly> sharedSubscripts(const Model &M, const Statement &S,
   return Result;
 }
 
-std::optional<Poly> place(const Site &G, const Part &P, const Axis &Settled) {
+std::optional<Poly> place(const Site &G, const Part &P, const Axis &Settled,
+                          bool MayShiftOthers) {
   std::vector<Link> Links;
   const Dependence *Self = nullptr;
   for (const Dependence &D : G.Edges)
@@ -131,7 +139,7 @@ std::optional<Poly> place(const Site &G, const Part &P, const Axis &Settled) {
       if (Best && Best->Reach == 0)
         return;
       if (Tried.insert(Candidate).second)
-        if (std::optional<Fit> F = fit(Candidate, Links, Self))
+        if (std::optional<Fit> F = fit(Candidate, Links, Self, MayShiftOthers))
           if (!Best || F->Reach < Best->Reach)
             Best = F;
     }
@@ -143,7 +151,8 @@ std::optional<Poly> place(const Site &G, const Part &P, const Axis &Settled) {
 }
 
 /// Spreads a position of the lead to the whole site.
-std::optional<Axis> spread(const Site &G, StmtId Lead, const Poly &Seed) {
+std::optional<Axis> spread(const Site &G, StmtId Lead, const Poly &Seed,
+                           bool MayShiftOthers = false) {
   for (const Dependence &D : G.Edges)
     if (D.From == Lead && D.To == Lead &&
         !distanceOf(D.Pairs, Seed, Seed).isForward())
@@ -159,12 +168,12 @@ std::optional<Axis> spread(const Site &G, StmtId Lead, const Poly &Seed) {
       });
     };
     const Part &Next = *std::ranges::max_element(G.Parts, {}, Pull);
-    std::optional<Poly> Position = place(G, Next, Settled);
+    std::optional<Poly> Position = place(G, Next, Settled, MayShiftOthers);
     if (!Position)
       return std::nullopt;
     Settled[Next.Stmt] = *Position;
   }
-  return Settled;
+  return MayShiftOthers ? G.delayed(Settled) : Settled;
 }
 
 /// The positions that S has already: the fixed ones, then the axes'.
@@ -260,7 +269,7 @@ std::vector<BandAxis> skewBand(const Site &G, std::vector<BandAxis> Band) {
     std::optional<Axis> A;
     for (unsigned N = 0; N < Slopes.size() && !A; ++N)
       for (int64_t Skew = 1; Skew <= LargestSkew && !A; ++Skew)
-        A = spread(G, Lead.Stmt, Seed + Slopes[N] * Skew);
+        A = spread(G, Lead.Stmt, Seed + Slopes[N] * Skew, true);
     if (!A)
       break;
     Slopes.push_back(A->at(Lead.Stmt));

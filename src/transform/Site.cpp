@@ -90,6 +90,29 @@ void Site::fix(const Axis &A) {
   });
 }
 
+// The shifts are the longest paths through the dependences' least distances.
+std::optional<Axis> Site::delayed(Axis Along) const {
+  std::vector<std::pair<const Dependence *, int64_t>> Least;
+  for (const Dependence &D : Edges) {
+    if (D.From == D.To)
+      continue;
+    Interval Distance = distanceOf(D.Pairs, Along.at(D.From), Along.at(D.To));
+    if (!Distance.Min)
+      return std::nullopt;
+    Least.emplace_back(&D, *Distance.Min);
+  }
+  std::map<StmtId, int64_t> Shifts;
+  for (size_t Round = 1; Round < Parts.size(); ++Round)
+    for (auto [D, Distance] : Least)
+      Shifts[D->To] = std::max(Shifts[D->To], Shifts[D->From] - Distance);
+  for (auto [D, Distance] : Least)
+    if (Shifts[D->To] < Shifts[D->From] - Distance)
+      return std::nullopt;
+  for (auto [Stmt, Shift] : Shifts)
+    Along[Stmt] += Shift;
+  return Along;
+}
+
 bool Site::isParallel(const Axis &A) const {
   return std::ranges::all_of(Edges, [&](const Dependence &D) {
     return distanceOf(D.Pairs, A.at(D.From), A.at(D.To)).isZero();

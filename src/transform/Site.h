@@ -55,6 +55,9 @@ struct Site {
   Site only(const std::vector<StmtId> &Statements) const;
   /// Drops the dependences that a loop along the axis would carry.
   void fix(const Axis &A);
+  /// The axis with each statement delayed by the least that lets all
+  /// dependences between them go forwards, if any shifts do.
+  std::optional<Axis> delayed(Axis Along) const;
   /// Whether no dependence has a distance along the axis.
   bool isParallel(const Axis &A) const;
 

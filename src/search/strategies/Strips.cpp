@@ -63,7 +63,8 @@ void stripParallelAxes(Situation &S) {
   for (unsigned A = 0; A < S.Band.size(); ++A)
     if (const Poly &Position = S.Band[A].Position.at(Lead.Stmt);
         S.Band[A].IsParallel && !isNarrowed(S.G, Lead, Position))
-      (reusesRows(S.G, Lead, Position) ? Shared : Others).push_back(A);
+      (!S.G.M->ShortRows && reusesRows(S.G, Lead, Position) ? Shared : Others)
+          .push_back(A);
   auto Strips = [&](int64_t ForShared, int64_t ForOthers) {
     TileSizes Sizes(S.Band.size());
     for (unsigned A : Shared)
