@@ -2,6 +2,7 @@
 add_library(FacetCore STATIC
   analysis/Dataflow.cpp
   analysis/Dependences.cpp
+  analysis/Extremes.cpp
   analysis/Positions.cpp
   cost/Baseline.cpp
   cost/Bottleneck.cpp
@@ -24,6 +25,7 @@ add_library(FacetCore STATIC
   normalise/Privatise.cpp
   normalise/Reductions.cpp
   normalise/Results.cpp
+  normalise/Starts.cpp
   plan/Parse.cpp
   plan/Plan.cpp
   plan/Print.cpp
@@ -95,6 +97,7 @@ set_source_files_properties(plan/Print.cpp plan/Tokens.cpp PROPERTIES
 # The plugin takes LLVM from the program that loads it, so it links no libLLVM.
 # Other plugins link against it for the model.
 add_library(Facet SHARED
+  canonicalise/Assignments.cpp
   canonicalise/Calls.cpp
   canonicalise/Canonicalise.cpp
   canonicalise/Cases.cpp
@@ -113,9 +116,12 @@ add_library(Facet SHARED
   canonicalise/Pairs.cpp
   canonicalise/Periods.cpp
   canonicalise/Rows.cpp
+  canonicalise/Scaled.cpp
   canonicalise/Specialise.cpp
+  canonicalise/Swaps.cpp
   canonicalise/Threaded.cpp
   detect/Aliases.cpp
+  detect/Assignments.cpp
   detect/Attributes.cpp
   detect/Callees.cpp
   detect/Chunks.cpp
@@ -153,6 +159,7 @@ add_library(Facet SHARED
   emit/Runtime.cpp
   emit/Scan.cpp
   emit/Scratch.cpp
+  emit/Sieve.cpp
   emit/Threads.cpp
   emit/Tile.cpp
   emit/Trace.cpp

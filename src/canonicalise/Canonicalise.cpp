@@ -42,13 +42,17 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
   if (!C.MayReshape)
     return keepShape(R, C, Opts);
   fenceOperands(C.function());
+  fixTestedStrides(R, C);
+  expandAssignments(R, C);
   openCalls(R, C);
   lowerSwitches(C);
   unfoldSteps(C);
+  unmergeScales(C);
   assumeUsualExtents(C);
   findLocals(C);
   splitPairs(C);
   assumeUnitStrides(C);
+  promoteSwaps(C);
   unrollPeriods(C);
   specialise(C, Opts);
   chooseCase(C, Opts);

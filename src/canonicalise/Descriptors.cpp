@@ -8,23 +8,25 @@
 #include "canonicalise/Descriptors.h"
 
 #include "canonicalise/Passes.h"
+#include "detect/Assignments.h"
 #include "detect/Language.h"
+#include "detect/Uses.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace facet {
 namespace {
 
-// CFI_cdesc_t, in flang's ISO_Fortran_binding.h, with 64-bit pointers: the base
-// address, 16 bytes more, then a lower bound, an extent and a stride for each
-// dimension.
-constexpr int64_t FirstDimension = 24, DimensionBytes = 24, StrideField = 16,
-                  MostDimensions = 7;
+using descriptor::offsetOf;
+
+constexpr unsigned MostDimensions = 7;
 constexpr unsigned MostAddresses = 200;
 
 /// How far the loaded integer lies after the start of a descriptor, whose base
@@ -50,8 +52,8 @@ std::optional<int64_t> fieldOffsetOf(const Value &V) {
       int64_t Start = 0;
       GetPointerBaseWithConstantOffset(Addresses[N], Start, Layout);
       if (int64_t Offset = Own - Start;
-          Offset >= FirstDimension &&
-          Offset < FirstDimension + MostDimensions * DimensionBytes)
+          Offset >= offsetOf(descriptor::LowerBound, 0) &&
+          Offset < offsetOf(descriptor::LowerBound, MostDimensions))
         Nearest = std::min(Offset, Nearest.value_or(Offset));
     }
   return Nearest;
@@ -84,7 +86,37 @@ std::optional<int64_t> elementSizeAt(Value &Stride, const DataLayout &Layout) {
                                                       : std::nullopt;
 }
 
+/// The constant that the source has found the value equal to, if only that
+/// leads to the block.
+Constant *testedValueOf(Value &V, BasicBlock *Block,
+                        const DominatorTree &Dominators) {
+  for (User *Test : V.users()) {
+    Constant *Known = nullptr;
+    if (!match(Test, m_SpecificICmp(CmpInst::ICMP_EQ, m_Specific(&V),
+                                    m_ImmConstant(Known))))
+      continue;
+    for (Value *All :
+         computedFrom(*Test, [](User *U) { return match(U, m_LogicalAnd()); }))
+      for (User *U : All->users())
+        if (auto *Branch = dyn_cast<BranchInst>(U);
+            Branch &&
+            Dominators.dominates({Branch->getParent(), Branch->getSuccessor(0)},
+                                 Block))
+          return Known;
+  }
+  return nullptr;
+}
+
 } // namespace
+
+void fixTestedStrides(const Region &R, Clone &C) {
+  const auto &Dominators =
+      C.analyses().getResult<DominatorTreeAnalysis>(C.original());
+  for (auto [A, Formal] : zip_first(C.arguments(), C.function().args()))
+    if (!A.IsEntryValue && fieldOffsetOf(*A.Original))
+      if (Constant *Known = testedValueOf(*A.Original, R.entry(), Dominators))
+        Formal.replaceUsesWithIf(Known, [](Use &) { return true; });
+}
 
 bool isDescriptorField(const Instruction &I) {
   return fieldOffsetOf(I).has_value();
@@ -94,7 +126,7 @@ void assumeUnitStrides(Clone &C) {
   Function &Fn = C.function();
   auto IsFirstStride = [](const Value *V) {
     // Where flang tests the stride itself, it has a version for each case.
-    return V && fieldOffsetOf(*V) == FirstDimension + StrideField &&
+    return V && fieldOffsetOf(*V) == offsetOf(descriptor::Stride, 0) &&
            none_of(V->users(), IsaPred<ICmpInst, AShrOperator>);
   };
   SmallVector<Value *> Strides;

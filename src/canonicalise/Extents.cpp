@@ -32,6 +32,15 @@ void allowNegative(Instruction &Shift) {
       cast<Instruction>(V)->setHasNoUnsignedWrap(false);
 }
 
+/// A difference, by contrast, is often negative: think of max(0, k - m).
+bool isSizeWithHalo(Value *V) {
+  Value *X = nullptr;
+  if (match(V, m_SExt(m_Value(X))) ||
+      match(V, m_Add(m_Value(X), m_StrictlyPositive())))
+    return isSizeWithHalo(X);
+  return isa<Argument>(V);
+}
+
 class Folder {
 public:
   /// The value at usual sizes, or null.
@@ -39,9 +48,15 @@ public:
     Value *X = nullptr, *Y = nullptr;
     const APInt *N = nullptr;
     CmpPredicate Test;
-    if (match(&I, m_SMax(m_Value(X), m_Zero())) &&
-        match(X, m_SExtOrSelf(m_Value(Y))) && isa<Argument>(Y))
-      return atLeast(X, 0);
+    if (match(&I, m_SMax(m_Value(X), m_APInt(N))) && N->isNonPositive() &&
+        isSizeWithHalo(X))
+      return atLeast(X, N->getSExtValue());
+    if (match(&I, m_Select(
+                      m_SpecificICmp(CmpInst::ICMP_SGT, m_Value(X), m_APInt(N)),
+                      m_Value(Y), m_Zero())) &&
+        N->isNegative() && isSizeWithHalo(X) &&
+        atLeast(X, N->getSExtValue() + 1))
+      return Y;
     if (match(&I, m_UMax(m_Value(X), m_One())) &&
         any_of(I.users(), isShortShift))
       return atLeast(X, 1);
@@ -53,16 +68,16 @@ public:
       I.setOperand(1, ConstantInt::get(I.getType(), 1));
       return I.getOperand(0);
     }
-    if (match(&I, m_SMin(m_Value(X), m_Zero())) && Least.contains(X))
+    if (match(&I, m_SMin(m_Value(X), m_Zero())) && isNonNegative(X))
       return I.getOperand(1);
     if (match(&I,
               m_Select(m_SpecificICmp(CmpInst::ICMP_SGT, m_Value(X), m_Zero()),
                        m_Value(Y), m_Zero())) &&
-        Least.contains(X) && match(Y, m_ZExtOrSExtOrSelf(m_Specific(X))))
+        isNonNegative(X) && match(Y, m_ZExtOrSExtOrSelf(m_Specific(X))))
       return Y;
     if (match(&I, m_ICmp(Test, m_Value(X), m_APInt(N))) && Least.contains(X))
       for (bool Truth : {true, false})
-        if (ConstantRange(APInt(N->getBitWidth(), Least[X]),
+        if (ConstantRange(APInt(N->getBitWidth(), Least[X], true),
                           APInt::getSignedMinValue(N->getBitWidth()))
                 .icmp(Truth ? CmpInst::Predicate(Test)
                             : CmpInst::getInversePredicate(Test),
@@ -74,8 +89,13 @@ public:
   MapVector<Value *, int64_t> Least;
 
 private:
+  bool isNonNegative(Value *Size) const {
+    return Least.contains(Size) && Least.lookup(Size) >= 0;
+  }
+
   Value *atLeast(Value *Size, int64_t Bound) {
-    Least[Size] = std::max(Least[Size], Bound);
+    int64_t &Known = Least.try_emplace(Size, Bound).first->second;
+    Known = std::max(Known, Bound);
     return Size;
   }
 };
@@ -92,10 +112,10 @@ void assumeUsualExtents(Clone &C) {
       if (Value *Plain = I.use_empty() ? nullptr : Sizes.fold(I))
         I.replaceAllUsesWith(Plain);
   for (auto [Size, Bound] : Sizes.Least)
-    C.require(
-        IRBuilder<>(C.preambleEnd())
-            .CreateICmpSGE(Size, ConstantInt::get(Size->getType(), Bound)),
-        true);
+    C.require(IRBuilder<>(C.preambleEnd())
+                  .CreateICmpSGE(
+                      Size, ConstantInt::getSigned(Size->getType(), Bound)),
+              true);
   for (BasicBlock &Block : C.function())
     if (!Sizes.Least.empty() && !C.inPreamble(&Block))
       ConstantFoldTerminator(&Block);

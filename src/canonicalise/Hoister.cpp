@@ -7,10 +7,10 @@
 
 #include "canonicalise/Hoister.h"
 
+#include "detect/Aliases.h"
 #include "detect/Sizes.h"
 
 #include "llvm/ADT/SetOperations.h"
-#include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -136,6 +136,9 @@ void Hoister::findSteeringLoads() {
             C.Purpose == ToDescribe)))
         append_range(Work, I.operand_values());
     }
+  for (const auto &[One, Other] : C.Alike)
+    if (One && Other)
+      Work.append({One, Other});
   while (!Work.empty())
     if (auto *I = dyn_cast<Instruction>(Work.pop_back_val());
         I && !I->getType()->isFloatingPointTy() && Steering.insert(I).second)
@@ -250,7 +253,7 @@ void Hoister::hoistLoad(LoadInst &Load, std::optional<Scope> Certain) {
     Found = It->second;
     if (Load.getAAMetadata() != Found.Load->getAAMetadata())
       Found.Load->setAAMetadata(AAMDNodes());
-  } else if (bool IsReadable = isReadable(Load);
+  } else if (bool IsReadable = isAlwaysReadable(C, Load);
              IsReadable ||
              (Certain &&
               (!Certain->First ||
@@ -284,20 +287,6 @@ Hoister::Place Hoister::placeOf(Value *Address) const {
   Value *Base = GetPointerBaseWithConstantOffset(Address, Offset,
                                                  C.function().getDataLayout());
   return {Base, Offset};
-}
-
-/// Globals, stack slots and references stay readable while the function runs.
-bool Hoister::isReadable(LoadInst &Load) const {
-  const DataLayout &Layout = C.function().getDataLayout();
-  auto [Base, Offset] = placeOf(Load.getPointerOperand());
-  Value *Object = C.originalOf(Base);
-  if (!Object || Offset < 0 ||
-      !(isa<GlobalVariable, AllocaInst>(Object) ||
-        (isa<Argument>(Object) && !Object->canBeFreed())))
-    return false;
-  APInt End(Layout.getIndexTypeSizeInBits(Base->getType()),
-            Offset + Layout.getTypeStoreSize(Load.getType()), false, true);
-  return isDereferenceableAndAlignedPointer(Object, Align(1), End, Layout);
 }
 
 /// Keeps the side of a branch on an invariant that is worth optimising.

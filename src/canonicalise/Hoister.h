@@ -49,7 +49,6 @@ private:
 
   void findSteeringLoads();
   Place placeOf(llvm::Value *Address) const;
-  bool isReadable(llvm::LoadInst &Load) const;
   void hoistLoad(llvm::LoadInst &Load, std::optional<Scope> Certain);
   llvm::LoadInst *copyToPreamble(llvm::LoadInst &Load);
   llvm::Instruction *twinOf(llvm::Instruction &I);

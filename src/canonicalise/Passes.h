@@ -12,6 +12,9 @@ namespace facet {
 /// The clone must be fresh, and needs a refresh afterwards.
 void openCalls(const Region &R, Clone &C);
 
+/// Replaces flang's calls that assign arrays with loops. The same holds.
+void expandAssignments(const Region &R, Clone &C);
+
 /// Hides the operands of arithmetic on reals from the other passes; and shows
 /// again those that still vary.
 void fenceOperands(llvm::Function &Fn);
@@ -23,14 +26,24 @@ void unfoldSteps(Clone &C);
 /// Drops what flang computes only for empty or tiny arrays.
 void assumeUsualExtents(Clone &C);
 
+/// Shows an offset from a container's length as a count of elements again.
+void unmergeScales(Clone &C);
+
 /// Lists the arrays that live within one iteration, and drops their allocation.
 void findLocals(Clone &C);
 
 /// Replaces complex numbers with their parts.
 void splitPairs(Clone &C);
 
+/// In flang's version of a nest for contiguous arguments, makes their first
+/// strides constants.
+void fixTestedStrides(const Region &R, Clone &C);
+
 /// Gives the first dimension of Fortran's pointer arrays a constant stride.
 void assumeUnitStrides(Clone &C);
+
+/// Keeps in registers the pointers that the outermost loops swap in memory.
+void promoteSwaps(Clone &C);
 
 /// Unrolls the outermost loop whose iterations take turns between a few
 /// buffers.

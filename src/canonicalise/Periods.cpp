@@ -11,6 +11,7 @@
 
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/LoopIterator.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -112,6 +113,32 @@ std::vector<Phase> phasesOf(const Loop &L) {
   return Phases;
 }
 
+/// Where the buffers stand at the end depends only on the last turn. That is
+/// one scalar, where each of their pointers would be one.
+void chooseByLastTurn(BasicBlock &Exit, const Clone &C) {
+  SmallVector<PHINode *> Chosen;
+  for (PHINode &Phi : Exit.phis())
+    if (all_of(Phi.incoming_values(),
+               [&](Value *V) { return C.isInvariant(V); }))
+      Chosen.push_back(&Phi);
+  if (Chosen.size() < 2)
+    return;
+  IRBuilder<> B(&Exit, Exit.begin());
+  SmallSetVector<BasicBlock *, 4> Turns(from_range, Chosen[0]->blocks());
+  PHINode *Last = B.CreatePHI(B.getInt32Ty(), Turns.size());
+  for (BasicBlock *From : Chosen[0]->blocks())
+    Last->addIncoming(B.getInt32(find(Turns, From) - Turns.begin()), From);
+  B.SetInsertPoint(Exit.getFirstInsertionPt());
+  for (PHINode *Phi : Chosen) {
+    Value *V = Phi->getIncomingValueForBlock(Turns[0]);
+    for (unsigned N = 1; N < Turns.size(); ++N)
+      V = B.CreateSelect(B.CreateICmpEQ(Last, B.getInt32(N)),
+                         Phi->getIncomingValueForBlock(Turns[N]), V);
+    Phi->replaceAllUsesWith(V);
+    Phi->eraseFromParent();
+  }
+}
+
 void unroll(Clone &C, Loop &L, unsigned Period, ArrayRef<Phase> Phases) {
   BasicBlock *Header = L.getHeader(), *Latch = L.getLoopLatch();
   LoopBlocksRPO Order(&L);
@@ -177,6 +204,9 @@ void unroll(Clone &C, Loop &L, unsigned Period, ArrayRef<Phase> Phases) {
                               ? simplifyInstruction(&I, I.getDataLayout())
                               : nullptr)
           I.replaceAllUsesWith(Same);
+  for (BasicBlock *Exit : Exits)
+    if (C.MayReshape && L.isOutermost())
+      chooseByLastTurn(*Exit, C);
 }
 
 } // namespace

@@ -6,6 +6,7 @@
 
 #include "cost/Cost.h"
 
+#include "analysis/Extremes.h"
 #include "cost/Divisions.h"
 
 #include <algorithm>
@@ -71,6 +72,8 @@ public:
     Each.Issues += Spilled + 2;
 
     double Iteration = std::max(Each.cycles(), latency());
+    if (isSieved())
+      Iteration = sievedCycles(Iteration);
     Iteration += std::max(Pointers - RowsAtOnce, 0.0) * 0.15;
     if (P.IsRagged)
       Iteration = 2 * Iteration + Stores * Hw.MaskedStoreCycles;
@@ -93,6 +96,37 @@ public:
 private:
   /// Whether the lanes mostly run under a mask.
   bool isShort() const { return Lane && P.Axes[*How.LaneAxis].Size.IsShort; }
+
+  /// Whether vectors skip the blocks of a chain that change nothing.
+  bool isSieved() const {
+    if (!P.KeepsExtremes || How.IsByLlvm || Lane || Copy ||
+        How.FirstInTile + 1 != How.Loops.size())
+      return false;
+    return std::ranges::all_of(
+        P.Groups, [&](const Features::ReferenceGroup &S) {
+          return S.IsFleeting || !(S.Varies & Looped) ||
+                 (!S.IsWritten && S.isContiguous(How.Loops.back().Axis));
+        });
+  }
+
+  /// In random order, the nth block has a new extreme one time in n.
+  double sievedCycles(double Chained) const {
+    unsigned Length = vectorLengthOf(P, How.Loops.back().Axis, Hw);
+    double Points = 1;
+    for (unsigned A = 0; A < P.Axes.size(); ++A)
+      if (std::ranges::none_of(
+              P.Groups, [&](const Features::ReferenceGroup &S) {
+                return S.IsWritten && !S.IsFleeting && (S.Varies & bit(A));
+              }))
+        Points *= P.WholeExtents[A];
+    double Row = P.Axes[How.Loops.back().Axis].Size.Count,
+           Block = Length * VectorsInSieve, Blocks = Points / Block + 1;
+    double Share =
+        (1 + std::log(Blocks)) / Blocks +
+        (isExact(How.Loops.back().Axis) ? std::fmod(Row, Block) : Block / 2) /
+            Row;
+    return 1.5 * Each.cycles() / Length + std::min(Share, 1.0) * Chained;
+  }
 
   /// Whether the axis is known to have just the length that the features give.
   bool isExact(unsigned A) const {

@@ -1,5 +1,6 @@
 #include "cost/Features.h"
 
+#include "analysis/Extremes.h"
 #include "support/Refusal.h"
 
 #include <algorithm>
@@ -67,8 +68,14 @@ public:
     addAxes();
     for (unsigned N = 0; N < G.Parts.size(); ++N)
       addPart(N);
+    std::set<ArrayId> Fleeting;
     for (Features::ReferenceGroup &S : P.Groups)
-      S.IsFleeting = isFleeting(S);
+      if ((S.IsFleeting = isFleeting(S)))
+        Fleeting.insert(S.Array);
+    std::vector<Store> Body;
+    for (const Part &X : G.Parts)
+      Body.push_back({G.statement(X).Target, G.statement(X).Value});
+    P.KeepsExtremes = onlyKeepExtremes(Body, Fleeting);
     findClashes();
     return std::move(P);
   }
@@ -287,8 +294,13 @@ private:
     (IsTarget ? S.IsWritten : S.IsRead) = true;
     S.IsPredicated |=
         E->When && (IsTarget || !P.IsWavefront || !G.M->isWritten(E->Id));
+    auto ReadsIt = [&](const facet::Part &X) {
+      return std::ranges::count(G.statement(X).reads(), E->Id, &Expr::Id) > 0;
+    };
     S.IsOutOfReach |=
-        E->When && !(IsTarget && isReadBeforeStore(G.statement(G.Parts[Part])));
+        E->When &&
+        (!IsTarget || (!isReadBeforeStore(G.statement(G.Parts[Part])) &&
+                       std::ranges::any_of(G.Parts, ReadsIt)));
     S.Offsets.insert(Offset);
     Members[It->second].push_back({Part, E, IsTarget});
     return It->second;

@@ -110,6 +110,8 @@ struct Features {
   bool IsMinor = false;
   /// For a body of the source.
   Compiled ByLlvm;
+  /// Whether its statements only keep an extreme, which seldom changes.
+  bool KeepsExtremes = false;
   /// Whether some points are masked in every tile.
   bool IsRagged = false;
   /// Arrays that earlier statements touch within the same iteration of this

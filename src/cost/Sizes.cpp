@@ -67,7 +67,7 @@ std::vector<TileSizes> timeTileSizesOf(const Workload &G,
                                        const std::vector<BandAxis> &Band,
                                        const Machine &Hw) {
   const Part &Lead = G.lead();
-  unsigned Space = Band.size() - 1;
+  unsigned Space = G.rank(Lead) - 1;
   std::map<ArrayId, unsigned> Grids;
   for (const Part &P : G.Parts)
     for (const ExprRef &E : G.statement(P).accesses())
@@ -98,7 +98,7 @@ std::vector<TileSizes> timeTileSizesOf(const Workload &G,
   if (Recurs)
     Levels = {{Hw.LastCache / 4.0, 16384, 96}};
   // In three dimensions, rows are short enough to stay whole.
-  bool CutsRows = Space == 2;
+  bool CutsRows = Space == 2 && Band.size() > Space;
   // A slanted row is not aligned, and vectors that straddle two lines are fast
   // only in the first cache. Where a miss costs more, a squarer tile has fewer.
   if (CutsRows && !Recurs)
@@ -118,10 +118,10 @@ std::vector<TileSizes> timeTileSizesOf(const Workload &G,
     if (Side < L.Grain && !CutsRows)
       continue;
     TileSizes &Sizes = Result.emplace_back(
-        Band.size(),
-        std::max({Side / L.Grain * L.Grain, L.Grain, ShortestSide}));
+        Space + 1, std::max({Side / L.Grain * L.Grain, L.Grain, ShortestSide}));
     Sizes.front() = StepsPerTile;
     Sizes.back() = CutsRows ? Row : 0;
+    Sizes.resize(Band.size());
   }
   return Result;
 }

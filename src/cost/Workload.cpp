@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace facet {
 namespace {
@@ -17,28 +18,30 @@ double typicalExtent(const Model &M) {
   // A batch of small blocks has many.
   if (M.ShortRows)
     return ByDepth[0];
+  // A source or a probe beside the sweeps has a cell for each step.
+  auto Deepest = M.Statements | std::views::filter([&](const Statement &S) {
+                   return S.depth() == M.depth();
+                 });
+  auto MovesWithFirst = [&](const ExprRef &E) {
+    return !M.Arrays[E->Id].isScratch() &&
+           std::ranges::any_of(E->Subscripts,
+                               [](const Poly &P) { return P.has(counter(0)); });
+  };
+  auto HasGrid = [&](const Statement &S) {
+    return !M.Arrays[S.Target->Id].isScratch() &&
+           rankOf(S.Target->Subscripts) + 1 == S.depth();
+  };
   bool Sweeps =
-      std::ranges::none_of(
-          M.Statements,
-          [&](const Statement &S) {
-            return !M.Arrays[S.Target->Id].isScratch() &&
-                   std::ranges::any_of(S.Target->Subscripts, [](const Poly &P) {
-                     return P.has(counter(0));
-                   });
-          }) &&
-      std::ranges::none_of(M.Statements, [&](const Statement &S) {
-        return S.depth() == M.depth() &&
-               S.Target->Subscripts.size() + 1 < S.depth();
+      std::ranges::any_of(Deepest, HasGrid) &&
+      std::ranges::none_of(Deepest, MovesWithFirst, &Statement::Target) &&
+      std::ranges::none_of(Deepest, [](const Statement &S) {
+        return S.Target->Subscripts.size() + 1 < S.depth() &&
+               !S.Target->Subscripts.empty();
       });
   constexpr double SweptRow = 2e6;
   if (M.depth() == 2 && Sweeps &&
-      std::ranges::all_of(M.Statements, [&](const Statement &S) {
-        return std::ranges::all_of(S.accesses(), [&](const ExprRef &E) {
-          return M.Arrays[E->Id].isScratch() ||
-                 std::ranges::none_of(E->Subscripts, [](const Poly &P) {
-                   return P.has(counter(0));
-                 });
-        });
+      std::ranges::none_of(Deepest, [&](const Statement &S) {
+        return std::ranges::any_of(S.accesses(), MovesWithFirst);
       }))
     return SweptRow;
   // No array has a thousand cells along each of three sides.

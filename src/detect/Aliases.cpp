@@ -1,5 +1,6 @@
 #include "detect/Aliases.h"
 
+#include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/TypeBasedAliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
 
@@ -50,6 +51,22 @@ bool areDistinctObjects(const Clone &C, Value *A, Value *B) {
   B = B ? C.originalOf(getUnderlyingObject(B)) : nullptr;
   return A && B &&
          C.analyses().getResult<AAManager>(C.original()).isNoAlias(A, B);
+}
+
+bool isAlwaysReadable(const Clone &C, Instruction &Access) {
+  const DataLayout &Layout = Access.getDataLayout();
+  int64_t Offset = 0;
+  Value *Base = GetPointerBaseWithConstantOffset(
+      getLoadStorePointerOperand(&Access), Offset, Layout);
+  Value *Object = C.originalOf(Base);
+  if (!Object || Offset < 0 ||
+      !(isa<GlobalVariable, AllocaInst>(Object) ||
+        (isa<Argument>(Object) && !Object->canBeFreed())))
+    return false;
+  APInt End(Layout.getIndexTypeSizeInBits(Base->getType()),
+            Offset + Layout.getTypeStoreSize(getLoadStoreType(&Access)), false,
+            true);
+  return isDereferenceableAndAlignedPointer(Object, Align(1), End, Layout);
 }
 
 unsigned bytesOfSmallLocal(const Value *V) {

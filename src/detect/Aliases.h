@@ -15,6 +15,10 @@ bool areDistinctObjects(const Clone &C, llvm::Value *A, llvm::Value *B);
 /// value, and for null.
 unsigned bytesOfSmallLocal(const llvm::Value *V);
 
+/// Whether the access goes to a fixed place in a global, a stack slot or a
+/// reference. Those stay readable while the function runs.
+bool isAlwaysReadable(const Clone &C, llvm::Instruction &Access);
+
 } // namespace facet
 
 #endif

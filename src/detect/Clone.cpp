@@ -44,7 +44,8 @@ bool isSizeArithmetic(const Instruction &I) {
   using namespace PatternMatch;
   return I.getType()->isIntegerTy() &&
          I.getType()->getIntegerBitWidth() <= 64 &&
-         (match(&I, m_MaxOrMin(m_Value(), m_CombineOr(m_Zero(), m_One()))) ||
+         (match(&I,
+                m_MaxOrMin(m_Value(), m_CombineOr(m_NonPositive(), m_One()))) ||
           isShortShift(&I) || match(&I, m_c_Select(m_Value(), m_Zero())));
 }
 

@@ -128,6 +128,9 @@ public:
   /// Bases that the guard must keep apart from all others, even if they are
   /// rows of one table.
   llvm::SmallPtrSet<llvm::Value *, 4> OwnArrays;
+  /// Integers that are likely to be equal. Where both are parameters or
+  /// constants, the context says so.
+  std::vector<std::pair<llvm::WeakTrackingVH, llvm::WeakTrackingVH>> Alike;
   /// Integers of the body that the guard checks to be zero wherever they occur.
   std::vector<llvm::WeakVH> MustBeZero;
   /// The local variables whose lifetime starts or ends within the region.

@@ -1,5 +1,6 @@
 #include "detect/Region.h"
 
+#include "detect/Assignments.h"
 #include "detect/Callees.h"
 #include "detect/Instructions.h"
 
@@ -42,7 +43,7 @@ void findExit(Loop &L, Region &R) {
 /// Whether canonicalise replaces it with what a nest can hold.
 bool isRewritten(const Instruction &I, const TargetLibraryInfo &Libraries) {
   return managesLocal(I, Libraries) || checkedFillOf(I, Libraries) ||
-         isInlinable(I);
+         isInlinable(I) || assignmentOf(I);
 }
 
 } // namespace

@@ -37,16 +37,24 @@ isl::set knownInside(isl::set Known, const Loop &L,
 
 /// Whether a conditional store goes to one cell throughout the tile's loops.
 bool staysPut(const RegisterTile &T, const RegisterTile::Member &M) {
-  return !T.IsWavefront &&
-         isReadBeforeStore({.Target = M.Target, .Value = M.Value}) &&
-         std::ranges::none_of(T.Loops,
-                              [&](const Loop &L) {
-                                return std::ranges::any_of(
-                                    M.Target->Subscripts, [&](const Poly &P) {
-                                      return P.at(M.Counters).has(L.Var);
-                                    });
-                              }) &&
-         !T.Loops.empty();
+  const Expr &Cell = *M.Target;
+  auto Moves = [&](const Loop &L) {
+    return std::ranges::any_of(Cell.Subscripts, [&](const Poly &P) {
+      return P.at(M.Counters).has(L.Var);
+    });
+  };
+  return Cell.When && Cell.Operands.empty() && !Cell.IsNominal &&
+         !T.IsWavefront && !T.Loops.empty() &&
+         std::ranges::none_of(T.Loops, Moves);
+}
+
+bool isOnlyAccess(const RegisterTile &T, ArrayId Of) {
+  unsigned Count = 0;
+  for (const RegisterTile::Member &M : T.Body)
+    Count += std::ranges::count(
+        Statement{.Target = M.Target, .Value = M.Value}.accesses(), Of,
+        &Expr::Id);
+  return Count == 1;
 }
 
 void findUncached(const Node &N, const std::vector<Array> &Arrays,
@@ -70,8 +78,10 @@ void findUncached(const Node &N, const std::vector<Array> &Arrays,
                      E->Operands.empty() && !E->IsNominal &&
                      Shape.Written.contains(familyOf(*E, M));
       if (E == M.Target && staysPut(N.Registers, M)) {
-        Shape.HeldTargets.insert(E.get());
-        IsFound = true;
+        if (isReadBeforeStore({.Target = M.Target, .Value = M.Value}))
+          IsFound = Shape.HeldTargets.insert(E.get()).second;
+        else if (isOnlyAccess(N.Registers, E->Id))
+          IsFound = Shape.UnreadTargets.insert(E.get()).second;
       }
       if ((!E->isPlainCell() && !IsFound) ||
           E->Type.bytes() != Arrays[E->Id].Unit)

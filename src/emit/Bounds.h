@@ -54,6 +54,9 @@ struct TileShape {
   std::set<Family> Written, Uncached;
   /// Conditional stores whose cells stay in registers.
   std::set<const Expr *> HeldTargets;
+  /// Others that do, though the tile never reads them, as with the index of a
+  /// minimum. A mask remembers where they were stored to.
+  std::set<const Expr *> UnreadTargets;
   /// In a wavefront, a read of a member may find in lane n + shift what the
   /// tile keeps for its stores. That reaches this many copies further.
   std::map<std::pair<unsigned, const Expr *>, int> LaneShifts;

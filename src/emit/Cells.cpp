@@ -76,6 +76,14 @@ Cells::Cells(Points &At, Value *First) : At(At) {
       fetch(*C);
     if (!C->Writers.empty())
       addCarrier(*C, C->Current);
+    if (At.Shape.UnreadTargets.contains(C->Where.Access)) {
+      Value *Nowhere = At.widen(At.F.B.getFalse());
+      C->Stored =
+          At.F.Variables.emplace_back(At.F.stackSlot(Nowhere->getType()));
+      At.Before.CreateStore(Nowhere, C->Stored);
+      At.Before.CreateStore(
+          Constant::getNullValue(C->Carrier->getAllocatedType()), C->Carrier);
+    }
     // In a register it would crowd out what a loop with branches needs.
     if (C->IsStoredConditionally && C->Current)
       C->Original = At.F.park(At.Before, At.widen(C->Current));
@@ -189,6 +197,8 @@ bool Cells::holds(const Expr &Access, unsigned Member) const {
   if (At.Kind != Version::Full && !At.Shape.LaneShifts.empty())
     return false;
   return (Access.isPlainCell() || At.Shape.HeldTargets.contains(&Access) ||
+          (At.Shape.UnreadTargets.contains(&Access) &&
+           At.Kind != Version::Scalar) ||
           At.Shape.LaneShifts.contains({Member, &Access})) &&
          (At.Shape.Uncached.empty() ||
           !At.Shape.Uncached.contains(
@@ -220,7 +230,7 @@ void Cells::note(const Expr &Access, unsigned Member, Point P, bool IsWrite) {
   (IsWrite ? C.Writers : C.Readers).emplace_back(Member, P);
   // This stretch of the loop may not be the one in which the point stores.
   if (IsWrite && C.Where.IsHoisted && At.Kind == Version::Masked &&
-      !At.hasSteadyMasks()) {
+      !At.hasSteadyMasks() && !At.Shape.UnreadTargets.contains(&Access)) {
     C.NeedsLoad = true;
     C.Readers.emplace_back(Member, P);
   }
@@ -349,6 +359,18 @@ void Cells::write(const Expr &Access, unsigned Member, Point P,
       OwnsCell ? Content : At.select(At.active(Member, P), Content, C.Current);
 }
 
+void Cells::writeWhere(Value *Mask, const Expr &Access, unsigned Member,
+                       Point P, Value *Content) {
+  Cell &C = Table.at(keyOf(Access, Member, P));
+  IRBuilder<> &B = At.F.B;
+  if (!Mask)
+    keepComputed(Content);
+  C.Current = At.select(Mask, Content, C.Current);
+  B.CreateStore(B.CreateOr(B.CreateLoad(C.Stored->getAllocatedType(), C.Stored),
+                           At.widen(Mask ? Mask : B.getTrue())),
+                C.Stored);
+}
+
 /// LLVM would drop the work on a value that is overwritten in a register, and
 /// with it the exceptions that it raises.
 void Cells::keepComputed(Value *Overwritten) {
@@ -366,15 +388,7 @@ void Cells::beginIteration() {
 Value *Cells::hasChanged(const Cell &C, Value *Mask) {
   if (!C.Original)
     return Mask;
-  IRBuilder<> &B = At.F.B;
-  auto Bits = [&](Value *V) {
-    V = At.widen(V);
-    return B.CreateFreeze(B.CreateBitOrPointerCast(
-        V,
-        V->getType()->getWithNewType(B.getIntNTy(C.Where.Access->Type.Bits))));
-  };
-  return At.both(
-      Mask, B.CreateICmpNE(Bits(At.F.unpark(C.Original)), Bits(C.Current)));
+  return At.both(Mask, At.differ(At.F.unpark(C.Original), C.Current));
 }
 
 /// Usually all lanes have changed, and a mask is slow on some machines.
@@ -401,7 +415,10 @@ void Cells::flush(bool Hoisted) {
       continue;
     if (AllocaInst *Slot = Final.lookup(C))
       C->Current = At.F.unpark(Slot);
-    if (C->StoredWith.empty()) {
+    if (C->Stored) {
+      storeChanged(*C,
+                   At.F.B.CreateLoad(C->Stored->getAllocatedType(), C->Stored));
+    } else if (C->StoredWith.empty()) {
       Value *Mask = maskOf(*C, C->Writers);
       if (C->IsStoredConditionally)
         storeChanged(*C, Mask);

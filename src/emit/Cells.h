@@ -20,6 +20,9 @@ public:
                     llvm::Value *When);
   void write(const Expr &Access, unsigned Member, Point P,
              llvm::Value *Content);
+  /// For one of the shape's unread targets.
+  void writeWhere(llvm::Value *Mask, const Expr &Access, unsigned Member,
+                  Point P, llvm::Value *Content);
 
   void beginIteration();
   void endIteration();
@@ -42,10 +45,11 @@ private:
     bool IsStoredConditionally = false;
     /// What it held before the loops, in that case.
     llvm::AllocaInst *Original = nullptr;
+    /// Or, if it is never read, the lanes that have stored to it.
+    llvm::AllocaInst *Stored = nullptr;
     llvm::Value *Current = nullptr;
     /// Carries its value into the next iteration: its own if it is hoisted, or
-    /// else
-    /// that of the cell which it will then be.
+    /// else that of the cell which it will then be.
     llvm::AllocaInst *Carrier = nullptr;
     Cell *Becomes = nullptr;
     /// The transposed blocks that it is loaded and stored in, if any.

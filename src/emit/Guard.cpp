@@ -32,11 +32,11 @@ public:
       G.require(B.CreateICmpNE(F.Arrays[First].Base, F.Arrays[Second].Base));
     }
     checkPlainArrays(false);
+    probeSpeculated(false);
     surveyTables();
     checkPlainArrays(true);
     checkTablesAndErrno(ScratchLimit);
-    for (ArrayId A : F.Table.Speculated)
-      requireReadable(F, G, bytesOf(A));
+    probeSpeculated(true);
     G.branch();
     requireOpenGates(F, G);
   }
@@ -57,6 +57,14 @@ private:
           (needsScan(First) || needsScan(Second)) == WithScans) {
         G.blame(M.Arrays[First].Name + " overlaps " + M.Arrays[Second].Name);
         checkApart(bytesOf(First), bytesOf(Second));
+      }
+  }
+
+  void probeSpeculated(bool WithScans) {
+    for (ArrayId A : F.Table.Speculated)
+      if (needsScan(A) == WithScans) {
+        requireReadable(F, G, bytesOf(A));
+        G.branch();
       }
   }
 

@@ -32,6 +32,26 @@ public:
     Registers.endIteration();
   }
 
+  Value *wouldChange() {
+    Registers.beginIteration();
+    IRBuilder<> &B = At.F.B;
+    Value *Changes = At.widen(B.getFalse());
+    for (auto [Member, M] : enumerate(At.Tile.Registers.Body)) {
+      for (Point P : At.All)
+        if (At.F.P.InRegisters.contains(M.Target->Id))
+          assign(M, Member, P);
+        else
+          Changes = B.CreateOr(
+              Changes,
+              B.CreateFreeze(At.widen(
+                  M.Target->When ? valueOf(*M.Target->When, Member, P)
+                                 : At.differ(valueOf(*M.Value, Member, P),
+                                             read(*M.Target, Member, P)))));
+      Known.clear();
+    }
+    return At.any(Changes);
+  }
+
 private:
   struct Step {
     unsigned Member;
@@ -191,6 +211,9 @@ private:
     Value *Content = valueOf(*M.Value, Member, P);
     const Expr &Target = *M.Target;
     if (Registers.holds(Target, Member)) {
+      if (At.Shape.UnreadTargets.contains(&Target))
+        return Registers.writeWhere(maskOf(Target, Member, P), Target, Member,
+                                    P, Content);
       if (Target.When)
         Content = At.select(predicateOf(Target, Member, P), Content,
                             Registers.read(Target, Member, P, nullptr));
@@ -284,5 +307,9 @@ ExprRef sharedGateOf(const RegisterTile &T, const RegisterTile::Member &M,
 }
 
 void emitIteration(Points &At, Cells &Registers) { Body(At, Registers).emit(); }
+
+Value *wouldChange(Points &At, Cells &Registers) {
+  return Body(At, Registers).wouldChange();
+}
 
 } // namespace facet

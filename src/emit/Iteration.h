@@ -12,6 +12,9 @@ ExprRef sharedGateOf(const RegisterTile &T, const RegisterTile::Member &M,
 /// Emits the statements of one iteration of a tile, at all of its points.
 void emitIteration(Points &At, Cells &Registers);
 
+/// Whether any point, on its own, would change a cell. Stores nothing.
+llvm::Value *wouldChange(Points &At, Cells &Registers);
+
 } // namespace facet
 
 #endif

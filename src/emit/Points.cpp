@@ -184,6 +184,18 @@ Value *Points::either(Value *First, Value *Second) {
               [&](IRBuilder<> &B) { return B.CreateOr(First, Second); });
 }
 
+Value *Points::differ(Value *One, Value *Other) {
+  auto Bits = [&](Value *V) {
+    V = widen(V);
+    Type *T = V->getType();
+    if (T->isFPOrFPVectorTy())
+      V = F.B.CreateBitCast(
+          V, T->getWithNewType(F.B.getIntNTy(T->getScalarSizeInBits())));
+    return F.B.CreateFreeze(V);
+  };
+  return F.B.CreateICmpNE(Bits(One), Bits(Other));
+}
+
 Value *Points::any(Value *Mask) {
   if (!Mask || !Mask->getType()->isVectorTy())
     return Mask;

@@ -75,6 +75,8 @@ public:
   llvm::Value *both(llvm::Value *First, llvm::Value *Second);
   llvm::Value *either(llvm::Value *First, llvm::Value *Second);
   llvm::Value *any(llvm::Value *Mask);
+  /// The lanes in which two values have different bits.
+  llvm::Value *differ(llvm::Value *One, llvm::Value *Other);
 
   /// Where the member runs in this iteration, and where in any.
   llvm::Value *active(unsigned Member, Point At);

@@ -11,6 +11,7 @@
 #include "emit/Tile.h"
 
 #include "emit/Iteration.h"
+#include "emit/Sieve.h"
 
 #include "llvm/IR/MDBuilder.h"
 
@@ -81,7 +82,12 @@ private:
     Value *CanBeFull = F.holds(Steady);
     if (Steady.size() == Corners->size()) {
       F.ifThen(
-          CanBeFull, [&] { run(Version::Full, First, Last); },
+          CanBeFull,
+          [&] {
+            sieve(F, N, First, Last, [&](Value *From, Value *To) {
+              run(Version::Full, From, To);
+            });
+          },
           [&] { run(partialVersion(), First, Last); });
       return;
     }

@@ -234,6 +234,11 @@ private:
     stable_sort(Headers, [&](BasicBlock *A, BasicBlock *B) {
       return C.Loops.getLoopDepth(A) > C.Loops.getLoopDepth(B);
     });
+    for (const auto &[One, Other] : C.Alike)
+      if (One && Other && C.isInvariant(One) && C.isInvariant(Other))
+        if (Poly Gap = Values.formOf(One).Value - Values.formOf(Other).Value;
+            Gap.isAffine() && !Gap.isConstant())
+          Context = between(Context, 0, Gap, 0);
     for (BasicBlock *Header : Headers) {
       isl::set Runs = Context.intersect(
           hullOf(projectOut(iterations(Header).params(),

@@ -120,6 +120,9 @@ void Expressions::describeOperation(Expr &E, Instruction &I) {
       I.getOpcode() == Instruction::FDiv && !I.hasAllowReciprocal();
   E.MayReorder = !isa<FPMathOperator>(I) || I.hasAllowReassoc();
   auto *Call = dyn_cast<CallInst>(&I);
+  E.Chooses = isa<SelectInst, MinMaxIntrinsic>(I) ||
+              (Call && is_contained({Intrinsic::minnum, Intrinsic::maxnum},
+                                    Call->getIntrinsicID()));
   E.IsRare = Call && E.When && Call->hasFnAttr(Attribute::Cold);
   for (Value *Operand :
        Call && !Call->isIndirectCall() ? Call->args() : I.operands())

@@ -93,6 +93,8 @@ public:
 
   void run() {
     SmallVector<Instruction *> Freed;
+    for (Instruction *Row : L.ProbedRows)
+      probe(*Row);
     for (auto [Id, Accesses] : enumerate(L.Accesses))
       for (Instruction *I : Accesses)
         if (I && isa<LoadInst>(I) && L.When.contains(I) && canFree(*I))
@@ -105,6 +107,18 @@ private:
   isl::set cellsOf(Instruction &Access) {
     return L.Blocks.find(Access.getParent())
         ->Iterations.apply(L.Placed.at(&Access).Cells);
+  }
+
+  /// The pointer may be any, as the accesses to its row keep their predicates.
+  void probe(Instruction &Row) {
+    ArrayId Table = L.Placed.at(&Row).Array;
+    const Array &A = L.M.Arrays[Table];
+    if (A.HasUnknownExtent || !A.Tables.empty() || A.LocalTo ||
+        any_of(parametersOf(A.Touched),
+               [](Symbol S) { return S.Kind == Symbol::Var; }))
+      throw refusalAt(Row, Why::UnknownBase);
+    if (!isTouchedAnyway(Row))
+      L.Table.Speculated.insert(Table);
   }
 
   /// Whether the block touches the cell whichever way the predicate goes.

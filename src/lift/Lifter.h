@@ -34,6 +34,8 @@ struct Lifter {
   llvm::DenseMap<const llvm::Instruction *, Placement> Placed;
   /// The loads and stores of each of the model's first arrays.
   std::vector<std::vector<llvm::Instruction *>> Accesses;
+  /// Loads of rows that the source makes only under a condition.
+  llvm::SetVector<llvm::Instruction *> ProbedRows;
   /// The value of each of the model's scans.
   llvm::SetVector<llvm::Instruction *> Scanned;
 

@@ -20,12 +20,20 @@ Path pathOf(Instruction &Access, Domains::Block &Block, Lifter &L) {
   Path P{&Access, &Block};
   prepend(P, L.Values.formOf(getLoadStorePointerOperand(&Access)));
   while (!P.Base || !L.C.isInvariant(P.Base)) {
-    // The guard reads a table's entries, so the source must be sure to.
+    // The guard reads a table's entries. Unless the source is sure to, it first
+    // asks whether they are there.
     auto *Row = cast_or_null<LoadInst>(P.Base);
-    if (!Row || P.Offsets.size() == LongestPath || L.When.contains(Row) ||
+    if (!Row || P.Offsets.size() == LongestPath ||
         (L.C.Purpose == ToOptimise && L.Branches.around(Row->getParent())))
       throw refusalAt(Access, Why::UnknownBase);
     prepend(P, L.Values.formOf(Row->getPointerOperand()));
+    if (L.When.contains(Row)) {
+      if (!L.C.MayReshape || L.Opts.ScratchLimit == 0 || P.Offsets.size() > 2 ||
+          !P.Base || !L.C.isInvariant(P.Base) ||
+          P.Offsets[0].has(Symbol::Atom) || !L.When.contains(&Access))
+        throw refusalAt(Access, Why::UnknownBase);
+      L.ProbedRows.insert(Row);
+    }
     if (!P.Offsets[0].has(Symbol::Counter) && !P.Offsets[0].has(Symbol::Atom) &&
         P.Base && L.C.isInvariant(P.Base))
       throw refusalAt(Access, Why::UnknownBase);

@@ -97,8 +97,10 @@ std::vector<Poly> interiorOf(const Statement &S, unsigned Depth,
       Plain = tidied(Plain.intersect(Main->Where));
       IsClamped = true;
     }
-  std::optional<isl::set> Whole =
-      S.depth() > Depth ? wholeWindows(Plain, Depth, IsClamped) : std::nullopt;
+  // A tile copes with the ends of one loop, whose borders may be most of it.
+  std::optional<isl::set> Whole = S.depth() > Depth + !IsClamped
+                                      ? wholeWindows(Plain, Depth, IsClamped)
+                                      : std::nullopt;
   if (!Whole && !IsClamped)
     return {};
   isl::set Outer = withDepth(S.Domain, Depth);

@@ -161,6 +161,8 @@ void expand(Model &M, ArrayId Scalar) {
 }
 
 Model takeSteps(Model M, bool MayAddArrays) {
+  if (MayAddArrays)
+    countFromStarts(M);
   privatiseLocals(M);
   removeUnread(M);
   do {

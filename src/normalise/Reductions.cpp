@@ -1,8 +1,11 @@
 // Gives a reduction a partial result for each iteration of the loop that walks
 // along memory, which makes that loop parallel:
 //
-//   for j: for i: s += a[i][j]   =>   for j: { t = 0; for i: t += a[i][j]; s +=
-//   t }
+//   for j: for i: s += a[i][j]
+//     =>   for j: { t = 0; for i: t += a[i][j]; s += t }
+//
+// It also gets one if it starts from a neighbour that the nest has just
+// computed, as in a table of intervals. Only the last step then waits for that.
 //
 // Legal if the operation may be regrouped, and nothing else in the inner loops
 // touches the result.
@@ -27,9 +30,8 @@ bool foldsInto(const ExprRef &Root, const Expr &Cell) {
       ++Found;
     } else {
       bool Reads = false;
-      forEachNode({E}, [&](const ExprRef &X) {
-        Reads |= X->Kind == Expr::Cell && X->Id == Cell.Id;
-      });
+      forEachNode({E},
+                  [&](const ExprRef &X) { Reads |= isSameCell(*X, Cell); });
       if (Reads)
         return false;
     }
@@ -48,26 +50,71 @@ std::optional<unsigned> rowLoopOf(const Model &M, const Statement &S) {
   return Deepest;
 }
 
+/// Whether, just before the innermost loop, the result is set from another cell
+/// that the nest writes.
+bool startsFromNeighbour(const Model &M, const Statement &S) {
+  return std::ranges::any_of(M.Statements, [&](const Statement &Start) {
+    return Start.depth() + 1 == S.depth() &&
+           commonDepth(Start, S) == Start.depth() && Start.Order < S.Order &&
+           isSameCell(*Start.Target, *S.Target) &&
+           std::ranges::any_of(
+               Start.reads(),
+               [&](const ExprRef &E) {
+                 return M.Arrays[E->Id].isUsersArray() && M.isWritten(E->Id) &&
+                        !isSameCell(*E, *S.Target) &&
+                        std::ranges::count(S.reads(), E->Id, &Expr::Id);
+               });
+  });
+}
+
+/// How many loops lie outside the partial result, if one would help.
+std::optional<unsigned> depthOfPartial(const Model &M, const Statement &S) {
+  if (S.depth() > 2 && startsFromNeighbour(M, S))
+    return S.depth() - 1;
+  unsigned Depth = rowLoopOf(M, S).value_or(S.depth()) + 1;
+  if (Depth >= S.depth())
+    return std::nullopt;
+  for (const Poly &Subscript : S.Target->Subscripts)
+    if (Subscript.has(Symbol::Counter) && *depthOf(Subscript) + 1 >= Depth)
+      return std::nullopt;
+  // A result that starts afresh in each iteration is a partial one already.
+  for (const Statement &Other : M.Statements)
+    if (commonDepth(S, Other) == Depth && Other.Target->Id == S.Target->Id)
+      return std::nullopt;
+  return Depth;
+}
+
+/// Whether an access of the inner loops, other than the reduction's own, may
+/// touch the result.
+bool isWatched(const Model &M, StmtId Id, unsigned Depth) {
+  const Statement &S = M.Statements[Id];
+  isl::map Result = S.Target->Cells.intersect_domain(S.Domain);
+  for (const Statement &Other : M.Statements)
+    for (const ExprRef &E : Other.accesses()) {
+      if (commonDepth(S, Other) <= Depth || E->Id != S.Target->Id ||
+          (&Other == &S && isSameCell(*E, *S.Target)))
+        continue;
+      isl::map Pairs =
+          Result.apply_range(E->Cells.intersect_domain(Other.Domain).reverse());
+      for (unsigned D = 0; D < Depth; ++D)
+        Pairs = callIsl(isl_map_equate, Pairs, isl_dim_in, D, isl_dim_out, D);
+      if (!Pairs.is_empty())
+        return true;
+    }
+  return false;
+}
+
 void split(Model &M, StmtId Id) {
   Statement S = M.Statements[Id];
   if (!S.Value->Folds || !S.Target->isPlainCell() ||
       !foldsInto(S.Value, *S.Target))
     return;
-  unsigned Depth = rowLoopOf(M, S).value_or(S.depth()) + 1;
-  if (Depth >= S.depth())
+  std::optional<unsigned> Outside = depthOfPartial(M, S);
+  if (!Outside || isWatched(M, Id, *Outside) ||
+      std::ranges::any_of(S.Target->Subscripts,
+                          [&](const Poly &P) { return depthOf(P) >= Outside; }))
     return;
-  for (const Poly &Subscript : S.Target->Subscripts)
-    for (Symbol X : Subscript.symbols())
-      if (X.Kind == Symbol::Counter && X.Index + 1 >= Depth)
-        return;
-  for (const Statement &Other : M.Statements)
-    if (&Other != &M.Statements[Id] && commonDepth(S, Other) > Depth &&
-        std::ranges::count(Other.accesses(), S.Target->Id, &Expr::Id))
-      return;
-  // A result that starts afresh in each iteration is a partial one already.
-  for (const Statement &Other : M.Statements)
-    if (commonDepth(S, Other) == Depth && Other.Target->Id == S.Target->Id)
-      return;
+  unsigned Depth = *Outside;
 
   // Make room for a statement before and after the inner loop.
   for (Statement &Other : M.Statements)

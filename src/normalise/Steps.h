@@ -8,6 +8,10 @@
 
 namespace facet {
 
+/// Makes each loop that starts at a maximum count from there, so that its
+/// subscripts are affine.
+void countFromStarts(Model &M);
+
 /// Keeps a scalar in the cell where its value ends up, if that cell is free.
 bool mapOntoCell(Model &M, ArrayId Scalar);
 

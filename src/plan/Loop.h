@@ -14,9 +14,6 @@ struct Part {
 /// A schedule dimension: each statement's position along it.
 using Axis = std::map<StmtId, Poly>;
 
-/// The source loop that a position mostly follows.
-std::optional<unsigned> depthOf(const Poly &Position);
-
 /// Runs the instances in the order of their position, Step positions at a time.
 struct Loop {
   Axis Position;

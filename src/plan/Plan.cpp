@@ -62,11 +62,6 @@ void print(const Plan &P, const Node &N, std::string Indent, std::string &Out) {
 
 } // namespace
 
-std::optional<unsigned> depthOf(const Poly &Position) {
-  std::vector<Symbol> Counters = Position.termsWith(Symbol::Counter).symbols();
-  return Counters.empty() ? std::nullopt : std::optional(Counters.back().Index);
-}
-
 std::vector<ExprRef> operandsOf(const Statement &S) {
   std::vector<ExprRef> Roots = S.Target->Operands, All;
   Roots.insert(Roots.end(), {S.Target->When, S.Value});

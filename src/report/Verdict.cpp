@@ -14,11 +14,18 @@ namespace {
 
 constexpr const char *PassName = "facet";
 
-/// A success says most, then a real obstacle, then a lack of gain.
-int weightOf(const Verdict &V) {
-  if (!V.Refused)
-    return 2 + V.Steps.size();
-  return V.Refused->kind() != RefusalKind::Unprofitable;
+/// LLVM copies a nest for the sizes at which parts of it are empty. The copy
+/// with the most of the source's stores is the one that matters. Among equals,
+/// a success says most, then a real obstacle, then a lack of gain.
+std::pair<size_t, size_t> weightOf(const Verdict &V) {
+  std::set<unsigned> Lines;
+  for (const BasicBlock *Block : V.Nest->blocks())
+    for (const Instruction &I : *Block)
+      if (I.mayWriteToMemory() && I.getDebugLoc() && I.getDebugLoc().getLine())
+        Lines.insert(I.getDebugLoc().getLine());
+  return {Lines.size(), V.Refused
+                            ? V.Refused->kind() != RefusalKind::Unprofitable
+                            : 2 + V.Steps.size()};
 }
 
 } // namespace

@@ -52,6 +52,13 @@ step::SplitOff bulkOf(const Site &Tile, const std::vector<Loop> &Tiles) {
             break;
           }
   }
+  // What the lead's body stores elsewhere, such as an index, goes with it.
+  const Statement &Lead = Tile.statement(Tile.lead());
+  for (const Part &P : Tile.Parts)
+    if (Bulk.Tests.contains(Tile.lead().Stmt) &&
+        commonDepth(Tile.statement(P), Lead) == Lead.depth() &&
+        Tile.statement(P).depth() == Lead.depth())
+      Bulk.Tests.try_emplace(P.Stmt, Bulk.Tests.at(Tile.lead().Stmt));
   return Bulk;
 }
 

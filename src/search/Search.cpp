@@ -21,8 +21,8 @@
 namespace facet {
 namespace {
 
-/// Past this many perfect nests weighed, or this share of the budget, a site
-/// takes its first proposal.
+/// Past this many perfect nests weighed, a site tries only the strategies that
+/// always run. Past this share of the budget, it takes its first proposal.
 constexpr unsigned MostNests = 48;
 constexpr double SearchShare = 0.6;
 
@@ -54,6 +54,7 @@ constexpr Strategy Strategies[] = {
     {runSerialAxis, Round::Serial},
     {finishPanels, Round::Serial},
     {slantRows, Round::Serial},
+    {stripRecurrences, Round::Serial},
     {tileInTime, Round::Serial},
 };
 
@@ -67,10 +68,9 @@ public:
   }
 
 private:
-  /// Whether it is time to settle for the first proposal of each site.
-  bool isWeary() const {
-    return Nests > MostNests || shareSpent(Isl) > SearchShare;
-  }
+  bool isShortOfBudget() const { return shareSpent(Isl) > SearchShare; }
+  /// Whether it is time to settle for the first proposals of each site.
+  bool isWeary() const { return Nests > MostNests || isShortOfBudget(); }
 
   /// Keeps the best of the proposals for one site.
   class Contest : public Situation {
@@ -78,6 +78,7 @@ private:
     Contest(Driver &D, const Workload &G) : Situation(G, D.Hw, D.Vars), D(D) {}
 
     void run(const Strategy &S) {
+      IsCheap = S.When <= Round::Always;
       if (S.When >= End || isSettled() ||
           (S.When == Round::Parallel && D.isWeary()))
         return;
@@ -119,7 +120,9 @@ private:
     std::optional<Candidate> Best;
 
   private:
-    bool isSettled() const { return Best && D.isWeary(); }
+    bool isSettled() const {
+      return Best && (IsCheap ? D.isShortOfBudget() : D.isWeary());
+    }
 
     void keep(Candidate C) {
       HasProposed = true;
@@ -131,6 +134,8 @@ private:
     Driver &D;
     Round End = Round::Done;
     bool HasProposed = false;
+    /// Whether the running strategy makes one proposal at most.
+    bool IsCheap = true;
     /// The best cycles of the earlier strategies.
     double Rival = 0;
   };

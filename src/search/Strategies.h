@@ -46,6 +46,9 @@ void snapshotPivots(Situation &S);
 void splitUnion(Situation &S);
 /// Runs the recurrences of a loop's body apart from the rest, strip by strip.
 void splitOffChains(Situation &S);
+/// Cuts a table into strips of rows, if only a large temporary ties it to a
+/// reduction over it. In a strip, the table can run as a wavefront.
+void stripRecurrences(Situation &S);
 /// Narrows the parallel axes, which keeps the data and the temporaries small.
 void stripParallelAxes(Situation &S);
 /// Splits an axis at a pivot, on either side of which it is parallel.

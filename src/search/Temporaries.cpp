@@ -50,6 +50,26 @@ openRowsOf(const Workload &G, const std::vector<std::vector<StmtId>> &Groups) {
   return Rows;
 }
 
+/// The most cells of a temporary that any statement of the site writes.
+double cellsIn(const Workload &G, ArrayId Temporary) {
+  double Most = 0;
+  for (const Part &Writer : G.Parts) {
+    const Expr &Target = *G.statement(Writer).Target;
+    if (Target.Id != Temporary)
+      continue;
+    double Cells = 1;
+    unsigned Unbounded = 0;
+    for (const Poly &Subscript : Target.Subscripts) {
+      Extent E = G.extentOf(Writer, Subscript);
+      Cells *= E.Count;
+      Unbounded += !E.IsBounded;
+    }
+    // One row is a small share of the data, and strips can bound it.
+    Most = std::max<double>(Most, Unbounded > 1 ? INFINITY : Cells);
+  }
+  return Most;
+}
+
 } // namespace
 
 std::vector<std::pair<StmtId, StmtId>> tiesOf(const Workload &G) {
@@ -74,18 +94,8 @@ std::vector<std::pair<StmtId, StmtId>> tiesOf(const Workload &G) {
       if (&Reader == &Writer ||
           !std::ranges::count(R.reads(), W.Target->Id, &Expr::Id))
         continue;
-      if (!Cells && !IsFleeting) {
-        Cells = 1;
-        unsigned Unbounded = 0;
-        for (const Poly &Subscript : W.Target->Subscripts) {
-          Extent E = G.extentOf(Writer, Subscript);
-          *Cells *= E.Count;
-          Unbounded += !E.IsBounded;
-        }
-        // One row is a small share of the data, and strips can bound it.
-        if (Unbounded > 1)
-          Cells = INFINITY;
-      }
+      if (!Cells && !IsFleeting)
+        Cells = cellsIn(G, W.Target->Id);
       if (IsFleeting || *Cells > SmallTemporary)
         Ties.emplace_back(Writer.Stmt, Reader.Stmt);
     }

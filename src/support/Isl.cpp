@@ -64,6 +64,7 @@ unsigned long operationsOf(isl_ctx *Ctx) {
       High = Middle;
   }
   isl_ctx_set_max_operations(Ctx, Limit);
+  isl_ctx_reset_error(Ctx);
   return Low;
 }
 

@@ -228,6 +228,11 @@ std::optional<std::vector<Poly>> solveCounters(const std::vector<Poly> &Rows,
   return Counters;
 }
 
+std::optional<unsigned> depthOf(const Poly &Position) {
+  std::vector<Symbol> Counters = Position.termsWith(Symbol::Counter).symbols();
+  return Counters.empty() ? std::nullopt : std::optional(Counters.back().Index);
+}
+
 std::vector<Poly> firstCounters(unsigned Depth) {
   std::vector<Poly> Counters(Depth);
   for (unsigned D = 0; D < Depth; ++D)

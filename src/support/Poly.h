@@ -103,6 +103,9 @@ std::optional<std::vector<Poly>> solveCounters(const std::vector<Poly> &Rows,
                                                const std::vector<Poly> &Values,
                                                unsigned Depth);
 
+/// The source loop that a position mostly follows.
+std::optional<unsigned> depthOf(const Poly &Position);
+
 /// The counters of the Depth outermost loops.
 std::vector<Poly> firstCounters(unsigned Depth);
 

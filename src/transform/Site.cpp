@@ -34,8 +34,11 @@ unsigned Site::rank(const Part &P) const {
 const Part &Site::lead() const {
   return *std::ranges::max_element(Parts, {}, [&](const Part &P) {
     const Statement &S = statement(P);
-    return std::tuple(rank(P), !S.IsBorder, -int(S.Pinned), S.reads().size(),
-                      !M->Arrays[S.Target->Id].isScratch());
+    bool IsScratch = M->Arrays[S.Target->Id].isScratch();
+    // A value that is only handed on shows nothing of the nest's shape.
+    bool IsHandedOn = IsScratch && S.Target->Subscripts.size() == S.depth();
+    return std::tuple(rank(P), !S.IsBorder, -int(S.Pinned), !IsHandedOn,
+                      S.reads().size(), !IsScratch);
   });
 }
 

@@ -46,6 +46,17 @@ std::optional<Recipe> apartFromChains(Situation &S) {
 
 } // namespace
 
+void stripRecurrences(Situation &S) {
+  const Workload &G = S.G;
+  if (G.rank(G.lead()) != 2 || S.Band.size() != 1 || S.Band[0].IsParallel ||
+      !G.isUntiled())
+    return;
+  if (step::Distribute Apart{components(G, {})}; Apart.Groups.size() > 1)
+    S.offer(Recipe(G)
+                .loop(S.Band[0].Position, MostWavefrontLanes, S.Vars)
+                .then(Apart));
+}
+
 void splitOffChains(Situation &S) {
   std::optional<Recipe> R;
   try {

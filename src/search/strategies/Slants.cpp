@@ -25,13 +25,15 @@ void tileInTime(Situation &S) {
   if (Space == 0 || Space + 1 != G.rank(Lead) || !G.isUntiled())
     return;
   const std::vector<BandAxis> &Band = S.skewedBand();
-  if (Band.size() != G.rank(Lead) || !Band.back().IsSkewed ||
+  // Rows that wrap round stay whole.
+  if (Band.size() < std::max(Space, 2U) || !Band.back().IsSkewed ||
       Band[0].IsParallel)
     return;
   for (const TileSizes &Sizes : timeTileSizesOf(G, Band, S.Hw)) {
     Recipe R(G);
     R.Fringe = fringeOf(Sizes);
-    R.IsPipeline = true;
+    R.IsPipeline =
+        std::ranges::count(Sizes, 0) + 2 < std::ssize(Sizes) || Space == 1;
     S.offer(R.tiles(Band, Sizes, S.Vars));
   }
 }
