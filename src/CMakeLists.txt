@@ -77,6 +77,7 @@ add_library(FacetCore STATIC
   transform/StageCopy.cpp
   transform/StageOperand.cpp
   transform/StageRegisters.cpp
+  transform/StageRing.cpp
   transform/StageSnapshots.cpp
   transform/StageTemporaries.cpp
   transform/Tile.cpp
@@ -84,6 +85,7 @@ add_library(FacetCore STATIC
   transform/Vectorise.cpp
   transform/Version.cpp
   verify/Copies.cpp
+  verify/Rings.cpp
   verify/Verify.cpp)
 target_link_libraries(FacetCore PUBLIC FacetSettings PkgConfig::ISL)
 # Reading these takes longer than all else in most files, for clang-tidy too.
@@ -129,6 +131,7 @@ add_library(Facet SHARED
   detect/Exactness.cpp
   detect/Instructions.cpp
   detect/Language.cpp
+  detect/Lifetimes.cpp
   detect/OffLimits.cpp
   detect/Operations.cpp
   detect/Region.cpp

@@ -278,6 +278,8 @@ private:
       // A column that the panel only reads stays in the array.
       S.IsDense =
           G.Copied == E->Id && (axesOf(Shape.back()) & (bit(P.Rank) - 1));
+      if (G.Rings.contains(E->Id))
+        S.MostRows = G.Rings.at(E->Id);
       S.CellsEach = E->Type.bytes() / A.Unit;
       S.Varies = S.Jumps = Jumps;
       S.Drifts.resize(Shape.size());

@@ -7,6 +7,8 @@
 #include "cost/Workload.h"
 #include "transform/Bands.h"
 
+#include <cmath>
+
 namespace facet {
 
 /// A set of a nest's axes, one bit each.
@@ -49,6 +51,8 @@ struct Features {
     bool IsOutOfReach = false;
     /// Whether it is in a working copy, whose rows lie end to end.
     bool IsDense = false;
+    /// The rows that have a place of their own: fewer than all, in a ring.
+    double MostRows = INFINITY;
     /// Whether it is a temporary that needs no memory.
     bool IsFleeting = false;
     /// Steps[d][a]: how far subscript d moves with one step along axis a.

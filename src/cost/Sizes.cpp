@@ -14,6 +14,14 @@ constexpr int64_t StepsPerTile = 64, ShortestSide = 4;
 
 } // namespace
 
+std::vector<int64_t> fusedRowsOf(const Workload &G) {
+  // Few, and a multiple of any lanes or copies; but few planes fill a cache.
+  const Part &Lead = G.lead();
+  if (freedomOf(G, Lead, *G.statement(Lead).Target) > 2)
+    return {2, 12};
+  return {12, 32};
+}
+
 int64_t evenTile(const Extent &Whole, double Size, int64_t Step) {
   if (Whole.IsBounded)
     Size =

@@ -24,8 +24,8 @@ constexpr int64_t ChainRow = 256;
 constexpr int64_t FinestStrip = 48;
 constexpr double PlentyOfShares = 8;
 
-/// Rows in a strip of fused nests: few, and a multiple of any lanes or copies.
-constexpr int64_t FusedRows[] = {12, 32};
+/// The rows, or planes, in a strip of fused nests.
+std::vector<int64_t> fusedRowsOf(const Workload &G);
 /// Fusion must promise this much, as it makes for more and shorter loops.
 constexpr double LeastFusionGain = 1.08;
 /// A version for thin rows must promise this much, as it doubles the code.

@@ -46,6 +46,8 @@ Footprint footprintOf(const Features::ReferenceGroup &S,
     for (unsigned A = 0; A < Extents.size(); ++A)
       Span += (std::abs(S.Steps[D][A]) + bool(S.Drifts[D] & bit(A))) *
               (Extents[A] - 1);
+    if (D == 0)
+      Span = std::min(Span, S.MostRows);
     (D == S.Row || S.IsScratch || S.IsDense ? Length : Rows) *= Span;
     if (IsWholeRow && D + 1 == S.Row)
       Joined = Span;
@@ -111,9 +113,12 @@ double trafficCycles(const Features &P, const Mapping &How,
   struct Cache {
     double Bytes, CyclesPerLine, CyclesPerRun;
   };
+  // A last cache that many cores share is nearer to memory than to the second.
+  constexpr double PastSecond = 8;
+  double FromLast = Hw.HasFastLastCache ? 2 : 5;
   const Cache Caches[] = {{double(Hw.FirstCache), 2, 1},
-                          {double(Hw.SecondCache), 2, 12},
-                          {double(Hw.LastCache), 6, 20}};
+                          {double(Hw.SecondCache), FromLast, 12},
+                          {double(Hw.LastCache), PastSecond - FromLast, 20}};
   double Cycles = 0;
   for (const Cache &C : Caches) {
     size_t Fits = 1;

@@ -15,9 +15,6 @@ constexpr double ShortExtent = 7;
 double typicalExtent(const Model &M) {
   constexpr double ByDepth[] = {2000, 2000, 2000, 1000, 120, 48, 32};
   constexpr double Swept[] = {2000, 2000, 2000, 1000, 250, 64, 32};
-  // A batch of small blocks has many.
-  if (M.ShortRows)
-    return ByDepth[0];
   // A source or a probe beside the sweeps has a cell for each step.
   auto Deepest = M.Statements | std::views::filter([&](const Statement &S) {
                    return S.depth() == M.depth();
@@ -138,7 +135,8 @@ double Workload::runs() const {
 }
 
 Workload Workload::narrowedTo(Site Inner) const {
-  Workload Result{std::move(Inner), Levels, Warm, Share, TimesBlocked, Copied};
+  Workload Result{std::move(Inner), Levels, Warm, Share,
+                  TimesBlocked,     Copied, Rings};
   for (size_t N = Levels.size(); N < Result.Outer.size(); ++N) {
     const Part &Lead = lead();
     const Loop &L = Result.Outer[N];

@@ -39,6 +39,8 @@ struct Workload : Site {
   size_t TimesBlocked = 0;
   /// The array whose written cells are in a dense copy, if any.
   std::optional<ArrayId> Copied;
+  /// The arrays that are kept in rings, and their rows.
+  std::map<ArrayId, int64_t> Rings;
 
   Extent extentOf(const Part &P, const Poly &Position) const;
   /// The product of the extents of the lead's counters.

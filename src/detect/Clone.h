@@ -57,6 +57,8 @@ public:
   /// Whether its loops, branches and accesses may become other than the
   /// source's. A JSCoP file names those, and must go on doing so.
   const bool MayReshape;
+  /// The source's block that follows the region.
+  llvm::BasicBlock *const Exit;
   /// Bit n says that this copy is for the case in which flag n is false. It has
   /// met so many flags.
   unsigned Case = 0, Flags = 0;

@@ -28,6 +28,8 @@ public:
     /// table.
     llvm::Value *Base = nullptr;
     std::vector<Poly> Strides;
+    /// For a ring: the bytes from one row to the next.
+    Poly Pitch;
   };
   std::vector<Storage> Arrays;
   /// The free scratch memory of the running thread.

@@ -73,17 +73,24 @@ Value *advance(Points &At, Value *Base, const Poly &Bytes,
                  At.F.B.getInt64(Offset.constant()));
 }
 
-/// The bytes before one lane's row of a packed triangle.
-Value *startOfRow(Points &At, const Array::Lookup &Table, const Poly &Number,
-                  ArrayRef<Value *> Atoms, unsigned Lane) {
+/// The bytes before one lane's row of a packed triangle, or of a ring.
+Value *startOfRow(Points &At, const Location &L, const Array::Lookup &Table,
+                  const Poly &Number, unsigned Lane) {
   Type *Word = At.F.B.getInt64Ty();
   auto [Step, First] = At.splitLane(Number);
-  Value *Row = At.lane(At.index(First + Step * Lane, Word, Atoms), Lane);
+  Value *Row = At.lane(At.index(First + Step * Lane, Word, L.Atoms), Lane);
   Value *Each =
-      At.index(Table.RowStart.factorOf(counter(0)).at({Symbol{Symbol::Atom}}),
-               Word, Row);
-  return At.once(reinterpret_cast<uintptr_t>(&StartTag), {Row, Each},
-                 [&](IRBuilder<> &B) { return B.CreateMul(Row, Each); });
+      Table.Period
+          ? At.scalar(At.F.Arrays[L.Access->Id].Pitch)
+          : At.index(
+                Table.RowStart.factorOf(counter(0)).at({Symbol{Symbol::Atom}}),
+                Word, Row);
+  // Without a period, all bits stay.
+  Value *Mask = At.F.B.getInt64(Table.Period - 1);
+  return At.once(reinterpret_cast<uintptr_t>(&StartTag), {Row, Each, Mask},
+                 [&](IRBuilder<> &B) {
+                   return B.CreateMul(B.CreateAnd(Row, Mask), Each);
+                 });
 }
 
 /// Unless the lane IsActive, no table is read, and the address means nothing.
@@ -94,10 +101,9 @@ Value *addressOf(Points &At, const Location &L, unsigned Lane,
   Poly Rest = L.Offset;
   Symbol Stride{Symbol::Row};
   for (const Array::Lookup &Table : A.Tables) {
-    if (!Table.RowStart.isZero()) {
-      Base =
-          advance(At, Base,
-                  startOfRow(At, Table, Rest.factorOf(Stride), L.Atoms, Lane));
+    if (Table.Period || !Table.RowStart.isZero()) {
+      Base = advance(At, Base,
+                     startOfRow(At, L, Table, Rest.factorOf(Stride), Lane));
       Rest = Rest.substitute(Stride, 0);
       continue;
     }

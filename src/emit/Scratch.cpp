@@ -104,6 +104,8 @@ void Scratch::open(const Buffer &Opened) {
           Where.Base,
           F.B.CreateMul(First, F.valueOf(-Where.Strides[D.Subscript])));
     }
+  if (F.P.M.Arrays[Opened.Array].Kind == Array::Ring)
+    Where.Pitch = std::exchange(Where.Strides[0], Symbol{Symbol::Row});
   if (Origin)
     Where.Base = F.B.CreateSelect(Own.IsMade, Where.Base, Origin);
   F.Scratch = F.B.CreatePtrAdd(F.Scratch, Own.Bytes);

@@ -5,6 +5,7 @@
 // stays within its dimension.
 
 #include "detect/Instructions.h"
+#include "detect/Lifetimes.h"
 #include "lift/Extents.h"
 #include "lift/Paths.h"
 #include "lift/SourceNames.h"
@@ -275,6 +276,8 @@ void liftArrays(Lifter &L) {
     A.Base = L.Table.input(Base);
     if (L.C.Locals.contains(Base))
       A.LocalTo = ownerOf(Paths, L.C).getLoopDepth();
+    else if (L.C.MayReshape && Paths[0].Offsets.size() == 1)
+      A.IsDeadAfter = isDeadAfter(L.C, Base);
     std::vector<std::vector<Poly>> Subscripts(Paths.size());
     for (unsigned Level = 0; Level < Paths[0].Offsets.size(); ++Level)
       addLevel(A, Paths, Level, Subscripts, L);

@@ -119,6 +119,13 @@ ExprRef makeCell(ArrayId A, ValueType Type, std::vector<Poly> Subscripts,
   return E;
 }
 
+ExprRef inArray(const Expr &Cell, ArrayId Id) {
+  auto Moved = std::make_shared<Expr>(Cell);
+  Moved->Id = Id;
+  Moved->Cells = Cell.Cells.set_range_tuple(arrayName(Id));
+  return Moved;
+}
+
 bool isSameCell(const Expr &A, const Expr &B) {
   return A.isPlainCell() && B.isPlainCell() && A.Id == B.Id &&
          A.Type == B.Type && A.Subscripts == B.Subscripts;

@@ -40,6 +40,7 @@ struct Array {
     Copy,      ///< Cells of the user's, while a part of the plan works on them.
     Packed,    ///< A copy of an operand in the order of its use.
     Snapshot,  ///< Cells as they were at each step of a loop.
+    Ring,      ///< The last few rows of an array of work space.
   };
   std::string Name;
   Kinds Kind = Memory;
@@ -56,6 +57,8 @@ struct Array {
   bool HasUnknownExtent = false;
   /// Whether the source stores to it.
   bool IsStoredTo = false;
+  /// Whether nothing reads it after the nest.
+  bool IsDeadAfter = false;
   /// If set, each iteration of this many loops has one of its own, whose
   /// address nothing sees. normalise moves it to a temporary with the same
   /// mark, and only its shape is left.
@@ -68,6 +71,8 @@ struct Array {
     /// If not zero, there is no table to load from: row i0 starts this many
     /// bytes past the base, as in a packed triangle.
     Poly RowStart;
+    /// If not zero, there is none either: rows this far apart share a place.
+    int64_t Period = 0;
   };
   /// None, unless its rows are found in a table, or in a table of tables.
   std::vector<Lookup> Tables;
@@ -236,6 +241,8 @@ unsigned commonDepth(const Statement &A, const Statement &B);
 /// An access to one cell, by a statement with this domain.
 ExprRef makeCell(ArrayId A, ValueType Type, std::vector<Poly> Subscripts,
                  const isl::set &Domain, ExprRef When = nullptr);
+/// The same access, to another array.
+ExprRef inArray(const Expr &Cell, ArrayId Id);
 /// Whether both are plain and, for equal counters, name the same cell.
 bool isSameCell(const Expr &A, const Expr &B);
 

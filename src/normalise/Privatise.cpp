@@ -213,7 +213,9 @@ void privatiseRows(Model &M) {
   std::vector<WorkSpace> All;
   for (ArrayId A = 0; A < M.Arrays.size(); ++A)
     if (std::vector<Web> Webs = websOf(M, A); !Webs.empty())
-      All.push_back({A, std::move(Webs), findLastWriters(M, A)});
+      All.push_back(
+          {A, std::move(Webs),
+           M.Arrays[A].IsDeadAfter ? Sources() : findLastWriters(M, A)});
   auto Count = [&] {
     size_t Sum = 0;
     for (const WorkSpace &Each : All)

@@ -359,11 +359,11 @@ private:
     return Result;
   }
 
-  step::StageCopy copy() {
+  ArrayId array() {
     std::string Array = In.word("an array");
     for (const auto &[Id, Name] : Names.Arrays)
       if (Name == Array)
-        return {Id};
+        return Id;
     In.fail("the nest reads no array '" + Array + "'");
   }
 
@@ -383,9 +383,11 @@ private:
     }
     std::optional<StmtId> Of;
     if (In.take("of")) {
-      // An array may be named copy too, and "in" then follows the statement.
+      // An array may have these names too, and "in" then follows the statement.
       if (Array == "copy" && In.isLastWord())
-        return copy();
+        return step::StageCopy{array()};
+      if (Array == "ring" && In.isLastWord())
+        return step::StageRing{array()};
       Of = statement();
     }
     In.expect("in");

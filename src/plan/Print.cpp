@@ -153,6 +153,10 @@ private:
     return "stage copy of " + Names.Arrays.at(X.Array);
   }
 
+  std::string text(const step::StageRing &X) {
+    return "stage ring of " + Names.Arrays.at(X.Array);
+  }
+
   std::string text(const step::Skew &X) {
     std::string Positions = axis(X.Slanted);
     Slants.push_back(

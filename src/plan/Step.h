@@ -68,6 +68,9 @@ struct StageSnapshots {
 struct StageCopy {
   ArrayId Array;
 };
+struct StageRing {
+  ArrayId Array;
+};
 struct StageRegisters {
   unsigned Loops;
 };
@@ -88,8 +91,8 @@ using Primitive =
     std::variant<step::Distribute, step::Fuse, step::Permute, step::Skew,
                  step::Tile, step::SplitAt, step::SplitOff, step::Version,
                  step::Vectorise, step::UnrollAndJam, step::Parallelise,
-                 step::StageSnapshots, step::StageCopy, step::StageRegisters,
-                 step::StageOperand>;
+                 step::StageSnapshots, step::StageCopy, step::StageRing,
+                 step::StageRegisters, step::StageOperand>;
 
 /// A place in the tree: which piece to take, from 0, at each step on the way
 /// that made several. Loops do not count, so adding one moves no place.

@@ -1,5 +1,7 @@
 #include "search/Recipe.h"
 
+#include "transform/Stage.h"
+
 namespace facet {
 
 Recipe &Recipe::then(Primitive What, const TreePath &At) {
@@ -12,6 +14,8 @@ Recipe &Recipe::then(Primitive What, const TreePath &At) {
   Workload Whole = std::move(Open.extract(At).mapped());
   if (const auto *Copy = std::get_if<step::StageCopy>(&What))
     Whole.Copied = Copy->Array;
+  if (const auto *Ring = std::get_if<step::StageRing>(&What))
+    Whole.Rings[Ring->Array] = rowsInRing(Whole, *Ring);
   for (unsigned N = 0; N < Result.Open.size(); ++N) {
     TreePath Piece = At;
     if (Result.Open.size() > 1)

@@ -50,6 +50,25 @@ openRowsOf(const Workload &G, const std::vector<std::vector<StmtId>> &Groups) {
   return Rows;
 }
 
+/// As the two parts of a complex product do. Apart, each would load them all.
+bool sumSameOperands(const Statement &A, const Statement &B) {
+  auto OperandsOf = [](const Statement &S) {
+    std::set<std::pair<ArrayId, std::vector<Poly>>> Cells;
+    bool Sums = false;
+    for (const ExprRef &E : S.reads())
+      if (isSameCell(*E, *S.Target))
+        Sums = true;
+      else
+        Cells.emplace(E->Id, E->Subscripts);
+    return Sums && Cells.size() > 1 ? Cells : decltype(Cells)();
+  };
+  return &A != &B && A.depth() > 2 && A.depth() == B.depth() &&
+         commonDepth(A, B) == A.depth() && A.IsBorder == B.IsBorder &&
+         !OperandsOf(A).empty() && OperandsOf(A) == OperandsOf(B) &&
+         callIsl(isl_set_reset_tuple_id, A.Domain)
+             .is_equal(callIsl(isl_set_reset_tuple_id, B.Domain));
+}
+
 /// The most cells of a temporary that any statement of the site writes.
 double cellsIn(const Workload &G, ArrayId Temporary) {
   double Most = 0;
@@ -77,7 +96,9 @@ std::vector<std::pair<StmtId, StmtId>> tiesOf(const Workload &G) {
   for (const Part &Writer : G.Parts) {
     const Statement &W = G.statement(Writer);
     for (const Part &Other : G.Parts)
-      if (W.Unit && W.Unit == G.statement(Other).Unit && G.rank(Writer) > 0)
+      if (G.rank(Writer) > 0 &&
+          ((W.Unit && W.Unit == G.statement(Other).Unit) ||
+           sumSameOperands(W, G.statement(Other))))
         Ties.emplace_back(Writer.Stmt, Other.Stmt);
     if (!G.M->Arrays[W.Target->Id].isScratch() || G.rank(Writer) == 0)
       continue;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <utility>
 
 namespace facet {
 namespace {
@@ -94,6 +95,16 @@ private:
       Line = Own;
       return stageCopy(S, *How, std::move(Body), P.M, Vars);
     }
+    if (const auto *How = take<step::StageRing>(At)) {
+      rowsInRing(S, *How);
+      if (!Rings[S.Outer.back().Var].emplace(How->Array, Buffer()).second)
+        throw Illegal("a later step gives the same array a buffer");
+      unsigned Own = Line;
+      Node Body = branch(S, At);
+      Line = Own;
+      Rings[S.Outer.back().Var][How->Array] = stageRing(S, *How, Body, P.M);
+      return Body;
+    }
     const std::deque<const PlanStep *> &Queue = Waiting[At];
     if (!Queue.empty() && !isStage(Queue.front()->What))
       return growLeaves(facet::apply(S, *take<Primitive>(At), P.M, Vars), At);
@@ -113,6 +124,9 @@ private:
       if (N.Kind != Node::Open) {
         for (Node &Child : N.Children)
           Self(Self, Child);
+        if (N.Kind == Node::Repeat)
+          for (const auto &Entry : std::exchange(Rings[N.Loop.Var], {}))
+            N.Buffers.push_back(Entry.second);
       } else if (Tree.Open.size() == 1) {
         N = grow(Tree.Open[0], At);
       } else {
@@ -129,6 +143,8 @@ private:
   Plan &P;
   Variables Vars;
   std::map<TreePath, std::deque<const PlanStep *>> Waiting;
+  /// For each loop that is still growing, by the arrays that they stand for.
+  std::map<Symbol, std::map<ArrayId, Buffer>> Rings;
   /// The line of the last step on the way here.
   unsigned Line = 0;
 };

@@ -122,7 +122,14 @@ std::optional<Poly> place(const Site &G, const Part &P, const Axis &Settled,
   const Statement &S = G.statement(P);
   std::vector<Poly> Candidates;
   for (const auto &[Stmt, Position] : Settled) {
-    unsigned Common = commonDepth(S, G.M->Statements[Stmt]);
+    const Statement &Other = G.M->Statements[Stmt];
+    unsigned Common = commonDepth(S, Other);
+    // The parts of a complex number may not depend on each other, yet belong
+    // together.
+    if (Common == S.depth() && Common == Other.depth() &&
+        elementOf(*S.Target) == elementOf(*Other.Target))
+      if (std::optional<Fit> F = fit(Position, Links, Self, MayShiftOthers))
+        return F->Position;
     if (std::ranges::all_of(Position.symbols(), [&](Symbol X) {
           return X.Kind != Symbol::Counter || X.Index < Common;
         }))

@@ -40,6 +40,10 @@ struct Applier {
     checkCopy(S, X);
     return leafOf(S);
   }
+  Subtree operator()(const step::StageRing &X) const {
+    rowsInRing(S, X);
+    return leafOf(S);
+  }
   Subtree operator()(const step::StageRegisters &) const { throw tooEarly(); }
   Subtree operator()(const step::StageOperand &) const { throw tooEarly(); }
 

@@ -1,7 +1,8 @@
 // `stage` decides where values live: in registers across a tile's loops, in a
-// packed operand, in a working copy, in a snapshot, or in a buffer for a
-// temporary. Snapshots make other orders legal, and so come early. The rest
-// work on finished tiles, as a buffer's layout follows the loops that read it.
+// packed operand, in a working copy, in a ring, in a snapshot, or in a buffer
+// for a temporary. Snapshots make other orders legal, and so come early. The
+// rest work on finished tiles, as a buffer's layout follows the loops that read
+// it.
 
 #ifndef FACET_TRANSFORM_STAGE_H
 #define FACET_TRANSFORM_STAGE_H
@@ -31,6 +32,14 @@ Node stageCopy(const Site &S, const step::StageCopy &How, Node Body,
                Model &Whole, Variables &Vars);
 /// Throws what that would.
 void checkCopy(const Site &S, const step::StageCopy &How);
+
+/// Makes the finished subtree of a site keep an array in a ring of rows. Adds
+/// that array to Whole, and returns its buffer, which the innermost loop around
+/// the site must hold.
+Buffer stageRing(const Site &S, const step::StageRing &How, Node &Body,
+                 Model &Whole);
+/// How many rows that ring would have. Throws if there can be none.
+int64_t rowsInRing(const Site &S, const step::StageRing &How);
 
 /// Computes an operand of the chain's tile ahead, into a buffer that is laid
 /// out in the order of its use. Adds that array and its fill to the model.

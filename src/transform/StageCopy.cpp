@@ -67,13 +67,6 @@ Footprint footprintOf(const Site &S, ArrayId Id) {
   return Print;
 }
 
-ExprRef inArray(const Expr &Cell, ArrayId Id) {
-  auto Moved = std::make_shared<Expr>(Cell);
-  Moved->Id = Id;
-  Moved->Cells = Cell.Cells.set_range_tuple(arrayName(Id));
-  return Moved;
-}
-
 void redirect(Node &N, const Model &M, const isl::set &Copied, ArrayId Copy) {
   ArrayId Origin = M.Arrays[Copy].Base;
   for (const Buffer &B : N.Buffers)

@@ -108,8 +108,10 @@ bool canStageRegisters(const Node &Branch) {
   if (Branch.Kind != Node::Repeat)
     return false;
   const Node &Child = Branch.Children[0];
-  return Child.Kind == Node::Tile ? fitsTile(Branch.Loop, Child.Registers)
-                                  : canStageRegisters(Child);
+  return Child.Kind == Node::Tile
+             ? Branch.Buffers.empty() && Child.Registers.Loops.empty() &&
+                   fitsTile(Branch.Loop, Child.Registers)
+             : canStageRegisters(Child);
 }
 
 void stageRegisters(Node &Branch, const step::StageRegisters &How) {
@@ -126,6 +128,8 @@ void stageRegisters(Node &Branch, const step::StageRegisters &How) {
   Node Tile{Node::Tile, First.Parts};
   RegisterTile &T = Tile.Registers = Chain.back()->Registers;
   for (const Node *N = &First; N->Kind == Node::Repeat; N = &N->Children[0]) {
+    if (!N->Buffers.empty())
+      throw Illegal("a tile cannot hold a loop that has a ring");
     if (!fitsTile(N->Loop, T) || (N != &First && N->Loop.Step != 1))
       throw Illegal("a tile cannot hold loops over blocks, or on threads");
     if (N != &First && !hasSteadyBounds(First.Parts, N->Loop, T))

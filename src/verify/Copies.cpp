@@ -42,10 +42,7 @@ void restore(Node &N, const isl::set &Held, ArrayId Copy, ArrayId Origin) {
                   Domain.apply(toMap(E->Subscripts, Domain.space()))
                       .is_subset(Held),
               "a copy misses a cell");
-      auto Cell = std::make_shared<Expr>(*E);
-      Cell->Id = Origin;
-      Cell->Cells = E->Cells.set_range_tuple(arrayName(Origin));
-      return Cell;
+      return inArray(*E, Origin);
     });
     RegisterTile::Member &Member = N.Registers.Body[I];
     Member.Target = Back(Member.Target);

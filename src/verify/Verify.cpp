@@ -15,6 +15,7 @@
 #include "verify/Verify.h"
 
 #include "verify/Copies.h"
+#include "verify/Rings.h"
 
 #include <algorithm>
 #include <bit>
@@ -227,6 +228,8 @@ private:
     isl::map Pairs =
         callIsl(isl_map_from_domain_and_range, B.Touched, B.Touched);
     for (const Buffer::Dimension &D : B.Layout) {
+      if (P.M.Arrays[B.Array].Kind == Array::Ring && !D.IsRelative)
+        continue;
       isl::set Both = Pairs.wrap();
       Poly Gap = distanceOn(Pairs, counter(D.Subscript), counter(D.Subscript));
       require(Both.is_subset(isl::pw_aff(toAff(Gap, Both.space()))
@@ -635,6 +638,7 @@ void verify(const Plan &P) {
   for (StmtId Id = 0; Id < P.FirstFill; ++Id)
     All.push_back({Id, P.M.Statements[Id].Domain});
   Node Root = P.Root;
+  undoRings(Root, P.M);
   for (const Node &Move : undoCopies(Root, P.M))
     Checker(P).check(Move, Move.Parts, {}, {});
   Checker(P).check(Root, All, allConflicts(P), {});

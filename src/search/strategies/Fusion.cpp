@@ -23,16 +23,30 @@ bool followsRows(const Site &G, const Axis &Along) {
   });
 }
 
+/// Work space that only hands rows on need not reach memory at all.
+Recipe withRings(Recipe R, const Site &G) {
+  for (ArrayId A : streamedBy(G))
+    try {
+      if (G.M->Arrays[A].IsDeadAfter)
+        R.then(step::StageRing{A});
+    } catch (const Illegal &) {
+      continue;
+    }
+  return R;
+}
+
 } // namespace
 
 void fuseStrips(Situation &S) {
-  for (const BandAxis &A : S.Band)
-    if (!followsRows(S.G, A.Position)) {
-      for (int64_t Rows : FusedRows)
-        S.offer(
-            Recipe(S.G).then(step::Fuse{{A.Position, S.Vars.fresh(), Rows}}));
-      return;
-    }
+  auto Across = std::ranges::find_if(
+      S.Band, [&](const BandAxis &A) { return !followsRows(S.G, A.Position); });
+  if (Across == S.Band.end())
+    return;
+  for (int64_t Rows : fusedRowsOf(S.G)) {
+    Recipe R(S.G);
+    S.offer(withRings(
+        R.then(step::Fuse{{Across->Position, S.Vars.fresh(), Rows}}), S.G));
+  }
 }
 
 } // namespace facet
