@@ -2,8 +2,8 @@
 add_library(FacetCore STATIC
   analysis/Dataflow.cpp
   analysis/Dependences.cpp
-  analysis/Extremes.cpp
   analysis/Positions.cpp
+  analysis/Triggers.cpp
   cost/Baseline.cpp
   cost/Bottleneck.cpp
   cost/Cost.cpp
@@ -29,6 +29,7 @@ add_library(FacetCore STATIC
   plan/Parse.cpp
   plan/Plan.cpp
   plan/Print.cpp
+  plan/Sieved.cpp
   plan/Tokens.cpp
   polly/PrintDependences.cpp
   polly/PrintScop.cpp
@@ -105,6 +106,7 @@ add_library(Facet SHARED
   canonicalise/Cases.cpp
   canonicalise/Choices.cpp
   canonicalise/Collapsed.cpp
+  canonicalise/Counts.cpp
   canonicalise/Descriptors.cpp
   canonicalise/Extents.cpp
   canonicalise/Fences.cpp
@@ -115,10 +117,10 @@ add_library(Facet SHARED
   canonicalise/Lengths.cpp
   canonicalise/Locals.cpp
   canonicalise/Offsets.cpp
+  canonicalise/Overwrites.cpp
   canonicalise/Pairs.cpp
   canonicalise/Periods.cpp
   canonicalise/Rows.cpp
-  canonicalise/Scaled.cpp
   canonicalise/Specialise.cpp
   canonicalise/Swaps.cpp
   canonicalise/Threaded.cpp

@@ -47,8 +47,8 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
   openCalls(R, C);
   lowerSwitches(C);
   unfoldSteps(C);
-  unmergeScales(C);
   assumeUsualExtents(C);
+  showCounts(C);
   findLocals(C);
   splitPairs(C);
   assumeUnitStrides(C);
@@ -61,6 +61,7 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
   reloadRows(C);
   expandFills(C);
   flattenBranches(C, Opts);
+  mergeOverwrites(C);
   factorChosenOffsets(C);
   if (Opts.AllowNonaffine) {
     gateLoops(C);

@@ -26,8 +26,8 @@ void unfoldSteps(Clone &C);
 /// Drops what flang computes only for empty or tiny arrays.
 void assumeUsualExtents(Clone &C);
 
-/// Shows an offset from a container's length as a count of elements again.
-void unmergeScales(Clone &C);
+/// Undoes what LLVM has done to the counts of trips and of elements.
+void showCounts(Clone &C);
 
 /// Lists the arrays that live within one iteration, and drops their allocation.
 void findLocals(Clone &C);
@@ -70,6 +70,9 @@ void expandFills(Clone &C);
 
 /// Replaces branches on data with selects and predicates, outside opaque spans.
 void flattenBranches(Clone &C, const Options &Opts);
+
+/// Makes one store of a plain one and a conditional one to the same cell.
+void mergeOverwrites(Clone &C);
 
 /// Replaces branches on data round innermost loops with predicates.
 void gateLoops(Clone &C);

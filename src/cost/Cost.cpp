@@ -6,7 +6,7 @@
 
 #include "cost/Cost.h"
 
-#include "analysis/Extremes.h"
+#include "analysis/Triggers.h"
 #include "cost/Divisions.h"
 
 #include <algorithm>
@@ -28,6 +28,8 @@ constexpr double ScalarRegisters = 12;
 constexpr double MaskedLaneCycles = 2;
 /// A branch on data that is mispredicted once in a hundred times.
 constexpr double BranchCycles = 0.2;
+/// How often a branch on data is assumed to be taken, where that is the point.
+constexpr double SeldomTaken = 0.05;
 
 struct Demand {
   double Arithmetic = 0, Adds = 0, Divides = 0, Loads = 0, Stores = 0,
@@ -97,35 +99,50 @@ private:
   /// Whether the lanes mostly run under a mask.
   bool isShort() const { return Lane && P.Axes[*How.LaneAxis].Size.IsShort; }
 
-  /// Whether vectors skip the blocks of a chain that change nothing.
+  /// Whether vectors pick the iterations of a chain that do anything.
   bool isSieved() const {
-    if (!P.KeepsExtremes || How.IsByLlvm || Lane || Copy ||
+    if (!P.HasTriggers || How.IsByLlvm || Lane || Copy ||
         How.FirstInTile + 1 != How.Loops.size())
       return false;
-    return std::ranges::all_of(
-        P.Groups, [&](const Features::ReferenceGroup &S) {
-          return S.IsFleeting || !(S.Varies & Looped) ||
-                 (!S.IsWritten && S.isContiguous(How.Loops.back().Axis));
-        });
+    unsigned Along = How.Loops.back().Axis;
+    return std::ranges::all_of(P.Groups,
+                               [&](const Features::ReferenceGroup &S) {
+                                 int64_t Step = strideInRow(S, Along);
+                                 return S.IsFleeting || !(S.Varies & Looped) ||
+                                        S.isContiguous(Along) ||
+                                        (Step > 0 && Step <= MostFieldsInSieve);
+                               });
   }
 
   /// In random order, the nth block has a new extreme one time in n.
-  double sievedCycles(double Chained) const {
-    unsigned Length = vectorLengthOf(P, How.Loops.back().Axis, Hw);
-    double Points = 1;
+  double shareOfRecords(double Block) const {
+    double Blocks = 1 / Block;
     for (unsigned A = 0; A < P.Axes.size(); ++A)
       if (std::ranges::none_of(
               P.Groups, [&](const Features::ReferenceGroup &S) {
                 return S.IsWritten && !S.IsFleeting && (S.Varies & bit(A));
               }))
-        Points *= P.WholeExtents[A];
-    double Row = P.Axes[How.Loops.back().Axis].Size.Count,
-           Block = Length * VectorsInSieve, Blocks = Points / Block + 1;
-    double Share =
-        (1 + std::log(Blocks)) / Blocks +
-        (isExact(How.Loops.back().Axis) ? std::fmod(Row, Block) : Block / 2) /
-            Row;
-    return 1.5 * Each.cycles() / Length + std::min(Share, 1.0) * Chained;
+        Blocks *= P.WholeExtents[A];
+    return (1 + std::log(Blocks + 1)) / (Blocks + 1);
+  }
+
+  double sievedCycles(double Chained) const {
+    unsigned Along = How.Loops.back().Axis,
+             Length = vectorLengthOf(P, Along, Hw);
+    double Tests = 0, Divides = 0;
+    for (const Features::Work &W : P.Nodes) {
+      if (W.Node->IsConditional || !(W.Varies & Looped))
+        continue;
+      Tests += LoadSlot;
+      if (W.Node->Class == OpClass::Divide)
+        Divides += dividerCycles(W.Node->Type.Bits, Length, Hw);
+    }
+    double Row = P.Axes[Along].Size.Count, Block = Length * VectorsInSieve;
+    double Tail = (isExact(Along) ? std::fmod(Row, Block) : Block / 2) / Row;
+    double Share = P.FollowsState ? shareOfRecords(Block) : SeldomTaken;
+    return std::max(Tests, Divides) / Length +
+           Share * TileEntry / (P.FollowsState ? Block : 1) +
+           std::min(Share + Tail, 1.0) * Chained;
   }
 
   /// Whether the axis is known to have just the length that the features give.
@@ -155,7 +172,7 @@ private:
   }
 
   /// Lanes do conditional work always, but the source may do it seldom.
-  double shareTaken() const { return How.IsByLlvm && !Lane ? 0.05 : 1; }
+  double shareTaken() const { return How.IsByLlvm && !Lane ? SeldomTaken : 1; }
 
   Demand &demandOf(AxisMask Varies) { return Varies & Looped ? Each : Once; }
 
@@ -373,13 +390,17 @@ private:
                                });
   }
 
-  /// The elements between lanes, if they are a few apart in one row, else 0.
-  int64_t shortStride(const Features::ReferenceGroup &S) const {
+  /// The cells from one step to the next, if they lie in one row, else 0.
+  static int64_t strideInRow(const Features::ReferenceGroup &S, unsigned Axis) {
     for (unsigned D = 0; D < S.Steps.size(); ++D)
-      if (D != S.Row && S.Steps[D][*How.LaneAxis])
+      if (D != S.Row && S.Steps[D][Axis])
         return 0;
-    return S.Row && !(S.Jumps & Lane) ? std::abs(S.Steps[*S.Row][*How.LaneAxis])
-                                      : 0;
+    return S.Row && !(S.Jumps & bit(Axis)) ? S.Steps[*S.Row][Axis] : 0;
+  }
+
+  /// The same for the lanes, in either direction.
+  int64_t shortStride(const Features::ReferenceGroup &S) const {
+    return std::abs(strideInRow(S, *How.LaneAxis));
   }
 
   /// Whether each lane takes all fields of a small structure, such as both
@@ -537,11 +558,20 @@ bool isNearPeak(const Features &P, const Mapping &How) {
                     [](const Features::Dimension &D) { return !D.IsParallel; });
   if (Serial == 0 || (Serial == 1 && (How.LaneAxis || P.Rank == 1)))
     return true;
+  // Such rows cannot be packed, but a strip of them can be copied.
+  auto WalksDownResult = [&](const Features::ReferenceGroup &S) {
+    unsigned Inner = How.Loops.back().Axis;
+    return !How.CopyAxis && !S.IsDense && Inner != How.LaneAxis &&
+           (S.Varies & bit(*How.LaneAxis)) && (S.Varies & bit(Inner)) &&
+           std::ranges::count(P.Groups, S.Array,
+                              &Features::ReferenceGroup::Array) > 1;
+  };
   return How.LaneAxis &&
          std::ranges::all_of(P.Groups,
                              [&](const Features::ReferenceGroup &S) {
-                               return !S.IsWritten ||
-                                      S.isContiguous(*How.LaneAxis);
+                               return S.IsWritten
+                                          ? S.isContiguous(*How.LaneAxis)
+                                          : !WalksDownResult(S);
                              }) &&
          std::ranges::all_of(
              P.Nodes, [](const Features::Work &W) { return W.Part == 0; });

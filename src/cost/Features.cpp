@@ -1,6 +1,6 @@
 #include "cost/Features.h"
 
-#include "analysis/Extremes.h"
+#include "analysis/Triggers.h"
 #include "support/Refusal.h"
 
 #include <algorithm>
@@ -75,7 +75,10 @@ public:
     std::vector<Store> Body;
     for (const Part &X : G.Parts)
       Body.push_back({G.statement(X).Target, G.statement(X).Value});
-    P.KeepsExtremes = onlyKeepExtremes(Body, Fleeting);
+    if (std::optional<Triggers> Tests = triggersOf(Body, Fleeting)) {
+      P.HasTriggers = true;
+      P.FollowsState = Tests->FollowState;
+    }
     findClashes();
     return std::move(P);
   }

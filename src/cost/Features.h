@@ -114,8 +114,9 @@ struct Features {
   bool IsMinor = false;
   /// For a body of the source.
   Compiled ByLlvm;
-  /// Whether its statements only keep an extreme, which seldom changes.
-  bool KeepsExtremes = false;
+  /// Whether all that it does waits for tests, and whether those follow a state
+  /// such as a maximum.
+  bool HasTriggers = false, FollowsState = false;
   /// Whether some points are masked in every tile.
   bool IsRagged = false;
   /// Arrays that earlier statements touch within the same iteration of this

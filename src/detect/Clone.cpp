@@ -53,7 +53,7 @@ bool isSizeArithmetic(const Instruction &I) {
 struct Inputs {
   const Region &R;
   const Claims &Others;
-  bool CopiesSizes;
+  bool CopiesClamps, CopiesSizes;
   /// Instructions to copy into the preamble, operands first.
   SetVector<Instruction *> Copied;
   SetVector<Value *> Passed;
@@ -67,7 +67,8 @@ struct Inputs {
       return;
     if (!I || Steps == MostStepsBack ||
         Others.Blocks.contains(I->getParent()) ||
-        !(isIndexArithmetic(*I) || (CopiesSizes && isSizeArithmetic(*I)))) {
+        !(isIndexArithmetic(*I) || (CopiesClamps && isTripClamp(I)) ||
+          (CopiesSizes && isSizeArithmetic(*I)))) {
       Passed.insert(V);
       return;
     }
@@ -174,7 +175,7 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
            (To != R.entry() || R.loopsBackFrom(From)) && !R.endsOn(From, To);
   };
 
-  Inputs Outside{R, Others,
+  Inputs Outside{R, Others, MayReshape,
                  MayReshape &&
                      languageOf(*Source->getParent()) == Language::Fortran};
   DenseMap<PHINode *, Value *> EntryValues;

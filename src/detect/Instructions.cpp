@@ -72,6 +72,19 @@ bool isShortShift(const Value *V) {
          Shift->getBitWidth() >= 32 && Shift->getValue().abs().ule(Longest);
 }
 
+bool isTripClamp(const Value *V) {
+  constexpr unsigned LatestStart = 4;
+  const auto *Most = dyn_cast<MinMaxIntrinsic>(V);
+  const auto *Start = Most ? dyn_cast<ConstantInt>(Most->getRHS()) : nullptr;
+  auto IsTest = [](const User *U) {
+    return isa<ICmpInst>(U) ||
+           (isa<ZExtInst>(U) && all_of(U->users(), IsaPred<ICmpInst>));
+  };
+  return Start && Most->isMax() && Start->getBitWidth() <= 64 &&
+         Start->getValue().ule(LatestStart) && !Start->isZero() &&
+         all_of(V->users(), IsTest);
+}
+
 Refusal refusalAt(const Instruction &I, Why Reason, std::string Detail) {
   DebugLoc Place = inUsersCode(I.getDebugLoc());
   return {Reason, std::move(Detail), Place ? Place.getLine() : 0};

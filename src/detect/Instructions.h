@@ -40,6 +40,10 @@ std::optional<Refusal> screen(const llvm::Instruction &I);
 Refusal refusalAt(const llvm::Instruction &I, Why Reason,
                   std::string Detail = "");
 
+/// Whether it is the max(n, 1) with which LLVM counts the trips of a loop whose
+/// test comes last, and serves only such tests.
+bool isTripClamp(const llvm::Value *V);
+
 } // namespace facet
 
 #endif

@@ -481,6 +481,15 @@ void Cells::when(Value *Test, function_ref<void()> Then) {
   }
 }
 
+bool Cells::storesOnlyAtEnd() const {
+  for (auto [Member, M] : enumerate(At.Tile.Registers.Body))
+    if (!holds(*M.Target, Member))
+      return false;
+  return all_of(Order, [](const Cell *C) {
+    return C->Writers.empty() || C->IsFleeting || C->Where.IsHoisted;
+  });
+}
+
 void Cells::endLoops() {
   beginIteration();
   flush(true);

@@ -30,6 +30,8 @@ public:
   /// must have been read before.
   void when(llvm::Value *Test, llvm::function_ref<void()> Then);
   void endLoops();
+  /// Whether no store of the tile reaches memory before that.
+  bool storesOnlyAtEnd() const;
 
   bool HasBranches = false;
 

@@ -32,24 +32,20 @@ public:
     Registers.endIteration();
   }
 
-  Value *wouldChange() {
+  std::vector<Value *> emitTriggers(const Triggers &Tests) {
     Registers.beginIteration();
     IRBuilder<> &B = At.F.B;
-    Value *Changes = At.widen(B.getFalse());
+    std::vector<Value *> Fires(At.All.size(), At.widen(B.getFalse()));
     for (auto [Member, M] : enumerate(At.Tile.Registers.Body)) {
-      for (Point P : At.All)
-        if (At.F.P.InRegisters.contains(M.Target->Id))
+      for (auto [P, Any] : zip(At.All, Fires))
+        if (Tests.Feeding.contains(Member))
           assign(M, Member, P);
-        else
-          Changes = B.CreateOr(
-              Changes,
-              B.CreateFreeze(At.widen(
-                  M.Target->When ? valueOf(*M.Target->When, Member, P)
-                                 : At.differ(valueOf(*M.Value, Member, P),
-                                             read(*M.Target, Member, P)))));
+        else if (Tests.Of.contains(Member))
+          Any = B.CreateOr(Any, B.CreateFreeze(At.widen(
+                                    fires(Tests.Of.at(Member), Member, P))));
       Known.clear();
     }
-    return At.any(Changes);
+    return Fires;
   }
 
 private:
@@ -68,6 +64,15 @@ private:
     for (Point P : S.Group)
       assign(M, S.Member, P);
     Known.clear();
+  }
+
+  Value *fires(const Triggers::Test &T, unsigned Member, Point P) {
+    const RegisterTile::Member &M = At.Tile.Registers.Body[Member];
+    if (!T.Condition)
+      return At.differ(valueOf(*M.Value, Member, P),
+                       read(*M.Target, Member, P));
+    Value *Holds = valueOf(*T.Condition, Member, P);
+    return T.Outcome ? Holds : At.F.B.CreateNot(Holds);
   }
 
   /// The member's gate, if nothing in the tile changes it.
@@ -308,8 +313,9 @@ ExprRef sharedGateOf(const RegisterTile &T, const RegisterTile::Member &M,
 
 void emitIteration(Points &At, Cells &Registers) { Body(At, Registers).emit(); }
 
-Value *wouldChange(Points &At, Cells &Registers) {
-  return Body(At, Registers).wouldChange();
+std::vector<Value *> emitTriggers(Points &At, Cells &Registers,
+                                  const Triggers &Tests) {
+  return Body(At, Registers).emitTriggers(Tests);
 }
 
 } // namespace facet

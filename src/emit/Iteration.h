@@ -1,6 +1,7 @@
 #ifndef FACET_EMIT_ITERATION_H
 #define FACET_EMIT_ITERATION_H
 
+#include "analysis/Triggers.h"
 #include "emit/Cells.h"
 
 namespace facet {
@@ -12,8 +13,9 @@ ExprRef sharedGateOf(const RegisterTile &T, const RegisterTile::Member &M,
 /// Emits the statements of one iteration of a tile, at all of its points.
 void emitIteration(Points &At, Cells &Registers);
 
-/// Whether any point, on its own, would change a cell. Stores nothing.
-llvm::Value *wouldChange(Points &At, Cells &Registers);
+/// For each point, the lanes in which some trigger fires. Stores nothing.
+std::vector<llvm::Value *> emitTriggers(Points &At, Cells &Registers,
+                                        const Triggers &Tests);
 
 } // namespace facet
 

@@ -278,6 +278,13 @@ Value *emitOperation(Points &At, const Expr &Op, unsigned Member, Point P,
   const Instruction &Pattern = *F.Table.Operations[Op.Id];
   if (Pattern.getDebugLoc())
     F.B.SetCurrentDebugLocation(Pattern.getDebugLoc());
+  if (Op.IsRare && At.Missed) {
+    Value *Before = F.B.CreateLoad(At.Missed->getAllocatedType(), At.Missed);
+    F.B.CreateStore(F.B.CreateOr(Before, F.B.CreateFreeze(At.widen(
+                                             Mask ? Mask : F.B.getTrue()))),
+                    At.Missed);
+    return PoisonValue::get(F.typeOf(Op.Type));
+  }
   if (Op.Class == OpClass::Loop)
     return callEachLane(At, Op, Member, P, Operands, Mask);
   if (Op.Class == OpClass::Call)

@@ -44,6 +44,9 @@ public:
   /// has just the operands of a point inside. Cells finds out.
   bool SparesRepeatOthers = false;
 
+  /// If set, rare calls are left out, and this notes the lanes that needed one.
+  llvm::AllocaInst *Missed = nullptr;
+
   bool isVarying(const llvm::Value *V) const;
   bool isVarying(const Poly &P) const;
   /// The builder for an operation on these values; null ones are skipped.

@@ -1,17 +1,19 @@
-// A running maximum is a chain, and with NaNs, ties or an index it cannot be
-// regrouped. But it seldom changes. So vectors try a block of iterations, each
-// against the maximum so far, and the chain runs only if one would change it:
+// A running maximum, or a sum over the pairs within a cut-off, is a chain that
+// cannot be regrouped. But most of its iterations do nothing. So vectors try
+// the tests of a block of iterations, and the chain runs only those that pass:
 //
-//   for i: if (d[i] > m) { m = d[i]; at = i }
-//     =>   for I by 32: if (any(d[I .. I + 31] > m)) for i in I: ...
+//   for i: if (d[i] < r) s += f(d[i])
+//     =>   for I by 32: for each i in I with d[i] < r: s += f(d[i])
 //
-// If the first iteration changes nothing, the second starts from the same
-// state, and so on: a block that is skipped would have changed nothing.
+// If the tests read what the chain writes, they hold only up to the first that
+// passes, and the chain runs from there to the end of the block.
 
 #include "emit/Sieve.h"
 
-#include "analysis/Extremes.h"
 #include "emit/Iteration.h"
+#include "plan/Sieved.h"
+
+#include "llvm/Analysis/VectorUtils.h"
 
 using namespace llvm;
 
@@ -20,30 +22,14 @@ namespace {
 
 constexpr Symbol Block{Symbol::Var, (1 << 20) + 1};
 
-/// The lanes in a vector, or 0 if the tile is no case for a sieve.
-unsigned lanesOf(const RegisterTile &T, const Frame &F) {
-  if (T.Lanes || T.Copies || T.Loops.size() != 1 || T.Loops[0].Anchor)
-    return 0;
-  std::vector<Store> Body;
-  unsigned Widest = 8;
-  bool IsStreamed = true;
-  for (const RegisterTile::Member &M : T.Body) {
-    Body.push_back({.Target = M.Target, .Value = M.Value});
+unsigned vectorLengthOf(const RegisterTile &T, const Machine &Hw) {
+  // A block's lanes must fit the bits of a word.
+  unsigned Widest = 32;
+  for (const RegisterTile::Member &M : T.Body)
     forEachNode({M.Target, M.Value}, [&](const ExprRef &E) {
       Widest = std::max(Widest, E->Type.Bits);
-      if (E->Kind != Expr::Cell || F.P.InRegisters.contains(E->Id))
-        return;
-      const Array &A = F.P.M.Arrays[E->Id];
-      IsStreamed &= E->Operands.empty();
-      for (auto [D, Subscript] : enumerate(E->Subscripts))
-        if (int64_t Step = Subscript.at(M.Counters).coefficient(T.Loops[0].Var))
-          IsStreamed &= E != M.Target && Step == 1 &&
-                        (A.isScratch() || D == A.contiguousDimension());
     });
-  }
-  return IsStreamed && onlyKeepExtremes(Body, F.P.InRegisters)
-             ? F.Hw.VectorBits / Widest
-             : 0;
+  return Hw.VectorBits / Widest;
 }
 
 /// One block of the tile's loop, in lanes.
@@ -60,28 +46,59 @@ Node inLanes(Node Tile, unsigned Length) {
   return Tile;
 }
 
+/// One bit for each lane whose tests pass.
+Value *passingLanes(Frame &F, const Node &Trial, const Triggers &Tests) {
+  TileShape Shape = shapeOf(Trial, F.P.M);
+  Points At(F, Trial, Shape, Version::Full);
+  Cells Registers(At, nullptr);
+  Value *Lanes = concatenateVectors(F.B, emitTriggers(At, Registers, Tests));
+  return F.B.CreateZExt(
+      F.B.CreateBitCast(Lanes, F.B.getIntNTy(Trial.Registers.lanes())),
+      F.B.getInt64Ty());
+}
+
 } // namespace
 
 void sieve(Frame &F, const Node &Tile, Value *First, Value *Last,
            function_ref<void(Value *, Value *)> Run) {
-  unsigned Length = lanesOf(Tile.Registers, F);
-  if (Length < 2)
+  std::optional<Triggers> Tests = sieveOf(Tile.Registers, F.P);
+  if (!Tests)
     return Run(First, Last);
   IRBuilder<> &B = F.B;
-  Node Trial = inLanes(Tile, Length);
-  TileShape Shape = shapeOf(Trial, F.P.M);
+  Node Trial = inLanes(Tile, vectorLengthOf(Tile.Registers, F.Hw));
   unsigned Count = Trial.Registers.lanes();
   F.repeat(Block, First, Last, Count, [&] {
     Value *Start = F.valueOf(Poly(Block)),
           *End = B.CreateAdd(Start, B.getInt64(Count - 1));
-    AllocaInst *Runs = F.variable(B.getTrue());
-    F.ifThen(B.CreateICmpSLE(End, Last), [&] {
-      Points At(F, Trial, Shape, Version::Full);
-      Cells Registers(At, nullptr);
-      B.CreateStore(wouldChange(At, Registers), Runs);
-    });
-    F.ifThen(B.CreateLoad(B.getInt1Ty(), Runs),
-             [&] { Run(Start, F.min(End, Last)); });
+    // A block that is cut short runs whole.
+    Value *IsShort = B.CreateICmpSGT(End, Last);
+    AllocaInst *Left = F.variable(B.getInt64(1));
+    F.ifThen(B.CreateNot(IsShort),
+             [&] { B.CreateStore(passingLanes(F, Trial, *Tests), Left); });
+    Value *RunsOn =
+        Tests->FollowState
+            ? B.getTrue()
+            : B.CreateOr(IsShort, B.CreateICmpUGT(
+                                      B.CreateUnaryIntrinsic(
+                                          Intrinsic::ctpop,
+                                          B.CreateLoad(B.getInt64Ty(), Left)),
+                                      B.getInt64(Count / 4)));
+    BasicBlock *Again = F.newBlock();
+    B.CreateBr(Again);
+    B.SetInsertPoint(Again);
+    Value *Lanes = B.CreateLoad(B.getInt64Ty(), Left);
+    BasicBlock *Work = F.newBlock(), *Done = F.newBlock();
+    B.CreateCondBr(B.CreateIsNotNull(Lanes), Work, Done);
+    B.SetInsertPoint(Work);
+    Value *Next = B.CreateAdd(
+        Start, B.CreateBinaryIntrinsic(Intrinsic::cttz, Lanes, B.getTrue()));
+    B.CreateStore(
+        B.CreateSelect(RunsOn, B.getInt64(0),
+                       B.CreateAnd(Lanes, B.CreateSub(Lanes, B.getInt64(1)))),
+        Left);
+    Run(Next, B.CreateSelect(RunsOn, F.min(End, Last), Next));
+    B.CreateBr(Again);
+    B.SetInsertPoint(Done);
   });
 }
 

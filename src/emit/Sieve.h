@@ -6,8 +6,8 @@
 namespace facet {
 
 /// Runs a stretch of a tile's loop, in which all its members are active. Run
-/// emits the loop from one position to another; where the tile only keeps an
-/// extreme, it gets just the blocks that change something.
+/// emits the loop from one position to another; where all that the tile does
+/// waits for a test, it gets just the stretches that may pass.
 void sieve(Frame &F, const Node &Tile, llvm::Value *First, llvm::Value *Last,
            llvm::function_ref<void(llvm::Value *, llvm::Value *)> Run);
 

@@ -5,8 +5,13 @@
 //
 // Masked stores are slow on many CPUs, so a tile that streams along rows avoids
 // them. If running a point twice does no harm, the last vector of a row
-// overlaps the one before it. Copies that are left over run one by one, in full
+// overlaps the one before it, and the second the first so that the stores are
+// aligned. Copies that are left over run one by one, in full
 // vectors.
+//
+// A product of complex numbers calls the library if it gives NaNs. A tile that
+// only sums leaves those calls out. If it turns out to have needed one, it
+// stores nothing, and runs again point by point.
 
 #include "emit/Tile.h"
 
@@ -108,7 +113,14 @@ private:
     F.ifThen(
         B.CreateAnd({CanBeFull, B.CreateNot(IsEarly),
                      B.CreateICmpSLE(Start, FullLast)}),
-        [&] { B.CreateStore(run(Version::Full, Start, FullLast), Next); },
+        [&] {
+          Value *Ahead = stepsToBoundary(Start, FullLast);
+          Value *IsOff = B.CreateIsNotNull(Ahead);
+          Value *After =
+              run(Version::Full, Start, B.CreateSelect(IsOff, Start, FullLast));
+          B.CreateStore(B.CreateSelect(IsOff, B.CreateAdd(Start, Ahead), After),
+                        Next);
+        },
         [&] {
           Value *End = B.CreateSelect(
               B.CreateAnd(CanBeFull, IsEarly),
@@ -130,6 +142,37 @@ private:
     return T.Lanes && T.Loops.size() == 1 && !T.Loops[0].Anchor &&
            T.Loops[0].first() == T.Lanes->First &&
            F.P.M.Arrays[T.Body[0].Target->Id].Kind != Array::Packed;
+  }
+
+  /// How far the next iteration should lie ahead for its stores to be aligned;
+  /// 0 if they are already, or if the row is too short to repay the overlap.
+  Value *stepsToBoundary(Value *Start, Value *Last) {
+    constexpr unsigned LeastIterations = 8;
+    const RegisterTile::Member &M = T.Body.back();
+    const Frame::Storage &Where = F.Arrays[M.Target->Id];
+    if (!isStreaming() || !isRepeatable() || !M.Target->isPlainCell() ||
+        !Where.Base || !F.P.M.Arrays[M.Target->Id].Tables.empty() || T.Copies)
+      return B.getInt64(0);
+    Poly Offset;
+    for (auto [Subscript, Stride] : zip(M.Target->Subscripts, Where.Strides))
+      Offset += Subscript.at(M.Counters) * Stride;
+    int64_t Bytes = M.Target->Type.bytes();
+    if (Offset.factorOf({Symbol::Lane}) != Poly(Bytes))
+      return B.getInt64(0);
+    Offset = Offset.substitute([&](Symbol S) -> Poly {
+      return S == T.Loops[0].Var                                ? F.name(Start)
+             : S.Kind == Symbol::Lane || S.Kind == Symbol::Copy ? Poly()
+                                                                : S;
+    });
+    Value *Address = B.CreateAdd(B.CreatePtrToInt(Where.Base, B.getInt64Ty()),
+                                 F.valueOf(Offset));
+    Value *Past =
+        B.CreateAnd(B.CreateLShr(Address, Log2_64(Bytes)), T.VectorLength - 1);
+    return B.CreateSelect(
+        B.CreateAnd(B.CreateIsNotNull(Past),
+                    B.CreateICmpSGE(B.CreateSub(Last, Start),
+                                    B.getInt64(LeastIterations * T.lanes()))),
+        B.CreateSub(B.getInt64(T.lanes()), Past), B.getInt64(0));
   }
 
   bool hasCheapMasks() const {
@@ -227,8 +270,26 @@ private:
     });
   }
 
+  /// Whether there are such calls, and wrong values can do no harm meanwhile.
+  bool mayDeferRareCalls() const {
+    bool HasAny = false, IsSafe = !T.Loops.empty() && !T.IsWavefront;
+    for (const RegisterTile::Member &M : T.Body) {
+      IsSafe &= !sharedGateOf(T, M, F.Table);
+      forEachNode({M.Target, M.Value}, [&](const ExprRef &E) {
+        HasAny |= E->IsRare;
+        IsSafe &=
+            !E->SetsErrno &&
+            (E->Kind == Expr::Cell ? E->isPlainCell()
+                                   : E->IsRare || E->Class < OpClass::Divide);
+      });
+    }
+    return HasAny && IsSafe;
+  }
+
   Value *runLoops(Points &At, Value *First, Value *Last) {
     Cells Registers(At, First);
+    if (At.Length > 1 && mayDeferRareCalls() && Registers.storesOnlyAtEnd())
+      At.Missed = F.variable(At.widen(B.getFalse()));
     bool IsPlain = !T.Lanes && !T.Copies;
     auto Nest = [&](auto &Self, unsigned Level) -> Value * {
       if (Level < T.Loops.size()) {
@@ -256,7 +317,14 @@ private:
       return nullptr;
     };
     Value *After = Nest(Nest, 0);
-    Registers.endLoops();
+    if (At.Missed)
+      F.ifThen(
+          B.CreateOrReduce(
+              B.CreateLoad(At.Missed->getAllocatedType(), At.Missed)),
+          [&] { run(Version::Scalar, First, Last); },
+          [&] { Registers.endLoops(); });
+    else
+      Registers.endLoops();
     return After;
   }
 

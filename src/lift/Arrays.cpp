@@ -86,10 +86,11 @@ isl::set boxOf(const std::vector<Poly> &Subscripts, unsigned Covered,
                const isl::set &Domain, ArrayId Id, Symbolic &Values) {
   isl::set Box = universe(Domain.ctx(), "", 0);
   for (const Poly &P : Subscripts)
-    Box = callIsl(
-        isl_set_flat_product, Box,
-        hullOf(Domain.apply(cellsOf({P}, &P == &Subscripts.back() ? Covered : 1,
-                                    Domain.space(), Id, Values))));
+    Box = callIsl(isl_set_flat_product, Box,
+                  callIsl(isl_set_remove_divs,
+                          Domain.apply(cellsOf(
+                              {P}, &P == &Subscripts.back() ? Covered : 1,
+                              Domain.space(), Id, Values))));
   return callIsl(isl_set_set_tuple_name, Box, arrayName(Id).c_str());
 }
 

@@ -1,5 +1,7 @@
 #include "report/Summary.h"
 
+#include "plan/Sieved.h"
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -144,6 +146,8 @@ private:
                      (T.IsWavefront ? " lanes, as a wavefront)" : " lanes)"));
     if (T.Lanes && P.M.Statements[S].usesReciprocals())
       add(Steps, "replaced divisions with exact products");
+    if (sieveOf(T, P))
+      add(Steps, "tested " + nameOf(T.Loops[0].Position, N) + " in vectors");
     if (T.Copies)
       add(Steps, "unrolled and jammed " + nameOf(T.Copies->Position, N) +
                      " by " + std::to_string(T.copies()));

@@ -262,6 +262,73 @@ TEST_F(PrimitivesTest, StageCopy) {
                  "does not write to its array");
 }
 
+/// T hands rows from one stage to the next.
+const ModelText TwoStages{{Square, {0, 0, 0}, "T[i,j] = A[i,j] + 1"},
+                          {"[i,j] : 0 < i < p0 - 1 and 0 <= j < p0",
+                           {1, 0, 0},
+                           "B[i,j] = T[i - 1,j] + T[i + 1,j]"}};
+const std::string Ring = "fuse i by 2\n stage ring of T";
+
+class RingTest : public PrimitivesTest {
+protected:
+  Plan ring(const ModelText &Text, const std::string &Steps) const {
+    Model M = model(Text);
+    M.Arrays[arrayNamed(M, "T")].IsDeadAfter = true;
+    return follow(readSections("nest f loop 1\n" + Steps).at(0), M,
+                  findDependences(M), {});
+  }
+
+  std::string faultOf(const ModelText &Text, const std::string &Steps) const {
+    try {
+      return toString(ring(Text, Steps));
+    } catch (const PlanFault &Fault) {
+      return Fault.what();
+    }
+  }
+};
+
+TEST_F(RingTest, HoldsTheRowsOfOneIteration) {
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "buffer ring3[4][*]",
+                      faultOf(TwoStages, Ring));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "buffer ring3[8][*]",
+                      faultOf(TwoStages, "fuse i by 3\n stage ring of T"));
+}
+
+TEST_F(RingTest, RefusesAnArrayThatIsNeeded) {
+  EXPECT_PROBLEM(TwoStages, Ring, "nothing reads afterwards");
+  ModelText FromBefore = TwoStages;
+  FromBefore[1].Domain = Square;
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "set before the loop",
+                      faultOf(FromBefore, Ring));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "along the array's rows",
+                      faultOf(TwoStages, "fuse j by 2\n stage ring of T"));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "outside its place",
+                      faultOf(TwoStages, "distribute S0 | S1\n 1: tile i by 2\n"
+                                         "1: stage ring of T"));
+}
+
+TEST_F(RingTest, VerifierChecksIt) {
+  auto Broken = [&](auto Break) {
+    Plan P = ring(TwoStages, Ring);
+    Break(P);
+    return refusalOf([&] { verify(P); });
+  };
+  EXPECT_EQ(Broken([](Plan &) {}), "none");
+  EXPECT_EQ(Broken([](Plan &P) { P.M.Arrays.back().Tables[0].Period = 2; }),
+            "Bug: two live rows share a place");
+  EXPECT_EQ(Broken([](Plan &P) {
+              P.M.Arrays[arrayNamed(P.M, "T")].IsDeadAfter = false;
+            }),
+            "Bug: a ring stands for an array that is needed");
+  EXPECT_EQ(Broken([](Plan &P) {
+              Node *Leaf = &P.Root;
+              while (!Leaf->Children.empty())
+                Leaf = &Leaf->Children.back();
+              Leaf->Registers.Body.back().Value = P.M.Statements[1].Value;
+            }),
+            "Bug: an access goes round its ring");
+}
+
 TEST_F(PrimitivesTest, VerifierChecksAWorkingCopy) {
   auto Broken = [&](auto Break) {
     Plan P = plan(Columns, Panels + "1: stage copy of A");

@@ -14,7 +14,13 @@ void slantRows(Situation &S) {
     return;
   if (Band[1].IsSkewed)
     S.offerNest(Band);
-  S.offerNest(wavefrontOf(S.G, Band));
+  // The lanes go across the rows in memory, whichever loop was outside.
+  const Part &Lead = S.G.lead();
+  const std::vector<Poly> &Cell = S.G.statement(Lead).Target->Subscripts;
+  bool IsByColumns = !Band[1].IsSkewed && Cell.size() == 2 &&
+                     rankOf({Cell[1], Band[0].Position.at(Lead.Stmt)}) == 1;
+  S.offerNest(
+      wavefrontOf(S.G, IsByColumns ? std::vector{Band[1], Band[0]} : Band));
 }
 
 void tileInTime(Situation &S) {

@@ -1,0 +1,34 @@
+#include "plan/Sieved.h"
+
+namespace facet {
+namespace {
+
+/// Whether a vector can load the cell at consecutive positions of the loop.
+bool isStreamed(const Expr &Cell, const RegisterTile::Member &M, Symbol Var,
+                const Array &A) {
+  for (unsigned D = 0; D < Cell.Subscripts.size(); ++D)
+    if (int64_t Step = Cell.Subscripts[D].at(M.Counters).coefficient(Var);
+        Step && (Step < 0 || Step > MostFieldsInSieve ||
+                 (!A.isScratch() && D != A.contiguousDimension())))
+      return false;
+  return Cell.Operands.empty();
+}
+
+} // namespace
+
+std::optional<Triggers> sieveOf(const RegisterTile &T, const Plan &P) {
+  if (T.Lanes || T.Copies || T.Loops.size() != 1 || T.Loops[0].Anchor)
+    return std::nullopt;
+  std::vector<Store> Body;
+  bool Streams = true;
+  for (const RegisterTile::Member &M : T.Body) {
+    Body.push_back({M.Target, M.Value});
+    forEachNode({M.Target, M.Value}, [&](const ExprRef &E) {
+      Streams &= E->Kind != Expr::Cell || P.InRegisters.contains(E->Id) ||
+                 isStreamed(*E, M, T.Loops[0].Var, P.M.Arrays[E->Id]);
+    });
+  }
+  return Streams ? triggersOf(Body, P.InRegisters) : std::nullopt;
+}
+
+} // namespace facet
