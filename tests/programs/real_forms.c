@@ -49,7 +49,8 @@ KERNEL void small_blocks(int count, int side, float *out, const float *in) {
         out[at] = in[at - 1] + in[at + 1] + in[at - side] + in[at + side] - 4 * in[at];
       }
 }
-// CHECK-DAG: usual: @small_blocks ran fast only
+// How short a row still gains depends on the CPU.
+// CHECK-DAG: usual: @small_blocks ran fast
 // CHECK-DAG: long: @small_blocks ran original only
 
 // No call has rows of more than six, so the plan must not wait for longer ones.
