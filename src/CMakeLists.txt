@@ -60,6 +60,7 @@ add_library(FacetCore STATIC
   search/strategies/Streaming.cpp
   search/strategies/Strips.cpp
   search/strategies/Unions.cpp
+  search/strategies/Wavefronts.cpp
   support/Isl.cpp
   support/Poly.cpp
   support/Refusal.cpp
@@ -158,6 +159,7 @@ add_library(Facet SHARED
   emit/Operations.cpp
   emit/Points.cpp
   emit/Race.cpp
+  emit/RareCalls.cpp
   emit/Reciprocals.cpp
   emit/Repeats.cpp
   emit/Rows.cpp
@@ -188,6 +190,7 @@ add_library(Facet SHARED
   plugin/ModelAnalysis.cpp
   plugin/Nests.cpp
   plugin/Pipeline.cpp
+  plugin/Planning.cpp
   plugin/Plugin.cpp
   plugin/Printer.cpp
   plugin/Target.cpp

@@ -192,6 +192,17 @@ const NestCost &Estimate::costliest() const {
   return *std::ranges::max_element(Nests, {}, &NestCost::Cycles);
 }
 
+double hiddenTraffic(const Estimate &Pieces, const Machine &Hw) {
+  double Compute = 0, Apart = 0, Traffic = 0;
+  for (const NestCost &Nest : Pieces.Nests) {
+    double Own = std::min(cyclesOf(Nest.Facts, Nest.How, Hw, 0), Nest.Cycles);
+    Compute += Own;
+    Traffic += std::sqrt(Nest.Cycles * Nest.Cycles - Own * Own);
+    Apart += Nest.Cycles;
+  }
+  return Apart - std::hypot(Compute, Traffic);
+}
+
 Payoff payoffOf(const Model &M, const std::vector<Features> &Source,
                 const Estimate &Ours, const Machine &Hw, const Options &Opts) {
   Comparison Both(Source, Ours, Hw);

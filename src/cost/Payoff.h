@@ -30,6 +30,9 @@ struct Estimate {
   const NestCost &costliest() const;
 };
 
+/// What the nests save if each one's lines arrive while the others compute.
+double hiddenTraffic(const Estimate &Pieces, const Machine &Hw);
+
 /// The least cycles of work for which waking the threads pays.
 constexpr double ThreadCycles = 40000;
 

@@ -19,7 +19,7 @@ constexpr unsigned MostWideAxes = 2;
 /// A strip of rows that serve only as independent chains.
 constexpr int64_t ChainStrip = 16;
 /// A strip of a row that is handed from vectors to a recurrence.
-constexpr int64_t ChainRow = 256;
+constexpr int64_t ChainRow = 128;
 /// Threads cut a strip no finer than this, and need no more shares than this.
 constexpr int64_t FinestStrip = 48;
 constexpr double PlentyOfShares = 8;

@@ -15,13 +15,23 @@ namespace {
 constexpr auto IsAddress = IsaPred<GetElementPtrInst, PHINode, SelectInst>;
 
 /// Whether the use neither reads the memory nor lets anything else do so.
-bool isBlind(const Use &U, const TargetLibraryInfo &Libraries) {
+bool isBlind(const Use &U, const Instruction &Storage,
+             const TargetLibraryInfo &Libraries) {
   auto *I = cast<Instruction>(U.getUser());
+  auto IsInside = [&](Value *Number) {
+    SmallVector<const Value *> Objects;
+    if (auto *Cast = dyn_cast<PtrToIntInst>(Number))
+      getUnderlyingObjects(Cast->getPointerOperand(), Objects);
+    return is_contained(Objects, &Storage) &&
+           all_of(Objects, [&](const Value *Object) {
+             return Object == &Storage || isa<ConstantPointerNull>(Object);
+           });
+  };
+  // A container measures itself. A distance from elsewhere is an address.
   if (isa<PtrToIntInst>(I))
-    // A container measures itself.
-    return all_of(I->users(), [](User *Length) {
+    return all_of(I->users(), [&](User *Length) {
       return isa<SubOperator>(Length) &&
-             all_of(Length->operand_values(), IsaPred<PtrToIntInst>);
+             all_of(Length->operand_values(), IsInside);
     });
   auto *Call = dyn_cast<CallBase>(I);
   return IsAddress(I) || isa<ICmpInst>(I) || I->isLifetimeStartOrEnd() ||
@@ -51,8 +61,9 @@ bool isDeadAfter(Instruction &Storage, const Clone &C) {
       return false;
     return all_of(Address->uses(), [&](const Use &U) {
       auto *I = cast<Instruction>(U.getUser());
-      return isBlind(U, Libraries) || (isa<LoadInst, MemTransferInst>(I) &&
-                                       !Later.contains(I->getParent()));
+      return isBlind(U, Storage, Libraries) ||
+             (isa<LoadInst, MemTransferInst>(I) &&
+              !Later.contains(I->getParent()));
     });
   });
 }

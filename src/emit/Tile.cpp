@@ -8,14 +8,11 @@
 // overlaps the one before it, and the second the first so that the stores are
 // aligned. Copies that are left over run one by one, in full
 // vectors.
-//
-// A product of complex numbers calls the library if it gives NaNs. A tile that
-// only sums leaves those calls out. If it turns out to have needed one, it
-// stores nothing, and runs again point by point.
 
 #include "emit/Tile.h"
 
 #include "emit/Iteration.h"
+#include "emit/RareCalls.h"
 #include "emit/Sieve.h"
 
 #include "llvm/IR/MDBuilder.h"
@@ -270,25 +267,9 @@ private:
     });
   }
 
-  /// Whether there are such calls, and wrong values can do no harm meanwhile.
-  bool mayDeferRareCalls() const {
-    bool HasAny = false, IsSafe = !T.Loops.empty() && !T.IsWavefront;
-    for (const RegisterTile::Member &M : T.Body) {
-      IsSafe &= !sharedGateOf(T, M, F.Table);
-      forEachNode({M.Target, M.Value}, [&](const ExprRef &E) {
-        HasAny |= E->IsRare;
-        IsSafe &=
-            !E->SetsErrno &&
-            (E->Kind == Expr::Cell ? E->isPlainCell()
-                                   : E->IsRare || E->Class < OpClass::Divide);
-      });
-    }
-    return HasAny && IsSafe;
-  }
-
   Value *runLoops(Points &At, Value *First, Value *Last) {
     Cells Registers(At, First);
-    if (At.Length > 1 && mayDeferRareCalls() && Registers.storesOnlyAtEnd())
+    if (At.Length > 1 && mayDeferRareCalls(F, T) && Registers.storesOnlyAtEnd())
       At.Missed = F.variable(At.widen(B.getFalse()));
     bool IsPlain = !T.Lanes && !T.Copies;
     auto Nest = [&](auto &Self, unsigned Level) -> Value * {

@@ -18,6 +18,7 @@
 #include "report/Listing.h"
 #include "report/Record.h"
 #include "report/Summary.h"
+#include "search/Given.h"
 #include "support/Files.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
@@ -280,7 +281,7 @@ private:
     Model M = normaliseScalars(liftCopy(W, Isl));
     try {
       if (auto When = importJscop(Path, M, Spelling(W.R, *W.Copy, W.Table, M)))
-        return planFromTimes(W, M, *When);
+        return planAsGiven(M, *When, W.Hw, W.Opts);
     } catch (const JscopFault &) {
       throw Refusal{Why::OverBudget};
     }
@@ -314,7 +315,7 @@ private:
       try {
         if (auto When =
                 Opts.Import ? importJscop(Path, *M, Names) : std::nullopt)
-          replace(W, P.emplace(planFromTimes(W, *M, *When)),
+          replace(W, P.emplace(planAsGiven(*M, *When, W.Hw, Opts)),
                   [&](Work &Other, isl::ctx In) {
                     return reimport(Other, In, Path);
                   });

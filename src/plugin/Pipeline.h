@@ -6,7 +6,6 @@
 #include "emit/Emit.h"
 #include "model/Vocabulary.h"
 #include "plugin/UserPlans.h"
-#include "search/Given.h"
 
 namespace facet {
 
@@ -32,6 +31,11 @@ struct Work {
   /// Only if something is to be said of it.
   Vocabulary Words;
   std::string PlanText;
+
+  /// Those of the source's function.
+  const llvm::LoopInfo &loops() const {
+    return Analyses.getResult<llvm::LoopAnalysis>(*R.entry()->getParent());
+  }
 };
 
 /// Copies the region, and lifts the copy to a model.
@@ -39,9 +43,6 @@ Model liftCopy(Work &W, isl::ctx Isl);
 
 /// From the region to the best plan for it.
 Plan plan(Work &W, isl::ctx Isl);
-
-/// The plan for an imported schedule.
-Plan planFromTimes(Work &W, const Model &M, const Times &When);
 
 /// Verifies the plan, and makes the fast version of the copy.
 FastVersion generate(Work &W, const Plan &P);

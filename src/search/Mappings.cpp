@@ -54,6 +54,17 @@ Mappings::Mappings(const Features &P, const Machine &Hw, bool MayPack)
                            [&](unsigned A) { return pullOf(P, A); });
 }
 
+bool Mappings::isTooLarge(const Mapping &How) const {
+  return How.Vectors * How.Copies > 1 &&
+         How.Vectors * How.Copies * P.Nodes.size() > LargestTile;
+}
+
+bool Mappings::movesAllStores(unsigned A) const {
+  return std::ranges::none_of(P.Groups, [&](const Features::ReferenceGroup &G) {
+    return G.IsWritten && !(G.Varies & bit(A));
+  });
+}
+
 void Mappings::offer(const Mapping &How) {
   if (std::ranges::any_of(Barred, [&](const Mapping &Other) {
         return How.LaneAxis == Other.LaneAxis &&

@@ -37,6 +37,10 @@ public:
   void offer(const Mapping &How);
   const Choice &best() const { return Best; }
 
+  bool isTooLarge(const Mapping &How) const;
+  /// An axis is also parallel if a condition pins it to one position.
+  bool movesAllStores(unsigned A) const;
+
   static void addLoop(Mapping &How, unsigned A) {
     How.Loops.push_back({A, How.stepOf(A)});
   }
@@ -62,6 +66,9 @@ private:
 
 /// Tries each axis for the lanes and for the copies, in each size of tile.
 void shapeRegisterTiles(Mappings &S);
+/// The same for a nest whose first axis may take the lanes, though it is
+/// serial.
+void shapeWavefronts(Mappings &S);
 /// Runs the loop along Inner innermost, along rows of memory.
 void stream(Mappings &S, const Mapping &Shape, unsigned Inner);
 /// Runs the serial loops innermost, with their sums in registers.

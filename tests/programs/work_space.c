@@ -53,6 +53,15 @@ KERNEL void handed_out(int h, int w, const float *in, float *out) {
   BLUR(0)
 }
 
+// PLAN-LABEL: plan for kept_as_offset
+// PLAN-NOT: stage ring
+// CHECK-DAG: @kept_as_offset ran fast only
+KERNEL uintptr_t kept_as_offset(int h, int w, const float *in, float *out, const void *anchor) {
+  float *t = malloc(sizeof *t * h * w);
+  BLUR(0)
+  return (uintptr_t)t - (uintptr_t)anchor;
+}
+
 // Each sweep gets its own rows of work, and the caller sees what the last of each left.
 // PLAN-LABEL: plan for both_ways
 // PLAN-COUNT-2: buffer {{.*}}[{{[0-9]+}}]
@@ -103,6 +112,8 @@ SETUP static void trial(int h, int w, int steps) {
   TRY(keepReal(read_afterwards(h, w, floats(h * w), floats(h * w))));
   TRY(zero_border(h, w, floats(h * w), floats(h * w)));
   TRY(handed_out(h, w, floats(h * w), floats(h * w)), keepCells(F32, seen + 1, w - 2), free(seen));
+  TRY(seen = (float *)((uintptr_t)blocks + kept_as_offset(h, w, floats(h * w), floats(h * w), blocks)),
+      keepCells(F32, seen + 1, w - 2), free(seen));
   TRY(both_ways(steps, h, w, doubles(h * w), doubles(MAX(h, w))));
   TRY(many_columns(h, w, doubles(h * w)));
   TRY(limiter(h, w, doubles(h * w), doubles(h * w), doubles(h * w)));

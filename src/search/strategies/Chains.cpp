@@ -1,9 +1,12 @@
 // A sum in order, or any other recurrence, keeps the whole body of its loop out
 // of the lanes. Cut the rows into strips, and run the rest of the body apart.
 //   for i: { t = f(i); sum += t }
-//     =>   for I by 256: { for i in I: t[i] = f(i); for i in I: sum += t[i] }
+//     =>   for I by 128: { for i in I: t[i] = f(i); for i in I: sum += t[i] }
 
 #include "search/Strategies.h"
+
+#include <algorithm>
+#include <utility>
 
 namespace facet {
 
@@ -29,18 +32,28 @@ std::optional<Recipe> apartFromChains(Situation &S) {
   const Workload &Row = R.Open.at({});
   if (Row.rank(G.lead()) != 1 || Row.isParallel(Inner))
     return std::nullopt;
-  step::Distribute Apart;
-  bool WasParallel = false;
+  // What waits for no chain goes first, as one piece.
+  step::Distribute Apart{{{}}};
+  std::set<StmtId> Later;
+  bool WasParallel = true;
   for (const std::vector<StmtId> &Ids : components(Row, {})) {
     bool IsParallel = Row.only(Ids).isParallel(Inner);
-    if (Apart.Groups.empty() || IsParallel != WasParallel)
-      Apart.Groups.emplace_back();
-    Apart.Groups.back().insert(Apart.Groups.back().end(), Ids.begin(),
-                               Ids.end());
-    WasParallel = IsParallel;
+    bool IsFirst =
+        IsParallel && std::ranges::none_of(Row.Edges, [&](const Dependence &D) {
+          return Later.contains(D.From) && std::ranges::count(Ids, D.To);
+        });
+    if (!IsFirst) {
+      Later.insert(Ids.begin(), Ids.end());
+      if (IsParallel != std::exchange(WasParallel, IsParallel))
+        Apart.Groups.emplace_back();
+    }
+    std::ranges::copy(Ids, std::back_inserter(IsFirst ? Apart.Groups.front()
+                                                      : Apart.Groups.back()));
   }
+  std::erase(Apart.Groups, std::vector<StmtId>());
   if (Apart.Groups.size() == 1)
     return std::nullopt;
+  R.HidesTraffic = true;
   return R.loop(Inner, ChainRow, S.Vars).then(Apart);
 }
 

@@ -1,6 +1,5 @@
 // Tries each axis for the lanes and for the copies, and each size of tile, in
-// two orders of the loops: accumulating and streaming. A wavefront has its
-// lanes along a serial axis, each a step behind the last.
+// two orders of the loops: accumulating and streaming.
 
 #include "search/Mappings.h"
 
@@ -9,40 +8,10 @@
 namespace facet {
 namespace {
 
-bool isTooLarge(const Features &P, const Mapping &How) {
-  return How.Vectors * How.Copies > 1 &&
-         How.Vectors * How.Copies * P.Nodes.size() > LargestTile;
-}
-
 /// The outermost of many parallel axes is often a batch of one.
 bool mayBeBatch(const Mappings &S, unsigned A) {
   return S.P.Axes[A].IsOutermost && (S.P.Open & bit(A)) &&
          S.Parallel.size() > MostSpaceAxes;
-}
-
-/// An axis is also parallel if a condition pins it to one position.
-bool movesAllStores(const Features &P, unsigned A) {
-  return std::ranges::none_of(P.Groups, [&](const Features::ReferenceGroup &G) {
-    return G.IsWritten && !(G.Varies & bit(A));
-  });
-}
-
-void tryWavefronts(Mappings &S) {
-  Mapping How{.FirstInTile = 1,
-              .LaneAxis = 0,
-              .CopyAxis = 1,
-              .VectorLength = vectorLengthOf(S.P, 0, S.Hw)};
-  if (S.P.IsRagged || !movesAllStores(S.P, 0) || S.P.Clashes(bit(0) | bit(1)) ||
-      How.VectorLength < 2)
-    return;
-  for (unsigned Vectors : WavefrontVectors)
-    for (unsigned Copies : WavefrontCopies) {
-      How.Vectors = Vectors;
-      How.Copies = Copies;
-      How.Loops = {{0, How.lanes()}, {1, How.Copies}};
-      if (!isTooLarge(S.P, How) && How.lanes() <= MostWavefrontLanes)
-        S.offer(How);
-    }
 }
 
 /// A loop across the rows keeps a short row's mask in a register, or the
@@ -57,7 +26,7 @@ bool mayRunAcross(const Mappings &S, unsigned Lane, unsigned Inner) {
 }
 
 void tryOrders(Mappings &S, const Mapping &How) {
-  if (isTooLarge(S.P, How))
+  if (S.isTooLarge(How))
     return;
   if (!S.Serial.empty())
     accumulate(S, How);
@@ -92,7 +61,7 @@ void tryCopies(Mappings &S, Mapping How) {
 void shapeRegisterTiles(Mappings &S) {
   const Features &P = S.P;
   if (P.IsWavefront)
-    return tryWavefronts(S);
+    return shapeWavefronts(S);
   if (P.IsBorder)
     return tryOrders(S, {});
   tryCopies(S, {});
@@ -106,7 +75,7 @@ void shapeRegisterTiles(Mappings &S) {
     return IsAlongRows(A) && P.Axes[A].Size.Count >= LongRow;
   });
   for (unsigned Lane : S.Parallel) {
-    if ((HasLongRows && !IsAlongRows(Lane)) || !movesAllStores(P, Lane))
+    if ((HasLongRows && !IsAlongRows(Lane)) || !S.movesAllStores(Lane))
       continue;
     Mapping How{.LaneAxis = Lane,
                 .VectorLength = vectorLengthOf(P, Lane, S.Hw)};

@@ -1,0 +1,90 @@
+// From a normalised model to its plan: the user's, or the best that the search
+// finds against the source as LLVM would compile it.
+
+#include "plugin/Planning.h"
+
+#include "cost/Baseline.h"
+#include "cost/Divisions.h"
+#include "detect/Exactness.h"
+#include "normalise/Normalise.h"
+#include "report/Wording.h"
+#include "search/Planner.h"
+#include "search/Versions.h"
+#include "transform/Follow.h"
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+/// A race between versions whose bits may differ would change the output.
+Options searchOptions(const Work &W) {
+  Options Own = W.Opts;
+  Own.Race &= hasOneResult(W.Copy->function(), W.Hw.ofSource());
+  return Own;
+}
+
+/// How slow a gather is turns on the CPU's microcode, which only a race shows.
+std::map<unsigned, Compiled> compiledBlocks(const Work &W, bool IsRaced) {
+  std::map<unsigned, Compiled> Blocks;
+  for (auto [N, Block] : enumerate(W.Table.Blocks))
+    if (const llvm::Loop *L = W.Copy->Loops.getLoopFor(Block))
+      if (const BasicBlock *Header = W.Copy->sourceOf(*L)) {
+        std::optional<double> Gathers = W.Vectorised.gathersOf(Header);
+        Blocks[N] = {!Gathers || W.Copy->Gathering.contains(L->getHeader()),
+                     IsRaced ? Gathers.value_or(0) : 0};
+      }
+  return Blocks;
+}
+
+Plan planFromFile(Work &W, const Model &M) {
+  try {
+    Plan P = follow(*W.Given, M, W.D, vocabularyOf(W.R, *W.Copy, W.Table));
+    P.GivenIn = W.Opts.PlanFile;
+    return P;
+  } catch (const PlanFault &Fault) {
+    W.Plans.report(Fault, W.R.entry()->getContext());
+    W.Plans.settle(*W.Given);
+    throw Refusal{Why::TurnedOff, "a fault in its plan"};
+  }
+}
+
+Plan planModel(Work &W, Model M, bool IsRun) {
+  W.D = findDependences(M);
+  Options Opts = searchOptions(W);
+  std::vector<Features> Source =
+      featuresOfSource(M, W.D, compiledBlocks(W, Opts.Race));
+  if (splitBorders(M))
+    W.D = findDependences(M);
+  chooseReciprocals(M, W.Hw);
+  return W.Given ? planFromFile(W, M)
+                 : bestPlan(M, W.D, Source, W.Hw, Opts, IsRun);
+}
+
+} // namespace
+
+Plan choosePlan(Work &W, Model M, bool IsRun) {
+  try {
+    return planModel(W, M, IsRun);
+  } catch (const Refusal &ForLongRows) {
+    if (ForLongRows.Reason != Why::NoGain || IsRun || !assumeShortRows(M))
+      throw;
+    try {
+      return planModel(W, M, false);
+    } catch (const Refusal &R) {
+      throw R.kind() == RefusalKind::Bug ? R : ForLongRows;
+    }
+  }
+}
+
+void spellOut(Work &W, const Plan &P) {
+  if (W.Opts.PrintPlan || !W.Opts.Record.empty()) {
+    W.Words = vocabularyOf(W.R, *W.Copy, W.Table);
+    W.PlanText = stepsText(P, nameOf(W.R, W.Case, W.loops()), W.Words);
+  }
+  if (W.Opts.PrintPlan)
+    errs() << "facet: plan for " << W.Copy->original().getName() << "\n"
+           << toString(P.M) << toString(P) << W.PlanText;
+}
+
+} // namespace facet

@@ -1,0 +1,25 @@
+// A wavefront has its lanes along a serial axis, each a step behind the last.
+
+#include "search/Mappings.h"
+
+namespace facet {
+
+void shapeWavefronts(Mappings &S) {
+  Mapping How{.FirstInTile = 1,
+              .LaneAxis = 0,
+              .CopyAxis = 1,
+              .VectorLength = vectorLengthOf(S.P, 0, S.Hw)};
+  if (S.P.IsRagged || !S.movesAllStores(0) || S.P.Clashes(bit(0) | bit(1)) ||
+      How.VectorLength < 2)
+    return;
+  for (unsigned Vectors : WavefrontVectors)
+    for (unsigned Copies : WavefrontCopies) {
+      How.Vectors = Vectors;
+      How.Copies = Copies;
+      How.Loops = {{0, How.lanes()}, {1, How.Copies}};
+      if (!S.isTooLarge(How) && How.lanes() <= MostWavefrontLanes)
+        S.offer(How);
+    }
+}
+
+} // namespace facet
