@@ -33,6 +33,21 @@ constexpr double Sizes[] = {4e5, 4e4, 4000, 2000, 1000, 700, 500, 350,
                             250, 180, 128,  90,   64,   45,  32,  24,
                             16,  12,  8,    6,    4,    3,   2};
 
+/// Nests that take turns so often that each one's lines arrive while the others
+/// compute.
+class Overlap {
+public:
+  void add(const Features &P, const Mapping &How, const Machine &Hw) {
+    double Whole = cyclesOf(P, How, Hw), Own = cyclesOf(P, How, Hw, 0);
+    Compute += Own;
+    Traffic += std::sqrt(Whole * Whole - Own * Own);
+  }
+  double cycles() const { return std::max(Compute, Traffic); }
+
+private:
+  double Compute = 0, Traffic = 0;
+};
+
 /// Compares a plan with the source, at any shape.
 class Comparison {
 public:
@@ -55,13 +70,18 @@ public:
 
   double gain(const Resize &To) const {
     double Ours = SetUpCycles;
+    Overlap Together;
     for (const NestCost &Nest : Nests) {
       Features Facts = resized(Nest.Facts, To);
       bool IsThin =
           Nest.ForThinRows &&
           Facts.Axes[*Nest.How.LaneAxis].Size.Count <= longestThinRow(Nest.How);
-      Ours += cyclesOf(Facts, IsThin ? *Nest.ForThinRows : Nest.How, Hw);
+      if (Nest.IsBesideChain)
+        Together.add(Facts, Nest.How, Hw);
+      else
+        Ours += cyclesOf(Facts, IsThin ? *Nest.ForThinRows : Nest.How, Hw);
     }
+    Ours += Together.cycles();
     double Theirs = source(To);
     return To.Size && Theirs > MostCycles ? 0 : Theirs / Ours;
   }
@@ -192,15 +212,13 @@ const NestCost &Estimate::costliest() const {
   return *std::ranges::max_element(Nests, {}, &NestCost::Cycles);
 }
 
-double hiddenTraffic(const Estimate &Pieces, const Machine &Hw) {
-  double Compute = 0, Apart = 0, Traffic = 0;
-  for (const NestCost &Nest : Pieces.Nests) {
-    double Own = std::min(cyclesOf(Nest.Facts, Nest.How, Hw, 0), Nest.Cycles);
-    Compute += Own;
-    Traffic += std::sqrt(Nest.Cycles * Nest.Cycles - Own * Own);
-    Apart += Nest.Cycles;
+double hideTraffic(Estimate &Pieces, const Machine &Hw) {
+  Overlap Together;
+  for (NestCost &Nest : Pieces.Nests) {
+    Nest.IsBesideChain = true;
+    Together.add(Nest.Facts, Nest.How, Hw);
   }
-  return Apart - std::hypot(Compute, Traffic);
+  return Together.cycles();
 }
 
 Payoff payoffOf(const Model &M, const std::vector<Features> &Source,

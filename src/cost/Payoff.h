@@ -17,6 +17,7 @@ struct NestCost {
   bool IsInSlantedTile;
   /// The version that runs up to longestThinRow, if there is one.
   std::optional<Mapping> ForThinRows;
+  bool IsBesideChain = false;
 
   double cyclesEach() const { return Cycles / Facts.iterations(); }
 };
@@ -30,8 +31,9 @@ struct Estimate {
   const NestCost &costliest() const;
 };
 
-/// What the nests save if each one's lines arrive while the others compute.
-double hiddenTraffic(const Estimate &Pieces, const Machine &Hw);
+/// Notes that the nests are the pieces of a short strip with a chain, which
+/// hides their traffic. Returns their cycles then.
+double hideTraffic(Estimate &Pieces, const Machine &Hw);
 
 /// The least cycles of work for which waking the threads pays.
 constexpr double ThreadCycles = 40000;

@@ -98,7 +98,7 @@ private:
       if (R.IsPipeline)
         pipeline(C, G, D.Opts);
       if (R.HidesTraffic)
-        C.Cost.Cycles -= hiddenTraffic(C.Cost, Hw);
+        C.Cost.Cycles = hideTraffic(C.Cost, Hw);
       C.Cost.Cycles += R.Fringe * std::max(Rival - C.Cost.Cycles, 0.0);
       if (R.IsNearPeak)
         End = std::min(End, Round::Parallel);
