@@ -55,6 +55,7 @@ add_library(FacetCore STATIC
   search/strategies/Panels.cpp
   search/strategies/Pivot.cpp
   search/strategies/RegisterTiles.cpp
+  search/strategies/Rotation.cpp
   search/strategies/Slants.cpp
   search/strategies/Snapshots.cpp
   search/strategies/Streaming.cpp

@@ -124,6 +124,10 @@ bool Workload::isMinor() const {
       Parts, [&](const Part &P) { return statement(P).depth() < M->depth(); });
 }
 
+bool Workload::hasWholePasses() const {
+  return isUntiled() || (Copied && Outer.back().Step == 1);
+}
+
 double Workload::runs() const {
   constexpr double BorderShare = 0.02;
   bool IsBorder = std::ranges::all_of(

@@ -49,6 +49,8 @@ struct Workload : Site {
   bool isMinor() const;
   /// How often the enclosing loops run it.
   double runs() const;
+  /// Whether its loops go over all of their arrays, or all of a working copy.
+  bool hasWholePasses() const;
   /// The workload of a site that a primitive has made of this one.
   Workload narrowedTo(Site Inner) const;
 };

@@ -283,12 +283,20 @@ void store(Points &At, const Location &To, Value *Content, Value *Mask) {
     Value *Address = addressOf(At, To, 0, At.any(Mask));
     if (IsPartial && At.F.Hw.hasCheapMasks() && !isInTable(At, To))
       Test = B.getTrue();
-    At.F.ifThen(Test, [&] {
-      if (IsPartial)
+    auto Whole = [&] { B.CreateAlignedStore(Content, Address, Alignment); };
+    auto Part = [&] {
+      At.F.ifThen(Test, [&] {
         B.CreateMaskedStore(Content, Address, Alignment, Mask);
-      else
-        B.CreateAlignedStore(Content, Address, Alignment);
-    });
+      });
+    };
+    // At the edge of a tile, most vectors are full or empty.
+    if (!IsPartial)
+      At.F.ifThen(Test, Whole);
+    else if (At.F.Hw.hasCheapMasks() || !At.Tile.Registers.Lanes ||
+             At.All.back().Vector == 0)
+      Part();
+    else
+      At.F.ifThen(B.CreateAndReduce(Mask), Whole, Part);
   } else if (IsPartial) {
     B.CreateMaskedScatter(Content, addressesOf(At, To, Mask), Alignment, Mask);
   } else {

@@ -148,7 +148,7 @@ private:
     const RegisterTile::Member &M = T.Body.back();
     const Frame::Storage &Where = F.Arrays[M.Target->Id];
     if (!isStreaming() || !isRepeatable() || !M.Target->isPlainCell() ||
-        !Where.Base || !F.P.M.Arrays[M.Target->Id].Tables.empty() || T.Copies)
+        !Where.Base || !F.P.M.Arrays[M.Target->Id].Tables.empty())
       return B.getInt64(0);
     Poly Offset;
     for (auto [Subscript, Stride] : zip(M.Target->Subscripts, Where.Strides))

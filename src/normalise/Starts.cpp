@@ -40,13 +40,11 @@ std::optional<isl::map> startOf(const Expr &Cell, unsigned D) {
 isl::map shiftOf(const Statement &S, unsigned D, const isl::map &Start) {
   isl::space Space = S.Domain.space();
   std::vector<Poly> All = firstCounters(S.depth());
-  isl::map Outer = toMap(firstCounters(D), Space);
-  isl::map Moved =
-      callIsl(isl_map_sum, toMap({All[D]}, Space), Outer.apply_range(Start));
-  for (const isl::map &Part :
-       {Moved, toMap({All.begin() + D + 1, All.end()}, Space)})
-    Outer = callIsl(isl_map_flat_range_product, Outer, Part);
-  return Outer.set_range_tuple(isl_set_get_tuple_name(S.Domain.get()));
+  isl::map Both = callIsl(isl_map_flat_range_product, toMap(All, Space),
+                          toMap(firstCounters(D), Space).apply_range(Start));
+  All[D] += counter(S.depth());
+  return Both.apply_range(
+      toMap(All, Both.range().space(), isl_set_get_tuple_name(S.Domain.get())));
 }
 
 /// False if something other than a plain subscript uses the counter.

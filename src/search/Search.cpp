@@ -53,6 +53,7 @@ constexpr Strategy Strategies[] = {
     {stripParallelAxes, Round::Parallel, Round::Serial},
     {runSerialAxis, Round::Serial},
     {finishPanels, Round::Serial},
+    {rotatePasses, Round::Serial},
     {slantRows, Round::Serial},
     {stripRecurrences, Round::Serial},
     {tileInTime, Round::Serial},
@@ -212,7 +213,7 @@ private:
         if (Next.rank(Next.lead()) == G.rank(G.lead()))
           Warm[A] = G.Outer.size();
       Done.push_back({Group, searchComponent(Next)});
-      if (Last && G.isUntiled() && !isWeary() &&
+      if (Last && G.hasWholePasses() && !isWeary() &&
           std::ranges::any_of(This.Streamed, [&](ArrayId A) {
             return Last->Streamed.contains(A);
           })) {

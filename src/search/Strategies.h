@@ -55,6 +55,8 @@ void stripParallelAxes(Situation &S);
 void splitAtPivot(Situation &S);
 /// Runs one serial axis, which carries some dependences away.
 void runSerialAxis(Situation &S);
+/// The same, with each step's last pass moved to the start of the next.
+void rotatePasses(Situation &S);
 /// Finishes one panel of columns after another, so that each stays in cache.
 void finishPanels(Situation &S);
 /// Runs the rows of a recurrence side by side, as copies or in the lanes.

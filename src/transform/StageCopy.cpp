@@ -119,7 +119,10 @@ Node stageCopy(const Site &S, const step::StageCopy &How, Node Body,
                           How.Array});
   redirect(Body, Whole, In, Copy);
 
-  Buffer B{Copy, callIsl(isl_set_set_tuple_name, hullOf(In),
+  // Pieces that end at different parameters have no bounded hull.
+  isl::set Hull = hullOf(In);
+  Buffer B{Copy, callIsl(isl_set_set_tuple_name,
+                         isl_set_is_bounded(Hull.get()) ? Hull : In,
                          arrayName(Copy).c_str())};
   for (unsigned D = 0; D < Rank; ++D)
     B.Layout.push_back({D, widestSpan(B.Touched, D), true});

@@ -158,8 +158,13 @@ isl::pw_aff widestSpan(const isl::set &Touched, unsigned D) {
   constexpr long MostWasted = 1 << 12;
   if (isl::val Most = Gaps.dim_max_val(0); Most.is_int() && Most.lt(MostWasted))
     return toAff(Most.num_si() + 1, anyParameters(Touched.ctx()).space());
-  Gaps = hullOf(Gaps);
-  if (!isl_set_dim_has_upper_bound(Gaps.get(), isl_dim_set, 0))
+  auto IsBounded = [](const isl::set &S) {
+    return isl_set_dim_has_upper_bound(S.get(), isl_dim_set, 0) ==
+           isl_bool_true;
+  };
+  if (isl::set Hull = hullOf(Gaps); IsBounded(Hull))
+    Gaps = Hull;
+  if (!IsBounded(Gaps))
     throw Refusal{Why::TooLarge, "a temporary whose size has no simple bound"};
   return callIsl(isl_set_dim_max, Gaps, 0).add_constant(1);
 }

@@ -33,15 +33,17 @@ std::optional<step::SplitOff> beforePanel(const Situation &S, unsigned Row,
   return std::nullopt;
 }
 
-/// The recipe as it was, if those instances cannot go first or have no copy.
-Recipe withCopy(const Recipe &Panel, const step::SplitOff &Early, ArrayId Of) {
+/// Splits off those instances, and gives each piece a copy, as far as is legal.
+Recipe withCopies(Recipe Legal, const step::SplitOff &Early, ArrayId Of) {
   try {
-    Recipe R = Panel;
-    return R.then(Early).Open.size() == 2 ? R.then(step::StageCopy{Of}, {0})
-                                          : Panel;
+    Recipe R = Legal;
+    if (R.then(Early).Open.size() == 2)
+      for (unsigned Piece : {0, 1})
+        Legal = R.then(step::StageCopy{Of}, {Piece});
   } catch (const Illegal &) {
-    return Panel;
+    return Legal;
   }
+  return Legal;
 }
 
 } // namespace
@@ -70,7 +72,7 @@ void finishPanels(Situation &S) {
   Recipe R(G);
   R.then(step::Tile{Panel});
   auto Early = beforePanel(S, *Row, Panel.first() + ShiftOf(*Columns));
-  S.offer(Early ? withCopy(R, *Early, Target.Id) : R);
+  S.offer(Early ? withCopies(R, *Early, Target.Id) : R);
 }
 
 } // namespace facet
