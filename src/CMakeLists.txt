@@ -21,6 +21,7 @@ add_library(FacetCore STATIC
   normalise/Forward.cpp
   normalise/Locals.cpp
   normalise/MapOntoCell.cpp
+  normalise/Neighbours.cpp
   normalise/Normalise.cpp
   normalise/Privatise.cpp
   normalise/Reductions.cpp

@@ -271,7 +271,8 @@ private:
     // A wavefront takes what it has stored from the neighbouring lanes.
     if (P.IsWavefront && S.IsWritten && (S.Varies & Copy))
       return Vectors * How.Copies;
-    if (Written || S.Offsets.size() == 1 || !(S.Varies & Copy) || Clashes)
+    if (Written || S.Offsets.size() == 1 || !(S.Varies & Copy) || Clashes ||
+        (S.IsNearby && (S.Jumps & Copy)))
       return (Written ? 1 : S.Offsets.size()) * Vectors *
              (S.Varies & Copy || (Clashes && S.IsWritten) ? How.Copies : 1);
     std::set<std::vector<int64_t>> Cells;
@@ -328,6 +329,9 @@ private:
     double Pieces = 1, Shuffles = 0;
     if (Lane && !S.isContiguous(*How.LaneAxis) && S.isAdjacent(*How.LaneAxis)) {
       Shuffles = 1;
+    } else if (S.IsNearby && !How.IsByLlvm && S.Row && (S.Jumps & Lane) &&
+               (S.Drifts[*S.Row] & Lane)) {
+      Shuffles = 2;
     } else if ((S.Varies & Lane) && !S.isContiguous(*How.LaneAxis)) {
       unsigned Run = transposedRun(S.Bytes, How.VectorLength);
       if (int64_t Gap = shortStride(S); Gap && How.IsByLlvm) {
@@ -371,6 +375,8 @@ private:
     }
     // Walking down a column defeats the prefetcher, and may thrash one set.
     if (!Stays && !How.Loops.empty() && !S.IsDense &&
+        !(S.IsNearby && S.Row &&
+          (S.Drifts[*S.Row] & bit(How.Loops.back().Axis))) &&
         !(isShort() && S.isContiguous(*How.LaneAxis)) &&
         (S.Varies & bit(How.Loops.back().Axis)) &&
         !S.isAdjacent(How.Loops.back().Axis) && S.Offsets.size() < 3)

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 
 namespace facet {
 namespace {
@@ -191,8 +192,14 @@ private:
         W.HasCell |= P.Nodes[I].HasCell;
         After = std::max(After, Delay[I]);
       }
-      AxisMask Jumps = W.Varies;
-      bool IsByData = W.HasCell;
+      AxisMask Jumps = 0;
+      bool IsByData = false;
+      for (unsigned I : W.Operands | std::views::take(E->Operands.size())) {
+        Jumps |= P.Nodes[I].Varies;
+        IsByData |= P.Nodes[I].HasCell && !E->IsNearby;
+        // A neighbour's number is tested before it is widened.
+        P.Nodes[I].HasCell &= !E->IsNearby || P.Nodes[I].Group;
+      }
       for (const Poly &Subscript : E->Subscripts)
         W.Varies |= axesOf(alongAxes(Subscript, Counters));
       W.IsSteady &= (!E->When || E->Kind == Expr::Op) && !E->SetsErrno &&
@@ -202,8 +209,7 @@ private:
         W.Varies = ~AxisMask(0);
       if (E->Kind == Expr::Cell) {
         W.HasCell = true;
-        W.Group =
-            groupOf(N, E, Counters, E->Operands.empty() ? 0 : Jumps, IsTarget);
+        W.Group = groupOf(N, E, Counters, Jumps, IsTarget);
         for (unsigned D = 0; !IsByData && D < E->Subscripts.size(); ++D)
           for (Symbol A : E->Subscripts[D].symbols())
             if (A.Kind == Symbol::Atom)
@@ -306,7 +312,13 @@ private:
         E->When &&
         (!IsTarget || (!isReadBeforeStore(G.statement(G.Parts[Part])) &&
                        std::ranges::any_of(G.Parts, ReadsIt)));
-    S.Offsets.insert(Offset);
+    // Each read through tables finds another neighbour.
+    S.IsNearby = E->IsNearby;
+    while (!S.Offsets.insert(Offset).second && E->IsNearby)
+      ++Offset[std::ranges::find_if(
+                   Subscripts,
+                   [](const Poly &X) { return X.has(Symbol::Atom); }) -
+               Subscripts.begin()];
     Members[It->second].push_back({Part, E, IsTarget});
     return It->second;
   }
@@ -400,6 +412,7 @@ bool Features::hasShortAxis() const {
 }
 
 Features resized(Features P, const Resize &To) {
+  P.IsWarm = To.IsWarm;
   for (unsigned A = 0; To.Size && A < P.Axes.size(); ++A) {
     if (!(P.Axes[A].Parameters & To.Which))
       continue;

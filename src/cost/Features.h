@@ -49,6 +49,8 @@ struct Features {
     bool IsPredicated = false;
     /// Whether a condition guards a cell that is not read anyway.
     bool IsOutOfReach = false;
+    /// Whether its atoms come from tables of neighbours.
+    bool IsNearby = false;
     /// Whether it is in a working copy, whose rows lie end to end.
     bool IsDense = false;
     /// The rows that have a place of their own: fewer than all, in a ring.
@@ -117,6 +119,8 @@ struct Features {
   /// Whether all that it does waits for tests, and whether those follow a state
   /// such as a maximum.
   bool HasTriggers = false, FollowsState = false;
+  /// Whether the caches keep what fits them from one call to the next.
+  bool IsWarm = false;
   /// Whether some points are masked in every tile.
   bool IsRagged = false;
   /// Arrays that earlier statements touch within the same iteration of this
@@ -137,6 +141,7 @@ Features featuresOf(const Workload &G, const std::vector<BandAxis> &Axes);
 struct Resize {
   std::optional<double> Size;
   ParameterMask Which = AllParameters;
+  bool IsWarm = false;
 };
 Features resized(Features P, const Resize &To);
 

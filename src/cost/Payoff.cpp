@@ -33,6 +33,11 @@ constexpr double Sizes[] = {4e5, 4e4, 4000, 2000, 1000, 700, 500, 350,
                             250, 180, 128,  90,   64,   45,  32,  24,
                             16,  12,  8,    6,    4,    3,   2};
 
+/// Grids of two and of three dimensions that a last cache holds. A gain that
+/// shows only there is left to a race.
+constexpr double WarmSizes[] = {350, 45};
+constexpr double LeastWarmGain = 1.6;
+
 /// Nests that take turns so often that each one's lines arrive while the others
 /// compute.
 class Overlap {
@@ -93,6 +98,13 @@ public:
       if (Best > LeastHope && Best <= LeastGain)
         Best = std::max(Best, gain({Size}));
     return Best;
+  }
+
+  /// Whether it should win where a program comes back to the same data.
+  bool gainsWhenWarm() const {
+    return std::ranges::any_of(WarmSizes, [&](double Size) {
+      return gain({Size, AllParameters, true}) > LeastWarmGain;
+    });
   }
 
   /// The least size of the stretch over which the plan gains so much.
@@ -231,7 +243,8 @@ Payoff payoffOf(const Model &M, const std::vector<Features> &Source,
     return Result;
   double Alone = Both.bestGain(),
          Gain = std::max(Alone, Result.SourceCycles / Result.Cycles);
-  if (Gain <= (Opts.Race ? LeastRacedGain : LeastGain))
+  if (Gain <= LeastGain &&
+      !(Opts.Race && (Gain > LeastRacedGain || Both.gainsWhenWarm())))
     throw Result.SourceCycles > LeastGain * Ours.Cycles
         ? Refusal{Why::LittleWork}
         : Refusal{Why::NoGain, bottleneckOf(Source, Hw.ofSource(),

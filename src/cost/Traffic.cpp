@@ -33,6 +33,11 @@ Footprint footprintOf(const Features::ReferenceGroup &S,
   AxisMask ByData = S.Jumps;
   for (AxisMask Drift : S.Drifts)
     ByData &= ~Drift;
+  // An axis that picks the row anyway finds no further ones by data.
+  for (unsigned D = 0; D < S.Steps.size(); ++D)
+    for (unsigned A = 0; A < Extents.size(); ++A)
+      if (D != S.Row && S.Steps[D][A])
+        ByData &= ~bit(A);
   for (unsigned A = 0; A < Extents.size(); ++A) {
     if (S.Varies & bit(A))
       Points *= Extents[A];
@@ -100,7 +105,7 @@ double trafficCycles(const Features &P, const Mapping &How,
   for (size_t Level = 0; Level < Extents.size(); ++Level) {
     for (unsigned S = 0; S < P.Groups.size(); ++S) {
       Prints[Level].push_back(
-          P.Groups[S].IsFleeting
+          P.Groups[S].IsFleeting || P.Groups[S].IsNearby
               ? Footprint()
               : footprintOf(P.Groups[S], Extents[Level], P.WholeExtents));
       if (!IsPacked[S] || Level <= FillLevel(P.Groups[S]))
@@ -121,6 +126,8 @@ double trafficCycles(const Features &P, const Mapping &How,
                           {double(Hw.LastCache), PastSecond - FromLast, 20}};
   double Cycles = 0;
   for (const Cache &C : Caches) {
+    if (P.IsWarm && Totals[0] * CacheLine <= Usable * C.Bytes)
+      break;
     size_t Fits = 1;
     while (Fits + 1 < Extents.size() &&
            Totals[Fits] * CacheLine > Usable * C.Bytes)

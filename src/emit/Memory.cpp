@@ -4,6 +4,7 @@
 
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/MDBuilder.h"
 
 #include <bit>
 
@@ -12,7 +13,7 @@ using namespace llvm;
 namespace facet {
 namespace {
 
-const char PointerTag = 0, RowTag = 0, StartTag = 0;
+const char PointerTag = 0, RowTag = 0, StartTag = 0, OrderTag = 0;
 
 unsigned bytesOf(const Location &L) {
   return std::bit_ceil(L.Access->Type.bytes());
@@ -171,6 +172,44 @@ IRBuilder<> &loaderOf(Points &At, const Location &L) {
   return L.IsHoisted ? At.Before : At.F.B;
 }
 
+/// A test of whether a table of neighbours puts the lanes side by side, or null
+/// if there is no such table.
+Value *areInOrder(Points &At, const Location &L) {
+  auto IsWide = [](Value *V) { return V->getType()->isVectorTy(); };
+  if (!L.Access->IsNearby || L.IsHoisted || count_if(L.Atoms, IsWide) != 1 ||
+      L.Access->Type.Bits != 8 * bytesOf(L))
+    return nullptr;
+  unsigned N = find_if(L.Atoms, IsWide) - L.Atoms.begin();
+  if (L.Offset.factorOf({Symbol::Atom, N}) != Poly(bytesOf(L)) ||
+      L.Offset.has(Symbol::Lane))
+    return nullptr;
+  Value *All = L.Atoms[N];
+  if (isa<SExtInst, ZExtInst>(All))
+    All = cast<CastInst>(All)->getOperand(0);
+  return At.once(
+      reinterpret_cast<uintptr_t>(&OrderTag), All, [&](IRBuilder<> &B) {
+        // Below half of its range, an atom neither wraps nor has a sign.
+        Value *First = B.CreateExtractElement(All, uint64_t(0));
+        Value *Limit = ConstantInt::get(
+            First->getType(),
+            maxIntN(First->getType()->getIntegerBitWidth()) - At.Length);
+        Value *Counted = B.CreateAdd(B.CreateVectorSplat(At.Length, First),
+                                     B.CreateStepVector(All->getType()));
+        return B.CreateFreeze(
+            B.CreateAnd(B.CreateICmpULE(First, Limit),
+                        B.CreateAndReduce(B.CreateICmpEQ(All, Counted))));
+      });
+}
+
+Value *loadEachLane(Points &At, const Location &From, Value *Mask) {
+  Value *All = PoisonValue::get(
+      FixedVectorType::get(At.F.typeOf(From.Access->Type), At.Length));
+  for (unsigned N = 0; N < At.Length; ++N)
+    All = loaderOf(At, From).CreateInsertElement(
+        All, loadLane(At, From, N, Mask), N);
+  return All;
+}
+
 /// How many fields each lane has, if they lie side by side with no gap and one
 /// wide access suits them; otherwise 0.
 unsigned fieldsOf(Points &At, const Location &L) {
@@ -256,11 +295,25 @@ Value *load(Points &At, const Location &From, Value *Mask) {
                         isReal(From) ? ConstantFP::getQNaN(Wide)
                                      : Constant::getNullValue(Wide)))
                   : B.CreateAlignedLoad(Wide, Address, Alignment);
+  } else if (Value *InOrder = Mask ? nullptr : areInOrder(At, From)) {
+    AllocaInst *Slot = At.F.Variables.emplace_back(At.F.stackSlot(Wide));
+    Value *First = addressOf(At, From, 0);
+    BasicBlock *Testing = B.GetInsertBlock();
+    At.F.ifThen(
+        InOrder,
+        [&] {
+          B.CreateStore(B.CreateAlignedLoad(Wide, First, Alignment), Slot);
+        },
+        [&] {
+          At.forgetting(
+              [&] { B.CreateStore(loadEachLane(At, From, nullptr), Slot); });
+        });
+    Testing->getTerminator()->setMetadata(
+        LLVMContext::MD_prof,
+        MDBuilder(B.getContext()).createLikelyBranchWeights());
+    Loaded = B.CreateLoad(Wide, Slot);
   } else {
-    Loaded = PoisonValue::get(
-        FixedVectorType::get(At.F.typeOf(From.Access->Type), At.Length));
-    for (unsigned N = 0; N < At.Length; ++N)
-      Loaded = B.CreateInsertElement(Loaded, loadLane(At, From, N, Mask), N);
+    Loaded = loadEachLane(At, From, Mask);
   }
   if (Mask && isReal(From) && (From.IsWide || At.any(Mask) == Mask))
     At.NaNOutside.insert({Loaded, Mask});

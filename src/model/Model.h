@@ -136,6 +136,8 @@ struct Expr {
   bool IsConditional = false;
   /// Whether it is a call that the source hardly ever makes.
   bool IsRare = false;
+  /// For a cell: whether each of its atoms is likely to step with one counter.
+  bool IsNearby = false;
   /// A cell that stands for what a Loop operation touches, and emits nothing.
   bool IsNominal = false;
   /// For an operation that may be regrouped: a number that all operations of

@@ -186,6 +186,7 @@ Model takeSteps(Model M, bool MayAddArrays) {
   M.compact();
   if (MayAddArrays)
     privatiseRows(M);
+  guessNeighbours(M);
   if (M.Statements.empty())
     throw Refusal{Why::NoEffect};
   for (Statement &S : M.Statements)

@@ -38,6 +38,9 @@ void privatiseLocals(Model &M);
 /// loop parallel. The scalars must have been expanded.
 void privatiseRows(Model &M);
 
+/// Marks the reads whose subscripts seem to come from tables of neighbours.
+void guessNeighbours(Model &M);
+
 } // namespace facet
 
 #endif
