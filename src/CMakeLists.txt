@@ -116,6 +116,7 @@ add_library(Facet SHARED
   canonicalise/Fills.cpp
   canonicalise/Flatten.cpp
   canonicalise/Gates.cpp
+  canonicalise/Guesses.cpp
   canonicalise/Hoister.cpp
   canonicalise/Lengths.cpp
   canonicalise/Locals.cpp

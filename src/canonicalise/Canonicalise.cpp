@@ -58,6 +58,7 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
   chooseCase(C, Opts);
   dropFences(C);
   splitCollapsedLoops(C);
+  makeGuess(C);
   reloadRows(C);
   expandFills(C);
   flattenBranches(C, Opts);

@@ -19,8 +19,6 @@ using namespace llvm;
 namespace facet {
 namespace {
 
-constexpr unsigned MostFlags = 2;
-
 /// Whether the value leads to an address, or to the test that ends a loop.
 bool steers(Instruction &I, const Clone &C) {
   SmallSetVector<Instruction *, 16> Reached;

@@ -58,6 +58,9 @@ void specialise(Clone &C, const Options &Opts,
 /// clone's case says.
 void chooseCase(Clone &C, const Options &Opts);
 
+/// Notes what there is to guess, and requires what the clone's case guesses.
+void makeGuess(Clone &C);
+
 /// Replaces a loop whose counter is divided by a parameter with two loops.
 void splitCollapsedLoops(Clone &C);
 

@@ -345,6 +345,10 @@ private:
         Pieces = double(How.VectorLength) / Run;
         Shuffles = std::log2(Run) + (Pieces - 1) / 2;
         Passing += Stays ? 0 : std::max<double>(Written, Run);
+      } else if (int64_t Gap = strideInRow(S, *How.LaneAxis);
+                 isWorthLoadingGaps(Gap, How.VectorLength) && !S.IsPredicated &&
+                 !isWritten(S.Array)) {
+        Pieces = Shuffles = Gap;
       } else {
         Pieces = How.VectorLength;
         Shuffles = Pieces * (S.IsPredicated ? 3 : 0.8);

@@ -30,6 +30,15 @@ constexpr const char *ConditionalMark = "facet.conditional";
 /// Drops the notes that would not hold for a copy, or in another order.
 void keepOwnMetadata(llvm::Instruction &I);
 
+/// A case has a bit for each flag that is false in it, and a guess above those.
+constexpr unsigned MostFlags = 2;
+/// What a case takes some parameters to be. Each includes the first.
+enum class Guess { None, MultiplierOne, StrideOne, StrideTwo };
+inline Guess guessOf(unsigned Case) { return Guess(Case >> MostFlags); }
+inline unsigned withGuess(unsigned Case, Guess G) {
+  return Case | unsigned(G) << MostFlags;
+}
+
 /// A copy of a region in a function of its own, which becomes the fast version.
 /// It returns whether it did the region's work.
 ///
@@ -59,9 +68,11 @@ public:
   const bool MayReshape;
   /// The source's block that follows the region.
   llvm::BasicBlock *const Exit;
-  /// Bit n says that this copy is for the case in which flag n is false. It has
-  /// met so many flags.
+  /// The case that this copy is for, and how many flags it has met.
   unsigned Case = 0, Flags = 0;
+  /// What there is to guess, and the values that the preamble requires.
+  bool HasSteps = false, HasMultiplier = false;
+  llvm::DenseMap<const llvm::Value *, int64_t> Known;
   /// The function of the source that holds the loops, before any inlining.
   const llvm::DISubprogram *Scope = nullptr;
 

@@ -118,8 +118,15 @@ void addCall(Replacement &R, BasicBlock *Entry, BasicBlock *Exit,
   B.SetInsertPoint(Entry);
   B.SetCurrentDebugLocation(Place);
   std::vector<Detour> Detours;
+  // What a guess turns away goes on to the general version, if there is one.
   for (const Variant &V : R.Variants)
-    append_range(Detours, V.Fast.Detours);
+    if (none_of(R.Variants, [&](const Variant &General) {
+          return &General != &V && General.Level == V.Level &&
+                 withGuess(General.Copy->Case, guessOf(V.Copy->Case)) ==
+                     V.Copy->Case &&
+                 guessOf(General.Copy->Case) == Guess::None;
+        }))
+      append_range(Detours, V.Fast.Detours);
   auto SlowBecause = [&](const char *Cause) {
     if (!Opts.Trace)
       return Slow;

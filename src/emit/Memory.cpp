@@ -220,6 +220,39 @@ unsigned fieldsOf(Points &At, const Location &L) {
              : 0;
 }
 
+/// The elements from one lane's cell to the next, if it pays to load those
+/// between them too; otherwise 0. A recent store there would stall the load.
+unsigned shortGapOf(Points &At, const Location &L) {
+  Poly Step = At.splitLane(L.Offset).first;
+  return !hasWideAtom(L) && Step.isConstant() &&
+                 Step.constant() % bytesOf(L) == 0 &&
+                 isWorthLoadingGaps(Step.constant() / bytesOf(L), At.Length) &&
+                 none_of(At.Tile.Registers.Body,
+                         [&](const RegisterTile::Member &M) {
+                           return M.Target->Id == L.Access->Id;
+                         })
+             ? Step.constant() / bytesOf(L)
+             : 0;
+}
+
+/// The last load overlaps the one before, so as to end with the last lane.
+Value *loadWithGaps(Points &At, const Location &From, unsigned Gap) {
+  IRBuilder<> &B = loaderOf(At, From);
+  Type *Element = elementOf(At, From);
+  unsigned Length = At.Length, Last = (Length - 1) * (Gap - 1);
+  Value *First = addressOf(At, From, 0);
+  SmallVector<Value *> Pieces;
+  for (unsigned N = 0; N < Gap; ++N)
+    Pieces.push_back(B.CreateAlignedLoad(
+        FixedVectorType::get(Element, Length),
+        B.CreateConstGEP1_64(Element, First, std::min(N * Length, Last)),
+        alignmentOf(From)));
+  SmallVector<int> Picks = createStrideMask(0, Gap, Length);
+  for (int &Pick : Picks)
+    Pick += Pick >= int((Gap - 1) * Length) ? Gap - 1 : 0;
+  return B.CreateShuffleVector(concatenateVectors(B, Pieces), Picks);
+}
+
 /// Transposes each square of Rows.size() elements that the vectors hold side by
 /// side. Squares fill 128 bits, within which every target interleaves cheaply.
 void transposeSquares(IRBuilder<> &B, std::vector<Value *> &Rows,
@@ -295,6 +328,8 @@ Value *load(Points &At, const Location &From, Value *Mask) {
                         isReal(From) ? ConstantFP::getQNaN(Wide)
                                      : Constant::getNullValue(Wide)))
                   : B.CreateAlignedLoad(Wide, Address, Alignment);
+  } else if (unsigned Gap = Mask ? 0 : shortGapOf(At, From)) {
+    Loaded = loadWithGaps(At, From, Gap);
   } else if (Value *InOrder = Mask ? nullptr : areInOrder(At, From)) {
     AllocaInst *Slot = At.F.Variables.emplace_back(At.F.stackSlot(Wide));
     Value *First = addressOf(At, From, 0);

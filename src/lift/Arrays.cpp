@@ -191,7 +191,8 @@ Placement place(const Path &P, std::vector<Poly> Subscripts, Array &A,
         Domain = withDepth(Domain, Domain.tuple_dim() + 1);
         std::optional<DataRange> Range = rangeOfData(S, Depth, Written, L);
         if (Range)
-          Domain = between(Domain, Range->Least, It->second, Range->Most);
+          Domain = Domain.intersect(Range->Values.apply(
+              toMap({It->second}, Domain.space()).reverse()));
         IsBounded &= Range.has_value();
         IsTight &= Range && Range->IsTight;
       }

@@ -2,6 +2,7 @@
 // data.
 //
 //   table[ids[t]][d]    scan ids for its least and greatest value
+//   sums[nearest][d]    it was one of the counters of a search
 //   counts[pixel]       a byte is 0 to 255
 //
 // A scan reads only what the source is sure to read, and does not overwrite.
@@ -56,6 +57,37 @@ rankOfScan(Instruction &Root, const DenseSet<Value *> &Written, Lifter &L) {
   return Counters.size();
 }
 
+isl::set interval(const Poly &Least, const Poly &Most, const Lifter &L) {
+  return between(universe(L.M.Context.ctx(), "", 1), Least, counter(0), Most);
+}
+
+/// All values of the affine integers among which PHIs and selects choose.
+std::optional<isl::set> choicesOf(Instruction &Root, Lifter &L) {
+  SmallSetVector<Value *, 8> Web;
+  Web.insert(&Root);
+  isl::set All = isl::set::empty(universe(L.M.Context.ctx(), "", 1).space());
+  for (unsigned N = 0; N < Web.size() && N < MostScannedOperations; ++N) {
+    if (isa<UndefValue>(Web[N]))
+      continue;
+    auto *I = dyn_cast<Instruction>(Web[N]);
+    std::optional<Form> F = L.Values.affine(Web[N], true);
+    Domains::Block *In = I ? L.Blocks.find(I->getParent()) : nullptr;
+    if (F && F->Value.isConstant()) {
+      All = All.unite(interval(F->Value, F->Value, L));
+    } else if (F && In && !F->Value.has(Symbol::Atom)) {
+      In->Needs.insert(F->Needs.begin(), F->Needs.end());
+      All = All.unite(
+          In->Iterations.apply(toMap({F->Value}, In->Iterations.space())));
+    } else if (isa_and_present<PHINode, SelectInst>(I) && In) {
+      Web.insert_range(drop_begin(I->operand_values(), isa<SelectInst>(I)));
+    } else {
+      return std::nullopt;
+    }
+  }
+  return Web.size() <= MostScannedOperations ? std::optional(tidied(All))
+                                             : std::nullopt;
+}
+
 } // namespace
 
 std::optional<DataRange> rangeOfData(Symbol Atom, unsigned Depth,
@@ -68,9 +100,13 @@ std::optional<DataRange> rangeOfData(Symbol Atom, unsigned Depth,
       rankOfScan(*Source, Written, L).value_or(Depth) < Depth) {
     L.Scanned.insert(Source);
     unsigned N = find(L.Scanned, Source) - L.Scanned.begin();
-    return DataRange{Symbol{Symbol::Var, 2 * N}, Symbol{Symbol::Var, 2 * N + 1},
-                     true};
+    return DataRange{
+        interval(Symbol{Symbol::Var, 2 * N}, Symbol{Symbol::Var, 2 * N + 1}, L),
+        true};
   }
+  if (std::optional<isl::set> Chosen =
+          L.C.Purpose == ToOptimise ? choicesOf(*Source, L) : std::nullopt)
+    return DataRange{*Chosen, false};
   ConstantRange Range = computeConstantRangeIncludingKnownBits(
       Source, true, Source->getDataLayout());
   if (Range.isEmptySet() || Range.getMinSignedBits() > 32)
@@ -79,7 +115,7 @@ std::optional<DataRange> rangeOfData(Symbol Atom, unsigned Depth,
           Most = Range.getSignedMax().getSExtValue();
   if (uint64_t(Most - Least) >= WidestRange)
     return std::nullopt;
-  return DataRange{Least, Most, false};
+  return DataRange{interval(Least, Most, L), false};
 }
 
 void screenAssumedValues(const DenseSet<Value *> &Written, Lifter &L) {

@@ -5,16 +5,17 @@
 
 namespace facet {
 
-/// The least and greatest value of an atom that is data.
+/// The values of an atom that is data.
 struct DataRange {
-  Poly Least, Most;
-  /// Whether the source really reaches both.
+  isl::set Values;
+  /// Whether the source really reaches both ends.
   bool IsTight;
 };
 
 /// Bounds an atom in a subscript of an access that has Depth loops around it:
-/// by a scan, if that is an order less work than the access, or else by its
-/// type. Written holds the bases of the arrays that are stored to.
+/// by a scan, if that is an order less work than the access, by the counters
+/// that it is chosen from, or else by its type. Written holds the bases of the
+/// arrays that are stored to.
 std::optional<DataRange>
 rangeOfData(Symbol Atom, unsigned Depth,
             const llvm::DenseSet<llvm::Value *> &Written, Lifter &L);

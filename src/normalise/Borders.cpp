@@ -203,10 +203,23 @@ bool split(Model &M, const Statement &Main) {
   return true;
 }
 
+/// Whether the statement pads the cells that another stores, on several sides.
+bool isPadding(const Statement &S, const Model &M) {
+  return S.Value->Kind == Expr::Input && S.Domain.n_basic_set() > 1 &&
+         std::ranges::any_of(M.Statements, [&](const Statement &Main) {
+           return Main.Value->Kind != Expr::Input &&
+                  Main.depth() == S.depth() && Main.Domain.n_basic_set() == 1 &&
+                  Main.Target->Id == S.Target->Id &&
+                  Main.Target->Subscripts == S.Target->Subscripts;
+         });
+}
+
 } // namespace
 
 bool splitBorders(Model &M) {
   bool Changed = false;
+  for (Statement &S : M.Statements)
+    S.IsBorder |= isPadding(S, M);
   for (StmtId Id = 0; Id < M.Statements.size(); ++Id)
     Changed |= split(M, Statement(M.Statements[Id]));
   return Changed;

@@ -59,6 +59,11 @@ unsigned transposedRun(unsigned Bytes, unsigned VectorLength);
 /// shuffled into a vector for each field. Returns Gap if that pays, or else 0.
 unsigned interleavedFields(int64_t Gap, unsigned Bytes, unsigned VectorLength);
 
+/// Whether it pays to load such a run for a single field.
+inline bool isWorthLoadingGaps(int64_t Gap, unsigned VectorLength) {
+  return Gap >= 2 && Gap <= 4 && 2 * Gap <= VectorLength;
+}
+
 /// Storage for a scratch array, whose contents last while one node runs.
 struct Buffer {
   struct Dimension {

@@ -36,6 +36,21 @@ namespace {
 /// With fewer iterations in a call, no register tile is full.
 constexpr uint64_t LeastChunk = 16;
 
+/// The cases that branch off from the copy's.
+std::vector<unsigned> casesAfter(const Clone &C) {
+  std::vector<unsigned> Cases;
+  if (guessOf(C.Case) != Guess::None)
+    return Cases;
+  for (unsigned Flag = std::bit_width(C.Case); Flag < C.Flags; ++Flag)
+    Cases.push_back(C.Case | 1U << Flag);
+  if (C.HasSteps)
+    for (Guess Stride : {Guess::StrideOne, Guess::StrideTwo})
+      Cases.push_back(withGuess(C.Case, Stride));
+  else if (C.HasMultiplier)
+    Cases.push_back(withGuess(C.Case, Guess::MultiplierOne));
+  return Cases;
+}
+
 class Optimiser {
 public:
   Optimiser(Function &Fn, FunctionAnalysisManager &Analyses,
@@ -155,9 +170,8 @@ private:
     std::optional<Plan> P;
     std::optional<Refusal> Refused =
         refusalFrom(Isl, [&] { P = plan(W, Isl.get()); });
-    for (unsigned Flag = std::bit_width(W.Case); W.Copy && Flag < W.Copy->Flags;
-         ++Flag)
-      Cases.push_back(W.Case | 1U << Flag);
+    if (W.Copy)
+      append_range(Cases, casesAfter(*W.Copy));
     bool IsFirst = !isReplaced(W.R);
     if (!Refused) {
       charge(Isl);
@@ -226,7 +240,10 @@ private:
     Estimates = {estimateOf(P, W.Hw)};
     for (const Machine &Hw : Targets.drop_front())
       addVariant(New, W, Hw, MakePlan);
-    std::ranges::stable_sort(New.Variants, std::greater(), &Variant::Level);
+    std::ranges::stable_sort(New.Variants, std::greater(),
+                             [](const Variant &V) {
+                               return std::pair(V.Level, guessOf(V.Copy->Case));
+                             });
   }
 
   bool isReplaced(const Region &R) const {

@@ -103,6 +103,9 @@ Class *find(Class *Table, unsigned Key) {
 /// Unbeatable is a time for each instance that the original cannot reach.
 Choice enter(Class *Table, Ticket *T, const Word *Extents, int Rank,
              int IsFastFavoured, int Unbeatable) {
+  // An earlier version of the nest is timing this call.
+  if (T->Of)
+    return Choice::OnTrial;
   unsigned Key = 0;
   int Size = 0;
   for (int N = 0; N < Rank; ++N) {

@@ -118,6 +118,8 @@ Form Symbolic::compute(Value *V) {
       return makeAtom({Atom::Data, V, true}, {});
     return {N, nullptr, true, N >= 0};
   }
+  if (auto It = C.Known.find(V); It != C.Known.end())
+    return {It->second, nullptr, true, true};
   std::optional<Form> F;
   if (V->getType()->isIntegerTy(1))
     F = std::nullopt;
@@ -373,6 +375,16 @@ std::optional<Form> Symbolic::conversion(CastInst &I) {
   bool NonNegative = isa<ZExtInst>(I) && I.hasNonNeg();
   std::optional<Form> F = exact(
       From, isa<SExtInst>(I) || (NonNegative && !formOf(From).IsUnsigned));
+  // A negative number times two or more would wrap, if read as unsigned.
+  if (auto *Product = dyn_cast<MulOperator>(From); !F && Product &&
+                                                   Product->hasNoSignedWrap() &&
+                                                   Product->hasNoUnsignedWrap())
+    for (Value *Side : Product->operand_values())
+      if (auto Row = C.isInvariant(Side) ? affine(Side, true) : std::nullopt;
+          Row && (F = exact(From, true))) {
+        F->addNeeds(*Row);
+        F->Needs.insert({Row->Value, 2});
+      }
   if (F) {
     F->IsUnsigned = isa<ZExtInst>(I) || (F->IsUnsigned && F->IsSigned);
     F->IsSigned = true;

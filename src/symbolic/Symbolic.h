@@ -88,6 +88,10 @@ public:
   /// Whether the integer or address has a form without data.
   bool isKnown(llvm::Value *V);
 
+  /// The form with the needs that make it equal outright, if it is affine and
+  /// small enough for isl.
+  std::optional<Form> affine(llvm::Value *V, bool AsSigned);
+
   /// As formOf, but the square of a counter is an atom of kind Pairs.
   Form quadraticFormOf(llvm::Value *V);
   /// Factor * Row * (Row - 1) / 2 + Slope * Row + Rest, where the slope is
@@ -157,8 +161,6 @@ private:
 
   /// The form, with the needs that make it equal outright.
   std::optional<Form> exact(llvm::Value *V, bool AsSigned);
-  /// The same, if it is affine and small enough for isl.
-  std::optional<Form> affine(llvm::Value *V, bool AsSigned);
   /// Both sides of a comparison, as numbers to be ordered.
   struct Comparison {
     Form Left, Right;

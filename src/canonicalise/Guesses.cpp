@@ -1,0 +1,119 @@
+// Code for neural networks takes numbers at run time that are nearly always 1
+// or 2, and that hide its order in memory:
+//
+//   x = i * stride + k * dilation - pad;  if (0 <= x && x < width) ...
+//   out[c * multiplier + m] += in[c] * ...
+//
+// A copy that is made for a guess requires those values, and the model has them
+// as constants.
+
+#include "canonicalise/Passes.h"
+#include "symbolic/Symbolic.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+/// Two loops over pixels, two over channels.
+constexpr unsigned LeastDepthWithMultiplier = 4;
+
+/// By the counter that each multiplies.
+std::map<unsigned, Symbol> factorsIn(const Poly &P, int64_t Unit) {
+  std::map<unsigned, Symbol> Factors;
+  for (const auto &[M, Factor] : P.terms())
+    if (M.size() == 2 && M[0].Kind == Symbol::Counter &&
+        M[1].Kind == Symbol::Param && Factor == Unit)
+      Factors.emplace(M[0].Index, M[1]);
+  return Factors;
+}
+
+bool endsLoop(const Instruction &Test, const Clone &C) {
+  return any_of(Test.users(), [&](const User *U) {
+    const auto *Branch = dyn_cast<BranchInst>(U);
+    const Loop *L = Branch ? C.Loops.getLoopFor(Branch->getParent()) : nullptr;
+    return L && L->isLoopExiting(Branch->getParent());
+  });
+}
+
+int64_t bytesOf(Instruction &Access) {
+  return Access.getDataLayout().getTypeStoreSize(getLoadStoreType(&Access));
+}
+
+/// The steps in tests for padding, and whether each is a stride. That of the
+/// outermost counter is; any others are dilations. There are none unless one
+/// runs along a row, as channels side by side fill vectors at any stride.
+std::map<Symbol, bool> stepsOf(Clone &C, Symbolic &Values) {
+  std::map<Symbol, bool> Steps;
+  for (Instruction &I : instructions(C.function()))
+    if (isa<ICmpInst>(I) && I.getOperand(0)->getType()->isIntegerTy() &&
+        !C.isInvariant(&I) && !endsLoop(I, C))
+      for (Value *Side : I.operand_values()) {
+        Poly Tested = Values.formOf(Side).Value;
+        if (Tested.termsWith(Symbol::Counter).terms().size() > 1)
+          for (auto [N, Entry] : enumerate(factorsIn(Tested, 1)))
+            Steps[Entry.second] |= N == 0;
+      }
+  for (Instruction &I : instructions(C.function()))
+    if (isa<LoadInst>(I) && !Steps.empty())
+      for (auto [Depth, Step] :
+           factorsIn(Values.formOf(I.getOperand(0)).Value, bytesOf(I)))
+        if (Steps.contains(Step))
+          return Steps;
+  return {};
+}
+
+std::optional<Symbol> multiplierOf(Clone &C, Symbolic &Values) {
+  auto AddressOf = [&](Instruction &Access) {
+    return Values.formOf(getLoadStorePointerOperand(&Access)).Value;
+  };
+  for (Instruction &Store : instructions(C.function())) {
+    if (!isa<StoreInst>(Store) ||
+        C.Loops.getLoopDepth(Store.getParent()) < LeastDepthWithMultiplier)
+      continue;
+    Poly Out = AddressOf(Store);
+    for (auto [Depth, Factor] : factorsIn(Out, bytesOf(Store))) {
+      Symbol Channel = counter(Depth), Copy = counter(Depth + 1);
+      if (Out.factorOf(Copy) == Poly(bytesOf(Store)) &&
+          any_of(instructions(C.function()), [&](Instruction &Load) {
+            return isa<LoadInst>(Load) && !AddressOf(Load).has(Copy) &&
+                   AddressOf(Load).factorOf(Channel) == Poly(bytesOf(Load)) &&
+                   C.Loops.getLoopDepth(Load.getParent()) > Depth + 3;
+          }))
+        return Factor;
+    }
+  }
+  return std::nullopt;
+}
+
+} // namespace
+
+void makeGuess(Clone &C) {
+  Symbolic Values(C);
+  std::map<Symbol, bool> Steps = stepsOf(C, Values);
+  std::optional<Symbol> Multiplier = multiplierOf(C, Values);
+  C.HasSteps = !Steps.empty();
+  C.HasMultiplier = Multiplier.has_value();
+  auto Require = [&](Symbol Parameter, int64_t Number) {
+    Value *V = Values.parameters()[Parameter.Index];
+    while (isa<SExtInst, ZExtInst>(V))
+      V = cast<CastInst>(V)->getOperand(0);
+    if (C.Known.try_emplace(V, Number).second)
+      C.require(IRBuilder<>(C.preambleEnd())
+                    .CreateICmpEQ(V, ConstantInt::get(V->getType(), Number)),
+                true);
+  };
+  Guess Own = guessOf(C.Case);
+  if (Own != Guess::None && Multiplier)
+    Require(*Multiplier, 1);
+  if (Own >= Guess::StrideOne)
+    for (auto [Step, IsStride] : Steps)
+      Require(Step, IsStride && Own == Guess::StrideTwo ? 2 : 1);
+  if (!C.Known.empty())
+    C.refresh();
+}
+
+} // namespace facet
