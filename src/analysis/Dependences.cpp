@@ -53,6 +53,14 @@ Dependences findDependences(const Model &M) {
     Cells.push_back(S.reads());
   }
 
+  // Planes of one array, and the borders of a grid, have no cell in common.
+  std::map<StmtId, isl::set> Stored;
+  auto StoredBy = [&](StmtId Id) -> const isl::set & {
+    const Statement &S = M.Statements[Id];
+    isl::set &All = Stored[Id];
+    return All.is_null() ? All = S.Domain.apply(S.Target->Cells) : All;
+  };
+
   Dependences Result;
   for (StmtId From = 0; From < M.Statements.size(); ++From)
     for (StmtId To = 0; To < M.Statements.size(); ++To) {
@@ -67,7 +75,8 @@ Dependences findDependences(const Model &M) {
           return mayShareCells(M, *E, Target);
         });
       };
-      if (mayShareCells(M, *A.Target, *B.Target))
+      if (mayShareCells(M, *A.Target, *B.Target) &&
+          (From == To || !StoredBy(From).is_disjoint(StoredBy(To))))
         Meet(A.Target->Cells, B.Target->Cells);
       if (Reaches(To, *A.Target))
         Meet(A.Target->Cells, Reads[To].at(A.Target->Id));

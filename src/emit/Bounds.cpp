@@ -3,6 +3,7 @@
 #include "support/Refusal.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace facet {
 namespace {
@@ -88,17 +89,23 @@ void findUncached(const Node &N, const std::vector<Array> &Arrays,
         Shape.Uncached.insert(familyOf(*E, M));
     }
   }
-  for (const auto &[One, Mine] : Members)
-    for (const auto &[Other, Theirs] : Members) {
-      if (One == Other || std::get<0>(One) != std::get<0>(Other) ||
-          !Shape.Written.contains(One))
-        continue;
-      for (const auto &[MyPart, MyCell] : Mine)
-        for (const auto &[TheirPart, TheirCell] : Theirs)
-          if (!MyPart->Domain.apply(MyCell->Cells)
-                   .is_disjoint(TheirPart->Domain.apply(TheirCell->Cells)))
-            Shape.Uncached.insert({One, Other});
-    }
+  std::map<Family, isl::set> Reach;
+  auto ReachOf = [&](const Family &Of) -> const isl::set & {
+    isl::set &All = Reach[Of];
+    if (All.is_null())
+      for (const auto &[In, Cell] : Members.at(Of)) {
+        isl::set More = In->Domain.apply(Cell->Cells);
+        All = All.is_null() ? More : All.unite(More);
+      }
+    return All;
+  };
+  for (const Family &One : std::views::keys(Members))
+    for (const Family &Other : std::views::keys(Members))
+      if (One != Other && std::get<0>(One) == std::get<0>(Other) &&
+          Shape.Written.contains(One) &&
+          !(Other < One && Shape.Written.contains(Other)) &&
+          !ReachOf(One).is_disjoint(ReachOf(Other)))
+        Shape.Uncached.insert({One, Other});
 }
 
 /// Expresses a family's reads in the rows of its one store, so that cells with

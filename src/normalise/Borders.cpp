@@ -14,7 +14,7 @@
 namespace facet {
 namespace {
 
-constexpr unsigned MostBorders = 6, MostStatements = 40;
+constexpr unsigned MostBorders = 6, MostStatements = 80;
 
 /// The main case of an access whose subscripts choose among affine ones.
 struct MainCase {
@@ -22,9 +22,9 @@ struct MainCase {
   std::vector<Poly> Subscripts;
 };
 
-std::optional<MainCase> mainCaseOf(const Expr &E, const isl::set &Domain) {
-  if (E.Kind != Expr::Cell || E.Operands.empty() || E.Cells.n_basic_map() < 2 ||
-      E.Cells.wrap().involves_locals() || !E.Cells.is_single_valued())
+std::optional<MainCase> findMainCase(const isl::map &Cells,
+                                     const isl::set &Domain) {
+  if (Cells.wrap().involves_locals() || !Cells.is_single_valued())
     return std::nullopt;
   std::optional<MainCase> Best;
   auto Score = [&](const MainCase &C) {
@@ -41,18 +41,47 @@ std::optional<MainCase> mainCaseOf(const Expr &E, const isl::set &Domain) {
         C.Subscripts, [](const Poly &P) { return P.has(Symbol::Param); });
     return std::tuple(rankOf(C.Subscripts), Forwards, -Pinned, -Shifted);
   };
-  E.Cells.as_pw_multi_aff().foreach_piece(
+  Cells.as_pw_multi_aff().foreach_piece(
       [&](const isl::set &Where, const isl::multi_aff &Piece) {
         std::vector<std::vector<Poly>> Functions = piecesOf(Piece.as_map());
         if (Functions.empty() || Where.is_disjoint(Domain))
           return;
         // Where the cases meet, both give the same cell.
-        MainCase C{E.Cells.intersect(Piece.as_map()).domain(), Functions[0]};
+        MainCase C{Cells.intersect(Piece.as_map()).domain(), Functions[0]};
         if (!Best || Score(C) > Score(*Best))
           Best = C;
       });
   return Best;
 }
+
+/// Remembers them, as the statements of a body repeat each other's accesses.
+class MainCases {
+public:
+  std::optional<MainCase> of(const Expr &E, const isl::set &Domain) {
+    if (E.Kind != Expr::Cell || E.Operands.empty() || E.Cells.n_basic_map() < 2)
+      return std::nullopt;
+    isl::map Cells = callIsl(isl_map_reset_tuple_id, E.Cells, isl_dim_in);
+    auto It = std::ranges::find_if(Known, [&](const auto &Entry) {
+      return isl_map_plain_is_equal(Entry.first.get(), Cells.get()) ==
+             isl_bool_true;
+    });
+    std::optional<MainCase> Main =
+        It != Known.end()
+            ? It->second
+            : Known
+                  .emplace_back(
+                      Cells, findMainCase(Cells, callIsl(isl_set_reset_tuple_id,
+                                                         Domain)))
+                  .second;
+    if (Main)
+      Main->Where = callIsl(isl_set_set_tuple_name, Main->Where,
+                            isl_set_get_tuple_name(Domain.get()));
+    return Main;
+  }
+
+private:
+  std::vector<std::pair<isl::map, std::optional<MainCase>>> Known;
+};
 
 /// The instances that the statement would have if nothing cut its window off.
 std::optional<isl::set> wholeWindows(const isl::set &Domain, unsigned Depth,
@@ -89,11 +118,11 @@ unsigned outputDepthOf(const Statement &S) {
 
 /// The bounds on the first Depth counters within which no edge matters.
 std::vector<Poly> interiorOf(const Statement &S, unsigned Depth,
-                             const isl::set &Context) {
+                             const isl::set &Context, MainCases &Cases) {
   isl::set Plain = S.Domain;
   bool IsClamped = false;
   for (const ExprRef &E : S.reads())
-    if (std::optional<MainCase> Main = mainCaseOf(*E, S.Domain)) {
+    if (std::optional<MainCase> Main = Cases.of(*E, S.Domain)) {
       Plain = tidied(Plain.intersect(Main->Where));
       IsClamped = true;
     }
@@ -121,15 +150,20 @@ std::vector<Poly> interiorOf(const Statement &S, unsigned Depth,
   return Bounds;
 }
 
-/// Whether the statements read only their own point of what they write.
+/// Whether the statements read only their own point of what they write. That
+/// point may have several fields.
 bool arePointwise(const std::vector<Statement> &All) {
   return std::ranges::all_of(All, [&](const Statement &Writer) {
     return std::ranges::all_of(All, [&](const Statement &S) {
-      return std::ranges::all_of(S.accesses(), [&](const ExprRef &E) {
-        return E->Id != Writer.Target->Id ||
-               (E->Operands.empty() &&
-                E->Subscripts == Writer.Target->Subscripts);
-      });
+      std::vector<ExprRef> Reads = S.reads();
+      return Writer.Target->Operands.empty() &&
+             std::ranges::all_of(Reads, [&](const ExprRef &E) {
+               return E->Id != Writer.Target->Id ||
+                      std::ranges::any_of(All, [&](const Statement &Own) {
+                        return E->Operands.empty() && E->Id == Own.Target->Id &&
+                               E->Subscripts == Own.Target->Subscripts;
+                      });
+             });
     });
   });
 }
@@ -138,7 +172,7 @@ bool arePointwise(const std::vector<Statement> &All) {
 /// own, but for those that are Shared with other statements.
 void addPiece(Model &M, std::vector<Statement> All,
               const std::set<ArrayId> &Shared, const std::vector<Poly> &Bounds,
-              unsigned Depth, bool IsBorder) {
+              unsigned Depth, bool IsBorder, MainCases &Cases) {
   std::map<ArrayId, ArrayId> Own;
   for (const Statement &S : All) {
     ArrayId A = S.Target->Id;
@@ -160,7 +194,7 @@ void addPiece(Model &M, std::vector<Statement> All,
       if (E->Kind == Expr::Cell && Own.contains(E->Id))
         return makeCell(Own[E->Id], E->Type, E->Subscripts, S.Domain, E->When);
       std::optional<MainCase> Main =
-          IsBorder ? std::nullopt : mainCaseOf(*E, S.Domain);
+          IsBorder ? std::nullopt : Cases.of(*E, S.Domain);
       if (!Main || !S.Domain.is_subset(Main->Where))
         return E;
       auto Plain = std::make_shared<Expr>(*E);
@@ -174,10 +208,10 @@ void addPiece(Model &M, std::vector<Statement> All,
   }
 }
 
-bool split(Model &M, const Statement &Main) {
+bool split(Model &M, const Statement &Main, MainCases &Cases) {
   unsigned Depth = outputDepthOf(Main);
   std::vector<Poly> Bounds = Depth && !Main.IsBorder
-                                 ? interiorOf(Main, Depth, M.Context)
+                                 ? interiorOf(Main, Depth, M.Context, Cases)
                                  : std::vector<Poly>();
   std::vector<Statement> Body, Others;
   for (const Statement &S : M.Statements)
@@ -193,35 +227,23 @@ bool split(Model &M, const Statement &Main) {
     for (const ExprRef &E : S.accesses())
       Shared.insert(E->Id);
   M.Statements = std::move(Others);
-  addPiece(M, Body, Shared, Bounds, Depth, false);
+  addPiece(M, Body, Shared, Bounds, Depth, false, Cases);
   for (; !Bounds.empty(); Bounds.pop_back()) {
     Bounds.back() = -Bounds.back() - 1;
-    addPiece(M, Body, Shared, Bounds, Depth, true);
+    addPiece(M, Body, Shared, Bounds, Depth, true, Cases);
   }
   std::ranges::stable_sort(M.Statements, {}, &Statement::Order);
   M.compact();
   return true;
 }
 
-/// Whether the statement pads the cells that another stores, on several sides.
-bool isPadding(const Statement &S, const Model &M) {
-  return S.Value->Kind == Expr::Input && S.Domain.n_basic_set() > 1 &&
-         std::ranges::any_of(M.Statements, [&](const Statement &Main) {
-           return Main.Value->Kind != Expr::Input &&
-                  Main.depth() == S.depth() && Main.Domain.n_basic_set() == 1 &&
-                  Main.Target->Id == S.Target->Id &&
-                  Main.Target->Subscripts == S.Target->Subscripts;
-         });
-}
-
 } // namespace
 
 bool splitBorders(Model &M) {
   bool Changed = false;
-  for (Statement &S : M.Statements)
-    S.IsBorder |= isPadding(S, M);
+  MainCases Cases;
   for (StmtId Id = 0; Id < M.Statements.size(); ++Id)
-    Changed |= split(M, Statement(M.Statements[Id]));
+    Changed |= split(M, Statement(M.Statements[Id]), Cases);
   return Changed;
 }
 

@@ -84,7 +84,25 @@ private:
     return Result;
   }
 
+  /// The usual case, which needs no isl: all accesses have the same subscripts,
+  /// and the position is the same sum of those.
+  bool isNamedByCell(const Node &N, const Axis &A) const {
+    std::set<std::vector<Poly>> Kinds;
+    for (const Part &X : N.Parts)
+      for (const ExprRef &E : P.M.Statements[X.Stmt].accesses())
+        if (E->Id == Temporary) {
+          std::vector<Poly> Rows = E->Subscripts;
+          Rows.push_back(A.at(X.Stmt));
+          if (!E->Operands.empty() || rankOf(Rows) > rankOf(E->Subscripts))
+            return false;
+          Kinds.insert(std::move(Rows));
+        }
+    return Kinds.size() == 1;
+  }
+
   bool isPrivate(const Node &N, const Axis &A) const {
+    if (isNamedByCell(N, A))
+      return true;
     // { Temporary[e] -> [position] }
     isl::map Positions;
     for (const auto &[Stmt, Cells] : touched(N)) {

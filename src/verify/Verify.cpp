@@ -68,6 +68,8 @@ Conflicts allConflicts(const Plan &P) {
   struct Touches {
     isl::map Time;
     std::map<ArrayId, isl::map> Cells;
+    /// All its cells of each array.
+    std::map<ArrayId, isl::set> Reach;
   };
   std::vector<Touches> All;
   for (StmtId Id = 0; Id < P.FirstFill; ++Id) {
@@ -81,6 +83,8 @@ Conflicts allConflicts(const Plan &P) {
       Cells = simplified(Cells.is_null() ? isl::map(E->Cells)
                                          : Cells.unite(E->Cells));
     }
+    for (const auto &[Array, Cells] : T.Cells)
+      T.Reach[Array] = S.Domain.apply(Cells);
   }
   Conflicts Result;
   for (StmtId A = 0; A < All.size(); ++A)
@@ -88,6 +92,8 @@ Conflicts allConflicts(const Plan &P) {
       const Statement &First = P.M.Statements[A], &Second = P.M.Statements[B];
       auto Add = [&](ArrayId Array, const isl::map &One,
                      const isl::map &Other) {
+        if (A != B && All[A].Reach[Array].is_disjoint(All[B].Reach[Array]))
+          return;
         isl::map Pairs = One.apply_range(Other.reverse())
                              .intersect(callIsl(isl_map_lex_lt_map, All[A].Time,
                                                 All[B].Time))

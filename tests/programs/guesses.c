@@ -1,7 +1,7 @@
 // Numbers that are known only at run time, but are nearly always 1 or 2; and subscripts that are data, but not wild.
 // RUN: %force -O3 -march=native | FileCheck %s
 // RUN: %force -O2 --facet-parallel --facet-max-x86-level=1 | FileCheck %s
-// RUN: %facet-cc -O3 -march=x86-64-v3 -c %s -o %t.o --facet-print-plan 2>&1 | FileCheck %s --check-prefix=PLAN
+// RUN: %facet-cc -O3 -march=x86-64-v3 -g -c %s -o %t.o --facet-print-plan 2>&1 | FileCheck %s --check-prefix=PLAN
 
 #include "Inputs/harness.h"
 
@@ -44,10 +44,10 @@ KERNEL void depthwise(int h, int w, int channels, int multiplier, int side, cons
 
 // The vectors load the cells between their own, but none past the last.
 // CHECK-DAG: @every_nth ran fast only
-KERNEL void every_nth(int h, int w, const float *a, const uint8_t *b, const float *c, float *out) {
+KERNEL void every_nth(int h, int w, int pitch, const float *a, const uint8_t *b, const float *c, float *out) {
   for (int y = 0; y < h; y++)
     for (int x = 0; x < w; x++)
-      out[y * (w + 1) + x] = a[2 * (y * w + x)] * b[3 * (y * w + x)] + c[4 * (y * w + x)];
+      out[y * w + x] = a[y * pitch + 2 * x] * b[y * pitch + 3 * x] + c[y * pitch + 4 * x];
 }
 
 // PLAN: plan for neighbours
@@ -99,7 +99,8 @@ SETUP static void trial(int h, int w, int step) {
   TRY(runPool(h, w, step, 1));
   TRY(runPool(h, w, step, 2));
   TRY(depthwise(3, h, w, step, 2, floats(5 * (h + 2) * w), floats(4 * w * step), floats(3 * h * w * step)));
-  TRY(every_nth(h, w, floats(2 * h * w - 1), bytes(3 * h * w - 2), floats(4 * h * w - 3), floats(h * (w + 1))));
+  int last = (h - 1) * 4 * w;
+  TRY(every_nth(h, w, 4 * w, floats(last + 2 * w - 1), bytes(last + 3 * w - 2), floats(last + 4 * w - 3), floats(h * w)));
   TRY(runNeighbours(h, w, step));
   TRY(cluster(w, h, 5 * step, floats(w * h), floats(5 * step * h), floats(5 * step * h)));
 }
