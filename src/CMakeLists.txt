@@ -27,6 +27,7 @@ add_library(FacetCore STATIC
   normalise/Reductions.cpp
   normalise/Results.cpp
   normalise/Starts.cpp
+  normalise/Terms.cpp
   plan/Parse.cpp
   plan/Plan.cpp
   plan/Print.cpp

@@ -213,6 +213,11 @@ private:
     case OpClass::Free:
       return;
     case OpClass::Simple:
+      // A scalar minimum is a comparison and a move.
+      Count *=
+          W.Node->Chooses && W.Operands.size() == 2 && !IsFloat && Lanes == 1
+              ? 2
+              : 1;
       break;
     case OpClass::Add:
       Cycles = 0.5;
@@ -457,8 +462,8 @@ private:
     if (P.IsWavefront) {
       // The two triangles, and the last rows, go point by point.
       double Height = P.Axes[0].Size.Count, Width = P.Axes[1].Size.Count;
-      double Last =
-          isExact(0) ? std::fmod(Height, How.lanes()) : How.lanes() / 2.0;
+      double Last = P.Axes[0].Size.IsBounded ? std::fmod(Height, How.lanes())
+                                             : How.lanes() / 2.0;
       return (4.0 + P.Nodes.size() / 2.0) * How.lanes() *
              (How.lanes() + How.Copies + Width * Last / Height);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <set>
+#include <unordered_set>
 
 namespace facet {
 
@@ -153,7 +154,7 @@ bool mayShareCells(const Model &M, const Expr &A, const Expr &B) {
 
 void forEachNode(const std::vector<ExprRef> &Roots,
                  const std::function<void(const ExprRef &)> &Visit) {
-  std::set<const Expr *> Seen;
+  std::unordered_set<const Expr *> Seen;
   auto Walk = [&](auto &Self, const ExprRef &E) -> void {
     if (!E || !Seen.insert(E.get()).second)
       return;

@@ -14,7 +14,8 @@
 namespace facet {
 namespace {
 
-constexpr unsigned MostBorders = 6, MostStatements = 80;
+/// The search takes longer with each loop of each statement.
+constexpr unsigned MostBorders = 6, MostLoopsOfStatements = 200;
 
 /// The main case of an access whose subscripts choose among affine ones.
 struct MainCase {
@@ -220,7 +221,7 @@ bool split(Model &M, const Statement &Main, MainCases &Cases) {
       std::ranges::count_if(
           Others, [&](const Statement &S) { return S.depth() >= Depth; }) +
               Body.size() * (Bounds.size() + 1) >
-          MostStatements)
+          MostLoopsOfStatements / std::max(M.depth(), 3U))
     return false;
   std::set<ArrayId> Shared;
   for (const Statement &S : Others)

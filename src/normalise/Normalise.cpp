@@ -86,14 +86,38 @@ Attempt attemptOn(const Model &M, StmtId Reader, ArrayId Scalar) {
   return Result;
 }
 
-bool forwardReads(Model &M, std::set<Attempt> &Tried) {
+/// LLVM hands a cell on from the last iteration, which this one overwrites
+/// before the reader. So it is loaded at the start of the body.
+bool forwardEarlier(Model &M, StmtId Reader, const ExprRef &Read) {
+  const Statement &S = M.Statements[Reader];
+  bool IsHandedOn = false;
+  for (const Statement &Other : M.Statements)
+    if (Other.Target->Id == Read->Id && commonDepth(S, Other) == S.depth()) {
+      if (Other.Order <= S.Order || !Other.Value->isPlainCell() ||
+          !M.isWritten(Other.Value->Id))
+        return false;
+      IsHandedOn = true;
+    }
+  if (!IsHandedOn || S.depth() < 2 || !Read->isPlainCell() ||
+      !M.Arrays[Read->Id].isScalar())
+    return false;
+  Model Trial = M;
+  StmtId Load = computeAhead(Trial, Reader, Read, 0);
+  if (!forwardRead(Trial, Load, ExprRef(Trial.Statements[Load].Value)))
+    return false;
+  M = std::move(Trial);
+  return true;
+}
+
+bool forwardReads(Model &M, std::set<Attempt> &Tried, bool MayAddArrays) {
   bool Changed = false;
   for (StmtId Id = 0; Id < M.Statements.size(); ++Id)
     for (const ExprRef &Read : M.Statements[Id].reads())
       if (isOwn(M, Read->Id) && M.Statements.size() < 2 * MostStatements &&
           Tried.insert(attemptOn(M, Id, Read->Id)).second) {
         size_t Before = M.Statements.size();
-        Changed |= forwardRead(M, Id, Read);
+        Changed |= forwardRead(M, Id, Read) ||
+                   (MayAddArrays && forwardEarlier(M, Id, Read));
         if (M.Statements.size() != Before)
           break;
       }
@@ -170,13 +194,15 @@ Model takeSteps(Model M, bool MayAddArrays) {
       if (M.Arrays[A].isScalar() && M.isWritten(A))
         mapOntoCell(M, A);
     std::set<Attempt> Tried;
-    for (unsigned Round = 0; Round < MostRounds && forwardReads(M, Tried);
-         ++Round)
+    for (unsigned Round = 0;
+         Round < MostRounds && forwardReads(M, Tried, MayAddArrays); ++Round)
       removeUnread(M);
   } while (MayAddArrays && sinkResults(M));
   removeRepeatedStores(M);
-  if (MayAddArrays)
+  if (MayAddArrays) {
     splitReductions(M);
+    splitOffTerms(M);
+  }
   if (M.Statements.size() > MostStatements)
     throw Refusal{Why::TooLarge, "more than " + std::to_string(MostStatements) +
                                      " statements"};

@@ -25,6 +25,13 @@ bool sinkResults(Model &M);
 /// Gives reductions partial results, where that frees a loop for the lanes.
 void splitReductions(Model &M);
 
+/// Moves a part of a statement's value into a new statement, at this place in
+/// the same body. Returns that.
+StmtId computeAhead(Model &M, StmtId Id, const ExprRef &Term, unsigned Place);
+
+/// Takes the term out of a reduction that reads what its sweep then overwrites.
+void splitOffTerms(Model &M);
+
 /// Moves the accesses to the array, of these statements or else of all, to a
 /// new temporary, which has the first Depth counters as further subscripts.
 ArrayId giveEachItsOwn(Model &M, ArrayId A, unsigned Depth,

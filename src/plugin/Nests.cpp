@@ -37,17 +37,18 @@ namespace {
 constexpr uint64_t LeastChunk = 16;
 
 /// The cases that branch off from the copy's.
-std::vector<unsigned> casesAfter(const Clone &C) {
+std::vector<unsigned> casesAfter(const Clone &C, bool IsRefused) {
+  unsigned OfFlags = C.Case % (1U << MostFlags);
+  if (guessOf(C.Case) == Guess::StrideOne && !IsRefused)
+    return {withGuess(OfFlags, Guess::StrideTwo)};
   std::vector<unsigned> Cases;
   if (guessOf(C.Case) != Guess::None)
     return Cases;
   for (unsigned Flag = std::bit_width(C.Case); Flag < C.Flags; ++Flag)
     Cases.push_back(C.Case | 1U << Flag);
-  if (C.HasSteps)
-    for (Guess Stride : {Guess::StrideOne, Guess::StrideTwo})
-      Cases.push_back(withGuess(C.Case, Stride));
-  else if (C.HasMultiplier)
-    Cases.push_back(withGuess(C.Case, Guess::MultiplierOne));
+  if (C.HasSteps || C.HasMultiplier)
+    Cases.push_back(withGuess(C.Case, C.HasSteps ? Guess::StrideOne
+                                                 : Guess::MultiplierOne));
   return Cases;
 }
 
@@ -171,7 +172,7 @@ private:
     std::optional<Refusal> Refused =
         refusalFrom(Isl, [&] { P = plan(W, Isl.get()); });
     if (W.Copy)
-      append_range(Cases, casesAfter(*W.Copy));
+      append_range(Cases, casesAfter(*W.Copy, Refused.has_value()));
     bool IsFirst = !isReplaced(W.R);
     if (!Refused) {
       charge(Isl);

@@ -126,9 +126,15 @@ bool runsAt(OptimizationLevel Level) {
 /// copies of a float, and x86 computes such a pair with two more lanes, which
 /// may raise exceptions.
 bool isWorthRunning(StringRef Pass, Any Unit) {
-  const auto *const *Fn = any_cast<const Function *>(&Unit);
-  return !Fn || !(*Fn)->hasFnAttribute(FastMark) ||
-         (Pass != "SLPVectorizerPass" && Pass != "LoopLoadEliminationPass");
+  const auto *const *L = any_cast<const llvm::Loop *>(&Unit);
+  const auto *const *Whole = any_cast<const Function *>(&Unit);
+  const Function *Fn = L       ? (*L)->getHeader()->getParent()
+                       : Whole ? *Whole
+                               : nullptr;
+  return !Fn || !Fn->hasFnAttribute(FastMark) ||
+         !is_contained({"SLPVectorizerPass", "LoopLoadEliminationPass",
+                        "LoopDeletionPass"},
+                       Pass);
 }
 
 /// rustc reads LLVM's options before it loads plugins, so facet-rustc passes

@@ -32,11 +32,15 @@ private:
     if (N.Kind != Node::Sequence || isSharedByPieces(N))
       return Homes.push_back(&N);
     for (Node &Child : N.Children)
-      if (!touched(Child).empty())
+      if (firstAccessIn(Child))
         sink(Child);
   }
 
   bool isSharedByPieces(const Node &N) const {
+    if (std::ranges::count_if(N.Children, [&](const Node &Child) {
+          return firstAccessIn(Child) != nullptr;
+        }) < 2)
+      return false;
     std::vector<isl::map> Earlier;
     for (const Node &Child : N.Children) {
       auto Own = touched(Child);
@@ -72,6 +76,13 @@ private:
     std::vector<ExprRef> All = P.M.Statements[S].accesses();
     auto It = std::ranges::find(All, Temporary, &Expr::Id);
     return It == All.end() ? nullptr : *It;
+  }
+
+  ExprRef firstAccessIn(const Node &N) const {
+    for (const Part &X : N.Parts)
+      if (ExprRef E = accessOf(X.Stmt))
+        return E;
+    return nullptr;
   }
 
   /// { S[i] -> Temporary[e] } for each part that touches it.
@@ -128,13 +139,13 @@ private:
                           (E->isPlainCell() &&
                            T.Body[&X - N.Parts.data()].Counters ==
                                T.Body[0].Counters &&
-                           E->Subscripts ==
-                               accessOf(touched(N)[0].first)->Subscripts);
+                           E->Subscripts == firstAccessIn(N)->Subscripts);
                  });
            });
   }
 
-  /// The subscript that the lanes of its deepest user run along.
+  /// The subscript that the lanes of its deepest user run along. Those of a
+  /// wavefront each have a row.
   void findRow(const Node &N) {
     for (const Node &Child : N.Children)
       findRow(Child);
@@ -143,7 +154,8 @@ private:
       ExprRef E = accessOf(N.Parts[I].Stmt);
       for (unsigned D = 0; E && D < E->Subscripts.size(); ++D)
         if (Counters.size() > RowDepth &&
-            E->Subscripts[D].at(Counters).has(Symbol::Lane)) {
+            E->Subscripts[D].at(Counters).has(
+                N.Registers.IsWavefront ? Symbol::Copy : Symbol::Lane)) {
           Row = D;
           RowDepth = Counters.size();
         }

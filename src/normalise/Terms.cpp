@@ -1,0 +1,104 @@
+// A sweep in place that measures its own change ties the measure's chain into
+// its recurrence, as the old cell must be read before it is overwritten. So the
+// term gets a statement of its own:
+//
+//   most = max(most, |v - u[i][j]|); u[i][j] = v
+//     =>   t = |v - u[i][j]|; most = max(most, t); u[i][j] = v
+//
+// Nothing moves, so this is always legal.
+
+#include "normalise/Steps.h"
+
+#include <algorithm>
+
+namespace facet {
+namespace {
+
+/// The store that a later statement of the same body makes to a cell that S
+/// reads, if that body also reads the cell's neighbours.
+ExprRef overwrittenIn(const Model &M, const Statement &S) {
+  auto IsInBody = [&](const Statement &Other) {
+    return Other.depth() == S.depth() && commonDepth(S, Other) == S.depth();
+  };
+  auto Reads = [](const Statement &Reader, const Expr &Target, bool IsSame) {
+    return std::ranges::any_of(Reader.reads(), [&](const ExprRef &E) {
+      return E->Id == Target.Id && isSameCell(*E, Target) == IsSame;
+    });
+  };
+  for (const Statement &Later : M.Statements)
+    if (IsInBody(Later) && S.Order < Later.Order &&
+        Later.Target->Subscripts.size() > 1 && Reads(S, *Later.Target, true) &&
+        std::ranges::any_of(M.Statements, [&](const Statement &Other) {
+          return IsInBody(Other) && Reads(Other, *Later.Target, false);
+        }))
+      return Later.Target;
+  return nullptr;
+}
+
+/// The largest part of the value that has the cell, but not the result, if just
+/// one is so and it is computed whatever the data.
+ExprRef termOf(const Statement &S, const Expr &Cell) {
+  std::set<ExprRef> OfResult, OfCell, Terms;
+  bool IsPlain = !S.hasEffects() && !S.setsErrno();
+  forEachNode({S.Value}, [&](const ExprRef &E) {
+    auto Follows = [&](const std::set<ExprRef> &Of) {
+      return std::ranges::any_of(
+          E->Operands, [&](const ExprRef &X) { return Of.contains(X); });
+    };
+    IsPlain &= !E->When;
+    if (isSameCell(*E, *S.Target) || Follows(OfResult)) {
+      OfResult.insert(E);
+      for (const ExprRef &X : E->Operands)
+        if (OfCell.contains(X))
+          Terms.insert(X);
+    } else if (isSameCell(*E, Cell) || Follows(OfCell)) {
+      OfCell.insert(E);
+    }
+  });
+  return IsPlain && Terms.size() == 1 && (*Terms.begin())->Type.Bits > 1
+             ? *Terms.begin()
+             : nullptr;
+}
+
+} // namespace
+
+StmtId computeAhead(Model &M, StmtId Id, const ExprRef &Term, unsigned Place) {
+  Statement Ahead = M.Statements[Id];
+  ArrayId Own = M.Arrays.size();
+  M.Arrays.push_back(
+      {"t" + std::to_string(Own), Array::Temporary, Term->Type.bytes()});
+  Ahead.Target = makeCell(Own, Term->Type, {}, Ahead.Domain);
+  Ahead.Value = Term;
+  Ahead.Order.back() = Place;
+  Ahead.Unit = M.Statements[Id].Unit = 0;
+  Rewriter([&](const ExprRef &Old, const ExprRef &New) {
+    return Old == Ahead.Value ? Ahead.Target : New;
+  })(M.Statements[Id]);
+  for (Statement &Other : M.Statements)
+    if (commonDepth(Ahead, Other) == Ahead.depth() &&
+        Other.Order[Ahead.depth()] >= Place)
+      ++Other.Order[Ahead.depth()];
+  auto Next = std::ranges::upper_bound(M.Statements, Ahead.Order, {},
+                                       &Statement::Order);
+  StmtId New = Next - M.Statements.begin();
+  M.Statements.insert(Next, Ahead);
+  M.compact();
+  return New;
+}
+
+void splitOffTerms(Model &M) {
+  for (StmtId Id = 0; Id < M.Statements.size(); ++Id) {
+    const Statement &S = M.Statements[Id];
+    ExprRef Cell = S.depth() > 1 &&
+                           rankOf(S.Target->Subscripts) + 1 < S.depth() &&
+                           S.Target->isPlainCell()
+                       ? overwrittenIn(M, S)
+                       : nullptr;
+    ExprRef Term = Cell ? termOf(S, *Cell) : nullptr;
+    if (!Term)
+      continue;
+    computeAhead(M, Id++, Term, S.Order.back());
+  }
+}
+
+} // namespace facet
