@@ -101,7 +101,8 @@ void makeGuess(Clone &C) {
     Value *V = Values.parameters()[Parameter.Index];
     while (isa<SExtInst, ZExtInst>(V))
       V = cast<CastInst>(V)->getOperand(0);
-    if (C.Known.try_emplace(V, Number).second)
+    if (Number <= maxIntN(V->getType()->getIntegerBitWidth()) &&
+        C.Known.try_emplace(V, Number).second)
       C.require(IRBuilder<>(C.preambleEnd())
                     .CreateICmpEQ(V, ConstantInt::get(V->getType(), Number)),
                 true);

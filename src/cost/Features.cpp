@@ -74,6 +74,7 @@ public:
       if ((S.IsFleeting = isFleeting(S)))
         Fleeting.insert(S.Array);
     std::vector<Store> Body;
+    Body.reserve(G.Parts.size());
     for (const Part &X : G.Parts)
       Body.push_back({G.statement(X).Target, G.statement(X).Value});
     if (std::optional<Triggers> Tests = triggersOf(Body, Fleeting)) {

@@ -186,6 +186,8 @@ Value *areInOrder(Points &At, const Location &L) {
   Value *All = L.Atoms[N];
   if (isa<SExtInst, ZExtInst>(All))
     All = cast<CastInst>(All)->getOperand(0);
+  if (maxIntN(All->getType()->getScalarSizeInBits()) < At.Length)
+    return nullptr;
   return At.once(
       reinterpret_cast<uintptr_t>(&OrderTag), All, [&](IRBuilder<> &B) {
         // Below half of its range, an atom neither wraps nor has a sign.

@@ -169,6 +169,18 @@ bool arePointwise(const std::vector<Statement> &All) {
   });
 }
 
+/// Whether each point touches only cells of the array that are its own.
+bool staysAtPoint(const std::vector<Statement> &All, ArrayId A,
+                  unsigned Depth) {
+  return std::ranges::all_of(All, [&](const Statement &S) {
+    return std::ranges::all_of(S.accesses(), [&](const ExprRef &E) {
+      std::vector<Poly> Owner = E->Subscripts;
+      Owner.resize(Depth);
+      return E->Id != A || Owner == firstCounters(Depth);
+    });
+  });
+}
+
 /// Adds the statements, cut down to a piece. A border gets temporaries of its
 /// own, but for those that are Shared with other statements.
 void addPiece(Model &M, std::vector<Statement> All,
@@ -177,10 +189,8 @@ void addPiece(Model &M, std::vector<Statement> All,
   std::map<ArrayId, ArrayId> Own;
   for (const Statement &S : All) {
     ArrayId A = S.Target->Id;
-    std::vector<Poly> Owner = S.Target->Subscripts;
-    Owner.resize(Depth);
     if (IsBorder && M.Arrays[A].isScratch() && !Shared.contains(A) &&
-        Owner == firstCounters(Depth) &&
+        staysAtPoint(All, A, Depth) &&
         M.Arrays[A].LocalTo.value_or(Depth) >= Depth &&
         Own.emplace(A, M.Arrays.size()).second)
       M.Arrays.push_back(M.Arrays[A]);

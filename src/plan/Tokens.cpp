@@ -141,7 +141,9 @@ std::vector<PlanSection> readSections(std::string_view Text) {
       NestName Nest = headingOf(Number, Line);
       for (const PlanSection &Other : Sections)
         if (Other.Nest.Function == Nest.Function &&
-            Other.Nest.First <= Nest.Last && Nest.First <= Other.Nest.Last)
+            Other.Nest.First <= Nest.Last && Nest.First <= Other.Nest.Last &&
+            (Other.Nest.Case == Nest.Case || Other.Nest.First != Nest.First ||
+             Other.Nest.Last != Nest.Last))
           throw PlanFault(Number, "line " + std::to_string(Other.Line) +
                                       " has a plan for this loop already");
       Sections.push_back({Nest, Number});

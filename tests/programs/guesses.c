@@ -2,6 +2,9 @@
 // RUN: %force -O3 -march=native | FileCheck %s
 // RUN: %force -O2 --facet-parallel --facet-max-x86-level=1 | FileCheck %s
 // RUN: %facet-cc -O3 -march=x86-64-v3 -g -c %s -o %t.o --facet-print-plan 2>&1 | FileCheck %s --check-prefix=PLAN
+// The plans for all cases of a nest read back.
+// RUN: %facet report %s --plans -o %t.plan -- -O3 -march=native
+// RUN: %force -O3 -march=native --facet-plan=%t.plan | FileCheck %s
 
 #include "Inputs/harness.h"
 

@@ -50,6 +50,20 @@ KERNEL void planes(int h, int w, const double from[2][h][w], double to[2][h][w])
     }
 }
 
+// The border reads cells of the work space that the interior has written.
+// CHECK-DAG: @across_border ran fast only
+KERNEL void across_border(int n, double (*restrict out)[64], const double (*restrict a)[64]) {
+  double t[64];
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < 64; j++) {
+      t[j] = a[i][MIN(j + 1, 63)] + a[i][MAX(j - 1, 0)];
+      if (j >= 8) {
+        out[i][j] = t[j - 8] * a[i][MIN(j + 1, 63)];
+        t[j - 8] = a[i][MIN(j + 1, 63)];
+      }
+    }
+}
+
 // The loop starts at a maximum, and its bound has parameters that the start has not.
 // CHECK-DAG: @late_start ran fast only
 KERNEL void late_start(int n, int m, int width, double *restrict sums, const double *a) {
@@ -62,6 +76,7 @@ SETUP static void trial(int h, int w, int steps) {
   TRY(keepReal(largest_change(h, w, doubles(h * w), doubles(h * w))));
   TRY(history(steps, h, w, doubles(h * w), doubles(steps)));
   TRY(planes(h, w, doubles(2 * h * w), doubles(2 * h * w)));
+  TRY(across_border(h, doubles(h * 64), doubles(h * 64)));
   TRY(late_start(h, h + w, steps, doubles(h), doubles(h + w)));
 }
 
