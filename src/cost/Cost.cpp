@@ -25,7 +25,7 @@ constexpr double RowsAtOnce = 8;
 /// Testing bounds and fullness, and the loop's last, mispredicted branch.
 constexpr double TileEntry = 25;
 constexpr double ScalarRegisters = 12;
-constexpr double MaskedLaneCycles = 2;
+constexpr double MaskedLaneCycles = 2, StoreByHalves = 5;
 /// A branch on data that is mispredicted once in a hundred times.
 constexpr double BranchCycles = 0.2;
 /// How often a branch on data is assumed to be taken, where that is the point.
@@ -477,7 +477,9 @@ private:
         }))
       return Each.cycles() / 2;
     double MaskedStore =
-        Hw.HasMaskedAccess ? Hw.MaskedStoreCycles : 3 * How.VectorLength;
+        Hw.HasMaskedAccess
+            ? std::min<double>(Hw.MaskedStoreCycles, StoreByHalves)
+            : 3 * How.VectorLength;
     double Masked = AllStores * MaskedStore;
     // Under a mask, strided lanes go to memory one by one, in every iteration.
     if (!(Looped & Lane))

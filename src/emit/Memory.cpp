@@ -13,7 +13,7 @@ using namespace llvm;
 namespace facet {
 namespace {
 
-const char PointerTag = 0, RowTag = 0, StartTag = 0, OrderTag = 0;
+const char PointerTag = 0, RowTag = 0, StartTag = 0, OrderTag = 0, HalfTag = 0;
 
 unsigned bytesOf(const Location &L) {
   return std::bit_ceil(L.Access->Type.bytes());
@@ -255,6 +255,42 @@ Value *loadWithGaps(Points &At, const Location &From, unsigned Gap) {
   return B.CreateShuffleVector(concatenateVectors(B, Pieces), Picks);
 }
 
+/// At the end of a row, the active lanes come first. If they are half or more,
+/// two halves that overlap store them, much faster than a mask does.
+void storeByHalves(Points &At, Value *Content, Value *Address, Align Alignment,
+                   Value *Mask, function_ref<void()> Otherwise) {
+  IRBuilder<> &B = At.F.B;
+  unsigned Half = At.Length / 2;
+  // How far the second half starts in; negative if the mask is another.
+  Value *Start =
+      At.once(reinterpret_cast<uintptr_t>(&HalfTag), Mask, [&](IRBuilder<> &B) {
+        Value *Bits = B.CreateZExt(
+            B.CreateBitCast(B.CreateFreeze(Mask), B.getIntNTy(At.Length)),
+            B.getInt64Ty());
+        Value *Next = B.CreateAdd(Bits, B.getInt64(1));
+        Value *Count =
+            B.CreateBinaryIntrinsic(Intrinsic::cttz, Next, B.getFalse());
+        return B.CreateSelect(B.CreateIsNull(B.CreateAnd(Bits, Next)),
+                              B.CreateSub(Count, B.getInt64(Half)),
+                              B.getInt64(-1));
+      });
+  At.F.ifThen(
+      B.CreateIsNotNeg(Start),
+      [&] {
+        Type *Element = Content->getType()->getScalarType();
+        AllocaInst *Slot = At.F.park(B, Content);
+        Value *First =
+            B.CreateShuffleVector(Content, createSequentialMask(0, Half, 0));
+        B.CreateAlignedStore(First, Address, Alignment);
+        B.CreateAlignedStore(
+            B.CreateAlignedLoad(First->getType(),
+                                B.CreateGEP(Element, Slot, Start), Alignment),
+            B.CreateGEP(Element, Address, Start), Alignment);
+        B.CreateLifetimeEnd(Slot);
+      },
+      Otherwise);
+}
+
 /// Transposes each square of Rows.size() elements that the vectors hold side by
 /// side. Squares fill 128 bits, within which every target interleaves cheaply.
 void transposeSquares(IRBuilder<> &B, std::vector<Value *> &Rows,
@@ -373,20 +409,18 @@ void store(Points &At, const Location &To, Value *Content, Value *Mask) {
     Value *Address = addressOf(At, To, 0, At.any(Mask));
     if (IsPartial && At.F.Hw.hasCheapMasks() && !isInTable(At, To))
       Test = B.getTrue();
-    auto Whole = [&] { B.CreateAlignedStore(Content, Address, Alignment); };
-    auto Part = [&] {
+    auto Masked = [&] {
       At.F.ifThen(Test, [&] {
         B.CreateMaskedStore(Content, Address, Alignment, Mask);
       });
     };
-    // At the edge of a tile, most vectors are full or empty.
     if (!IsPartial)
-      At.F.ifThen(Test, Whole);
-    else if (At.F.Hw.hasCheapMasks() || !At.Tile.Registers.Lanes ||
-             At.All.back().Vector == 0)
-      Part();
+      At.F.ifThen(Test,
+                  [&] { B.CreateAlignedStore(Content, Address, Alignment); });
+    else if (At.F.Hw.hasCheapMasks() || At.Kind == Version::Full)
+      Masked();
     else
-      At.F.ifThen(B.CreateAndReduce(Mask), Whole, Part);
+      storeByHalves(At, Content, Address, Alignment, Mask, Masked);
   } else if (IsPartial) {
     B.CreateMaskedScatter(Content, addressesOf(At, To, Mask), Alignment, Mask);
   } else {
