@@ -253,6 +253,9 @@ private:
     }
     bool IsOwnAdd = Hw.HasOwnAdders && W.Node->Class == OpClass::Add;
     (IsOwnAdd ? D.Adds : D.Arithmetic) += Count * Cycles;
+    // A cell is broadcast by its load, but a sum takes a shuffle.
+    if (IsOwnAdd && IsFloat && Lane && Lanes == 1)
+      D.Arithmetic += Count / 2;
     D.Issues += Count;
     Chains += !W.IsSteady || ((Varies & Lane) && (Varies & Copy));
   }

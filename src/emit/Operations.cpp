@@ -54,6 +54,20 @@ bool isCalmAlready(const Points &At, const Expr &Op) {
   return IsOfData;
 }
 
+/// Spare points have loaded NaN for their sums. With that addend, x86's fused
+/// multiply-add raises nothing, whatever the factors.
+bool addsToNaN(const Points &At, const Expr &Op, const Instruction &Pattern) {
+  const RegisterTile &T = At.Tile.Registers;
+  const auto *Call = dyn_cast<IntrinsicInst>(&Pattern);
+  return At.F.Hw.HasFma && At.F.Hw.HasX86Fma && Call &&
+         Call->getIntrinsicID() == Intrinsic::fmuladd &&
+         !Call->hasAllowContract() && At.Kind == Version::Masked &&
+         At.Length > 1 && At.hasSteadyMasks() && T.AreCopiesIndependent &&
+         T.Body.size() == 1 && T.Body[0].Value.get() == &Op && !Op.When &&
+         T.Body[0].Target->isPlainCell() && Op.Operands[2]->isPlainCell() &&
+         isSameCell(*Op.Operands[2], *T.Body[0].Target);
+}
+
 /// Gives the lanes outside the mask harmless operands. Returns whether the
 /// result is NaN in those lanes.
 bool calm(Points &At, const Expr &Op, const Instruction &Pattern,
@@ -73,7 +87,7 @@ bool calm(Points &At, const Expr &Op, const Instruction &Pattern,
   if (any_of(Deciding,
              [&](Value *V) { return At.NaNOutside.contains({V, Mask}); }))
     return true;
-  if (isCalmAlready(At, Op))
+  if (isCalmAlready(At, Op) || addsToNaN(At, Op, Pattern))
     return false;
   // A scalar that the lanes share is the cheaper to replace.
   Value *&Last = isa<Constant>(Deciding.back()) ||
