@@ -159,6 +159,7 @@ add_library(Facet SHARED
   emit/Iteration.cpp
   emit/Levels.cpp
   emit/Limits.cpp
+  emit/Location.cpp
   emit/Memory.cpp
   emit/Operations.cpp
   emit/Points.cpp
@@ -174,6 +175,7 @@ add_library(Facet SHARED
   emit/Threads.cpp
   emit/Tile.cpp
   emit/Trace.cpp
+  emit/Transposed.cpp
   lift/Arrays.cpp
   lift/Coalesce.cpp
   lift/Domains.cpp

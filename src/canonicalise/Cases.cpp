@@ -8,6 +8,7 @@
 
 #include "canonicalise/Passes.h"
 #include "detect/Span.h"
+#include "detect/Uses.h"
 
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -21,19 +22,17 @@ namespace {
 
 /// Whether the value leads to an address, or to the test that ends a loop.
 bool steers(Instruction &I, const Clone &C) {
-  SmallSetVector<Instruction *, 16> Reached;
-  Reached.insert(&I);
-  for (unsigned N = 0; N < Reached.size(); ++N) {
-    Instruction *Next = Reached[N];
-    Loop *L = C.Loops.getLoopFor(Next->getParent());
-    if (Next->getType()->isPointerTy() ||
-        (isa<BranchInst>(Next) && L && L->isLoopLatch(Next->getParent())))
-      return true;
-    if (Next->getType()->isIntegerTy())
-      for (User *U : Next->users())
-        Reached.insert(cast<Instruction>(U));
-  }
-  return false;
+  auto IsGoal = [&](Value *V) {
+    BasicBlock *Block = cast<Instruction>(V)->getParent();
+    Loop *L = C.Loops.getLoopFor(Block);
+    return V->getType()->isPointerTy() ||
+           (isa<BranchInst>(V) && L && L->isLoopLatch(Block));
+  };
+  auto IsInteger = [](Value *V) { return V->getType()->isIntegerTy(); };
+  return IsGoal(&I) ||
+         (IsInteger(&I) && any_of(computedFrom(I, IsInteger), [&](Value *V) {
+            return any_of(V->users(), IsGoal);
+          }));
 }
 
 bool holdsLoopOfDepth(BasicBlock *Side, unsigned Depth, const Span &S,

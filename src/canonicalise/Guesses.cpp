@@ -18,8 +18,8 @@ using namespace llvm;
 namespace facet {
 namespace {
 
-/// Two loops over pixels, two over channels.
-constexpr unsigned LeastDepthWithMultiplier = 4;
+/// Two loops over pixels and two over channels; then two over the window.
+constexpr unsigned LeastDepthWithMultiplier = 4, WindowLoops = 2;
 
 /// By the counter that each multiplies.
 std::map<unsigned, Symbol> factorsIn(const Poly &P, int64_t Unit) {
@@ -81,7 +81,8 @@ std::optional<Symbol> multiplierOf(Clone &C, Symbolic &Values) {
           any_of(instructions(C.function()), [&](Instruction &Load) {
             return isa<LoadInst>(Load) && !AddressOf(Load).has(Copy) &&
                    AddressOf(Load).factorOf(Channel) == Poly(bytesOf(Load)) &&
-                   C.Loops.getLoopDepth(Load.getParent()) > Depth + 3;
+                   C.Loops.getLoopDepth(Load.getParent()) >=
+                       Copy.Index + 1 + WindowLoops;
           }))
         return Factor;
     }

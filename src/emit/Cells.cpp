@@ -7,6 +7,7 @@
 #include "emit/Cells.h"
 
 #include "detect/Operations.h"
+#include "emit/Transposed.h"
 
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/MDBuilder.h"

@@ -17,6 +17,15 @@ const Loop *blocksOf(const Primitive &What) {
   return Tiled ? &Tiled->Tiles : nullptr;
 }
 
+/// A smaller share would leave the nest's register tiles part empty.
+int64_t grainAlong(const NestCost &Nest, const Axis &Along) {
+  for (unsigned A = 0; A < Nest.Axes.size(); ++A)
+    if (Along.contains(Nest.Main) &&
+        rankOf({Nest.Axes[A].Position.at(Nest.Main), Along.at(Nest.Main)}) == 1)
+      return Nest.How.stepOf(A);
+  return 1;
+}
+
 void removeThreads(Candidate &C) {
   std::vector<PlanStep> Kept;
   for (PlanStep &Each : C.Steps)
@@ -75,7 +84,10 @@ void shareOut(Candidate &C, const Workload &G,
       if (A.IsParallel) {
         int64_t Step =
             Strips && Strips->Position == A.Position ? Strips->Step : 1;
-        Consider(A.Position, std::min(Step, FinestStrip), Step > 1 ? Step : 0);
+        Consider(A.Position,
+                 Step > 1 ? std::min(Step, FinestStrip)
+                          : grainAlong(C.Cost.costliest(), A.Position),
+                 Step > 1 ? Step : 0);
       }
   }
   if (!Best)

@@ -68,7 +68,7 @@ Conflicts allConflicts(const Plan &P) {
   struct Touches {
     isl::map Time;
     std::map<ArrayId, isl::map> Cells;
-    /// All its cells of each array.
+    /// Holds all its cells of each array.
     std::map<ArrayId, isl::set> Reach;
   };
   std::vector<Touches> All;
@@ -80,11 +80,15 @@ Conflicts allConflicts(const Plan &P) {
       if (!P.M.isWritten(E->Id))
         continue;
       isl::map &Cells = T.Cells[E->Id];
-      Cells = simplified(Cells.is_null() ? isl::map(E->Cells)
-                                         : Cells.unite(E->Cells));
+      // The cases of a clamped read would multiply. More cells are safe.
+      isl::map Own =
+          E != S.Target && !E->Operands.empty() && E->Cells.n_basic_map() > 1
+              ? hullOf(E->Cells.intersect_domain(S.Domain).wrap()).unwrap()
+              : isl::map(E->Cells);
+      Cells = simplified(Cells.is_null() ? Own : Cells.unite(Own));
     }
     for (const auto &[Array, Cells] : T.Cells)
-      T.Reach[Array] = S.Domain.apply(Cells);
+      T.Reach[Array] = hullOf(S.Domain.apply(Cells));
   }
   Conflicts Result;
   for (StmtId A = 0; A < All.size(); ++A)

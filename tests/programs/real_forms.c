@@ -2,6 +2,8 @@
 // RUN: %trace -O3 -march=native --facet-race=false --cases usual,long | FileCheck %s
 // RUN: %force -O3 -march=native --cases twice,panels | FileCheck %s --check-prefix=FORCED
 // RUN: %facet-cc -O3 -march=x86-64-v4 -Rpass=facet -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=REMARK
+// RUN: %facet-cc -O3 -march=x86-64-v3 --facet-parallel --facet-print-plan -c %s -o %t.o 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=PLAN
 
 #include "Inputs/harness.h"
 
@@ -84,6 +86,10 @@ KERNEL void in_place(int n, int m, double *restrict out, const double *restrict 
       out[i * m + j] = in[i * m + j] + step[i * m + j];
 }
 
+// An update joins the next step's sums. A panel is one register tile wide, so no threads share its columns.
+// PLAN-LABEL: nest gram_schmidt
+// PLAN-NOT: parallelise i + j
+// PLAN: fuse k
 // REMARK: :[[#@LINE+2]]:3: remark: optimised: {{.*}} worked on a dense copy of v
 KERNEL void gram_schmidt(int rows, int columns, double v[rows][columns]) {
   for (int done = 0; done < columns; done++)

@@ -1,0 +1,20 @@
+// Loads and stores of a few neighbours for each lane.
+
+#ifndef FACET_EMIT_TRANSPOSED_H
+#define FACET_EMIT_TRANSPOSED_H
+
+#include "emit/Location.h"
+
+namespace facet {
+
+/// How many locations, one element apart, can be moved at once by transposing
+/// in registers. 1 if this one has no need of that.
+unsigned blockLength(Points &At, const Location &L);
+/// Each lane reads or writes blockLength neighbours, starting at First's cell.
+std::vector<llvm::Value *> loadBlock(Points &At, const Location &First);
+void storeBlock(Points &At, const Location &First,
+                std::vector<llvm::Value *> Contents);
+
+} // namespace facet
+
+#endif
