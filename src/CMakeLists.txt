@@ -6,9 +6,11 @@ add_library(FacetCore STATIC
   analysis/Triggers.cpp
   cost/Baseline.cpp
   cost/Bottleneck.cpp
+  cost/Calls.cpp
   cost/Cost.cpp
   cost/Divisions.cpp
   cost/Features.cpp
+  cost/Mapping.cpp
   cost/Payoff.cpp
   cost/Sizes.cpp
   cost/Traffic.cpp
@@ -89,6 +91,8 @@ add_library(FacetCore STATIC
   transform/UnrollAndJam.cpp
   transform/Vectorise.cpp
   transform/Version.cpp
+  verify/Buffers.cpp
+  verify/Conflicts.cpp
   verify/Copies.cpp
   verify/Rings.cpp
   verify/Verify.cpp)
@@ -147,7 +151,9 @@ add_library(Facet SHARED
   detect/Span.cpp
   detect/Steering.cpp
   detect/Vectoriser.cpp
+  emit/Calls.cpp
   emit/Cells.cpp
+  emit/Elementary.cpp
   emit/Emit.cpp
   emit/Errno.cpp
   emit/Frame.cpp
@@ -158,6 +164,7 @@ add_library(Facet SHARED
   emit/Install.cpp
   emit/Iteration.cpp
   emit/Levels.cpp
+  emit/Libm.cpp
   emit/Limits.cpp
   emit/Location.cpp
   emit/Memory.cpp

@@ -8,6 +8,7 @@
 // as constants.
 
 #include "canonicalise/Passes.h"
+#include "detect/Instructions.h"
 #include "symbolic/Symbolic.h"
 
 #include "llvm/IR/IRBuilder.h"
@@ -37,10 +38,6 @@ bool endsLoop(const Instruction &Test, const Clone &C) {
     const Loop *L = Branch ? C.Loops.getLoopFor(Branch->getParent()) : nullptr;
     return L && L->isLoopExiting(Branch->getParent());
   });
-}
-
-int64_t bytesOf(Instruction &Access) {
-  return Access.getDataLayout().getTypeStoreSize(getLoadStoreType(&Access));
 }
 
 /// The steps in tests for padding, and whether each is a stride. That of the

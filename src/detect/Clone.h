@@ -70,6 +70,8 @@ public:
   llvm::BasicBlock *const Exit;
   /// The case that this copy is for, and how many flags it has met.
   unsigned Case = 0, Flags = 0;
+  /// Whether vectors may compute exp, log and pow, on its machine.
+  bool HasVectorLibm = false;
   /// What there is to guess, and the values that the preamble requires.
   bool HasSteps = false, HasMultiplier = false;
   llvm::DenseMap<const llvm::Value *, int64_t> Known;

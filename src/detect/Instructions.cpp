@@ -90,6 +90,10 @@ Refusal refusalAt(const Instruction &I, Why Reason, std::string Detail) {
   return {Reason, std::move(Detail), Place ? Place.getLine() : 0};
 }
 
+unsigned bytesOf(const Instruction &Access) {
+  return Access.getDataLayout().getTypeStoreSize(getLoadStoreType(&Access));
+}
+
 bool isComplexArithmetic(const CallInst &Call) {
   const Function *Callee = Call.getCalledFunction();
   return Callee && Callee->isDeclaration() && isPair(Call.getType()) &&

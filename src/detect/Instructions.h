@@ -24,6 +24,9 @@ constexpr const char *SplitMark = "polly_split_after";
 
 CallKind classify(const llvm::CallInst &Call);
 
+/// The bytes that a load or a store touches.
+unsigned bytesOf(const llvm::Instruction &Access);
+
 /// Whether it calls the compiler's run-time library to multiply or divide.
 bool isComplexArithmetic(const llvm::CallInst &Call);
 /// Whether it makes or uses a pair of reals, and the refusal for one that does.

@@ -1,6 +1,7 @@
 #include "detect/Operations.h"
 
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
 
 using namespace llvm;
@@ -76,6 +77,29 @@ OpClass classOf(const Instruction &I) {
                ? OpClass::Divide
                : OpClass::Call;
   }
+}
+
+std::optional<Elementary> elementaryOf(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  bool IsFloat = I.getType()->isFloatTy();
+  if (!Callee || !Callee->isDeclaration() || Call->isNoBuiltin() ||
+      !(IsFloat || I.getType()->isDoubleTy()) ||
+      any_of(Call->args(),
+             [&](Value *V) { return V->getType() != I.getType(); }))
+    return std::nullopt;
+  for (auto [Which, Id] : {std::pair(Elementary::Exp, Intrinsic::exp),
+                           std::pair(Elementary::Log, Intrinsic::log),
+                           std::pair(Elementary::Pow, Intrinsic::pow)}) {
+    std::string Name = nameOf(Which) + std::string(IsFloat, 'f');
+    // The error of glibc's logf leaves most of its results in doubt.
+    const GlobalValue *Own = I.getModule()->getNamedValue(Name);
+    if ((Callee->getIntrinsicID() == Id || Callee == Own) && Name != "logf" &&
+        (!Own || (isa<Function>(Own) && Own->isDeclaration())) &&
+        Call->arg_size() == 1U + (Which == Elementary::Pow))
+      return Which;
+  }
+  return std::nullopt;
 }
 
 bool mayRaise(const Instruction &I) {

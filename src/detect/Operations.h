@@ -22,6 +22,9 @@ bool mayRaise(const llvm::Instruction &I);
 /// regrouped: always for integers, and for reals if the fast-math flags say so.
 llvm::RecurKind reductionOf(const llvm::Instruction &I);
 
+/// Which of libm's functions it calls, if vectors can tell that one's results.
+std::optional<Elementary> elementaryOf(const llvm::Instruction &I);
+
 } // namespace facet
 
 #endif

@@ -4,9 +4,9 @@
 #include "emit/FrameSize.h"
 #include "emit/HalfVectors.h"
 #include "emit/Levels.h"
+#include "emit/Libm.h"
 #include "emit/Memory.h"
 #include "emit/Race.h"
-#include "emit/Reciprocals.h"
 #include "emit/Runtime.h"
 #include "emit/Threads.h"
 #include "emit/Tile.h"
@@ -199,7 +199,9 @@ FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
   Scratch Memory(F, G, MostThreads, Opts.ScratchLimit);
   if (P.Race)
     startRace(F);
-  readRoundingMode(F);
+  if (any_of(P.M.Statements, std::mem_fn(&Statement::usesReciprocals)))
+    F.IsUsualMode = F.isUsualMode();
+  identifyLibm(F);
   LoopEmitter Loops(F, Memory, MostThreads);
   trackingFailures(F, [&] { Loops.emit(P.Root); });
   Memory.release();

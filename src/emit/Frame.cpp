@@ -2,6 +2,7 @@
 
 #include "support/Refusal.h"
 
+#include "llvm/IR/IntrinsicsX86.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -61,6 +62,16 @@ AllocaInst *Frame::stackSlot(Type *T, unsigned Alignment) {
   AllocaInst *Slot = IRBuilder<>(&Entry, Entry.begin()).CreateAlloca(T);
   Slot->setAlignment(std::max(Slot->getAlign(), Align(Alignment)));
   return Slot;
+}
+
+Value *Frame::isUsualMode() {
+  // In the MXCSR: the flag, the bit that stops its trap, the mode.
+  constexpr unsigned Inexact = 1 << 5, NoTrap = 1 << 12, Rounding = 3 << 13;
+  Value *Slot = stackSlot(B.getInt32Ty());
+  B.CreateIntrinsic(Intrinsic::x86_sse_stmxcsr, Slot);
+  return B.CreateICmpEQ(B.CreateAnd(B.CreateLoad(B.getInt32Ty(), Slot),
+                                    Inexact | NoTrap | Rounding),
+                        B.getInt32(Inexact | NoTrap));
 }
 
 Type *Frame::typeOf(ValueType T) {

@@ -39,8 +39,9 @@ public:
   llvm::Value *Errno = nullptr, *LastFailure = nullptr;
   /// The function that updates that record, once it is needed.
   llvm::Function *NoteFailure = nullptr;
-  /// Whether quotients may come from reciprocals; see Reciprocals.cpp.
-  llvm::Value *IsUsualMode = nullptr;
+  /// Whether quotients may come from reciprocals, and libm's results from
+  /// vectors; see Reciprocals.cpp and Libm.cpp.
+  llvm::Value *IsUsualMode = nullptr, *IsLibmKnown = nullptr;
   /// Stack slots that become registers once all the code is there.
   std::vector<llvm::AllocaInst *> Variables;
 
@@ -51,6 +52,10 @@ public:
   /// that, nor hold the value in a register.
   llvm::AllocaInst *park(llvm::IRBuilder<> &At, llvm::Value *V);
   llvm::Value *unpark(llvm::AllocaInst *Slot);
+
+  /// On x86: whether rounding is to nearest, and the inexact flag is up and
+  /// does not trap.
+  llvm::Value *isUsualMode();
 
   llvm::Type *typeOf(ValueType T);
   /// A constant as itself, and any other value as a new parameter.

@@ -4,6 +4,7 @@
 #include "emit/Iteration.h"
 
 #include "detect/Operations.h"
+#include "emit/Calls.h"
 #include "emit/Operations.h"
 
 #include "llvm/IR/PatternMatch.h"
@@ -56,6 +57,11 @@ private:
 
   void run(Step S) {
     const RegisterTile::Member &M = At.Tile.Registers.Body[S.Member];
+    if (At.Length > 1 && Assumed.empty())
+      forEachNode({M.Value}, [&](const ExprRef &E) {
+        if (E->Function && !E->IsRare)
+          callTogether(*E, S);
+      });
     // Take each step of an accumulation at all points before the next, so that
     // the operands which they share die early.
     for (const Expr *Link : chainOf(M))
@@ -64,6 +70,15 @@ private:
     for (Point P : S.Group)
       assign(M, S.Member, P);
     Known.clear();
+  }
+
+  void callTogether(const Expr &Call, Step S) {
+    std::vector<CallAt> Calls;
+    for (Point P : S.Group)
+      Calls.push_back(
+          {P, operandsOf(Call, S.Member, P), maskOf(Call, S.Member, P)});
+    for (auto [P, V] : zip(S.Group, emitCalls(At, Call, S.Member, Calls)))
+      Known[{&Call, P}] = V;
   }
 
   Value *fires(const Triggers::Test &T, unsigned Member, Point P) {

@@ -30,11 +30,10 @@ Location reversed(Points &At, Location L) {
 /// A test of whether a table of neighbours puts the lanes side by side, or null
 /// if there is no such table.
 Value *areInOrder(Points &At, const Location &L) {
-  auto IsWide = [](Value *V) { return V->getType()->isVectorTy(); };
-  if (!L.Access->IsNearby || L.IsHoisted || count_if(L.Atoms, IsWide) != 1 ||
+  if (!L.Access->IsNearby || L.IsHoisted || count_if(L.Atoms, isWide) != 1 ||
       L.Access->Type.Bits != 8 * bytesOf(L))
     return nullptr;
-  unsigned N = find_if(L.Atoms, IsWide) - L.Atoms.begin();
+  unsigned N = find_if(L.Atoms, isWide) - L.Atoms.begin();
   if (L.Offset.factorOf({Symbol::Atom, N}) != Poly(bytesOf(L)) ||
       L.Offset.has(Symbol::Lane))
     return nullptr;

@@ -6,29 +6,17 @@
 #include "emit/Operations.h"
 
 #include "detect/Operations.h"
-#include "emit/Errno.h"
+#include "emit/Calls.h"
 #include "emit/Reciprocals.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/MDBuilder.h"
 
 using namespace llvm;
 
 namespace facet {
 namespace {
-
-bool isWide(const Value *V) { return V && V->getType()->isVectorTy(); }
-
-const char FenceTag = 0;
-
-/// The same value, which LLVM can neither fold nor see through.
-Value *fenced(Points &At, Value *V) {
-  return At.once(
-      reinterpret_cast<uintptr_t>(&FenceTag), V,
-      [&](IRBuilder<> &B) { return B.CreateArithmeticFence(V, V->getType()); });
-}
 
 bool isExtremum(const Instruction &I) {
   const auto *Call = dyn_cast<IntrinsicInst>(&I);
@@ -170,89 +158,6 @@ Value *callIntrinsic(Points &At, const CallInst &Pattern, Intrinsic::ID Id,
                  });
 }
 
-/// Makes the source's own call, for each active lane.
-Value *callEachLane(Points &At, const Expr &Op, unsigned Member, Point P,
-                    ArrayRef<Value *> Operands, Value *Mask) {
-  Frame &F = At.F;
-  const Instruction &Pattern = *F.Table.Operations[Op.Id];
-  bool Wide = At.Length > 1 && (Op.SetsErrno || Op.Class == OpClass::Loop ||
-                                isWide(Mask) || any_of(Operands, isWide));
-  Type *Result = Wide ? FixedVectorType::get(Pattern.getType(), At.Length)
-                      : Pattern.getType();
-  AllocaInst *Slot =
-      F.variable(Result->isFPOrFPVectorTy() ? ConstantFP::getQNaN(Result)
-                                            : Constant::getNullValue(Result));
-  auto CallFor = [&](const Poly &Lane) {
-    // These are not remembered, as the caller may be in a branch of its own.
-    auto InLane = [&](Value *V) {
-      return isWide(V) ? F.B.CreateExtractElement(V, F.valueOf(Lane)) : V;
-    };
-    F.ifThen(Mask ? InLane(Mask) : F.B.getTrue(), [&] {
-      SmallVector<Value *> Own = to_vector(map_range(Operands, InLane));
-      // Otherwise LLVM may take a call that it thinks harmless out of the
-      // branch, or out of the loops.
-      if (Mask && isSafeToSpeculativelyExecute(&Pattern)) {
-        auto *First = find_if_not(Own, IsaPred<Constant>);
-        if (First != Own.end())
-          *First = F.unpark(F.park(F.B, *First));
-      }
-      Value *One = copyOf(F.B, Pattern, Own);
-      F.B.CreateStore(
-          Wide ? F.B.CreateInsertElement(F.B.CreateLoad(Result, Slot), One,
-                                         F.valueOf(Lane))
-               : One,
-          Slot);
-      if (!Op.SetsErrno)
-        return;
-      std::vector<Poly> Time =
-          F.P.M.Statements[At.Tile.Parts[Member].Stmt].timestamp(F.P.M.depth());
-      for (Poly &Stamp : Time) {
-        auto [Step, Rest] = At.splitLane(At.place(Stamp, Member, P));
-        Stamp = Rest + Step * Lane;
-      }
-      noteFailure(F, Time);
-    });
-  };
-  if (Wide && Mask && (Op.IsRare || Op.Class == OpClass::Divide)) {
-    // One test on the usual path, and little code beside it.
-    BasicBlock *Before = F.B.GetInsertBlock();
-    F.ifThen(isWide(Mask) ? F.B.CreateOrReduce(Mask) : Mask, [&] {
-      Symbol Lane{Symbol::Lane};
-      F.repeat(Lane, F.B.getInt64(0), F.B.getInt64(At.Length - 1), 1,
-               [&] { CallFor(Lane); });
-    });
-    if (Instruction *Branch = Before->getTerminator();
-        Branch && Branch->getNumSuccessors() == 2)
-      Branch->setMetadata(
-          LLVMContext::MD_prof,
-          MDBuilder(F.B.getContext()).createUnlikelyBranchWeights());
-  } else {
-    for (unsigned N = 0; N < (Wide ? At.Length : 1); ++N)
-      CallFor(N);
-  }
-  return F.B.CreateLoad(Result, Slot);
-}
-
-/// Even a call that LLVM thinks harmless may be libm's, and set errno.
-Value *emitCall(Points &At, const Expr &Op, unsigned Member, Point P,
-                std::vector<Value *> Operands, Value *Mask) {
-  const Instruction &Pattern = *At.F.Table.Operations[Op.Id];
-  // LLVM folds a call of constants with other rounding than libm's.
-  for (auto [V, Own] : zip_first(Operands, Pattern.operand_values()))
-    if (V->getType()->isFPOrFPVectorTy() && !isa<Constant>(Own))
-      V = fenced(At, V);
-  if (Op.SetsErrno)
-    return callEachLane(At, Op, Member, P, Operands, Mask);
-  if (none_of(Operands, isWide))
-    Mask = At.any(Mask);
-  std::vector<Value *> Key = Operands;
-  Key.push_back(Mask);
-  return At.once(reinterpret_cast<uintptr_t>(&Pattern), Key,
-                 [&](IRBuilder<> &) {
-                   return callEachLane(At, Op, Member, P, Operands, Mask);
-                 });
-}
-
 Value *emitInstruction(Points &At, const Instruction &Pattern,
                        std::vector<Value *> Operands, Value *Mask) {
   if (Pattern.isIntDivRem() && !isSafeToSpeculativelyExecute(&Pattern))
@@ -270,6 +175,13 @@ Value *emitInstruction(Points &At, const Instruction &Pattern,
 }
 
 } // namespace
+
+Value *fenced(Points &At, Value *V) {
+  static const char Tag = 0;
+  return At.once(reinterpret_cast<uintptr_t>(&Tag), V, [&](IRBuilder<> &B) {
+    return B.CreateArithmeticFence(V, V->getType());
+  });
+}
 
 Value *copyOf(IRBuilder<> &B, const Instruction &Pattern,
               ArrayRef<Value *> Operands) {
@@ -302,7 +214,7 @@ Value *emitOperation(Points &At, const Expr &Op, unsigned Member, Point P,
   if (Op.Class == OpClass::Loop)
     return callEachLane(At, Op, Member, P, Operands, Mask);
   if (Op.Class == OpClass::Call)
-    return emitCall(At, Op, Member, P, std::move(Operands), Mask);
+    return emitCalls(At, Op, Member, {{P, std::move(Operands), Mask}})[0];
   if (Op.IsByReciprocal && !Mask && isWide(Operands[0]) &&
       At.isVarying(Operands[0]))
     return divideByReciprocal(At, Pattern, Operands[0], Operands[1]);

@@ -16,6 +16,9 @@ llvm::Value *emitOperation(Points &At, const Expr &Op, unsigned Member, Point P,
                            std::vector<llvm::Value *> Operands,
                            llvm::Value *Mask);
 
+/// The same value, which LLVM can neither fold nor see through.
+llvm::Value *fenced(Points &At, llvm::Value *V);
+
 } // namespace facet
 
 #endif

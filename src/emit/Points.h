@@ -13,6 +13,11 @@ struct Point {
   auto operator<=>(const Point &) const = default;
 };
 
+/// Whether it has lanes. A null mask has none.
+inline bool isWide(const llvm::Value *V) {
+  return V && V->getType()->isVectorTy();
+}
+
 /// The versions of a tile's code.
 enum class Version {
   Full,   ///< Every point is active.
@@ -55,6 +60,9 @@ public:
   llvm::Value *
   once(uintptr_t Tag, llvm::ArrayRef<llvm::Value *> Operands,
        llvm::function_ref<llvm::Value *(llvm::IRBuilder<> &)> Emit);
+  bool isDone(uintptr_t Tag, llvm::ArrayRef<llvm::Value *> Operands) const {
+    return Done.contains({Tag, Operands.vec()});
+  }
 
   /// Emits code that later code may go round, and so remembers none of its
   /// values.

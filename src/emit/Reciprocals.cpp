@@ -17,7 +17,6 @@
 
 #include "emit/Operations.h"
 
-#include "llvm/IR/IntrinsicsX86.h"
 #include "llvm/IR/MDBuilder.h"
 
 using namespace llvm;
@@ -92,19 +91,6 @@ Value *prepare(IRBuilder<> &B, Points &At, Value *Divisor, const Ranges &R) {
 }
 
 } // namespace
-
-void readRoundingMode(Frame &F) {
-  if (std::ranges::none_of(F.P.M.Statements, &Statement::usesReciprocals))
-    return;
-  // In x86's MXCSR: the inexact flag, the bit that stops its trap, the mode.
-  constexpr unsigned Inexact = 1 << 5, NoTrap = 1 << 12, Rounding = 3 << 13;
-  IRBuilder<> &B = F.B;
-  Value *Slot = F.stackSlot(B.getInt32Ty());
-  B.CreateIntrinsic(Intrinsic::x86_sse_stmxcsr, Slot);
-  F.IsUsualMode = B.CreateICmpEQ(B.CreateAnd(B.CreateLoad(B.getInt32Ty(), Slot),
-                                             Inexact | NoTrap | Rounding),
-                                 B.getInt32(Inexact | NoTrap));
-}
 
 Value *divideByReciprocal(Points &At, const Instruction &Pattern,
                           Value *Dividend, Value *Divisor) {

@@ -5,9 +5,6 @@
 
 namespace facet {
 
-/// Sets F.IsUsualMode, if some division of the plan needs it.
-void readRoundingMode(Frame &F);
-
 /// Divides a vector that changes in the tile's loops, with the bits and the
 /// flags of the pattern. The divisor's reciprocal is computed once.
 llvm::Value *divideByReciprocal(Points &At, const llvm::Instruction &Pattern,

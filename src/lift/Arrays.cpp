@@ -131,10 +131,6 @@ std::set<Poly> writtenFactors(const std::vector<Path> &Paths, Lifter &L) {
   return Factors;
 }
 
-unsigned bytesOf(Instruction *Access) {
-  return Access->getDataLayout().getTypeStoreSize(getLoadStoreType(Access));
-}
-
 /// Adds the dimensions of one step of the paths, and each path's subscripts.
 void addLevel(Array &A, const std::vector<Path> &Paths, unsigned Level,
               std::vector<std::vector<Poly>> &Subscripts, Lifter &L) {
@@ -159,7 +155,7 @@ void addLevel(Array &A, const std::vector<Path> &Paths, unsigned Level,
   for (const Path &P : Paths)
     Flat.push_back({P.Offsets[Level] - Shift,
                     IsTable ? unsigned(std::clamp<int64_t>(Entry, 1, INT_MAX))
-                            : bytesOf(P.Access),
+                            : bytesOf(*P.Access),
                     P.Block->Iterations});
   ArrayShape Shape =
       delinearise(Flat, declaredRows(Paths), L.C.Purpose == ToOptimise,
@@ -212,12 +208,12 @@ Placement place(const Path &P, std::vector<Poly> Subscripts, Array &A,
       throw refusalAt(*P.Access, Why::UnknownBase);
 
   isl::map Cells =
-      cellsOf(Wider, bytesOf(P.Access) / A.Unit, Domain.space(), Id, L.Values);
+      cellsOf(Wider, bytesOf(*P.Access) / A.Unit, Domain.space(), Id, L.Values);
   if (IsBounded) {
     isl::set Reached = Domain.apply(Cells);
     if (IsHull && !Describes) {
       Reached = hullOf(Reached).intersect(
-          boxOf(Wider, bytesOf(P.Access) / A.Unit, Domain, Id, L.Values));
+          boxOf(Wider, bytesOf(*P.Access) / A.Unit, Domain, Id, L.Values));
       IsBounded = isl_set_is_bounded(Reached.get()) == isl_bool_true;
     }
     if (IsBounded)
@@ -245,7 +241,7 @@ const Loop &ownerOf(const std::vector<Path> &Paths, const Clone &C) {
 /// A temporary has one type of cell, and subscripts that are affine.
 void screenLocal(const Array &A, ArrayRef<Instruction *> Accesses, Lifter &L) {
   for (Instruction *Access : Accesses)
-    if (!A.Tables.empty() || bytesOf(Access) != A.Unit ||
+    if (!A.Tables.empty() || bytesOf(*Access) != A.Unit ||
         getLoadStoreType(Access) != getLoadStoreType(Accesses[0]) ||
         L.Branches.around(Access->getParent()) ||
         any_of(L.Placed.at(Access).Subscripts,

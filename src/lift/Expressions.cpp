@@ -116,6 +116,8 @@ void Expressions::describeOperation(Expr &E, Instruction &I) {
   E.Id = L.Table.operation(&I);
   E.Class = classOf(I);
   E.SetsErrno = I.mayWriteToMemory();
+  if (L.C.HasVectorLibm)
+    E.Function = elementaryOf(I);
   E.IsExactDivision =
       I.getOpcode() == Instruction::FDiv && !I.hasAllowReciprocal();
   E.MayReorder = !isa<FPMathOperator>(I) || I.hasAllowReassoc();

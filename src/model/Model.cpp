@@ -40,6 +40,11 @@ std::vector<ExprRef> Statement::accesses() const {
   return All;
 }
 
+const char *nameOf(Elementary Function) {
+  constexpr const char *Names[] = {"exp", "log", "pow"};
+  return Names[static_cast<unsigned>(Function)];
+}
+
 bool Statement::usesReciprocals() const {
   bool Uses = false;
   forEachNode({Target, Value},

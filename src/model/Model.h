@@ -101,6 +101,10 @@ enum class OpClass : uint8_t {
   Loop ///< An inner loop that depends on data, called as a function.
 };
 
+/// The functions of libm whose results vectors can tell.
+enum class Elementary : uint8_t { Exp, Log, Pow };
+const char *nameOf(Elementary Function);
+
 struct Expr;
 using ExprRef = std::shared_ptr<const Expr>;
 
@@ -125,6 +129,8 @@ struct Expr {
   unsigned Alignment = 1;
   OpClass Class = OpClass::Free;
   bool SetsErrno = false;
+  /// For a call that vectors compute, on this machine.
+  std::optional<Elementary> Function;
   /// Whether a chain of such operations may be summed in any order.
   bool MayReorder = false;
   /// Whether it is a division of reals that must be correctly rounded, and

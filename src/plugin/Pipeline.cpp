@@ -23,6 +23,7 @@ Model liftCopy(Work &W, isl::ctx Isl) {
   W.Copy = std::make_unique<Clone>(W.R, W.Analyses, ToOptimise, W.Taken,
                                    !W.IsExchanged);
   W.Copy->Case = W.Case;
+  W.Copy->HasVectorLibm = W.Hw.HasVectorLibm;
   canonicalise(W.R, *W.Copy, W.Opts);
   Model M = lift(*W.Copy, W.Opts, W.Table, Isl);
   assert(!verifyFunction(W.Copy->function(), &errs()));

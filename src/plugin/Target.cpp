@@ -58,6 +58,8 @@ std::optional<Machine> describeTarget(Function &Fn,
   Hw.HasOrderedSums = Info.enableOrderedReductions();
   Hw.HasFma = !Target.isX86() || Has("+fma") || Has("+fma4");
   Hw.HasX86Fma = Has("+fma");
+  Hw.HasVectorLibm =
+      Opts.VectorLibm && Target.isX86_64() && Has("+avx2") && Hw.HasX86Fma;
   Hw.OrdersZeros = !Target.isX86() || Has("+avx10.2");
   Hw.HasMaskedAccess =
       Target.isX86() && Info.isLegalMaskedLoad(Vector, Align(4), 0);

@@ -146,6 +146,12 @@ private:
                      (T.IsWavefront ? " lanes, as a wavefront)" : " lanes)"));
     if (T.Lanes && P.M.Statements[S].usesReciprocals())
       add(Steps, "replaced divisions with exact products");
+    for (const RegisterTile::Member &M : T.Body)
+      forEachNode({M.Value}, [&](const ExprRef &E) {
+        if (T.Lanes && E->Function)
+          add(Steps, std::string("computed ") + facet::nameOf(*E->Function) +
+                         " in vectors");
+      });
     if (sieveOf(T, P))
       add(Steps, "tested " + nameOf(T.Loops[0].Position, N) + " in vectors");
     if (T.Copies)

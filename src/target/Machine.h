@@ -17,6 +17,8 @@ struct Machine {
   bool HasFma = false;
   /// Whether it has x86's fused multiply-add, which the source may not use.
   bool HasX86Fma = false;
+  /// Whether vectors may compute exp, log and pow for libm.
+  bool HasVectorLibm = false;
   /// The cycles for which 128 bits of doubles hold the divider.
   double DivideCycles = 4;
   /// Whether sums of reals have units of their own, beside those for products.

@@ -4,7 +4,7 @@
 
 #include "verify/Copies.h"
 
-#include "support/Refusal.h"
+#include "verify/Conflicts.h"
 
 #include <algorithm>
 
@@ -83,11 +83,6 @@ void undo(Node &N, const Model &M, std::set<ArrayId> Copied,
 }
 
 } // namespace
-
-void require(bool Holds, const char *Fault) {
-  if (!Holds)
-    throw Refusal{Why::Bug, Fault};
-}
 
 std::vector<Node> undoCopies(Node &Root, const Model &M) {
   std::vector<Node> Moves;

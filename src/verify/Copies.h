@@ -5,9 +5,6 @@
 
 namespace facet {
 
-/// Refuses the nest, as a bug, unless this holds.
-void require(bool Holds, const char *Fault);
-
 /// Checks that each working copy stands for its array, and rewrites the tree to
 /// use the array instead. Returns the nodes that copied, which it takes out.
 std::vector<Node> undoCopies(Node &Root, const Model &M);

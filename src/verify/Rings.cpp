@@ -5,7 +5,7 @@
 #include "verify/Rings.h"
 
 #include "analysis/Dataflow.h"
-#include "verify/Copies.h"
+#include "verify/Conflicts.h"
 
 #include <algorithm>
 

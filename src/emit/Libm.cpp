@@ -1,0 +1,167 @@
+// Vectors compute exp, log and pow with the bits that libm would give. Each
+// lane is one of three kinds:
+//
+//   most         the formulas of emit/Elementary.cpp settle it
+//   near a tie   it calls libm, which cannot fail there
+//   others       it calls libm, and may set errno or raise a flag
+//
+// All lanes are of the last kind unless the library is the one whose errors are
+// known, rounding is to nearest and the inexact flag is up already.
+
+#include "emit/Libm.h"
+
+#include "cost/Calls.h"
+#include "emit/Elementary.h"
+#include "emit/Operations.h"
+#include "emit/Runtime.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+void markBranch(BasicBlock *From, unsigned Taken, unsigned NotTaken) {
+  if (Instruction *Branch = From->getTerminator();
+      Branch && Branch->getNumSuccessors() == 2)
+    Branch->setMetadata(
+        LLVMContext::MD_prof,
+        MDBuilder(From->getContext()).createBranchWeights(Taken, NotTaken));
+}
+
+/// Puts the library's own result into each of these lanes.
+void settleTies(Frame &F, const Instruction &Pattern,
+                ArrayRef<Value *> Operands, Value *Lanes, AllocaInst *Results) {
+  IRBuilder<> &B = F.B;
+  Type *Word =
+      B.getIntNTy(cast<FixedVectorType>(Lanes->getType())->getNumElements());
+  Value *All = B.CreateZExt(B.CreateBitCast(Lanes, Word), B.getInt32Ty());
+  BasicBlock *Testing = B.GetInsertBlock();
+  F.ifThen(B.CreateIsNotNull(All), [&] {
+    AllocaInst *Pending = F.variable(All);
+    BasicBlock *Again = F.newBlock("tie"), *Done = F.newBlock();
+    B.CreateBr(Again);
+    B.SetInsertPoint(Again);
+    Value *Left = B.CreateLoad(B.getInt32Ty(), Pending);
+    Value *Lane = B.CreateBinaryIntrinsic(Intrinsic::cttz, Left, B.getTrue());
+    SmallVector<Value *> Own;
+    for (auto [V, Fixed] : zip_first(Operands, Pattern.operands()))
+      Own.push_back(isa<Constant>(Fixed) ? Fixed.get()
+                                         : B.CreateExtractElement(V, Lane));
+    B.CreateStore(B.CreateInsertElement(
+                      B.CreateLoad(Results->getAllocatedType(), Results),
+                      copyOf(B, Pattern, Own), Lane),
+                  Results);
+    Left = B.CreateAnd(Left, B.CreateSub(Left, B.getInt32(1)));
+    B.CreateStore(Left, Pending);
+    B.CreateCondBr(B.CreateIsNotNull(Left), Again, Done);
+    markBranch(Again, 1, 4);
+    B.SetInsertPoint(Done);
+  });
+  markBranch(Testing, 1, 8);
+}
+
+/// The calls share one long vector, so that their chains overlap.
+void emitBatch(Points &At, const Expr &Op, unsigned Member,
+               ArrayRef<CallAt> Calls, std::vector<Value *> &Results) {
+  Frame &F = At.F;
+  IRBuilder<> &B = F.B;
+  const Instruction &Pattern = *F.Table.Operations[Op.Id];
+  // A value that is never used may be poison, and must not decide a branch.
+  auto Join = [&](auto Get) {
+    return B.CreateFreeze(joined(B, map_to_vector(Calls, [&](const CallAt &C) {
+                                   return At.widen(Get(C));
+                                 })));
+  };
+  SmallVector<Value *> Operands;
+  for (unsigned N = 0; N < Calls[0].Operands.size(); ++N)
+    Operands.push_back(Join([&](const CallAt &C) { return C.Operands[N]; }));
+  Value *Active =
+      Join([&](const CallAt &C) { return C.Mask ? C.Mask : B.getTrue(); });
+  Type *Real = Operands[0]->getType();
+  Value *Fits = B.CreateAnd(Active, isInDomain(B, *Op.Function, Operands));
+  AllocaInst *Values = F.variable(ConstantFP::getQNaN(Real)),
+             *Open = F.variable(Active);
+  BasicBlock *Testing = B.GetInsertBlock();
+  F.ifThen(B.CreateAnd(F.IsLibmKnown, B.CreateOrReduce(Fits)), [&] {
+    SmallVector<Value *> Safe;
+    for (Value *V : Operands)
+      Safe.push_back(B.CreateArithmeticFence(
+          B.CreateSelect(Fits, V, ConstantFP::get(Real, 1)), Real));
+    Approximation Near = approximate(B, F.Hw, *Op.Function, Safe);
+    Value *Settled =
+        Near.IsExtreme ? B.CreateAnd(Fits, B.CreateNot(Near.IsExtreme)) : Fits;
+    B.CreateStore(
+        B.CreateSelect(Settled, Near.Result, ConstantFP::getQNaN(Real)),
+        Values);
+    B.CreateStore(B.CreateXor(Active, Settled), Open);
+    settleTies(F, Pattern, Safe, B.CreateAnd(Settled, Near.IsClose), Values);
+  });
+  markBranch(Testing, 100, 1);
+
+  auto PartOf = [&](Value *All, size_t N) {
+    return B.CreateShuffleVector(
+        All, createSequentialMask(N * At.Length, At.Length, 0));
+  };
+  Value *Others = B.CreateLoad(Active->getType(), Open);
+  Testing = B.GetInsertBlock();
+  F.ifThen(B.CreateOrReduce(Others), [&] {
+    SmallVector<Value *> Made;
+    for (auto [N, C] : enumerate(Calls))
+      Made.push_back(
+          callEachLane(At, Op, Member, C.P, C.Operands, PartOf(Others, N)));
+    B.CreateStore(
+        B.CreateSelect(Others, joined(B, Made), B.CreateLoad(Real, Values)),
+        Values);
+  });
+  markBranch(Testing, 1, 1000);
+  for (size_t N = 0; N < Calls.size(); ++N)
+    Results.push_back(PartOf(B.CreateLoad(Real, Values), N));
+}
+
+} // namespace
+
+void identifyLibm(Frame &F) {
+  std::map<std::string, FunctionType *> Used;
+  for (const Statement &S : F.P.M.Statements)
+    forEachNode({S.Target, S.Value}, [&](const ExprRef &E) {
+      if (E->Function)
+        Used[nameOf(*E->Function) + std::string(E->Type.Bits == 32, 'f')] =
+            cast<CallInst>(F.Table.Operations[E->Id])->getFunctionType();
+    });
+  if (Used.empty())
+    return;
+  IRBuilder<> &B = F.B;
+  AllocaInst *Known = F.variable(B.getFalse());
+  F.ifThen(F.isUsualMode(), [&] {
+    Value *All = B.getTrue();
+    for (const auto &[Name, Signature] : Used) {
+      Value *Linked = F.function()
+                          .getParent()
+                          ->getOrInsertFunction(Name, Signature)
+                          .getCallee();
+      All = B.CreateAnd(B.CreateIsNotNull(callRuntime(B, "libm." + Name,
+                                                      B.getInt32Ty(), Linked)),
+                        All);
+    }
+    B.CreateStore(All, Known);
+  });
+  F.IsLibmKnown = B.CreateLoad(B.getInt1Ty(), Known);
+}
+
+std::vector<Value *> emitInVectors(Points &At, const Expr &Op, unsigned Member,
+                                   ArrayRef<CallAt> Calls) {
+  std::vector<Value *> Results;
+  while (!Calls.empty()) {
+    size_t Count = vectorsInBatch(Calls.size(), At.Length, At.F.Hw);
+    emitBatch(At, Op, Member, Calls.take_front(Count), Results);
+    Calls = Calls.drop_front(Count);
+  }
+  return Results;
+}
+
+} // namespace facet
