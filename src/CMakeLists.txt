@@ -170,6 +170,7 @@ add_library(Facet SHARED
   emit/Memory.cpp
   emit/Operations.cpp
   emit/Points.cpp
+  emit/Prefetch.cpp
   emit/Race.cpp
   emit/RareCalls.cpp
   emit/Reciprocals.cpp

@@ -196,7 +196,8 @@ private:
                      W.IsSteady ? demandOf(W.Varies) : Each);
       // A value that later statements use stays live for all points at once.
       if (!(~W.Varies & (Lane | Copy)) &&
-          (!W.Twins.empty() || (W.IsRoot && P.Groups[*W.Group].IsFleeting)))
+          ((W.IsHandedOn && W.HasCell) ||
+           (W.IsRoot && P.Groups[*W.Group].IsFleeting)))
         Handed += instancesOf(W.Varies);
       if (!(W.Varies & Looped) && W.IsSteady && !W.Group)
         Passing += W.Node->Kind == Expr::Input;

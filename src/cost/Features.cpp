@@ -175,12 +175,6 @@ private:
     std::map<const Expr *, unsigned> Index;
     std::vector<double> Delay(P.Nodes.size(), -1);
     auto Add = [&](const ExprRef &E, bool IsTarget) {
-      if (std::optional<unsigned> Twin =
-              IsTarget ? std::nullopt : twinOf(X, *E)) {
-        P.Nodes[*Twin].Twins.emplace_back(N, E);
-        Index[E.get()] = *Twin;
-        return;
-      }
       Features::Work W{N, E};
       double After = -1;
       std::vector<ExprRef> Operands = E->Operands;
@@ -193,6 +187,12 @@ private:
         W.HasCell |= P.Nodes[I].HasCell;
         After = std::max(After, Delay[I]);
       }
+      if (std::optional<unsigned> Twin = IsTarget ? std::nullopt : twinOf(W)) {
+        Index[E.get()] = *Twin;
+        return;
+      }
+      for (unsigned I : W.Operands)
+        P.Nodes[I].IsHandedOn |= P.Nodes[I].Part != N;
       AxisMask Jumps = 0;
       bool IsByData = false;
       for (unsigned I : W.Operands | std::views::take(E->Operands.size())) {
@@ -235,25 +235,39 @@ private:
     unsigned Value = Index.at(S.Value.get());
     Add(S.Target, true);
     P.Nodes.back().Operands.push_back(Value);
+    P.Nodes[Value].IsHandedOn |= P.Nodes[Value].Part != N;
     P.Latency = std::max(P.Latency, Delay[Value]);
   }
 
-  /// An earlier node that reads the same, unchanging cell at every point.
-  std::optional<unsigned> twinOf(const Part &X, const Expr &E) const {
-    for (unsigned I = 0; E.isPlainCell() && I < P.Nodes.size(); ++I) {
+  /// An earlier node that has the same value at every point.
+  std::optional<unsigned> twinOf(const Features::Work &Later) {
+    const Expr &E = *Later.Node;
+    for (unsigned I = 0; I < P.Nodes.size(); ++I) {
       const Features::Work &W = P.Nodes[I];
-      const Part &Other = G.Parts[W.Part];
-      if (W.IsSteady && isSameCell(*W.Node, E) &&
-          std::ranges::all_of(Axes,
-                              [&](const Axis &A) {
-                                return A.at(X.Stmt) == A.at(Other.Stmt);
-                              }) &&
-          G.statement(X).depth() == G.statement(Other).depth() &&
-          callIsl(isl_set_reset_tuple_id, X.Domain)
-              .is_equal(callIsl(isl_set_reset_tuple_id, Other.Domain)))
+      if (W.IsSteady && W.Operands == Later.Operands &&
+          (E.Kind == Expr::Cell
+               ? isSameCell(*W.Node, E)
+               : W.Node->Kind == E.Kind && W.Node->Id == E.Id &&
+                     W.Node->Type == E.Type &&
+                     W.Node->Subscripts == E.Subscripts) &&
+          haveSamePoints(W.Part, Later.Part))
         return I;
     }
     return std::nullopt;
+  }
+
+  bool haveSamePoints(unsigned First, unsigned Second) {
+    const Part &X = G.Parts[First], &Y = G.Parts[Second];
+    auto [It, IsNew] = SamePoints.try_emplace({First, Second}, true);
+    if (IsNew && First != Second)
+      It->second = std::ranges::all_of(Axes,
+                                       [&](const Axis &A) {
+                                         return A.at(X.Stmt) == A.at(Y.Stmt);
+                                       }) &&
+                   G.statement(X).depth() == G.statement(Y).depth() &&
+                   callIsl(isl_set_reset_tuple_id, X.Domain)
+                       .is_equal(callIsl(isl_set_reset_tuple_id, Y.Domain));
+    return It->second;
   }
 
   bool isOverwritten(const Part &Reader, const Expr &Cell) const {
@@ -380,6 +394,7 @@ private:
   const std::vector<BandAxis> &Own;
   std::vector<Axis> Axes;
   std::set<Poly> FirstBounds;
+  std::map<std::pair<unsigned, unsigned>, bool> SamePoints;
   std::map<std::pair<ArrayId, std::vector<Poly>>, unsigned> GroupIndex;
   std::vector<std::vector<Member>> Members;
   Features P;

@@ -89,8 +89,8 @@ struct Features {
     /// Whether it has one value for each point, whenever it is computed.
     bool IsSteady = true;
     bool HasCell = false, IsRoot = false;
-    /// Reads of the same cell by later parts with the same domain.
-    std::vector<std::pair<unsigned, ExprRef>> Twins;
+    /// Whether a later part uses it too.
+    bool IsHandedOn = false;
   };
 
   /// The nest's own axes, then those of the enclosing loops that step by one.

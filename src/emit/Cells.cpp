@@ -7,6 +7,7 @@
 #include "emit/Cells.h"
 
 #include "detect/Operations.h"
+#include "emit/Prefetch.h"
 #include "emit/Transposed.h"
 
 #include "llvm/Analysis/VectorUtils.h"
@@ -45,8 +46,10 @@ bool mayRaise(const RegisterTile &T, const SideTable &Table) {
 void forEachUse(const Points &At,
                 function_ref<void(unsigned, ArrayRef<Point>)> Visit) {
   const RegisterTile &T = At.Tile.Registers;
-  size_t Together =
-      T.AreCopiesIndependent ? At.All.size() : At.All.back().Vector + 1;
+  // Copy by copy, what the statements share dies early.
+  size_t Together = T.AreCopiesIndependent && (T.Body.size() == 1)
+                        ? At.All.size()
+                        : At.All.back().Vector + 1;
   for (size_t First = 0; First < At.All.size(); First += Together)
     for (unsigned Member = 0; Member < T.Body.size(); ++Member)
       Visit(Member, ArrayRef(At.All).slice(First, Together));
@@ -377,6 +380,14 @@ void Cells::writeWhere(Value *Mask, const Expr &Access, unsigned Member,
 void Cells::keepComputed(Value *Overwritten) {
   if (Overwritten && mayRaise(At.Tile.Registers, At.F.Table))
     At.F.B.CreateLifetimeEnd(At.F.park(At.F.B, Overwritten));
+}
+
+void Cells::prefetchAhead() {
+  std::vector<const Location *> Moving;
+  for (const Cell *C : Order)
+    if (!C->IsFleeting && !C->Where.IsHoisted)
+      Moving.push_back(&C->Where);
+  prefetch(At, Moving);
 }
 
 void Cells::beginIteration() {

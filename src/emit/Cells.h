@@ -25,6 +25,7 @@ public:
                   Point P, llvm::Value *Content);
 
   void beginIteration();
+  void prefetchAhead();
   void endIteration();
   /// Emits a part of the iteration behind a branch. What it reads through here
   /// must have been read before.

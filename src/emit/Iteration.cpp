@@ -22,6 +22,7 @@ public:
 
   void emit() {
     Registers.beginIteration();
+    Registers.prefetchAhead();
     const RegisterTile &T = At.Tile.Registers;
     if (none_of(seq<unsigned>(T.Body.size()),
                 [&](unsigned Member) { return branchOf(Member); }))

@@ -15,6 +15,26 @@
 namespace facet {
 namespace {
 
+/// Whether two trees do the same operations on the same cells.
+bool isSameTree(const ExprRef &One, const ExprRef &Other) {
+  std::set<std::pair<const Expr *, const Expr *>> Seen;
+  auto Match = [&](auto &Self, const ExprRef &A, const ExprRef &B) -> bool {
+    if (A == B || !A || !B)
+      return A == B;
+    // A pair that differs ends the whole comparison.
+    return !Seen.emplace(A.get(), B.get()).second ||
+           (A->Kind == B->Kind && A->Id == B->Id && A->Type == B->Type &&
+            A->Subscripts == B->Subscripts &&
+            (A->Kind != Expr::Cell || isSameCell(*A, *B)) &&
+            Self(Self, A->When, B->When) &&
+            std::ranges::equal(A->Operands, B->Operands,
+                               [&](const ExprRef &X, const ExprRef &Y) {
+                                 return Self(Self, X, Y);
+                               }));
+  };
+  return Match(Match, One, Other);
+}
+
 class Packer {
 public:
   Packer(Model &M, Node &Branch, StmtId Reader, ExprRef Operand, Symbol Inside,
@@ -25,11 +45,13 @@ public:
              Tile->Parts.begin();
     if (Member == Tile->Parts.size() || !Tile->Registers.Lanes)
       throw Illegal("its operand must be read by a vectorised tile here");
-    // The read that was named may have gone into an earlier buffer.
-    for (const ExprRef &E :
-         Statement{.Target = member().Target, .Value = member().Value}.reads())
-      if (isSameCell(*E, *this->Operand))
-        this->Operand = E;
+    // The node that was named may have gone into an earlier buffer.
+    Readers = findReaders();
+    if (Readers.empty())
+      throw Illegal("the tile does not read its operand, or no longer does");
+    std::tie(this->Reader, this->Operand) = Readers[0];
+    Member = std::ranges::find(Tile->Parts, this->Reader, &Part::Stmt) -
+             Tile->Parts.begin();
     checkOperand();
     findKeys();
   }
@@ -38,12 +60,12 @@ public:
     StmtId Fill = M.Statements.size();
     ArrayId Packed = M.Arrays.size();
     ValueType Type = Operand->Type;
-    Node::Packing Packing{readers()};
+    Node::Packing Packing{Readers};
     for (const Key &K : Keys)
       Packing.Keys.push_back(K.Own->Position.at(Reader));
-    const isl::set &Readers = Scope->Parts[Member].Domain;
-    isl::set Domain = simplified(Readers.apply(
-        toMap(Packing.Keys, Readers.space(), statementName(Fill))));
+    const isl::set &Reading = Scope->Parts[Member].Domain;
+    isl::set Domain = simplified(Reading.apply(
+        toMap(Packing.Keys, Reading.space(), statementName(Fill))));
 
     RegisterTile T = planFill(Fill);
     Buffer B{Packed};
@@ -120,11 +142,6 @@ private:
   }
 
   void checkOperand() const {
-    bool IsRead = false;
-    forEachNode({member().Value, member().Target},
-                [&](const ExprRef &E) { IsRead |= E == Operand; });
-    if (!IsRead || Operand == member().Target)
-      throw Illegal("the tile does not read its operand, or no longer does");
     if (!Operand->Type.fillsCell())
       throw Illegal("its operand is not of whole bytes");
     forEachNode({Operand}, [&](const ExprRef &E) {
@@ -143,20 +160,20 @@ private:
     });
   }
 
-  /// The operand, and each other read of the same cell at the same points.
-  std::vector<std::pair<StmtId, ExprRef>> readers() const {
-    std::vector<std::pair<StmtId, ExprRef>> All{{Reader, Operand}};
+  /// Each node that has the operand's value at the same points.
+  std::vector<std::pair<StmtId, ExprRef>> findReaders() const {
+    std::vector<std::pair<StmtId, ExprRef>> All;
     auto Nameless = [&](unsigned N) {
       return callIsl(isl_set_reset_tuple_id, Scope->Parts[N].Domain);
     };
     for (unsigned N = Member; N < Tile->Parts.size(); ++N) {
       const RegisterTile::Member &Other = Tile->Registers.Body[N];
-      for (const ExprRef &E :
-           Statement{.Target = Other.Target, .Value = Other.Value}.reads())
-        if ((N != Member || E != Operand) && isSameCell(*E, *Operand) &&
+      forEachNode({Other.Target, Other.Value}, [&](const ExprRef &E) {
+        if (E != Other.Target && isSameTree(E, Operand) &&
             Other.Counters == member().Counters &&
-            Nameless(N).is_equal(Nameless(Member)))
+            (N == Member || Nameless(N).is_equal(Nameless(Member))))
           All.emplace_back(Tile->Parts[N].Stmt, E);
+      });
     }
     return All;
   }
@@ -358,6 +375,7 @@ private:
   Variables &Vars;
   Node *Scope = nullptr, *Tile = nullptr;
   size_t Member = 0;
+  std::vector<std::pair<StmtId, ExprRef>> Readers;
   /// The loops of the branch, and how many of them are outside the scope.
   std::vector<Loop> Loops;
   size_t Outside = 0;

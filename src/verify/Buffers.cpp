@@ -63,12 +63,15 @@ void BufferChecker::checkPacking(const Node &Fill, const Node &Scope) const {
     require(Key.range().is_equal(Filling.Domain), "a fill has the wrong cells");
     Statement Source{.Target = P.M.Statements[Filling.Stmt].Target,
                      .Value = Value};
-    require(std::ranges::equal(Source.reads(), Copied,
-                               [&](const ExprRef &A, const ExprRef &B) {
-                                 return Key.apply_range(B->Cells).is_equal(
-                                     A->Cells.intersect_domain(Reader->Domain));
-                               }),
-            "a fill copies the wrong cells");
+    for (const ExprRef &A : Source.reads())
+      require(std::ranges::any_of(Copied,
+                                  [&](const ExprRef &B) {
+                                    return A->Id == B->Id &&
+                                           Key.apply_range(B->Cells).is_equal(
+                                               A->Cells.intersect_domain(
+                                                   Reader->Domain));
+                                  }),
+              "a fill copies the wrong cells");
   }
   for (const Part &X : Scope.Parts)
     for (const ExprRef &E : Copied) {

@@ -80,6 +80,14 @@ void stripParallelAxes(Situation &S) {
     S.offer(cutsReusedRows(S.G, Lead, S.Band[Shared.back()])
                 ? onDenseCopy(Narrow, S.G.statement(Lead).Target->Id)
                 : Narrow);
+    // Work space for each position of several strips is too large to keep.
+    if (Shared.size() > 1 &&
+        S.G.M->Arrays[S.G.statement(Lead).Target->Id].isScratch() &&
+        S.G.statement(Lead).Target->Subscripts.size() > 2) {
+      Others.insert(Others.end(), Shared.begin(), Shared.end() - 1);
+      Shared = {Shared.back()};
+      S.offer(Strips(WideStrip, 1));
+    }
   } else if (!Others.empty()) {
     S.offer(Strips(1, 1));
     S.offer(Strips(1, ChainStrip));

@@ -1,0 +1,42 @@
+// A CPU's prefetcher follows rows, and stops at the end of a page. A loop that
+// walks down the columns of an array misses at every step instead, and a large
+// tile keeps too few steps in flight to overlap the misses. A prefetch cannot
+// fault, so it may reach past the array.
+
+#include "emit/Prefetch.h"
+
+using namespace llvm;
+
+namespace facet {
+
+void prefetch(Points &At, ArrayRef<const Location *> Cells) {
+  const RegisterTile &T = At.Tile.Registers;
+  constexpr int64_t RowsAhead = 8, LongestFollowed = 1024;
+  if (At.Kind != Version::Full || At.Length == 1 || T.Loops.empty() ||
+      T.IsWavefront)
+    return;
+  const Loop &L = T.Loops.back();
+  std::map<std::pair<ArrayId, Poly>, std::set<int64_t>> Lines;
+  for (const Location *C : Cells) {
+    const Array &A = At.F.P.M.Arrays[C->Access->Id];
+    Poly Step = C->Offset.factorOf(L.Var) * strideOf(L);
+    if (A.Kind != Array::Memory || !A.Tables.empty() || !isContiguous(At, *C) ||
+        (Step.isConstant() && std::abs(Step.constant()) <= LongestFollowed))
+      continue;
+    Location Ahead = *C;
+    Ahead.Offset += Step * divideCeilSigned(RowsAhead, L.Step);
+    int64_t Fixed = Ahead.Offset.constant();
+    std::set<int64_t> &Known = Lines[{C->Access->Id, Ahead.Offset - Fixed}];
+    if (auto Near = Known.upper_bound(Fixed - CacheLine);
+        Near != Known.end() && *Near < Fixed + CacheLine)
+      continue;
+    Known.insert(Fixed);
+    IRBuilder<> &B = At.F.B;
+    // For reading, into every cache, as data.
+    B.CreateIntrinsic(
+        Intrinsic::prefetch, B.getPtrTy(),
+        {addressOf(At, Ahead, 0), B.getInt32(0), B.getInt32(3), B.getInt32(1)});
+  }
+}
+
+} // namespace facet

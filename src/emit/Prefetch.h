@@ -1,0 +1,14 @@
+#ifndef FACET_EMIT_PREFETCH_H
+#define FACET_EMIT_PREFETCH_H
+
+#include "emit/Location.h"
+
+namespace facet {
+
+/// Asks for the lines that these cells will lie in some iterations on, where
+/// the CPU would not by itself.
+void prefetch(Points &At, llvm::ArrayRef<const Location *> Cells);
+
+} // namespace facet
+
+#endif
