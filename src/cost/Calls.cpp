@@ -35,18 +35,17 @@ unsigned vectorsInBatch(unsigned Vectors, unsigned Lanes, const Machine &Hw) {
   return std::bit_floor(std::clamp(Doubles / Lanes, 1U, Vectors));
 }
 
-double callCycles(const Expr &Call, unsigned Vectors, unsigned Lanes,
+double callCycles(const Expr &Call, unsigned Lanes, const Mapping &How,
                   const Machine &Hw) {
   constexpr double AnyCall = 30, InAndOut = 4, Detour = 60;
-  if (!Call.Function)
-    return Lanes * (AnyCall + (Lanes > 1 ? InAndOut : 0));
+  if (!Call.Function || Lanes == 1 || How.IsByLlvm)
+    return Lanes * ((Call.Function ? factsOf(Call).Call : AnyCall) +
+                    (Lanes > 1 ? InAndOut : 0));
   Facts Of = factsOf(Call);
-  if (Lanes == 1)
-    return Of.Call;
   double Registers = std::max(Lanes * 64.0 / Hw.VectorBits, 1.0);
   // Half of the chain is hidden by the neighbouring iterations.
   return Registers * Of.Operations / 2 +
-         Of.Chain / 2 / vectorsInBatch(Vectors, Lanes, Hw) +
+         Of.Chain / 2 / vectorsInBatch(How.Vectors, Lanes, Hw) +
          Lanes * Of.Ties * (Of.Call + Detour);
 }
 

@@ -102,7 +102,12 @@ private:
   /// Whether vectors pick the iterations of a chain that do anything.
   bool isSieved() const {
     if (!P.HasTriggers || How.IsByLlvm || Lane || Copy ||
-        How.FirstInTile + 1 != How.Loops.size())
+        How.FirstInTile + 1 != How.Loops.size() ||
+        std::ranges::any_of(P.Nodes, [](const Features::Work &W) {
+          // Such work is expected to be done; see assumeBusy.
+          return W.Node->When && W.Node->Class >= OpClass::Divide &&
+                 !W.Node->IsConditional;
+        }))
       return false;
     unsigned Along = How.Loops.back().Axis;
     return std::ranges::all_of(P.Groups,
@@ -245,9 +250,7 @@ private:
       Cycles = Lanes * (Lanes > 1 ? 8 : 6);
       break;
     case OpClass::Call:
-      Cycles = W.Node->IsRare
-                   ? 0.3
-                   : callCycles(*W.Node, instancesOf(Varies), Lanes, Hw);
+      Cycles = W.Node->IsRare ? 0.3 : callCycles(*W.Node, Lanes, How, Hw);
       break;
     case OpClass::Loop:
       // The data decides; this is a guess.

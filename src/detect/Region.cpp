@@ -3,9 +3,12 @@
 #include "detect/Assignments.h"
 #include "detect/Callees.h"
 #include "detect/Instructions.h"
+#include "detect/Operations.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/PatternMatch.h"
+
+#include "llvm/IR/Operator.h"
 
 using namespace llvm;
 
@@ -69,6 +72,29 @@ unsigned heightOf(const Loop &L) {
   for (const Loop *Inner : L)
     Below = std::max(Below, heightOf(*Inner));
   return Below + 1;
+}
+
+bool isCandidate(const Loop &L) {
+  if (!L.isInnermost())
+    return true;
+  // LLVM leaves a loop scalar for the sake of errno, or of a sum's order.
+  bool Sums = any_of(L.getHeader()->phis(), [&](const PHINode &Phi) {
+    return Phi.getType()->isFloatingPointTy() &&
+           any_of(Phi.incoming_values(), [&](const Value *Next) {
+             const auto *Step = dyn_cast<Instruction>(Next);
+             return Step && L.contains(Step) && isa<FPMathOperator>(Step) &&
+                    !Step->hasAllowReassoc() &&
+                    is_contained({OpClass::Add, OpClass::MultiplyAdd},
+                                 classOf(*Step));
+           });
+  });
+  auto IsCostly = [&](const Instruction &I) {
+    return elementaryOf(I) ||
+           (classOf(I) == OpClass::Divide && (Sums || I.mayWriteToMemory()));
+  };
+  return any_of(L.blocks(), [&](const BasicBlock *Block) {
+    return any_of(*Block, IsCostly);
+  });
 }
 
 void screenBlocks(ArrayRef<BasicBlock *> Blocks,

@@ -44,6 +44,10 @@ enum Purposes { ToOptimise, ToDescribe };
 /// The levels of loops in L, itself included.
 unsigned heightOf(const llvm::Loop &L);
 
+/// Whether Facet tries it: any nest, and a single loop with calls, roots or
+/// divisions that LLVM keeps out of its vectors.
+bool isCandidate(const llvm::Loop &L);
+
 /// The source's statement that starts the loop.
 llvm::DebugLoc placeOf(const llvm::Loop &L);
 

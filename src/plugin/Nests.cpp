@@ -80,7 +80,7 @@ public:
   /// Tries the nests directly inside Parent, or the outermost if it is null.
   void visit(const llvm::Loop *Parent, const Refusal *Inherited) {
     for (llvm::Loop *L : InOrder)
-      if (L->getParentLoop() == Parent && heightOf(*L) > 1 && !isFallback(*L) &&
+      if (L->getParentLoop() == Parent && isCandidate(*L) && !isFallback(*L) &&
           !Taken.Blocks.contains(L->getHeader()))
         visitNest(*L, Inherited);
   }
@@ -270,7 +270,7 @@ private:
   void addVerdicts(const Work &W, const Plan &P, IslContext &Isl,
                    const std::string &GivenIn = "") {
     for (auto [Nest, L] : enumerate(W.R.Loops)) {
-      if (heightOf(*L) == 1)
+      if (!isCandidate(*L))
         continue;
       Verdict &V = Verdicts.emplace_back(Verdict{L});
       V.Estimates = Estimates;
@@ -369,11 +369,11 @@ private:
   SmallPtrSet<const BasicBlock *, 32> Exchanged;
 };
 
-/// A nest has at least two blocks, between an entry and an exit.
+/// A loop has a block of its own, between an entry and an exit.
 bool hasNest(Function &Fn, FunctionAnalysisManager &Analyses) {
-  return Fn.size() >= 4 && !Fn.hasFnAttribute("facet-done") &&
+  return Fn.size() >= 3 && !Fn.hasFnAttribute("facet-done") &&
          any_of(Analyses.getResult<LoopAnalysis>(Fn),
-                [](const llvm::Loop *L) { return !L->isInnermost(); });
+                [](const llvm::Loop *L) { return isCandidate(*L); });
 }
 
 /// A nest that is inlined in several places speaks once for each outcome.
@@ -411,7 +411,7 @@ void skip(Function &Fn, const char *How, FunctionAnalysisManager &Analyses,
        OptimizationRemarkEmitter::allowExtraAnalysis(Fn, "facet")) &&
       hasNest(Fn, Analyses))
     for (const llvm::Loop *L : Analyses.getResult<LoopAnalysis>(Fn))
-      if (!L->isInnermost())
+      if (isCandidate(*L))
         All.push_back({L, Refusal{Why::Skipped, How}});
   announceAll(Fn, All, Analyses, Opts, Progress);
 }

@@ -61,19 +61,40 @@ Plan planModel(Work &W, Model M, bool IsRun) {
                  : bestPlan(M, W.D, Source, W.Hw, Opts, IsRun);
 }
 
+std::optional<Plan> planForShortRows(Work &W, Model M) {
+  if (!assumeShortRows(M))
+    return std::nullopt;
+  return planModel(W, std::move(M), false);
+}
+
+/// Only a race can tell whether the data is such.
+std::optional<Plan> planForBusyData(Work &W, Model M) {
+  if (!searchOptions(W).Race || !assumeBusy(M))
+    return std::nullopt;
+  Plan P = planModel(W, std::move(M), false);
+  if (!P.Race)
+    return std::nullopt;
+  P.Race->IsOutsider = true;
+  return P;
+}
+
 } // namespace
 
 Plan choosePlan(Work &W, Model M, bool IsRun) {
   try {
     return planModel(W, M, IsRun);
-  } catch (const Refusal &ForLongRows) {
-    if (ForLongRows.Reason != Why::NoGain || IsRun || !assumeShortRows(M))
+  } catch (const Refusal &Usually) {
+    if (Usually.Reason != Why::NoGain || IsRun)
       throw;
-    try {
-      return planModel(W, M, false);
-    } catch (const Refusal &R) {
-      throw R.kind() == RefusalKind::Bug ? R : ForLongRows;
-    }
+    for (auto *PlanCase : {planForShortRows, planForBusyData})
+      try {
+        if (std::optional<Plan> P = PlanCase(W, M))
+          return std::move(*P);
+      } catch (const Refusal &R) {
+        if (R.kind() == RefusalKind::Bug)
+          throw;
+      }
+    throw;
   }
 }
 

@@ -79,6 +79,22 @@ bool assumeShortRows(Model &M) {
   return M.depth() == Axes.size();
 }
 
+bool assumeBusy(Model &M) {
+  bool IsCostly = false;
+  Rewriter Clear([&](const ExprRef &, const ExprRef &E) -> ExprRef {
+    if (!E->IsConditional || E->IsRare)
+      return E;
+    IsCostly |= E->Class == OpClass::Divide || E->Function;
+    auto Usual = std::make_shared<Expr>(*E);
+    Usual->IsConditional = false;
+    return Usual;
+  });
+  for (Statement &S : M.Statements)
+    if (S.depth() == M.depth())
+      Clear(S);
+  return IsCostly;
+}
+
 void addThinVersion(Candidate &C, const Workload &G, const Machine &Hw,
                     Variables &Vars) {
   NestCost &Nest = C.Cost.Nests[0];

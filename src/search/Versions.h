@@ -14,6 +14,10 @@ void addThinVersion(Candidate &C, const Workload &G, const Machine &Hw,
 /// such calls. If not, the model is of no further use.
 bool assumeShortRows(Model &M);
 
+/// The cost model takes a branch on data to be seldom taken. If costly work
+/// lies behind one, this makes all such work count in full, and returns true.
+bool assumeBusy(Model &M);
+
 } // namespace facet
 
 #endif
