@@ -4,6 +4,10 @@
 //   x = i * stride + k * dilation - pad;  if (0 <= x && x < width) ...
 //   out[c * multiplier + m] += in[c] * ...
 //
+// Code for images takes the bytes in a pixel, which are nearly always 3 or 4:
+//
+//   in[y * pitch + x * channels + c]
+//
 // A copy that is made for a guess requires those values, and the model has them
 // as constants.
 
@@ -21,6 +25,8 @@ namespace {
 
 /// Two loops over pixels and two over channels; then two over the window.
 constexpr unsigned LeastDepthWithMultiplier = 4, WindowLoops = 2;
+/// Rows, columns, channels and a window. Deeper nests are layers of a network.
+constexpr unsigned MostDepthWithChannels = 5;
 
 /// By the counter that each multiplies.
 std::map<unsigned, Symbol> factorsIn(const Poly &P, int64_t Unit) {
@@ -87,12 +93,45 @@ std::optional<Symbol> multiplierOf(Clone &C, Symbolic &Values) {
   return std::nullopt;
 }
 
+/// What multiplies the columns of an array of unsigned bytes, whose rows have
+/// another stride, and whose neighbouring bytes the nest uses too.
+std::optional<Symbol> channelsOf(Clone &C, Symbolic &Values) {
+  std::map<Poly, std::set<int64_t>> Fields;
+  for (Instruction &I : instructions(C.function())) {
+    if (!isa<LoadInst>(I) || !I.getType()->isIntegerTy(8) ||
+        C.isInvariant(&I) || any_of(I.users(), IsaPred<SExtInst, SIToFPInst>) ||
+        C.Loops.getLoopDepth(I.getParent()) > MostDepthWithChannels)
+      continue;
+    Poly Address = Values.formOf(I.getOperand(0)).Value;
+    std::set<int64_t> &Seen = Fields[Address - Address.constant()];
+    Seen.insert(Address.constant());
+    std::set<Poly> Strides;
+    for (Symbol S : Address.symbols())
+      if (S.Kind != Symbol::Param)
+        Strides.insert(Address.factorOf(S));
+    bool HasFields = Strides.erase(1) || Seen.size() >= 3;
+    // Of two plain strides, the inner loop's is that of the columns.
+    std::optional<Symbol> Found;
+    for (Symbol S : Address.symbols())
+      if (std::vector<Symbol> Factors = Address.factorOf(S).symbols();
+          S.Kind != Symbol::Param && Factors.size() == 1 &&
+          Factors[0].Kind == Symbol::Param &&
+          Address.factorOf(S) == Poly(Factors[0]))
+        Found = Factors[0];
+    if (Found && HasFields && Strides.size() == 2)
+      return Found;
+  }
+  return std::nullopt;
+}
+
 } // namespace
 
 void makeGuess(Clone &C) {
   Symbolic Values(C);
   std::map<Symbol, bool> Steps = stepsOf(C, Values);
   std::optional<Symbol> Multiplier = multiplierOf(C, Values);
+  std::optional<Symbol> Channels = channelsOf(C, Values);
+  C.HasChannels = Channels.has_value();
   C.HasSteps = !Steps.empty();
   C.HasMultiplier = Multiplier.has_value();
   auto Require = [&](Symbol Parameter, int64_t Number) {
@@ -106,9 +145,11 @@ void makeGuess(Clone &C) {
                 true);
   };
   Guess Own = guessOf(C.Case);
-  if (Own != Guess::None && Multiplier)
+  if (Own >= Guess::ThreeChannels && Channels)
+    Require(*Channels, Own == Guess::ThreeChannels ? 3 : 4);
+  else if (Own != Guess::None && Multiplier)
     Require(*Multiplier, 1);
-  if (Own >= Guess::StrideOne)
+  if (Own == Guess::StrideOne || Own == Guess::StrideTwo)
     for (auto [Step, IsStride] : Steps)
       Require(Step, IsStride && Own == Guess::StrideTwo ? 2 : 1);
   if (!C.Known.empty())

@@ -45,8 +45,8 @@ void assumeUnitStrides(Clone &C);
 /// Keeps in registers the pointers that the outermost loops swap in memory.
 void promoteSwaps(Clone &C);
 
-/// Unrolls the outermost loop whose iterations take turns between a few
-/// buffers.
+/// Unrolls the loops whose iterations take turns between a few buffers, or
+/// between two colours.
 void unrollPeriods(Clone &C);
 
 /// Moves what is invariant into the clone's preamble: arithmetic, the tests of

@@ -4,6 +4,10 @@
 //   for t: { step(a, b); swap(a, b) }         for t by 2: { step(a, b)
 //   for t: step(u[t % 2], u[1 - t % 2])  =>     if (t + 1 < n) step(b, a) }
 //
+// The same makes plain strides of the colours of a chequerboard, as in
+//
+//   for i: for j = 1 + (i + colour) % 2 by 2
+//
 // Each copy keeps its own exit test, so this is legal for any loop.
 
 #include "canonicalise/Passes.h"
@@ -25,12 +29,18 @@ namespace {
 
 constexpr unsigned LongestPeriod = 4;
 constexpr unsigned MostInstructions = 1500;
+/// On the parity that is left when an inner loop's part is taken out.
+constexpr const char *ColourMark = "facet.colour";
 
-/// The remainder of a counter, which is First in the first iteration.
+/// The remainder of a counter, which is First in the first iteration, plus some
+/// terms that the loop does not change.
 struct Phase {
   Instruction *Remainder;
   unsigned Period;
   int64_t First;
+  SmallVector<Value *, 2> Terms = {};
+  /// Whether it is a reason to unroll the loop.
+  bool Matters = false;
 };
 
 Value *nextOf(PHINode &Phi, const Loop &L) {
@@ -85,6 +95,45 @@ std::optional<int64_t> firstCount(Value *V, const Loop &L, bool MayWrap) {
   return First >= 0 ? First : std::nullopt;
 }
 
+/// LLVM may have put a copy of the step on each path to the latch.
+bool stepsByOne(PHINode &Phi, const Loop &L) {
+  auto IsStep = [&](Value *V) {
+    return match(V, m_Add(m_Specific(&Phi), m_One()));
+  };
+  Value *Next = nextOf(Phi, L);
+  auto *Join = dyn_cast<PHINode>(Next);
+  auto IsCopied = [&](Value *V) {
+    auto *Copy = dyn_cast<PHINode>(V);
+    return IsStep(Copy && Copy->hasConstantValue() ? Copy->hasConstantValue()
+                                                   : V);
+  };
+  return Join && Join->getParent() != L.getHeader()
+             ? all_of(Join->incoming_values(), IsCopied)
+             : IsStep(Next);
+}
+
+/// Whether V has the parity of the loop's iteration plus that of some terms,
+/// which this adds to the list.
+bool countsParity(Value *V, const Loop &L, SmallVectorImpl<Value *> &Terms) {
+  Value *X = nullptr, *Y = nullptr;
+  if (match(V, m_ZExtOrSExt(m_Value(X))) || match(V, m_Trunc(m_Value(X))))
+    return countsParity(X, L, Terms);
+  if (auto *Phi = dyn_cast<PHINode>(V)) {
+    if (Phi->getParent() != L.getHeader())
+      return false;
+    Terms.push_back(Phi->getIncomingValueForBlock(L.getLoopPreheader()));
+    return stepsByOne(*Phi, L);
+  }
+  if (!match(V, m_Add(m_Value(X), m_Value(Y))) &&
+      !match(V, m_Sub(m_Value(X), m_Value(Y))) &&
+      !match(V, m_Xor(m_Value(X), m_Value(Y))))
+    return false;
+  if (L.isLoopInvariant(X))
+    std::swap(X, Y);
+  Terms.push_back(Y);
+  return L.isLoopInvariant(Y) && countsParity(X, L, Terms);
+}
+
 /// Whether the value chooses among addresses.
 bool reachesAddress(Instruction &I) {
   return any_of(
@@ -92,7 +141,11 @@ bool reachesAddress(Instruction &I) {
       [](Value *V) { return V->getType()->isPointerTy(); });
 }
 
-std::vector<Phase> phasesOf(const Loop &L) {
+std::vector<Phase> phasesOf(const Loop &L, const Clone &C) {
+  // One colour alone is bound by memory.
+  auto IsParameter = [&](Value *V) {
+    return C.isInvariant(V) && !isa<Constant>(V);
+  };
   std::vector<Phase> Phases;
   for (BasicBlock *Block : L.blocks())
     for (Instruction &I : *Block) {
@@ -106,9 +159,16 @@ std::vector<Phase> phasesOf(const Loop &L) {
         Period = N->getLimitedValue();
       if (Period < 2 || Period > LongestPeriod || X->getType()->isIntegerTy(1))
         continue;
-      if (std::optional<int64_t> First = firstCount(X, L, !N);
-          First && reachesAddress(I))
-        Phases.push_back({&I, static_cast<unsigned>(Period), *First});
+      Phase P{&I, static_cast<unsigned>(Period), 0};
+      if (std::optional<int64_t> First = firstCount(X, L, !N))
+        P.First = *First;
+      else if (!C.MayReshape || Period != 2 ||
+               I.getOpcode() == Instruction::SRem ||
+               !countsParity(X, L, P.Terms) || any_of(P.Terms, IsParameter))
+        continue;
+      P.Matters = reachesAddress(I) || I.hasMetadata(ColourMark);
+      if (P.Matters || C.MayReshape)
+        Phases.push_back(P);
     }
   return Phases;
 }
@@ -139,15 +199,27 @@ void chooseByLastTurn(BasicBlock &Exit, const Clone &C) {
   }
 }
 
+Value *remainderOf(IRBuilder<> &B, const Phase &P, unsigned Turn) {
+  Value *Sum = B.getInt32((P.First + Turn) % P.Period);
+  for (Value *Term : P.Terms)
+    Sum = B.CreateAdd(B.CreateZExtOrTrunc(Term, B.getInt32Ty()), Sum);
+  return P.Terms.empty() ? Sum : B.CreateAnd(Sum, 1);
+}
+
 void unroll(Clone &C, Loop &L, unsigned Period, ArrayRef<Phase> Phases) {
   BasicBlock *Header = L.getHeader(), *Latch = L.getLoopLatch();
   LoopBlocksRPO Order(&L);
   Order.perform(&C.Loops);
   SmallVector<BasicBlock *> All(Order.begin(), Order.end()), Exits;
   L.getUniqueExitBlocks(Exits);
-  auto Fix = [](Value *Remainder, const Phase &P, unsigned Turn) {
+  IRBuilder<> B(L.getLoopPreheader()->getTerminator());
+  auto Fix = [&](Value *Remainder, const Phase &P, unsigned Turn) {
+    Value *Rest = remainderOf(B, P, Turn);
+    if (auto *Left = dyn_cast<Instruction>(Rest))
+      Left->setMetadata(ColourMark, MDNode::get(B.getContext(), {}));
     Remainder->replaceAllUsesWith(
-        ConstantInt::get(Remainder->getType(), (P.First + Turn) % P.Period));
+        B.CreateZExtOrTrunc(Rest, Remainder->getType()));
+    cast<Instruction>(Remainder)->eraseFromParent();
   };
 
   SmallVector<std::pair<BasicBlock *, BasicBlock *>> Turns{{Header, Latch}};
@@ -209,16 +281,16 @@ void unroll(Clone &C, Loop &L, unsigned Period, ArrayRef<Phase> Phases) {
       chooseByLastTurn(*Exit, C);
 }
 
-} // namespace
-
-void unrollPeriods(Clone &C) {
+/// Returns whether it has changed anything.
+bool unrollFirstPeriod(Clone &C) {
   for (Loop *L : C.Loops.getLoopsInPreorder()) {
     if (L->isInnermost() || !L->getLoopPreheader() || !L->getLoopLatch())
       continue;
-    std::vector<Phase> Phases = phasesOf(*L);
+    std::vector<Phase> Phases = phasesOf(*L, C);
     unsigned Period = 1;
     for (const Phase &P : Phases)
-      Period = std::lcm(Period, P.Period);
+      if (P.Matters)
+        Period = std::lcm(Period, P.Period);
     for (PHINode &Phi : L->getHeader()->phis())
       if (Phi.getType()->isIntOrPtrTy() && reachesAddress(Phi))
         Period = std::lcm(Period, periodOf(Phi, *L));
@@ -231,10 +303,19 @@ void unrollPeriods(Clone &C) {
         Period > LongestPeriod ||
         C.function().getInstructionCount() * Period > MostInstructions)
       continue;
+    std::erase_if(Phases, [&](const Phase &P) { return Period % P.Period; });
     unroll(C, *L, Period, Phases);
     C.refresh();
-    return;
+    return true;
   }
+  return false;
+}
+
+} // namespace
+
+void unrollPeriods(Clone &C) {
+  while (unrollFirstPeriod(C) && C.MayReshape)
+    continue;
 }
 
 } // namespace facet

@@ -238,7 +238,7 @@ private:
     case OpClass::Divide:
       Cycles = 0.5;
       if (W.Node->IsByReciprocal && Lanes > 1 && !isShort()) {
-        Cycles = QuotientCycles;
+        Cycles = quotientCycles(*W.Node);
         addReciprocal(W.Operands[1]);
       } else {
         // Scalar code has too much else waiting to overlap with the divider.
@@ -361,8 +361,10 @@ private:
         Passing += Stays ? 0 : std::max<double>(Written, Run);
       } else if (int64_t Gap = strideInRow(S, *How.LaneAxis);
                  isWorthLoadingGaps(Gap, How.VectorLength) && !S.IsPredicated &&
-                 !isWritten(S.Array)) {
+                 (!isWritten(S.Array) || walksRow())) {
         Pieces = Shuffles = Gap;
+        if (S.IsWritten && !(Hw.hasCheapMasks() && Hw.canMask(S.Bytes)))
+          D.Stores += Written * (How.VectorLength - Gap);
       } else {
         Pieces = How.VectorLength;
         Shuffles = Pieces * (S.IsPredicated ? 3 : 0.8);
@@ -407,6 +409,13 @@ private:
     D.Issues += (Read + Written) * (Pieces + Shuffles);
   }
 
+  /// Whether one statement runs along one row, so that no load follows a store
+  /// to the same line.
+  bool walksRow() const {
+    return Looped == Lane && !Copy && !P.IsWavefront && !How.IsByLlvm &&
+           P.Nodes.back().Part == 0;
+  }
+
   bool isWritten(ArrayId A) const {
     return std::ranges::any_of(P.Groups,
                                [&](const Features::ReferenceGroup &S) {
@@ -433,7 +442,9 @@ private:
     int64_t Gap =
         S.CellsEach == 1 && shortStride(S) ? S.Steps[*S.Row][*How.LaneAxis] : 0;
     return interleavedFields(Gap, S.Bytes, How.VectorLength) &&
-           !S.IsPredicated && !Clashes && hasNeighbouringFields(S, Gap);
+           !S.IsPredicated && !Clashes &&
+           (hasNeighbouringFields(S, Gap) ||
+            (Copy && How.Copies == Gap && S.isContiguous(*How.CopyAxis)));
   }
 
   /// Whether each lane takes so many cells that lie side by side.

@@ -60,10 +60,10 @@ public:
   /// The numbers of the operations that move.
   std::set<unsigned> choose() {
     for (const Expr *E : ByInvariant)
-      tryMoving({E}, cyclesOf(*E), QuotientCycles);
+      tryMoving({E}, cyclesOf(*E), quotientCycles(*E));
     for (const auto &[Divisor, All] : ByDivisor)
       tryMoving(All, (All.size() - 1) * cyclesOf(*All[0]),
-                All.size() * QuotientCycles + ReciprocalCycles);
+                All.size() * quotientCycles(*All[0]) + ReciprocalCycles);
     return Moved;
   }
 

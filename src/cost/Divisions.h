@@ -8,7 +8,10 @@ namespace facet {
 
 /// The cycles of the arithmetic units for a vector of quotients from a known
 /// reciprocal, and for making that ready.
-constexpr double QuotientCycles = 4.5, ReciprocalCycles = 3;
+inline double quotientCycles(const Expr &Division) {
+  return Division.HasShortDivisor ? 3 : 4.5;
+}
+constexpr double ReciprocalCycles = 3;
 
 /// A node, of which several statements of a body may each have a copy.
 using ValueName = std::tuple<Expr::Kinds, unsigned, std::vector<Poly>>;

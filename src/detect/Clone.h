@@ -32,11 +32,19 @@ void keepOwnMetadata(llvm::Instruction &I);
 
 /// A case has a bit for each flag that is false in it, and a guess above those.
 constexpr unsigned MostFlags = 2;
-/// What a case takes some parameters to be. Each includes the first.
-enum class Guess { None, MultiplierOne, StrideOne, StrideTwo };
+/// What a case takes some parameters to be. The strides include the multiplier.
+enum class Guess {
+  None,
+  MultiplierOne,
+  StrideOne,
+  StrideTwo,
+  ThreeChannels,
+  FourChannels
+};
 inline Guess guessOf(unsigned Case) { return Guess(Case >> MostFlags); }
+inline unsigned flagsOf(unsigned Case) { return Case % (1U << MostFlags); }
 inline unsigned withGuess(unsigned Case, Guess G) {
-  return Case | unsigned(G) << MostFlags;
+  return flagsOf(Case) | unsigned(G) << MostFlags;
 }
 
 /// A copy of a region in a function of its own, which becomes the fast version.
@@ -73,7 +81,7 @@ public:
   /// Whether vectors may compute exp, log and pow, on its machine.
   bool HasVectorLibm = false;
   /// What there is to guess, and the values that the preamble requires.
-  bool HasSteps = false, HasMultiplier = false;
+  bool HasSteps = false, HasMultiplier = false, HasChannels = false;
   llvm::DenseMap<const llvm::Value *, int64_t> Known;
   /// The function of the source that holds the loops, before any inlining.
   const llvm::DISubprogram *Scope = nullptr;

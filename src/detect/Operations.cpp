@@ -79,6 +79,19 @@ OpClass classOf(const Instruction &I) {
   }
 }
 
+bool hasShortDivisor(const Instruction &I) {
+  constexpr int Digits = 12;
+  const auto *Divisor = I.getOpcode() == Instruction::FDiv
+                            ? dyn_cast<ConstantFP>(I.getOperand(1))
+                            : nullptr;
+  if (!Divisor || !Divisor->getValue().isNormal())
+    return false;
+  const APFloat &B = Divisor->getValue();
+  int Exponent = ilogb(B);
+  return Exponent >= 0 && Exponent < Digits && !B.getExactInverse(nullptr) &&
+         scalbn(B, Digits - 1 - Exponent, APFloat::rmTowardZero).isInteger();
+}
+
 std::optional<Elementary> elementaryOf(const Instruction &I) {
   const auto *Call = dyn_cast<CallInst>(&I);
   const Function *Callee = Call ? Call->getCalledFunction() : nullptr;

@@ -22,6 +22,10 @@ bool mayRaise(const llvm::Instruction &I);
 /// regrouped: always for integers, and for reals if the fast-math flags say so.
 llvm::RecurKind reductionOf(const llvm::Instruction &I);
 
+/// Whether it divides reals by a constant of few binary digits, from 1 to 2^12
+/// in magnitude, other than a power of two.
+bool hasShortDivisor(const llvm::Instruction &I);
+
 /// Which of libm's functions it calls, if vectors can tell that one's results.
 std::optional<Elementary> elementaryOf(const llvm::Instruction &I);
 

@@ -122,9 +122,8 @@ void addCall(Replacement &R, BasicBlock *Entry, BasicBlock *Exit,
   for (const Variant &V : R.Variants)
     if (none_of(R.Variants, [&](const Variant &General) {
           return &General != &V && General.Level == V.Level &&
-                 withGuess(General.Copy->Case, guessOf(V.Copy->Case)) ==
-                     V.Copy->Case &&
-                 guessOf(General.Copy->Case) == Guess::None;
+                 guessOf(V.Copy->Case) != Guess::None &&
+                 General.Copy->Case == flagsOf(V.Copy->Case);
         }))
       append_range(Detours, V.Fast.Detours);
   auto SlowBecause = [&](const char *Cause) {

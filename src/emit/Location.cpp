@@ -133,6 +133,14 @@ Value *addressesOf(Points &At, const Location &L, Value *Mask) {
   return All;
 }
 
+int64_t laneGapOf(Points &At, const Location &L) {
+  Poly Step = At.splitLane(L.Offset).first;
+  return !hasWideAtom(L) && Step.isConstant() &&
+                 Step.constant() % bytesOf(L) == 0
+             ? Step.constant() / bytesOf(L)
+             : 0;
+}
+
 bool hasWideAtom(const Location &L) {
   return any_of(L.Atoms, [](Value *V) { return V->getType()->isVectorTy(); });
 }

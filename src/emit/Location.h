@@ -39,6 +39,9 @@ llvm::Value *addressesOf(Points &At, const Location &L, llvm::Value *Mask);
 /// it is safe, but takes hundreds of cycles.
 bool isInTable(Points &At, const Location &L);
 
+/// The elements from one lane's cell to the next, if that is a constant; else
+/// 0.
+int64_t laneGapOf(Points &At, const Location &L);
 bool hasWideAtom(const Location &L);
 bool isContiguous(Points &At, const Location &L);
 bool isReversed(Points &At, const Location &L);

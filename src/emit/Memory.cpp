@@ -66,18 +66,23 @@ Value *loadEachLane(Points &At, const Location &From, Value *Mask) {
   return All;
 }
 
-/// The elements from one lane's cell to the next, if it pays to load those
-/// between them too; otherwise 0. A recent store there would stall the load.
+bool walksRow(const RegisterTile &T) {
+  return !T.Copies && !T.IsWavefront && T.Body.size() == 1 &&
+         T.Loops.size() == 1 && T.Loops[0].Position == T.Lanes->Position;
+}
+
+/// The elements from one lane's cell to the next, if it pays to go through
+/// those between them too; otherwise 0. A load of what another copy has just
+/// stored there would stall.
 unsigned shortGapOf(Points &At, const Location &L) {
-  Poly Step = At.splitLane(L.Offset).first;
-  return !hasWideAtom(L) && Step.isConstant() &&
-                 Step.constant() % bytesOf(L) == 0 &&
-                 isWorthLoadingGaps(Step.constant() / bytesOf(L), At.Length) &&
-                 none_of(At.Tile.Registers.Body,
-                         [&](const RegisterTile::Member &M) {
-                           return M.Target->Id == L.Access->Id;
-                         })
-             ? Step.constant() / bytesOf(L)
+  const RegisterTile &T = At.Tile.Registers;
+  int64_t Gap = laneGapOf(At, L);
+  return isWorthLoadingGaps(Gap, At.Length) &&
+                 (walksRow(T) || none_of(T.Body,
+                                         [&](const RegisterTile::Member &M) {
+                                           return M.Target->Id == L.Access->Id;
+                                         }))
+             ? Gap
              : 0;
 }
 
@@ -97,6 +102,27 @@ Value *loadWithGaps(Points &At, const Location &From, unsigned Gap) {
   for (int &Pick : Picks)
     Pick += Pick >= int((Gap - 1) * Length) ? Gap - 1 : 0;
   return B.CreateShuffleVector(concatenateVectors(B, Pieces), Picks);
+}
+
+/// The masks leave the cells between the lanes alone.
+void storeWithGaps(Points &At, const Location &To, Value *Content,
+                   unsigned Gap) {
+  IRBuilder<> &B = At.F.B;
+  unsigned Length = At.Length, Last = (Length - 1) * (Gap - 1);
+  Value *First = addressOf(At, To, 0);
+  for (unsigned N = 0; N < Gap; ++N) {
+    unsigned Start = std::min(N * Length, Last);
+    SmallVector<int> Picks;
+    SmallVector<Constant *> Mask;
+    for (unsigned Cell = Start; Cell < Start + Length; ++Cell) {
+      bool IsOwn = Cell >= N * Length && Cell % Gap == 0;
+      Picks.push_back(IsOwn ? int(Cell / Gap) : PoisonMaskElem);
+      Mask.push_back(B.getInt1(IsOwn));
+    }
+    B.CreateMaskedStore(B.CreateShuffleVector(Content, Picks),
+                        B.CreateConstGEP1_64(elementOf(At, To), First, Start),
+                        alignmentOf(To), ConstantVector::get(Mask));
+  }
 }
 
 /// At the end of a row, the active lanes come first. If they are half or more,
@@ -228,6 +254,10 @@ void store(Points &At, const Location &To, Value *Content, Value *Mask) {
       storeByHalves(At, Content, Address, Alignment, Mask, Masked);
   } else if (IsPartial) {
     B.CreateMaskedScatter(Content, addressesOf(At, To, Mask), Alignment, Mask);
+  } else if (unsigned Gap = shortGapOf(At, To); Gap && !Mask &&
+                                                At.F.Hw.hasCheapMasks() &&
+                                                At.F.Hw.canMask(bytesOf(To))) {
+    storeWithGaps(At, To, Content, Gap);
   } else {
     SmallVector<Value *> Addresses;
     for (unsigned N = 0; N < At.Length; ++N)

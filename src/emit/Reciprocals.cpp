@@ -12,11 +12,18 @@
 // A vector with any lane outside that range is divided after all. Such a lane
 // goes through the steps as 0 / 1, so they raise no flag but the inexact one,
 // and they are used only once that is up.
+//
+// A constant b of few digits needs only fma(a, high, a * low). With b = n *
+// 2^k, a quotient is at least 1 / 2n of the last place from any tie, and these
+// steps are off by far less. high is rounded towards zero, so that low has its
+// sign, and zeros and infinities come out right.
 
 #include "emit/Reciprocals.h"
 
+#include "detect/Operations.h"
 #include "emit/Operations.h"
 
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/MDBuilder.h"
 
 using namespace llvm;
@@ -90,10 +97,74 @@ Value *prepare(IRBuilder<> &B, Points &At, Value *Divisor, const Ranges &R) {
   return All;
 }
 
+/// The same vector, such that no work on it can move ahead of its branch.
+Value *pinned(IRBuilder<> &B, Value *V) {
+  auto *Type = FunctionType::get(V->getType(), V->getType(), false);
+  CallInst *Same = B.CreateCall(InlineAsm::get(Type, "", "=v,0", false), V);
+  Same->setDoesNotAccessMemory();
+  Same->setDoesNotThrow();
+  Same->addFnAttr(Attribute::WillReturn);
+  return Same;
+}
+
+/// The two parts of a short constant's reciprocal.
+std::pair<APFloat, APFloat> reciprocalOf(const APFloat &Divisor) {
+  APFloat One = APFloat::getOne(Divisor.getSemantics()), High = One;
+  High.divide(Divisor, APFloat::rmTowardZero);
+  APFloat Rest = -Divisor;
+  Rest.fusedMultiplyAdd(High, One, APFloat::rmNearestTiesToEven);
+  return {High, Rest / Divisor};
+}
+
+Value *divideByConstant(Points &At, const Instruction &Pattern,
+                        Value *Dividend) {
+  IRBuilder<> &B = At.F.B;
+  Type *Real = Dividend->getType();
+  const APFloat &Divisor = cast<ConstantFP>(Pattern.getOperand(1))->getValue();
+  auto [High, Low] = reciprocalOf(Divisor);
+  Value *A = B.CreateFreeze(Dividend), *Fits = At.F.IsUsualMode;
+  // Only a * low can leave the range, and not for a whole number.
+  if (!isa<SIToFPInst, UIToFPInst>(Dividend)) {
+    Value *Size = partsOf(B, A).first;
+    Type *Word = Size->getType();
+    Value *IsLarge = B.CreateICmpUGE(
+        B.CreateSub(Size, ConstantInt::get(Word, 1)),
+        ConstantInt::get(Word, Ranges(Divisor.getSemantics()).LeastDividend));
+    Fits = B.CreateAnd(Fits, B.CreateAndReduce(IsLarge));
+  }
+  AllocaInst *Quotient = At.F.variable(PoisonValue::get(Real));
+  BasicBlock *Testing = B.GetInsertBlock();
+  At.F.ifThen(
+      Fits,
+      [&] {
+        Value *Own = pinned(B, A);
+        B.CreateStore(
+            B.CreateFMA(Own, ConstantFP::get(Real, High),
+                        B.CreateFMul(Own, ConstantFP::get(Real, Low))),
+            Quotient);
+      },
+      [&] {
+        B.CreateStore(
+            copyOf(B, Pattern, {Dividend, ConstantFP::get(Real, Divisor)}),
+            Quotient);
+      });
+  Testing->getTerminator()->setMetadata(
+      LLVMContext::MD_prof,
+      MDBuilder(B.getContext()).createLikelyBranchWeights());
+  return B.CreateLoad(Real, Quotient);
+}
+
 } // namespace
 
 Value *divideByReciprocal(Points &At, const Instruction &Pattern,
                           Value *Dividend, Value *Divisor) {
+  // Narrower vectors have no register of their own to pin.
+  if (hasShortDivisor(Pattern) && isPowerOf2_32(At.Length) &&
+      Dividend->getType()->getPrimitiveSizeInBits() >= 128 &&
+      Dividend->getType()->getPrimitiveSizeInBits() <= At.F.Hw.VectorBits)
+    return At.once(
+        reinterpret_cast<uintptr_t>(&Pattern), Dividend,
+        [&](IRBuilder<> &) { return divideByConstant(At, Pattern, Dividend); });
   Ranges R(Pattern.getType()->getFltSemantics());
   // A value that is never used may be poison, and must not decide a branch.
   Value *Shared = At.once(reinterpret_cast<uintptr_t>(&ReciprocalTag), Divisor,

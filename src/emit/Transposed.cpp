@@ -10,11 +10,7 @@ namespace {
 /// How many fields each lane has, if they lie side by side with no gap and one
 /// wide access suits them; otherwise 0.
 unsigned fieldsOf(Points &At, const Location &L) {
-  Poly Step = At.splitLane(L.Offset).first;
-  return Step.isConstant() && Step.constant() % bytesOf(L) == 0
-             ? interleavedFields(Step.constant() / bytesOf(L), bytesOf(L),
-                                 At.Length)
-             : 0;
+  return interleavedFields(laneGapOf(At, L), bytesOf(L), At.Length);
 }
 
 /// Transposes each square of Rows.size() elements that the vectors hold side by

@@ -120,6 +120,7 @@ void Expressions::describeOperation(Expr &E, Instruction &I) {
     E.Function = elementaryOf(I);
   E.IsExactDivision =
       I.getOpcode() == Instruction::FDiv && !I.hasAllowReciprocal();
+  E.HasShortDivisor = hasShortDivisor(I);
   E.MayReorder = !isa<FPMathOperator>(I) || I.hasAllowReassoc();
   auto *Call = dyn_cast<CallInst>(&I);
   E.Chooses = isa<SelectInst, MinMaxIntrinsic>(I) ||

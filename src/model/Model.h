@@ -136,6 +136,8 @@ struct Expr {
   /// Whether it is a division of reals that must be correctly rounded, and
   /// whether vectors do it by way of the divisor's reciprocal.
   bool IsExactDivision = false, IsByReciprocal = false;
+  /// Whether its divisor is a constant of few digits.
+  bool HasShortDivisor = false;
   /// Whether its result is one of its operands: a select, minimum or maximum.
   bool Chooses = false;
   /// Whether the source may branch around it, depending on the data.

@@ -38,9 +38,10 @@ constexpr uint64_t LeastChunk = 16;
 
 /// The cases that branch off from the copy's.
 std::vector<unsigned> casesAfter(const Clone &C, bool IsRefused) {
-  unsigned OfFlags = C.Case % (1U << MostFlags);
   if (guessOf(C.Case) == Guess::StrideOne && !IsRefused)
-    return {withGuess(OfFlags, Guess::StrideTwo)};
+    return {withGuess(C.Case, Guess::StrideTwo)};
+  if (guessOf(C.Case) == Guess::ThreeChannels && !IsRefused)
+    return {withGuess(C.Case, Guess::FourChannels)};
   std::vector<unsigned> Cases;
   if (guessOf(C.Case) != Guess::None)
     return Cases;
@@ -49,6 +50,8 @@ std::vector<unsigned> casesAfter(const Clone &C, bool IsRefused) {
   if (C.HasSteps || C.HasMultiplier)
     Cases.push_back(withGuess(C.Case, C.HasSteps ? Guess::StrideOne
                                                  : Guess::MultiplierOne));
+  else if (C.HasChannels)
+    Cases.push_back(withGuess(C.Case, Guess::ThreeChannels));
   return Cases;
 }
 

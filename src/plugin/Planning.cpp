@@ -31,7 +31,8 @@ std::map<unsigned, Compiled> compiledBlocks(const Work &W, bool IsRaced) {
     if (const llvm::Loop *L = W.Copy->Loops.getLoopFor(Block))
       if (const BasicBlock *Header = W.Copy->sourceOf(*L)) {
         std::optional<double> Gathers = W.Vectorised.gathersOf(Header);
-        Blocks[N] = {!Gathers || W.Copy->Gathering.contains(L->getHeader()),
+        Blocks[N] = {!Gathers || guessOf(W.Case) >= Guess::StrideTwo ||
+                         W.Copy->Gathering.contains(L->getHeader()),
                      IsRaced ? Gathers.value_or(0) : 0};
       }
   return Blocks;

@@ -167,6 +167,8 @@ private:
   struct Piece {
     std::vector<StmtId> Statements;
     Candidate Best;
+    /// What the pieces before it may have brought into the cache.
+    std::map<ArrayId, unsigned> Warm;
   };
   using Pieces = std::vector<Piece>;
 
@@ -196,39 +198,46 @@ private:
 
   Candidate searchSequence(const Workload &G,
                            const std::vector<std::vector<StmtId>> &Groups) {
-    Pieces Done;
-    // The last piece that streams through some arrays.
-    struct Pass {
-      size_t Index;
-      std::set<ArrayId> Streamed;
-      std::map<ArrayId, unsigned> Warm;
-    };
-    std::optional<Pass> Last;
+    Pieces Apart;
     std::map<ArrayId, unsigned> Warm = G.Warm;
     for (const std::vector<StmtId> &Group : Groups) {
       Workload Next = G.narrowedTo(G.only(Group));
       Next.Warm = Warm;
-      Pass This{Done.size(), streamedBy(Next), Warm};
-      for (ArrayId A : This.Streamed)
+      for (ArrayId A : streamedBy(Next))
         if (Next.rank(Next.lead()) == G.rank(G.lead()))
           Warm[A] = G.Outer.size();
-      Done.push_back({Group, searchComponent(Next)});
-      if (Last && G.hasWholePasses() && !isWeary() &&
-          std::ranges::any_of(This.Streamed, [&](ArrayId A) {
-            return Last->Streamed.contains(A);
-          })) {
-        Workload Joint = G.narrowedTo(
-            G.only(statementsOf(std::span(Done).subspan(Last->Index))));
-        Joint.Warm = Last->Warm;
-        if (!Joint.isMinor() && fuseTail(Done, Last->Index, Joint))
-          This = {Last->Index, streamedBy(Joint), Last->Warm};
-      }
-      if (!This.Streamed.empty())
-        Last = std::move(This);
+      Apart.push_back({Group, searchComponent(Next), Next.Warm});
     }
-    joinBodies(G, Done);
+    joinBodies(G, Apart);
+    Pieces Done = fusePasses(G, std::move(Apart));
     boundTemporaries(G, Done);
     return sequenceOf(Done);
+  }
+
+  /// Offers each piece for fusion with the last that streams through an array
+  /// of its own, and those between.
+  Pieces fusePasses(const Workload &G, Pieces Apart) {
+    Pieces Done;
+    size_t Last = 0;
+    std::set<ArrayId> Streamed;
+    for (Piece &Next : Apart) {
+      std::set<ArrayId> Own = streamedBy(G.only(Next.Statements));
+      Done.push_back(std::move(Next));
+      if (G.hasWholePasses() && !isWeary() &&
+          std::ranges::any_of(
+              Own, [&](ArrayId A) { return Streamed.contains(A); })) {
+        Workload Joint =
+            G.narrowedTo(G.only(statementsOf(std::span(Done).subspan(Last))));
+        Joint.Warm = Done[Last].Warm;
+        if (!Joint.isMinor() && fuseTail(Done, Last, Joint))
+          Own = streamedBy(Joint);
+      }
+      if (!Own.empty()) {
+        Last = Done.size() - 1;
+        Streamed = std::move(Own);
+      }
+    }
+    return Done;
   }
 
   /// Replaces the pieces from First on with their fusion, if that is faster.
@@ -242,7 +251,7 @@ private:
     if (!Proposals.Best ||
         Proposals.Best->Cost.Cycles * LeastFusionGain >= Apart)
       return false;
-    Piece Fused{statementsOf(Tail), std::move(*Proposals.Best)};
+    Piece Fused{statementsOf(Tail), std::move(*Proposals.Best), Joint.Warm};
     const Axis &Along =
         std::get<step::Fuse>(Fused.Best.Steps[0].What).Shared.Position;
     shareOut(Fused.Best, Joint,
@@ -269,7 +278,7 @@ private:
         Apart += End->Best.Cost.Cycles;
       if (End == First + 1)
         continue;
-      Piece Joint{statementsOf({First, End})};
+      Piece Joint{statementsOf({First, End}), {}, First->Warm};
       Workload Both = G.narrowedTo(G.only(Joint.Statements));
       Contest Proposals(*this, Both);
       keepAsOneNest(Proposals);

@@ -100,7 +100,10 @@ void addThinVersion(Candidate &C, const Workload &G, const Machine &Hw,
   NestCost &Nest = C.Cost.Nests[0];
   const Part &Lead = G.lead();
   if (!Nest.How.LaneAxis || Nest.Facts.IsWavefront || !G.Outer.empty() ||
-      G.statement(Lead).depth() < G.M->depth())
+      G.statement(Lead).depth() < G.M->depth() ||
+      std::ranges::any_of(Nest.Facts.Nodes, [](const Features::Work &W) {
+        return W.Node->Function.has_value();
+      }))
     return;
   unsigned Lane = *Nest.How.LaneAxis;
   unsigned Most = longestThinRow(Nest.How);

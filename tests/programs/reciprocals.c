@@ -1,7 +1,9 @@
 // Divisions that go by way of a reciprocal give the division's bits and flags, at every magnitude and in every mode.
 // REQUIRES: avx2
-// RUN: %facet-cc -O3 -march=x86-64-v3 --facet-process-unprofitable -Rpass=facet -c %s -o %t.o 2>&1 \
-// RUN:   | grep "replaced divisions with exact products" | count 4
+// DEFINE: %{said} = %facet-cc -O3 -march=x86-64-v3 --facet-process-unprofitable -Rpass=facet -c %s -o %t.o
+// RUN: %{said} --facet-only-func=fixed 2>&1 | grep "replaced divisions with exact products" | count 2
+// RUN: %{said} --facet-only-func=shared 2>&1 | grep "replaced divisions with exact products" | count 2
+// RUN: %{said} --facet-only-func=constant 2>&1 | grep "replaced divisions with exact products" | count 2
 // RUN: %force -O3 -march=x86-64-v3 | FileCheck %s
 // RUN: %force -O3 -march=native --facet-parallel | FileCheck %s
 // RUN: %force -O2 | FileCheck %s
@@ -28,6 +30,13 @@ enum { Rows = 12, Columns = 200, Cells = Rows * Columns };
         q[i * m + j] = a[i * m + j] / d / d / d / d;                                                                   \
       }                                                                                                                \
   }                                                                                                                    \
+  KERNEL void constant_##real(int n, int m, real *restrict q, real *restrict r, const real *a) {                       \
+    for (int i = 0; i < n; i++)                                                                                        \
+      for (int j = 0; j < m; j++) {                                                                                    \
+        q[i * m + j] = a[i * m + j] / -255;                                                                            \
+        r[i * m + j] = (real)(i * 7919 - j) / 12 / (real)1.5;                                                          \
+      }                                                                                                                \
+  }                                                                                                                    \
   SETUP static void try_##real(Element type, int kind, int digits, int reach) {                                        \
     real *q = allocate(type, Cells), *r = allocate(type, Cells), *s = allocate(type, Cells);                           \
     real *a = allocate(type, Cells), *b = allocate(type, Cells);                                                       \
@@ -41,6 +50,9 @@ enum { Rows = 12, Columns = 200, Cells = Rows * Columns };
     }                                                                                                                  \
     enter();                                                                                                           \
     fixed_##real(Rows, Columns, q, r, a, b, b[1]);                                                                     \
+    leave();                                                                                                           \
+    enter();                                                                                                           \
+    constant_##real(Rows, Columns, allocate(type, Cells), allocate(type, Cells), a);                                   \
     leave();                                                                                                           \
     enter();                                                                                                           \
     shared_##real(Rows, Columns, s, a, b);                                                                             \
@@ -94,9 +106,11 @@ SETUP static void leave(void) {
 
 // CHECK-DAG: @fixed_double ran fast only
 // CHECK-DAG: @shared_double ran fast only
+// CHECK-DAG: @constant_double ran fast only
 KERNELS(double)
 // CHECK-DAG: @fixed_float ran fast only
 // CHECK-DAG: @shared_float ran fast only
+// CHECK-DAG: @constant_float ran fast only
 KERNELS(float)
 
 int main(void) {
