@@ -78,51 +78,83 @@ unsigned shortGapOf(Points &At, const Location &L) {
   const RegisterTile &T = At.Tile.Registers;
   int64_t Gap = laneGapOf(At, L);
   return isWorthLoadingGaps(Gap, At.Length) &&
-                 (walksRow(T) || none_of(T.Body,
-                                         [&](const RegisterTile::Member &M) {
-                                           return M.Target->Id == L.Access->Id;
-                                         }))
+                 (L.IsHoisted || walksRow(T) ||
+                  none_of(T.Body,
+                          [&](const RegisterTile::Member &M) {
+                            return M.Target->Id == L.Access->Id;
+                          }))
              ? Gap
              : 0;
 }
 
-/// The last load overlaps the one before, so as to end with the last lane.
-Value *loadWithGaps(Points &At, const Location &From, unsigned Gap) {
-  IRBuilder<> &B = loaderOf(At, From);
-  Type *Element = elementOf(At, From);
-  unsigned Length = At.Length, Last = (Length - 1) * (Gap - 1);
-  Value *First = addressOf(At, From, 0);
-  SmallVector<Value *> Pieces;
-  for (unsigned N = 0; N < Gap; ++N)
-    Pieces.push_back(B.CreateAlignedLoad(
-        FixedVectorType::get(Element, Length),
-        B.CreateConstGEP1_64(Element, First, std::min(N * Length, Last)),
-        alignmentOf(From)));
-  SmallVector<int> Picks = createStrideMask(0, Gap, Length);
-  for (int &Pick : Picks)
-    Pick += Pick >= int((Gap - 1) * Length) ? Gap - 1 : 0;
-  return B.CreateShuffleVector(concatenateVectors(B, Pieces), Picks);
-}
+/// One of the whole vectors that cover lanes with gaps. The last overlaps the
+/// one before, so as to end with the last lane.
+struct Piece {
+  Value *Address;
+  /// For each of its cells: the lane that it is the first to hold, if any.
+  SmallVector<int> Lanes;
+};
 
-/// The masks leave the cells between the lanes alone.
-void storeWithGaps(Points &At, const Location &To, Value *Content,
-                   unsigned Gap) {
-  IRBuilder<> &B = At.F.B;
+std::vector<Piece> piecesOf(Points &At, const Location &L, unsigned Gap,
+                            IRBuilder<> &B) {
   unsigned Length = At.Length, Last = (Length - 1) * (Gap - 1);
-  Value *First = addressOf(At, To, 0);
+  Value *First = addressOf(At, L, 0);
+  std::vector<Piece> Pieces;
   for (unsigned N = 0; N < Gap; ++N) {
     unsigned Start = std::min(N * Length, Last);
-    SmallVector<int> Picks;
-    SmallVector<Constant *> Mask;
-    for (unsigned Cell = Start; Cell < Start + Length; ++Cell) {
-      bool IsOwn = Cell >= N * Length && Cell % Gap == 0;
-      Picks.push_back(IsOwn ? int(Cell / Gap) : PoisonMaskElem);
-      Mask.push_back(B.getInt1(IsOwn));
-    }
-    B.CreateMaskedStore(B.CreateShuffleVector(Content, Picks),
-                        B.CreateConstGEP1_64(elementOf(At, To), First, Start),
-                        alignmentOf(To), ConstantVector::get(Mask));
+    Piece &P = Pieces.emplace_back(
+        B.CreateConstGEP1_64(elementOf(At, L), First, Start));
+    for (unsigned Cell = Start; Cell < Start + Length; ++Cell)
+      P.Lanes.push_back(Cell >= N * Length && Cell % Gap == 0 ? int(Cell / Gap)
+                                                              : PoisonMaskElem);
   }
+  return Pieces;
+}
+
+/// The cells of a piece that belong to active lanes.
+Value *spread(Points &At, Value *Mask, const Piece &P) {
+  SmallVector<int> Picks = P.Lanes;
+  std::ranges::replace(Picks, PoisonMaskElem, int(At.Length));
+  Mask = At.widen(Mask ? Mask : At.F.B.getTrue());
+  return At.builderFor(Mask).CreateShuffleVector(
+      Mask, Constant::getNullValue(Mask->getType()), Picks);
+}
+
+/// Whether a mask may stand in for the gaps, and for spare lanes.
+bool canMaskGaps(Points &At, const Location &L) {
+  return At.F.Hw.hasCheapMasks() && At.F.Hw.canMask(bytesOf(L)) &&
+         !isInTable(At, L);
+}
+
+Constant *spareLanesOf(const Location &L, Type *Wide) {
+  return isReal(L) ? ConstantFP::getQNaN(Wide) : Constant::getNullValue(Wide);
+}
+
+Value *loadWithGaps(Points &At, const Location &From, unsigned Gap,
+                    Value *Mask) {
+  IRBuilder<> &B = loaderOf(At, From);
+  Type *Wide = FixedVectorType::get(elementOf(At, From), At.Length);
+  SmallVector<Value *> Loaded;
+  SmallVector<int> Picks(At.Length);
+  for (const Piece &P : piecesOf(At, From, Gap, B)) {
+    for (auto [Cell, Lane] : enumerate(P.Lanes))
+      if (Lane != PoisonMaskElem)
+        Picks[Lane] = Loaded.size() * At.Length + Cell;
+    Loaded.push_back(
+        Mask ? static_cast<Value *>(B.CreateMaskedLoad(
+                   Wide, P.Address, alignmentOf(From), spread(At, Mask, P),
+                   spareLanesOf(From, Wide)))
+             : B.CreateAlignedLoad(Wide, P.Address, alignmentOf(From)));
+  }
+  return B.CreateShuffleVector(concatenateVectors(B, Loaded), Picks);
+}
+
+void storeWithGaps(Points &At, const Location &To, Value *Content, unsigned Gap,
+                   Value *Mask) {
+  IRBuilder<> &B = At.F.B;
+  for (const Piece &P : piecesOf(At, To, Gap, B))
+    B.CreateMaskedStore(B.CreateShuffleVector(Content, P.Lanes), P.Address,
+                        alignmentOf(To), spread(At, Mask, P));
 }
 
 /// At the end of a row, the active lanes come first. If they are half or more,
@@ -194,11 +226,11 @@ Value *load(Points &At, const Location &From, Value *Mask) {
       Address = At.select(At.any(Mask), Address, At.F.C.harmlessAddress());
     Loaded = Mask ? static_cast<Value *>(B.CreateMaskedLoad(
                         Wide, Address, Alignment, At.widen(Mask),
-                        isReal(From) ? ConstantFP::getQNaN(Wide)
-                                     : Constant::getNullValue(Wide)))
+                        spareLanesOf(From, Wide)))
                   : B.CreateAlignedLoad(Wide, Address, Alignment);
-  } else if (unsigned Gap = Mask ? 0 : shortGapOf(At, From)) {
-    Loaded = loadWithGaps(At, From, Gap);
+  } else if (unsigned Gap =
+                 Mask && !canMaskGaps(At, From) ? 0 : shortGapOf(At, From)) {
+    Loaded = loadWithGaps(At, From, Gap, Mask);
   } else if (Value *InOrder = Mask ? nullptr : areInOrder(At, From)) {
     AllocaInst *Slot = At.F.Variables.emplace_back(At.F.stackSlot(Wide));
     Value *First = addressOf(At, From, 0);
@@ -252,12 +284,10 @@ void store(Points &At, const Location &To, Value *Content, Value *Mask) {
       Masked();
     else
       storeByHalves(At, Content, Address, Alignment, Mask, Masked);
+  } else if (unsigned Gap = canMaskGaps(At, To) ? shortGapOf(At, To) : 0) {
+    storeWithGaps(At, To, Content, Gap, Mask);
   } else if (IsPartial) {
     B.CreateMaskedScatter(Content, addressesOf(At, To, Mask), Alignment, Mask);
-  } else if (unsigned Gap = shortGapOf(At, To); Gap && !Mask &&
-                                                At.F.Hw.hasCheapMasks() &&
-                                                At.F.Hw.canMask(bytesOf(To))) {
-    storeWithGaps(At, To, Content, Gap);
   } else {
     SmallVector<Value *> Addresses;
     for (unsigned N = 0; N < At.Length; ++N)
