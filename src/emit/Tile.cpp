@@ -7,7 +7,8 @@
 // them. If running a point twice does no harm, the last vector of a row
 // overlaps the one before it, and the second the first so that the stores are
 // aligned. Copies that are left over run one by one, in full
-// vectors.
+// vectors. So do those of a tile that unrolls its own loop: under a mask they
+// would share no transposes, and only multiply the code.
 
 #include "emit/Tile.h"
 
@@ -63,7 +64,7 @@ private:
     Value *Last = Spans.empty() ? nullptr : Spans[0].Last;
     std::optional<std::vector<Poly>> Corners = worstCorners();
     if (!Corners) {
-      run(partialVersion(), First, Last);
+      runPartial(First, Last);
       return;
     }
     std::vector<Poly> Steady;
@@ -90,7 +91,7 @@ private:
               run(Version::Full, From, To);
             });
           },
-          [&] { run(partialVersion(), First, Last); });
+          [&] { runPartial(First, Last); });
       return;
     }
 
@@ -125,7 +126,7 @@ private:
           bool IsByCopy = isStreaming() && T.Copies && T.AreCopiesIndependent &&
                           !hasCheapMasks();
           B.CreateStore(IsByCopy ? runCopyByCopy(Start, End)
-                                 : run(partialVersion(), Start, End),
+                                 : runPartial(Start, End),
                         Next);
         });
     BasicBlock *Done = F.newBlock();
@@ -204,6 +205,23 @@ private:
     }
     F.repeat(Which, B.getInt64(0), B.getInt64(T.copies() - 1), 1,
              [&] { emitTile(F, One); });
+    return B.CreateAdd(Last, B.getInt64(1));
+  }
+
+  Value *runPartial(Value *First, Value *Last) {
+    if (!T.Lanes || !T.Copies || T.IsWavefront || T.Loops.size() != 1 ||
+        T.Loops[0].Anchor || T.Loops[0].first() != T.Copies->First)
+      return run(partialVersion(), First, Last);
+    Node Rolled = N;
+    Rolled.Registers.Copies.reset();
+    Rolled.Registers.Loops[0].Step = 1;
+    Poly From = F.name(First), To = F.name(Last);
+    for (auto [X, Member] : zip(Rolled.Parts, Rolled.Registers.Body)) {
+      X.Domain = between(X.Domain, From, T.Copies->Position.at(X.Stmt), To);
+      for (Poly &Counter : Member.Counters)
+        Counter = Counter.substitute(Symbol{Symbol::Copy}, 0);
+    }
+    emitTile(F, Rolled);
     return B.CreateAdd(Last, B.getInt64(1));
   }
 

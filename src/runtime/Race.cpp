@@ -48,6 +48,8 @@ constexpr int LongCall = 20 * Doubling;
 constexpr int Turn = 3, MostTurnedAway = 32;
 /// The fast version must gain 2%. A gap of 30% needs no second long trial.
 constexpr int Margin = Doubling / 32, ClearGap = Doubling * 3 / 8;
+/// Within four times of what the original cannot reach.
+constexpr int Nearly = 2 * Doubling;
 
 template <typename Field> Field get(const Field &F) {
   return __atomic_load_n(&F, __ATOMIC_RELAXED);
@@ -123,9 +125,13 @@ Choice enter(Class *Table, Ticket *T, const Word *Extents, int Rank,
     return Choice::Lost;
   // The two take turns of a few calls, so that each finds its own cache. A long
   // call against the odds may lose much, so it waits until there have been
-  // many.
+  // many. So does one against a fast version that is nearly unbeatable.
   bool Favourite = IsFastFavoured;
-  int Lead = !Favourite && get(C->Best[false]) + Size > LongCall ? 4 : 1;
+  int Best = get(C->Best[Favourite]);
+  int Lead = Best + Size <= LongCall      ? 1
+             : !Favourite                 ? 4
+             : Best < Unbeatable + Nearly ? 16
+                                          : 1;
   bool IsFast =
       get(C->Runs[Favourite]) / Turn < Lead + get(C->Runs[!Favourite]) / Turn
           ? Favourite

@@ -13,10 +13,10 @@ static Class Table[Classes];
 static facet::Word Extent = 1 << 10;
 
 /// A Fast of 0 is a guard that fails. Each race has a size of its own.
-static void race(const char *Name, bool IsFavoured, int Fast, int Original, int Unbeatable = -99) {
+static void race(const char *Name, bool IsFavoured, int Fast, int Original, int Unbeatable = -99, int Calls = 36) {
   Extent *= 2;
   printf("%s: ", Name);
-  for (int Call = 0; Call < 36; ++Call) {
+  for (int Call = 0; Call < Calls; ++Call) {
     Ticket T{};
     bool IsTried = enter(Table, &T, &Extent, 1, IsFavoured, Unbeatable * Doubling) == Choice::Fast;
     T.HasPassed = IsTried && Fast;
@@ -45,4 +45,6 @@ int main() {
   race("long outsider", false, 9000000, 5000000);
   // CHECK: guard fails: FFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF....
   race("guard fails", true, 0, 5000);
+  // CHECK: nearly unbeatable: FFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF.FFFFFFFFFFF
+  race("nearly unbeatable", true, 5000000, 50000000, 2, 60);
 }
