@@ -93,14 +93,39 @@ bool hasVectorVersion(const Instruction &I,
           Call->hasFnAttr("vector-function-abi-variant"));
 }
 
+/// LLVM turns a power such as 2 into a product, which rounds otherwise than
+/// libm. It can do that in the source's loop, but not in a fast version.
+bool mayBecomeProduct(const Instruction &I, const Loop *L) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  if (!Callee ||
+      (Callee->getIntrinsicID() != Intrinsic::pow &&
+       !is_contained({"pow", "powf"}, Callee->getName())) ||
+      Call->isNoBuiltin() || !isa<FPMathOperator>(I) || I.hasApproxFunc())
+    return false;
+  auto StaysSame = [&](auto &Self, const Value *V) -> bool {
+    return L ? L->isLoopInvariant(V) ||
+                   (isa<LoadInst, CastInst, GetElementPtrInst>(V) &&
+                    all_of(cast<User>(V)->operand_values(),
+                           [&](const Value *X) { return Self(Self, X); }))
+             : isa<Argument, LoadInst>(V);
+  };
+  return any_of(Call->args(), [&](const Value *V) {
+    return !isa<Constant>(V) && StaysSame(StaysSame, V);
+  });
+}
+
 /// L is the innermost loop around the block, if there is one.
 void screen(BasicBlock &Block, const Loop *L,
-            const TargetLibraryInfo &Libraries, const Machine &Hw) {
+            const TargetLibraryInfo &Libraries, const Machine &Hw,
+            bool IsBeforeLink) {
   for (Instruction &I : Block) {
     if (Hw.HasOrderedSums && L && isFusedSum(I, *L))
       throw refusalAt(I, Why::UnstableSum);
     if (!Hw.OrdersZeros && hasUnsteadyZero(I, L))
       throw refusalAt(I, Why::UnstableZero);
+    if (IsBeforeLink && mayBecomeProduct(I, L))
+      throw refusalAt(I, Why::UnstablePower);
     if (hasVectorVersion(I, Libraries)) {
       StringRef Name = cast<CallInst>(I).getCalledFunction()->getName();
       Name.consume_front("llvm.");
@@ -110,7 +135,7 @@ void screen(BasicBlock &Block, const Loop *L,
       Function &Callee = *cast<CallInst>(I).getCalledFunction();
       LoopInfo Loops{DominatorTree(Callee)};
       for (BasicBlock &Inner : Callee)
-        screen(Inner, Loops.getLoopFor(&Inner), Libraries, Hw);
+        screen(Inner, Loops.getLoopFor(&Inner), Libraries, Hw, IsBeforeLink);
     }
   }
 }
@@ -118,12 +143,20 @@ void screen(BasicBlock &Block, const Loop *L,
 } // namespace
 
 void screenExactness(const Region &R, const TargetLibraryInfo &Libraries,
-                     const Machine &Hw) {
+                     const Machine &Hw, bool IsBeforeLink) {
   for (Loop *Outer : R.Loops)
     for (Loop *L : Outer->getLoopsInPreorder())
       for (BasicBlock *Block : L->blocks())
         if (none_of(*L, [&](Loop *Inner) { return Inner->contains(Block); }))
-          screen(*Block, L, Libraries, Hw);
+          screen(*Block, L, Libraries, Hw, IsBeforeLink);
+}
+
+bool isRegrouped(const Loop &L) {
+  return (getBooleanLoopAttribute(&L, "llvm.loop.vectorize.enable") ||
+          getIntLoopAttribute(&L, "llvm.loop.vectorize.width") > 1) &&
+         any_of(L.getHeader()->phis(), [](const PHINode &Phi) {
+           return Phi.getType()->isFloatingPointTy();
+         });
 }
 
 bool hasOneResult(const Function &Fn, const Machine &Hw) {

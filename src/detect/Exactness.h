@@ -8,11 +8,14 @@ namespace facet {
 
 /// Refuses a region whose bits depend on how LLVM goes on to compile its loops.
 void screenExactness(const Region &R, const llvm::TargetLibraryInfo &Libraries,
-                     const Machine &Hw);
+                     const Machine &Hw, bool IsBeforeLink);
 
 /// Whether the source's flags leave the compiler no choice of result, so that
 /// every correct version of the region gives the same bits.
 bool hasOneResult(const llvm::Function &Fn, const Machine &Hw);
+
+/// Whether a directive lets LLVM regroup the reals that the loop carries.
+bool isRegrouped(const llvm::Loop &L);
 
 } // namespace facet
 

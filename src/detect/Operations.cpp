@@ -101,6 +101,9 @@ std::optional<Elementary> elementaryOf(const Instruction &I) {
       any_of(Call->args(),
              [&](Value *V) { return V->getType() != I.getType(); }))
     return std::nullopt;
+  // The back end may take roots instead, and the program then needs no libm.
+  if (Call->hasApproxFunc() && any_of(Call->args(), IsaPred<Constant>))
+    return std::nullopt;
   for (auto [Which, Id] : {std::pair(Elementary::Exp, Intrinsic::exp),
                            std::pair(Elementary::Log, Intrinsic::log),
                            std::pair(Elementary::Pow, Intrinsic::pow)}) {

@@ -2,6 +2,7 @@
 
 #include "detect/Assignments.h"
 #include "detect/Callees.h"
+#include "detect/Exactness.h"
 #include "detect/Instructions.h"
 #include "detect/Operations.h"
 
@@ -77,6 +78,8 @@ unsigned heightOf(const Loop &L) {
 bool isCandidate(const Loop &L) {
   if (!L.isInnermost())
     return true;
+  if (isRegrouped(L))
+    return false;
   // LLVM leaves a loop scalar for the sake of errno, or of a sum's order.
   bool Sums = any_of(L.getHeader()->phis(), [&](const PHINode &Phi) {
     return Phi.getType()->isFloatingPointTy() &&

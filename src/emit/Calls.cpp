@@ -14,6 +14,31 @@ using namespace llvm;
 
 namespace facet {
 
+void forEachLaneIn(Frame &F, Value *Mask, unsigned Odds,
+                   function_ref<void(Value *)> Body) {
+  IRBuilder<> &B = F.B;
+  unsigned Lanes = cast<FixedVectorType>(Mask->getType())->getNumElements();
+  Type *Word = B.getIntNTy(std::max(Lanes, 64U));
+  Value *All = B.CreateZExt(
+      B.CreateBitCast(B.CreateFreeze(Mask), B.getIntNTy(Lanes)), Word);
+  F.seldom(B.CreateIsNotNull(All), Odds, [&] {
+    AllocaInst *Pending = F.variable(All);
+    BasicBlock *Again = F.newBlock("lane");
+    B.CreateBr(Again);
+    B.SetInsertPoint(Again);
+    Value *Left = B.CreateLoad(Word, Pending);
+    Body(B.CreateTrunc(
+        B.CreateBinaryIntrinsic(Intrinsic::cttz, Left, B.getTrue()),
+        B.getInt64Ty()));
+    Left = B.CreateAnd(Left, B.CreateSub(Left, ConstantInt::get(Word, 1)));
+    B.CreateStore(Left, Pending);
+    BasicBlock *Done = F.newBlock();
+    B.CreateCondBr(B.CreateIsNotNull(Left), Again, Done,
+                   MDBuilder(B.getContext()).createBranchWeights(1, 4));
+    B.SetInsertPoint(Done);
+  });
+}
+
 Value *callEachLane(Points &At, const Expr &Op, unsigned Member, Point P,
                     ArrayRef<Value *> Operands, Value *Mask) {
   Frame &F = At.F;
@@ -25,12 +50,12 @@ Value *callEachLane(Points &At, const Expr &Op, unsigned Member, Point P,
   AllocaInst *Slot =
       F.variable(Result->isFPOrFPVectorTy() ? ConstantFP::getQNaN(Result)
                                             : Constant::getNullValue(Result));
-  auto CallFor = [&](const Poly &Lane) {
+  auto CallFor = [&](const Poly &Lane, bool IsActive) {
     // These are not remembered, as the caller may be in a branch of its own.
     auto InLane = [&](Value *V) {
       return isWide(V) ? F.B.CreateExtractElement(V, F.valueOf(Lane)) : V;
     };
-    F.ifThen(Mask ? InLane(Mask) : F.B.getTrue(), [&] {
+    F.ifThen(Mask && !IsActive ? InLane(Mask) : F.B.getTrue(), [&] {
       SmallVector<Value *> Own = to_vector(map_range(Operands, InLane));
       // Otherwise LLVM may take a call that it thinks harmless out of the
       // branch, or out of the loops.
@@ -59,20 +84,12 @@ Value *callEachLane(Points &At, const Expr &Op, unsigned Member, Point P,
   if (Wide && Mask &&
       (Op.IsRare || Op.Class == OpClass::Divide || Op.Function)) {
     // One test on the usual path, and little code beside it.
-    BasicBlock *Before = F.B.GetInsertBlock();
-    F.ifThen(isWide(Mask) ? F.B.CreateOrReduce(Mask) : Mask, [&] {
-      Symbol Lane{Symbol::Lane};
-      F.repeat(Lane, F.B.getInt64(0), F.B.getInt64(At.Length - 1), 1,
-               [&] { CallFor(Lane); });
-    });
-    if (Instruction *Branch = Before->getTerminator();
-        Branch && Branch->getNumSuccessors() == 2)
-      Branch->setMetadata(
-          LLVMContext::MD_prof,
-          MDBuilder(F.B.getContext()).createUnlikelyBranchWeights());
+    constexpr unsigned Odds = 2000;
+    forEachLaneIn(F, At.widen(Mask), Odds,
+                  [&](Value *Lane) { CallFor(F.name(Lane), true); });
   } else {
     for (unsigned N = 0; N < (Wide ? At.Length : 1); ++N)
-      CallFor(N);
+      CallFor(N, false);
   }
   return F.B.CreateLoad(Result, Slot);
 }

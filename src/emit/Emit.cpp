@@ -190,6 +190,7 @@ FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
   if (any_of(P.M.Statements, [](const Statement &S) { return S.setsErrno(); }))
     F.Errno = errnoAddress(F);
   emitAssumptions(F, G, Opts.ScratchLimit);
+  identifyLibm(F, G);
   Value *MostThreads =
       usesThreads(P.Root)
           ? B.CreateZExt(callRuntime(B, "team.size", B.getInt32Ty()),
@@ -201,7 +202,6 @@ FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
     startRace(F);
   if (any_of(P.M.Statements, std::mem_fn(&Statement::usesReciprocals)))
     F.IsUsualMode = F.isUsualMode();
-  identifyLibm(F);
   LoopEmitter Loops(F, Memory, MostThreads);
   trackingFailures(F, [&] { Loops.emit(P.Root); });
   Memory.release();

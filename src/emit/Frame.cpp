@@ -3,6 +3,7 @@
 #include "support/Refusal.h"
 
 #include "llvm/IR/IntrinsicsX86.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -316,6 +317,16 @@ void Frame::ifThen(Value *Test, function_ref<void()> Then,
   if (!Else)
     Branch->setSuccessor(1, Join);
   B.SetInsertPoint(Join);
+}
+
+void Frame::seldom(Value *Test, unsigned Odds, function_ref<void()> Then,
+                   function_ref<void()> Else) {
+  BasicBlock *Testing = B.GetInsertBlock();
+  ifThen(Test, Then, Else);
+  if (!isa<ConstantInt>(Test))
+    Testing->getTerminator()->setMetadata(
+        LLVMContext::MD_prof,
+        MDBuilder(B.getContext()).createBranchWeights(1, Odds));
 }
 
 Value *Frame::repeat(Symbol Var, Value *First, Value *Last, int64_t Step,

@@ -91,6 +91,9 @@ public:
 
   void ifThen(llvm::Value *Test, llvm::function_ref<void()> Then,
               llvm::function_ref<void()> Else = nullptr);
+  /// The same, for a test that holds once in Odds times.
+  void seldom(llvm::Value *Test, unsigned Odds, llvm::function_ref<void()> Then,
+              llvm::function_ref<void()> Else = nullptr);
   /// Runs Body for Var = First, First + Step, ... up to Last, which is not
   /// less. Returns the value after the last. LLVM may unroll the loop if
   /// IsPlain.

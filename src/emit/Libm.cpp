@@ -6,7 +6,8 @@
 //   others       it calls libm, and may set errno or raise a flag
 //
 // All lanes are of the last kind unless the library is the one whose errors are
-// known, rounding is to nearest and the inexact flag is up already.
+// known, rounding is to nearest and the inexact flag is up already. If the
+// calls are the main work, the original then runs instead.
 
 #include "emit/Libm.h"
 
@@ -17,7 +18,6 @@
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/VectorUtils.h"
-#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -25,29 +25,14 @@ using namespace llvm;
 namespace facet {
 namespace {
 
-void markBranch(BasicBlock *From, unsigned Taken, unsigned NotTaken) {
-  if (Instruction *Branch = From->getTerminator();
-      Branch && Branch->getNumSuccessors() == 2)
-    Branch->setMetadata(
-        LLVMContext::MD_prof,
-        MDBuilder(From->getContext()).createBranchWeights(Taken, NotTaken));
-}
+/// How seldom a batch has a lane near a tie, and one of the last kind.
+constexpr unsigned TieOdds = 8, OtherOdds = 1000;
 
 /// Puts the library's own result into each of these lanes.
 void settleTies(Frame &F, const Instruction &Pattern,
                 ArrayRef<Value *> Operands, Value *Lanes, AllocaInst *Results) {
   IRBuilder<> &B = F.B;
-  Type *Word =
-      B.getIntNTy(cast<FixedVectorType>(Lanes->getType())->getNumElements());
-  Value *All = B.CreateZExt(B.CreateBitCast(Lanes, Word), B.getInt32Ty());
-  BasicBlock *Testing = B.GetInsertBlock();
-  F.ifThen(B.CreateIsNotNull(All), [&] {
-    AllocaInst *Pending = F.variable(All);
-    BasicBlock *Again = F.newBlock("tie"), *Done = F.newBlock();
-    B.CreateBr(Again);
-    B.SetInsertPoint(Again);
-    Value *Left = B.CreateLoad(B.getInt32Ty(), Pending);
-    Value *Lane = B.CreateBinaryIntrinsic(Intrinsic::cttz, Left, B.getTrue());
+  forEachLaneIn(F, Lanes, TieOdds, [&](Value *Lane) {
     SmallVector<Value *> Own;
     for (auto [V, Fixed] : zip_first(Operands, Pattern.operands()))
       Own.push_back(isa<Constant>(Fixed) ? Fixed.get()
@@ -56,13 +41,7 @@ void settleTies(Frame &F, const Instruction &Pattern,
                       B.CreateLoad(Results->getAllocatedType(), Results),
                       copyOf(B, Pattern, Own), Lane),
                   Results);
-    Left = B.CreateAnd(Left, B.CreateSub(Left, B.getInt32(1)));
-    B.CreateStore(Left, Pending);
-    B.CreateCondBr(B.CreateIsNotNull(Left), Again, Done);
-    markBranch(Again, 1, 4);
-    B.SetInsertPoint(Done);
   });
-  markBranch(Testing, 1, 8);
 }
 
 /// The calls share one long vector, so that their chains overlap.
@@ -86,30 +65,32 @@ void emitBatch(Points &At, const Expr &Op, unsigned Member,
   Value *Fits = B.CreateAnd(Active, isInDomain(B, *Op.Function, Operands));
   AllocaInst *Values = F.variable(ConstantFP::getQNaN(Real)),
              *Open = F.variable(Active);
-  BasicBlock *Testing = B.GetInsertBlock();
-  F.ifThen(B.CreateAnd(F.IsLibmKnown, B.CreateOrReduce(Fits)), [&] {
-    SmallVector<Value *> Safe;
-    for (Value *V : Operands)
-      Safe.push_back(B.CreateArithmeticFence(
-          B.CreateSelect(Fits, V, ConstantFP::get(Real, 1)), Real));
-    Approximation Near = approximate(B, F.Hw, *Op.Function, Safe);
-    Value *Settled =
-        Near.IsExtreme ? B.CreateAnd(Fits, B.CreateNot(Near.IsExtreme)) : Fits;
-    B.CreateStore(
-        B.CreateSelect(Settled, Near.Result, ConstantFP::getQNaN(Real)),
-        Values);
-    B.CreateStore(B.CreateXor(Active, Settled), Open);
-    settleTies(F, Pattern, Safe, B.CreateAnd(Settled, Near.IsClose), Values);
-  });
-  markBranch(Testing, 100, 1);
+  F.seldom(
+      B.CreateNot(B.CreateAnd(F.IsLibmKnown, B.CreateOrReduce(Fits))),
+      OtherOdds, [] {},
+      [&] {
+        SmallVector<Value *> Safe;
+        for (Value *V : Operands)
+          Safe.push_back(B.CreateArithmeticFence(
+              B.CreateSelect(Fits, V, ConstantFP::get(Real, 1)), Real));
+        Approximation Near = approximate(B, F.Hw, *Op.Function, Safe);
+        Value *Settled = Near.IsExtreme
+                             ? B.CreateAnd(Fits, B.CreateNot(Near.IsExtreme))
+                             : Fits;
+        B.CreateStore(
+            B.CreateSelect(Settled, Near.Result, ConstantFP::getQNaN(Real)),
+            Values);
+        B.CreateStore(B.CreateXor(Active, Settled), Open);
+        settleTies(F, Pattern, Safe, B.CreateAnd(Settled, Near.IsClose),
+                   Values);
+      });
 
   auto PartOf = [&](Value *All, size_t N) {
     return B.CreateShuffleVector(
         All, createSequentialMask(N * At.Length, At.Length, 0));
   };
   Value *Others = B.CreateLoad(Active->getType(), Open);
-  Testing = B.GetInsertBlock();
-  F.ifThen(B.CreateOrReduce(Others), [&] {
+  F.seldom(B.CreateOrReduce(Others), OtherOdds, [&] {
     SmallVector<Value *> Made;
     for (auto [N, C] : enumerate(Calls))
       Made.push_back(
@@ -118,17 +99,18 @@ void emitBatch(Points &At, const Expr &Op, unsigned Member,
         B.CreateSelect(Others, joined(B, Made), B.CreateLoad(Real, Values)),
         Values);
   });
-  markBranch(Testing, 1, 1000);
   for (size_t N = 0; N < Calls.size(); ++N)
     Results.push_back(PartOf(B.CreateLoad(Real, Values), N));
 }
 
 } // namespace
 
-void identifyLibm(Frame &F) {
+void identifyLibm(Frame &F, Guard &G) {
+  bool IsMainWork = false;
   std::map<std::string, FunctionType *> Used;
   for (const Statement &S : F.P.M.Statements)
     forEachNode({S.Target, S.Value}, [&](const ExprRef &E) {
+      IsMainWork |= E->Function && S.depth() == F.P.M.depth();
       if (E->Function)
         Used[nameOf(*E->Function) + std::string(E->Type.Bits == 32, 'f')] =
             cast<CallInst>(F.Table.Operations[E->Id])->getFunctionType();
@@ -144,6 +126,8 @@ void identifyLibm(Frame &F) {
                           .getParent()
                           ->getOrInsertFunction(Name, Signature)
                           .getCallee();
+      // Without PIE, a local address would be that of a stub.
+      cast<Function>(Linked)->setDSOLocal(false);
       All = B.CreateAnd(B.CreateIsNotNull(callRuntime(B, "libm." + Name,
                                                       B.getInt32Ty(), Linked)),
                         All);
@@ -151,6 +135,12 @@ void identifyLibm(Frame &F) {
     B.CreateStore(All, Known);
   });
   F.IsLibmKnown = B.CreateLoad(B.getInt1Ty(), Known);
+  if (IsMainWork && !F.P.Thresholds.empty()) {
+    G.blame("libm is not glibc's, or is not rounding to nearest with the "
+            "inexact flag up");
+    G.require(F.IsLibmKnown);
+    G.branch();
+  }
 }
 
 std::vector<Value *> emitInVectors(Points &At, const Expr &Op, unsigned Member,

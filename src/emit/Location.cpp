@@ -167,6 +167,12 @@ Value *opaqueCopyOf(IRBuilder<> &B, Value *Pointer) {
   return Same;
 }
 
+Value *sealed(IRBuilder<> &B, Value *Vector) {
+  return Vector->getType()->isFPOrFPVectorTy()
+             ? B.CreateArithmeticFence(Vector, Vector->getType())
+             : Vector;
+}
+
 Location locate(Points &At, const Expr &Access, unsigned Member, Point P,
                 std::vector<Value *> Atoms) {
   Location L{&Access, 0, std::move(Atoms)};

@@ -25,6 +25,10 @@ Location locate(Points &At, const Expr &Access, unsigned Member, Point P,
 /// The same pointer, with no known relation to any other.
 llvm::Value *opaqueCopyOf(llvm::IRBuilder<> &B, llvm::Value *Pointer);
 
+/// The same vector. LLVM would move arithmetic to the far side of a shuffle,
+/// where it raises flags on cells that the source leaves alone.
+llvm::Value *sealed(llvm::IRBuilder<> &B, llvm::Value *Vector);
+
 unsigned bytesOf(const Location &L);
 llvm::Align alignmentOf(const Location &L);
 /// Scalars of odd widths are kept in whole bytes.

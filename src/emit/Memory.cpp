@@ -146,12 +146,13 @@ Value *loadWithGaps(Points &At, const Location &From, unsigned Gap,
                    spareLanesOf(From, Wide)))
              : B.CreateAlignedLoad(Wide, P.Address, alignmentOf(From)));
   }
-  return B.CreateShuffleVector(concatenateVectors(B, Loaded), Picks);
+  return sealed(B, B.CreateShuffleVector(concatenateVectors(B, Loaded), Picks));
 }
 
 void storeWithGaps(Points &At, const Location &To, Value *Content, unsigned Gap,
                    Value *Mask) {
   IRBuilder<> &B = At.F.B;
+  Content = sealed(B, Content);
   for (const Piece &P : piecesOf(At, To, Gap, B))
     B.CreateMaskedStore(B.CreateShuffleVector(Content, P.Lanes), P.Address,
                         alignmentOf(To), spread(At, Mask, P));

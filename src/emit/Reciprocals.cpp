@@ -24,7 +24,6 @@
 #include "emit/Operations.h"
 
 #include "llvm/IR/InlineAsm.h"
-#include "llvm/IR/MDBuilder.h"
 
 using namespace llvm;
 
@@ -32,6 +31,8 @@ namespace facet {
 namespace {
 
 const char ReciprocalTag = 0;
+/// How seldom a vector must be divided after all.
+constexpr unsigned DivisionOdds = 1U << 20;
 
 /// The bits of the least and greatest magnitudes for which the steps are exact.
 struct Ranges {
@@ -133,24 +134,20 @@ Value *divideByConstant(Points &At, const Instruction &Pattern,
     Fits = B.CreateAnd(Fits, B.CreateAndReduce(IsLarge));
   }
   AllocaInst *Quotient = At.F.variable(PoisonValue::get(Real));
-  BasicBlock *Testing = B.GetInsertBlock();
-  At.F.ifThen(
-      Fits,
+  At.F.seldom(
+      B.CreateNot(Fits), DivisionOdds,
+      [&] {
+        B.CreateStore(
+            copyOf(B, Pattern, {Dividend, ConstantFP::get(Real, Divisor)}),
+            Quotient);
+      },
       [&] {
         Value *Own = pinned(B, A);
         B.CreateStore(
             B.CreateFMA(Own, ConstantFP::get(Real, High),
                         B.CreateFMul(Own, ConstantFP::get(Real, Low))),
             Quotient);
-      },
-      [&] {
-        B.CreateStore(
-            copyOf(B, Pattern, {Dividend, ConstantFP::get(Real, Divisor)}),
-            Quotient);
       });
-  Testing->getTerminator()->setMetadata(
-      LLVMContext::MD_prof,
-      MDBuilder(B.getContext()).createLikelyBranchWeights());
   return B.CreateLoad(Real, Quotient);
 }
 
@@ -197,13 +194,9 @@ Value *divideByReciprocal(Points &At, const Instruction &Pattern,
             B.CreateBitCast(B.CreateOr(B.CreateBitCast(Rounded, Word),
                                        B.CreateXor(OwnSign, Get(Sign))),
                             Real));
-        BasicBlock *Testing = B.GetInsertBlock();
-        At.F.ifThen(B.CreateNot(B.CreateAndReduce(Fits)), [&] {
+        At.F.seldom(B.CreateNot(B.CreateAndReduce(Fits)), DivisionOdds, [&] {
           B.CreateStore(copyOf(B, Pattern, {Dividend, Divisor}), Quotient);
         });
-        Testing->getTerminator()->setMetadata(
-            LLVMContext::MD_prof,
-            MDBuilder(B.getContext()).createUnlikelyBranchWeights());
         return B.CreateLoad(Real, Quotient);
       });
 }

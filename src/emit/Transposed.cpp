@@ -52,8 +52,8 @@ std::vector<Value *> loadBlock(Points &At, const Location &First) {
         FixedVectorType::get(elementOf(At, First), Side * At.Length),
         addressOf(At, First, 0), alignmentOf(First));
     for (unsigned R = 0; R < Side; ++R)
-      Rows.push_back(
-          B.CreateShuffleVector(All, createStrideMask(R, Side, At.Length)));
+      Rows.push_back(sealed(
+          B, B.CreateShuffleVector(All, createStrideMask(R, Side, At.Length))));
     return Rows;
   }
   for (unsigned R = 0; R < Side; ++R) {

@@ -156,12 +156,10 @@ void addLevel(Array &A, const std::vector<Path> &Paths, unsigned Level,
     Flat.push_back({P.Offsets[Level] - Shift,
                     IsTable ? unsigned(std::clamp<int64_t>(Entry, 1, INT_MAX))
                             : bytesOf(*P.Access),
-                    P.Block->Iterations, isa<StoreInst>(P.Access)});
+                    P.Block->Iterations});
   ArrayShape Shape =
       delinearise(Flat, declaredRows(Paths), L.C.Purpose == ToOptimise,
                   L.C.MayReshape ? writtenFactors(Paths, L) : std::set<Poly>());
-  if (L.C.MayReshape && L.C.Purpose == ToOptimise && !IsTable && Level == 0)
-    separatePlanes(Shape, Flat);
   A.Unit = Shape.Unit;
   append_range(A.Strides, Shape.Strides);
   if (IsTable)

@@ -200,73 +200,7 @@ bool overflowsRow(const ArrayShape &Shape,
                                          Shape.Strides[D].constant();
 }
 
-/// The step from one plane to the next along a dimension, and each access's
-/// plane, if its subscripts there differ by multiples of some parameters.
-std::optional<std::pair<Poly, std::vector<int64_t>>>
-planesAlong(const ArrayShape &Shape, unsigned D) {
-  const Poly &First = Shape.Subscripts[0][D];
-  Poly Step;
-  for (const std::vector<Poly> &Each : Shape.Subscripts) {
-    Poly Gap = Each[D] - First;
-    Gap -= Gap.constant();
-    if (!Each[D].isAffine() || !Each[D].has(Symbol::Counter) ||
-        std::ranges::any_of(Gap.symbols(), varies))
-      return std::nullopt;
-    if (!Gap.isZero() && (Step.isZero() || Gap.content() < Step.content()))
-      Step = Gap.terms().rbegin()->second < 0 ? -Gap : Gap;
-  }
-  if (Step.isZero())
-    return std::nullopt;
-  std::vector<int64_t> Planes;
-  std::map<int64_t, int64_t> Starts;
-  for (const std::vector<Poly> &Each : Shape.Subscripts) {
-    Poly Gap = Each[D] - First;
-    int64_t Plane = (Gap - Gap.constant()).quotient(Step).constant();
-    if (!(Gap - Step * Plane).isConstant())
-      return std::nullopt;
-    int64_t &Start = Starts.try_emplace(Plane, Gap.constant()).first->second;
-    Start = std::min(Start, Gap.constant());
-    Planes.push_back(Plane);
-  }
-  auto Low = Starts.begin(), Next = std::next(Low);
-  Step += (Next->second - Low->second) / (Next->first - Low->first);
-  for (int64_t &Plane : Planes)
-    Plane -= Low->first;
-  return std::pair(Step, Planes);
-}
-
 } // namespace
-
-void separatePlanes(ArrayShape &Shape,
-                    const std::vector<FlatAccess> &Accesses) {
-  for (unsigned D = 0; D < Shape.Strides.size(); ++D) {
-    auto Found = planesAlong(Shape, D);
-    if (!Found || Shape.Subscripts[0][D].has(Symbol::Atom))
-      continue;
-    const auto &[Step, Planes] = *Found;
-    std::vector<Poly> Inside;
-    for (size_t N = 0; N < Planes.size(); ++N)
-      Inside.push_back(Shape.Subscripts[N][D] - Step * Planes[N]);
-    Poly Start = std::ranges::min(Inside, {}, &Poly::constant);
-    Start -= Start.termsWith(Symbol::Counter);
-    std::set<int64_t> Stored;
-    for (size_t N = 0; N < Planes.size(); ++N)
-      if (Accesses[N].IsStore)
-        Stored.insert(Planes[N]);
-    bool Fits = true;
-    for (size_t N = 0; Stored.size() < 3 && Fits && N < Planes.size(); ++N)
-      Fits = Accesses[N].Domain.is_subset(
-          between(Accesses[N].Domain, Start, Inside[N], Start + Step - 1));
-    if (!Fits)
-      continue;
-    Shape.Strides.insert(Shape.Strides.begin() + D, Step * Shape.Strides[D]);
-    for (size_t N = 0; N < Planes.size(); ++N) {
-      Shape.Subscripts[N][D] = Inside[N];
-      Shape.Subscripts[N].insert(Shape.Subscripts[N].begin() + D, Planes[N]);
-    }
-    return;
-  }
-}
 
 ArrayShape delinearise(const std::vector<FlatAccess> &Accesses,
                        const std::set<int64_t> &Rows, bool MayGuess,

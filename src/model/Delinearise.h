@@ -10,7 +10,6 @@ struct FlatAccess {
   Poly Offset;
   unsigned Bytes;
   isl::set Domain;
-  bool IsStore = false;
 };
 
 /// Each access's offset is the sum of its subscripts times the strides.
@@ -30,11 +29,6 @@ struct ArrayShape {
 ArrayShape delinearise(const std::vector<FlatAccess> &Accesses,
                        const std::set<int64_t> &Rows = {}, bool MayGuess = true,
                        const std::set<Poly> &Written = {});
-
-/// Fields that lie whole planes apart, at constant subscripts, get a dimension
-/// of their own where the loops are sure to stay within one plane, or store to
-/// three.
-void separatePlanes(ArrayShape &Shape, const std::vector<FlatAccess> &Accesses);
 
 } // namespace facet
 

@@ -19,7 +19,7 @@ Model liftCopy(Work &W, isl::ctx Isl) {
   screenExactness(
       W.R,
       W.Analyses.getResult<TargetLibraryAnalysis>(*W.R.entry()->getParent()),
-      W.Hw);
+      W.Hw, W.Opts.IsBeforeLink);
   W.Copy = std::make_unique<Clone>(W.R, W.Analyses, ToOptimise, W.Taken,
                                    !W.IsExchanged);
   W.Copy->Case = W.Case;

@@ -21,6 +21,9 @@ namespace {
 Options searchOptions(const Work &W) {
   Options Own = W.Opts;
   Own.Race &= hasOneResult(W.Copy->function(), W.Hw.ofSource());
+  for (const llvm::Loop *Outer : W.R.Loops)
+    for (const llvm::Loop *L : Outer->getLoopsInPreorder())
+      Own.Race &= !isRegrouped(*L);
   return Own;
 }
 

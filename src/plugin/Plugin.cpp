@@ -67,6 +67,7 @@ struct FacetPass : PassInfoMixin<FacetPass> {
     FunctionAnalysisManager &Analyses =
         Modules.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
     Options Opts = optionsFromFlags();
+    Opts.IsBeforeLink = IsBeforeLink;
     for (Function &Fn : M)
       printModels(Fn, Analyses, Opts);
     bool Changed = false;

@@ -1,11 +1,21 @@
 // Whether the program's exp, log and pow are those of glibc 2.28 and later,
 // whose errors emit/Libm.cpp knows. A program may link or preload any others.
 //
-// Each is tried where glibc rounds the wrong way, with and without fused
-// multiply-adds. The true values lie next to a tie there, so another algorithm
-// agrees on each with even odds at best.
+// Only a function that is also glibc's under its second name is called here, as
+// a program's own may not take these arguments. It is tried where glibc rounds
+// the wrong way, with and without fused multiply-adds. The true values lie next
+// to a tie there, so another algorithm agrees on each with even odds at best.
 
 #include "runtime/System.h"
+
+extern "C" {
+// These are null in any other library.
+[[gnu::weak]] double expf64(double);
+[[gnu::weak]] double logf64(double);
+[[gnu::weak]] double powf64(double, double);
+[[gnu::weak]] float expf32(float);
+[[gnu::weak]] float powf32(float, float);
+}
 
 namespace facet {
 
@@ -55,7 +65,7 @@ constexpr Fingerprint OfPowf{{1958,  3075,  6321,  9149,  10684, 13055, 13923,
                              0x99de2720e0000000};
 
 template <const Fingerprint &Print, typename Real, typename... Reals>
-int isKnown(Real (*Function)(Reals...)) {
+int isKnown(Real (*Function)(Reals...), Real (*Alias)(Reals...)) {
   // 0 until the function has been tried, then 1 or -1.
   static int State;
   int Known = __atomic_load_n(&State, __ATOMIC_RELAXED);
@@ -63,10 +73,11 @@ int isKnown(Real (*Function)(Reals...)) {
     // LLVM must not work out the results by itself.
     Real (*volatile Linked)(Reals...) = Function;
     unsigned long long Hash = 0;
-    for (unsigned short Step : Print.Steps)
-      Hash = Hash * 31 +
-             __builtin_bit_cast(unsigned long long,
-                                double(Linked(Reals(1 + Step / 8192.0)...)));
+    if (Linked == Alias)
+      for (unsigned short Step : Print.Steps)
+        Hash = Hash * 31 +
+               __builtin_bit_cast(unsigned long long,
+                                  double(Linked(Reals(1 + Step / 8192.0)...)));
     Known = Hash == Print.Hash ? 1 : -1;
     __atomic_store_n(&State, Known, __ATOMIC_RELAXED);
   }
@@ -75,10 +86,14 @@ int isKnown(Real (*Function)(Reals...)) {
 
 } // namespace
 
-int isKnownExp(double (*Exp)(double)) { return isKnown<OfExp>(Exp); }
-int isKnownLog(double (*Log)(double)) { return isKnown<OfLog>(Log); }
-int isKnownPow(double (*Pow)(double, double)) { return isKnown<OfPow>(Pow); }
-int isKnownExpf(float (*Exp)(float)) { return isKnown<OfExpf>(Exp); }
-int isKnownPowf(float (*Pow)(float, float)) { return isKnown<OfPowf>(Pow); }
+int isKnownExp(double (*Exp)(double)) { return isKnown<OfExp>(Exp, expf64); }
+int isKnownLog(double (*Log)(double)) { return isKnown<OfLog>(Log, logf64); }
+int isKnownPow(double (*Pow)(double, double)) {
+  return isKnown<OfPow>(Pow, powf64);
+}
+int isKnownExpf(float (*Exp)(float)) { return isKnown<OfExpf>(Exp, expf32); }
+int isKnownPowf(float (*Pow)(float, float)) {
+  return isKnown<OfPowf>(Pow, powf32);
+}
 
 } // namespace facet

@@ -241,7 +241,9 @@ Interval boundsOf(const isl::set &S, const Poly &P) {
 }
 
 // Over large strides, the cuts of integer programming make ever longer numbers,
-// and each operation ever slower. Rational points need no cuts.
+// and each operation ever slower. Rational points need no cuts. A union with
+// divisions always gets those: isl crashes if its operations run out at some
+// points of subtracting such sets.
 std::pair<isl::pw_aff, isl::pw_aff> extremesOf(const isl::set &Values,
                                                const isl::set &Context) {
   constexpr unsigned long MostOperations = 20000;
@@ -251,7 +253,8 @@ std::pair<isl::pw_aff, isl::pw_aff> extremesOf(const isl::set &Values,
     Extremes.first = callIsl(isl_set_dim_min, Plain, 0).gist_params(Context);
     Extremes.second = callIsl(isl_set_dim_max, Plain, 0).gist_params(Context);
   };
-  if (!finishesWithin(Values.ctx().get(), MostOperations,
+  if ((Values.involves_locals() && Values.n_basic_set() > 1) ||
+      !finishesWithin(Values.ctx().get(), MostOperations,
                       [&] { Solve(simplified(Values)); }))
     Solve(callIsl(isl_set_remove_divs, Values));
   return Extremes;

@@ -42,6 +42,8 @@ struct Options {
 #define FACET_OPTION(TYPE, FIELD, NAME, DEFAULT, HELP) TYPE FIELD = DEFAULT;
 #include "support/Options.def"
 #undef FACET_OPTION
+  /// Whether LLVM optimises the module again at link time.
+  bool IsBeforeLink = false;
 };
 
 } // namespace facet

@@ -1,6 +1,7 @@
 // Sweeps over one colour of a chequerboard become plain strides. Their vectors store to no cell of the other colour.
 // RUN: %force -O3 -march=native | FileCheck %s
 // RUN: %force -O2 -fwrapv --facet-parallel | FileCheck %s
+// RUN: %facet-cc -O2 -march=haswell -ffp-contract=off --facet-process-unprofitable --facet-parallel -c %s -o %t.o
 // RUN: %facet-cc -O3 -march=x86-64-v4 -g -c %s -o %t.o --facet-process-unprofitable --facet-print-plan 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=PLAN
 
@@ -46,6 +47,15 @@ KERNEL void block(int n, int m, float u[n][n][m]) {
         u[i][j][k] = (u[i - 1][j][k] + u[i + 1][j][k] + u[i][j - 1][k] + u[i][j + 1][k] + u[i][j][k - 1]) / 5;
 }
 
+// Its cells are a union of strided sets, whose exact limits isl cannot be trusted to give up on.
+KERNEL void shrinking(int n, int m, double *restrict c, const double *restrict b) {
+  for (int t = 0; t < m % 5; t++)
+    for (int i = 1 + t; i < n - 1; i++)
+      for (int j = 1 + ((i ^ t) & 1); j < m - 1; j += 2)
+        if (b[i * m + j] > .5)
+          c[i * m + j] = sqrt(t & 1) - c[i * m + j - 1] * c[(i - 1) * m + j];
+}
+
 // CHECK-DAG: @every_nth ran fast only
 KERNEL void every_nth(int n, int m, int pitch, uint8_t *a, double *b, const float *from) {
   for (int i = 0; i < n; i++) {
@@ -61,6 +71,7 @@ SETUP static void trial(int n, int m, int halves) {
   TRY(rolled(halves, n, m, floats(n * m), floats(n * m)));
   TRY(signed_sum(n, m, doubles(n * m), doubles(n * m)));
   TRY(block(n, m, floats(n * n * m)));
+  TRY(shrinking(n, m, doubles(n * m), doubles(n * m)));
   int last = (n - 1) * 4 * m;
   TRY(every_nth(n, m, 4 * m, bytes(last + 3 * m - 2), doubles(last + 4 * m - 3), floats(n * m)));
 }

@@ -6,6 +6,8 @@
 // RUN: %{build} -march=x86-64-v3 && %t | FileCheck %s
 // RUN: %{build} -march=native && %t | FileCheck %s
 // RUN: %t other | FileCheck %s --check-prefix=OTHER
+// A function that is not glibc's under both names is not even tried.
+// RUN: %{build} -march=native -DFOREIGN && %t | FileCheck %s --check-prefix=OTHER
 
 // CHECK-COUNT-5: settled 9{{[0-9]}}%, 0 wrong, 0 too near
 // OTHER-COUNT-5: settled 0%
@@ -24,6 +26,11 @@ static int marks, isOther;
   SETUP real __wrap_##name parameters {                                                                                \
     return marks ? NAN : isOther ? name##l_of(__VA_ARGS__) : __real_##name(__VA_ARGS__);                               \
   }
+#ifndef FOREIGN
+#define ALIAS(real, name, second, parameters) real second parameters __attribute__((alias("__wrap_" #name)));
+#else
+#define ALIAS(...)
+#endif
 #define expl_of expl
 #define logl_of logl
 #define powl_of powl
@@ -34,6 +41,11 @@ WRAP(double, log, (double x), x)
 WRAP(double, pow, (double x, double y), x, y)
 WRAP(float, expf, (float x), x)
 WRAP(float, powf, (float x, float y), x, y)
+ALIAS(double, exp, expf64, (double))
+ALIAS(double, log, logf64, (double))
+ALIAS(double, pow, powf64, (double, double))
+ALIAS(float, expf, expf32, (float))
+ALIAS(float, powf, powf32, (float, float))
 
 static double x[Cells], y[Cells], out[Cells];
 

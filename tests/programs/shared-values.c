@@ -1,4 +1,4 @@
-// What the statements of one tile have in common is packed once, and fields that lie planes apart stay apart.
+// What the statements of one tile have in common is packed once, and work space gets strips that fit a cache.
 // RUN: %force -O3 -march=native -ffp-contract=off | FileCheck %s
 // RUN: %force -O2 --facet-parallel | FileCheck %s
 // RUN: %facet-cc -O3 -march=x86-64-v3 -g -c %s -o %t.o --facet-print-plan --facet-process-unprofitable 2>&1 \
@@ -24,19 +24,6 @@ KERNEL void scaled_product(int n, int m, int p, double re, double im, double *re
     }
 }
 
-// Three fields that are stored to are taken for planes. The guard turns away those that overlap.
-// PLAN-LABEL: plan for fields
-// PLAN: out[2][i0][i1] =
-// CHECK-DAG: @fields ran fast and original
-KERNEL void fields(int n, int m, int rows, float *restrict out, const float *in) {
-  for (int i = 0; i < n; i++)
-    for (int j = 0; j < m; j++) {
-      out[i * m + j] = in[i * m + j];
-      out[(rows + i) * (long)m + j] = in[i * m + j] * 2;
-      out[(2L * rows + i) * m + j] = in[i * m + j] + 1;
-    }
-}
-
 // The work space of a strip of rows fits a cache, where that of a strip of planes would not.
 // PLAN-LABEL: nest transform loop
 // PLAN: stage {{.*}}basis
@@ -56,8 +43,6 @@ KERNEL void transform(int n, int m, int p, double a[n][m][p], const double basis
 
 SETUP static void trial(int n, int m, int p) {
   TRY(scaled_product(n, m, p, 0.7, -1.1, doubles(2 * n * m), doubles(2 * p * m), doubles(2 * n * p)));
-  TRY(fields(n, m, n, floats(3 * n * m), floats(n * m)));
-  TRY(fields(n, m, n / 2, floats(3 * n * m), floats(n * m)));
   TRY(transform(n, m, p, doubles(n * m * p), doubles(p * p), doubles(p)));
 }
 

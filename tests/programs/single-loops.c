@@ -46,6 +46,18 @@ KERNEL double plain(int n, double *y, const double *x) {
   return sum;
 }
 
+// LLVM may regroup this sum, so no race may choose between its bits and others.
+void directed(int n, double *restrict sums, const double a[n][n]) {
+  // SAID: :[[@LINE+1]]:3: remark: optimised: {{.*}} or more{{( \(.*\))?}} [-Rpass
+  for (int j = 0; j < n; j++) {
+    double sum = 0;
+#pragma clang loop vectorize(enable)
+    for (int i = 0; i < n; i++)
+      sum += a[i][j];
+    sums[j] = sum;
+  }
+}
+
 // CHECK-DAG: @masked ran fast
 // RACED: @masked ran fast and original
 KERNEL void masked(int n, int m, double *restrict u, const double *depth) {
