@@ -67,10 +67,12 @@ std::vector<double> extentsInside(const Features &P, const Mapping &How,
 }
 
 double scoreOf(const Features &P, const Mapping &How, double Cycles) {
-  // Copies of a long body lie too far apart for the core to overlap their work.
+  // Copies of a long body lie too far apart for the core to overlap their work,
+  // and their values crowd the registers.
   constexpr double ShortBody = 24;
+  double Length = std::max(P.Nodes.size() / ShortBody, 1.0);
   return Cycles * (1 + (P.IsMinor ? 0.04 : 0.002) * How.Vectors * How.Copies *
-                           std::max(P.Nodes.size() / ShortBody, 1.0));
+                           Length * Length);
 }
 
 } // namespace facet

@@ -23,6 +23,8 @@ constexpr int64_t ChainRow = 128;
 /// Threads cut a strip no finer than this, and need no more shares than this.
 constexpr int64_t FinestStrip = 48;
 constexpr double PlentyOfShares = 8;
+/// The stages of a pipeline overlap only if a row takes several steps.
+constexpr int64_t LongestAdvance = 256;
 
 /// The rows, or planes, in a strip of fused nests.
 std::vector<int64_t> fusedRowsOf(const Workload &G);

@@ -55,7 +55,8 @@ step::Parallelise start(Candidate &C, step::Parallelise Threads,
 void shareOut(Candidate &C, const Workload &G,
               const std::vector<BandAxis> &Band, const Options &Opts,
               Variables &Vars) {
-  if (!pays(C, G.runs(), Opts))
+  // A working copy lies in the cache of the core that made it.
+  if (G.Copied || !pays(C, G.runs(), Opts))
     return;
   const Part &Lead = G.lead();
   double MostShares = 1;
@@ -109,8 +110,10 @@ void pipeline(Candidate &C, const Workload &G, const Options &Opts) {
     return;
   removeThreads(C);
   auto Stages = FirstTile() + 1;
-  Stages->What =
-      start(C, {*blocksOf(Stages->What), *blocksOf(Stages[1].What)}, Opts);
+  Loop Advance = *blocksOf(Stages[1].What);
+  if (G.rank(Lead) > 2)
+    Advance.Step = std::min(Advance.Step, LongestAdvance);
+  Stages->What = start(C, {*blocksOf(Stages->What), Advance}, Opts);
   C.Steps.erase(Stages + 1);
 }
 
