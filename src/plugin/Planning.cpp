@@ -84,7 +84,7 @@ std::optional<Plan> planForBusyData(Work &W, Model M) {
 
 } // namespace
 
-Plan choosePlan(Work &W, Model M, bool IsRun) {
+Plan choosePlan(Work &W, const Model &M, bool IsRun) {
   try {
     return planModel(W, M, IsRun);
   } catch (const Refusal &Usually) {
