@@ -242,21 +242,34 @@ Interval boundsOf(const isl::set &S, const Poly &P) {
 
 // Over large strides, the cuts of integer programming make ever longer numbers,
 // and each operation ever slower. Rational points need no cuts. A union with
-// divisions always gets those: isl crashes if its operations run out at some
-// points of subtracting such sets.
+// divisions is solved piece by piece: isl crashes if its operations run out at
+// some points of subtracting such sets.
 std::pair<isl::pw_aff, isl::pw_aff> extremesOf(const isl::set &Values,
                                                const isl::set &Context) {
   constexpr unsigned long MostOperations = 20000;
+  constexpr unsigned MostPieces = 4;
   std::pair<isl::pw_aff, isl::pw_aff> Extremes;
   auto Solve = [&](const isl::set &S) {
     isl::set Plain = S.gist_params(Context);
     Extremes.first = callIsl(isl_set_dim_min, Plain, 0).gist_params(Context);
     Extremes.second = callIsl(isl_set_dim_max, Plain, 0).gist_params(Context);
   };
-  if ((Values.involves_locals() && Values.n_basic_set() > 1) ||
-      !finishesWithin(Values.ctx().get(), MostOperations,
-                      [&] { Solve(simplified(Values)); }))
+  if (!Values.involves_locals() || Values.n_basic_set() < 2) {
+    if (!finishesWithin(Values.ctx().get(), MostOperations,
+                        [&] { Solve(simplified(Values)); }))
+      Solve(callIsl(isl_set_remove_divs, Values));
+  } else if (Values.n_basic_set() > MostPieces) {
     Solve(callIsl(isl_set_remove_divs, Values));
+  } else {
+    Values.foreach_basic_set([&](const isl::set &Piece) {
+      auto [Least, Most] = extremesOf(Piece, Context);
+      Extremes =
+          Extremes.first.is_null()
+              ? std::pair(Least, Most)
+              : std::pair(callIsl(isl_pw_aff_union_min, Extremes.first, Least),
+                          callIsl(isl_pw_aff_union_max, Extremes.second, Most));
+    });
+  }
   return Extremes;
 }
 
