@@ -14,6 +14,7 @@ add_library(FacetCore STATIC
   cost/Payoff.cpp
   cost/Sizes.cpp
   cost/Traffic.cpp
+  cost/Windows.cpp
   cost/Workload.cpp
   emit/Bounds.cpp
   model/Delinearise.cpp
@@ -167,6 +168,7 @@ add_library(Facet SHARED
   emit/Libm.cpp
   emit/Limits.cpp
   emit/Location.cpp
+  emit/Lockstep.cpp
   emit/Memory.cpp
   emit/Operations.cpp
   emit/Points.cpp

@@ -2,14 +2,20 @@
 //
 //   for k < n * m: f(k / m, k % m)   =>   for q < n: for r < m: f(q, r)
 //
+// So does one that runs over all of a grid which other loops walk by rows:
+//
+//   for k < n * m: a[k] = 0   =>   for q < n: for r < m: a[q * m + r] = 0
+//
 // The iterations and their order stay the same. The preamble checks that the
 // counter starts and ends with a whole row.
 
 #include "canonicalise/Passes.h"
+#include "symbolic/Symbolic.h"
 
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
@@ -18,7 +24,7 @@ using namespace llvm;
 namespace facet {
 namespace {
 
-constexpr unsigned MostSplits = 3;
+constexpr unsigned MostSplits = 8;
 
 /// The quotients and remainders of one counter by one divisor.
 struct Collapse {
@@ -49,6 +55,12 @@ bool isQuotient(const Instruction *I) {
          I->getOpcode() == Instruction::UDiv;
 }
 
+bool isCounted(const Loop &L, const Clone &C, ScalarEvolution &Evolution) {
+  return L.getLoopPreheader() && L.getLoopLatch() &&
+         L.getExitingBlock() == L.getLoopLatch() &&
+         isKnownBefore(Evolution.getBackedgeTakenCount(&L), C);
+}
+
 std::optional<Collapse> findCollapse(Clone &C, ScalarEvolution &Evolution) {
   std::optional<Collapse> Found;
   for (BasicBlock &Block : C.function())
@@ -59,10 +71,8 @@ std::optional<Collapse> findCollapse(Clone &C, ScalarEvolution &Evolution) {
       if (!Counter || !Counter->getStepRecurrence(Evolution)->isOne())
         continue;
       Loop *L = C.Loops.getLoopFor(Counter->getLoop()->getHeader());
-      if (!Found && L->getLoopPreheader() && L->getLoopLatch() &&
-          L->getExitingBlock() == L->getLoopLatch() &&
-          isKnownBefore(Counter->getStart(), C) &&
-          isKnownBefore(Evolution.getBackedgeTakenCount(L), C))
+      if (!Found && isCounted(*L, C, Evolution) &&
+          isKnownBefore(Counter->getStart(), C))
         Found = {L, Counter, I.getOperand(1)};
       if (Found && Found->Counter == Counter &&
           Found->Divisor == I.getOperand(1) && L->contains(&I))
@@ -147,21 +157,98 @@ void split(const Collapse &X, Value *FirstRow, Value *Rows, Clone &C) {
   }
 }
 
+/// The loop's trips, if its test makes them a product of parameters.
+std::optional<Poly> areaOf(const Loop &L, Symbolic &Values) {
+  ICmpInst *Test = L.getLatchCmpInst();
+  if (!Test || !Test->getOperand(0)->getType()->isIntegerTy())
+    return std::nullopt;
+  Poly Gap = Values.formOf(Test->getOperand(0)).Value -
+             Values.formOf(Test->getOperand(1)).Value;
+  Symbol Count = counter(L.getLoopDepth() - 1);
+  int64_t Step = Gap.coefficient(Count);
+  Poly Trips = 1 - Gap.substitute(Count, 0) * Step;
+  return std::abs(Step) == 1 && Trips.degree() > 1 &&
+                 !Trips.has(Symbol::Counter) && !Trips.has(Symbol::Atom)
+             ? std::optional(Trips)
+             : std::nullopt;
+}
+
+/// How many of the loop's steps make a row, as other loops walk its arrays.
+std::optional<Poly> rowOf(const Loop &L, const Poly &Area, Clone &C,
+                          Symbolic &Values) {
+  std::map<Value *, Poly> Steps;
+  std::vector<Form> Others;
+  for (Instruction &I : instructions(C.function()))
+    if (Value *Address = getLoadStorePointerOperand(&I)) {
+      Form F = Values.formOf(Address);
+      if (!L.contains(&I))
+        Others.push_back(F);
+      else if (Poly Step = F.Value.factorOf(counter(L.getLoopDepth() - 1));
+               F.Base && !Step.isZero())
+        Steps[F.Base] = Step;
+    }
+  for (const Form &F : Others)
+    for (Symbol S : F.Value.symbols()) {
+      if (S.Kind == Symbol::Param || !Steps.contains(F.Base))
+        continue;
+      Poly Stride = F.Value.factorOf(S), Row = Stride.quotient(Steps[F.Base]);
+      if (Row.degree() == 1 && Row * Steps[F.Base] == Stride &&
+          Row.termsWith(Symbol::Param).terms().begin()->second > 0 &&
+          Area.quotient(Row) * Row == Area)
+        return Row;
+    }
+  return std::nullopt;
+}
+
+bool splitFlatLoop(Clone &C, function_ref<ScalarEvolution &()> Evolution) {
+  if (C.Loops.getLoopsInPreorder().size() < 3)
+    return false;
+  Symbolic Values(C);
+  for (Loop *L : C.Loops.getLoopsInPreorder()) {
+    std::optional<Poly> Area = areaOf(*L, Values);
+    std::optional<Poly> Row = Area ? rowOf(*L, *Area, C, Values) : std::nullopt;
+    if (!Row || !isCounted(*L, C, Evolution()))
+      continue;
+    Value *Length = Values.materialise(*Row),
+          *Rows = Values.materialise(Area->quotient(*Row));
+    Value *Steps = SCEVExpander(Evolution(), "")
+                       .expandCodeFor(Evolution().getBackedgeTakenCount(L),
+                                      nullptr, C.preambleEnd());
+    IRBuilder<> B(C.preambleEnd());
+    auto IsModest = [&](Value *V) {
+      return B.CreateICmpULT(B.CreateSub(V, B.getInt64(1)),
+                             B.getInt64(INT32_MAX));
+    };
+    C.require(
+        B.CreateAnd({IsModest(Length), IsModest(Rows),
+                     B.CreateICmpEQ(
+                         B.CreateSub(B.CreateMul(Length, Rows), B.getInt64(1)),
+                         B.CreateZExt(Steps, B.getInt64Ty()))}),
+        true);
+    split({L, nullptr, Length}, B.getInt64(0), Rows, C);
+    return true;
+  }
+  return false;
+}
+
 bool splitNext(Clone &C) {
   Function &Fn = C.function();
-  if (none_of(Fn, [&](BasicBlock &Block) {
-        return any_of(Block,
-                      [&](Instruction &I) { return dividesByParameter(I, C); });
-      }))
-    return false;
   AssumptionCache Assumptions(Fn);
-  ScalarEvolution Evolution(
-      Fn, C.analyses().getResult<TargetLibraryAnalysis>(C.original()),
-      Assumptions, C.Dominators, C.Loops);
-  std::optional<Collapse> X = findCollapse(C, Evolution);
+  std::optional<ScalarEvolution> Lazy;
+  auto Evolution = [&]() -> ScalarEvolution & {
+    return Lazy ? *Lazy
+                : Lazy.emplace(Fn,
+                               C.analyses().getResult<TargetLibraryAnalysis>(
+                                   C.original()),
+                               Assumptions, C.Dominators, C.Loops);
+  };
+  std::optional<Collapse> X;
+  if (any_of(instructions(Fn),
+             [&](Instruction &I) { return dividesByParameter(I, C); }))
+    X = findCollapse(C, Evolution());
   if (!X)
-    return false;
-  auto [FirstRow, Rows] = requireWholeRows(*X, C, Evolution);
+    return splitFlatLoop(C, Evolution);
+  auto [FirstRow, Rows] = requireWholeRows(*X, C, Evolution());
   split(*X, FirstRow, Rows, C);
   return true;
 }

@@ -81,6 +81,13 @@ std::optional<Gate> findGate(Clone &C) {
     if (!Branch || Branch->isUnconditional() || !L || L->isLoopExiting(Block) ||
         Values.isAffine(Branch->getCondition(), true))
       continue;
+    // A loop that ends on data stays opaque, with all of its branches.
+    if (L->isInnermost() && !all_of(L->blocks(), [&](BasicBlock *Own) {
+          return isCounted(C, Values, Own) ||
+                 any_of(successors(Own),
+                        [&](BasicBlock *To) { return isSideExit(C, To); });
+        }))
+      continue;
     std::optional<Span> S = Body.around(Block);
     if (S && isWorthGating(*S, C, Values) &&
         all_of(S->Arms,

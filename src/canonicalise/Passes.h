@@ -61,7 +61,8 @@ void chooseCase(Clone &C, const Options &Opts);
 /// Notes what there is to guess, and requires what the clone's case guesses.
 void makeGuess(Clone &C);
 
-/// Replaces a loop whose counter is divided by a parameter with two loops.
+/// Replaces a loop whose counter is divided by a parameter, or runs over all
+/// rows of a grid, with two loops.
 void splitCollapsedLoops(Clone &C);
 
 /// Replaces each PHI that carries a row with a load from the row's table.

@@ -54,7 +54,13 @@ double bestCycles(Features P, const Machine &Hw, double Enough) {
            (W.Node->Class >= OpClass::Call &&
             (W.Node->When || W.Node->Class == OpClass::Loop));
   });
-  if ((P.Axes[Last].Carries && !Reorders) || HasCalls)
+  // A load that runs ahead of the stores to its array is no obstacle.
+  bool RunsAhead =
+      P.ByLlvm.IsVectorised &&
+      std::ranges::all_of(P.Groups, [&](const Features::ReferenceGroup &S) {
+        return !S.IsWritten || (S.Varies & bit(Last));
+      });
+  if ((P.Axes[Last].Carries && !Reorders && !RunsAhead) || HasCalls)
     return Scalar;
   P.Axes[Last].Carries = false;
   How.LaneAxis = Last;

@@ -1,5 +1,7 @@
 #include "cost/Calls.h"
 
+#include "cost/Divisions.h"
+
 #include <algorithm>
 #include <bit>
 
@@ -47,6 +49,44 @@ double callCycles(const Expr &Call, unsigned Lanes, const Mapping &How,
   return Registers * Of.Operations / 2 +
          Of.Chain / 2 / vectorsInBatch(How.Vectors, Lanes, Hw) +
          Lanes * Of.Ties * (Of.Call + Detour);
+}
+
+double loopCycles(const Expr &Loop, unsigned Lanes, const Mapping &How,
+                  const Machine &Hw) {
+  // The data decides, so these are guesses.
+  constexpr double AnyLoop = 200, Trips = 12, LastBranch = 20, MaskLatency = 6,
+                   LoadLatency = 6;
+  if (!Loop.Steps)
+    return Lanes * AnyLoop * (Lanes > 1 ? 1.1 : 1);
+  double Work = 0, Chain = 0;
+  for (const Expr &E : *Loop.Steps) {
+    if (E.IsConditional || (E.Kind == Expr::Op && E.Class == OpClass::Free))
+      continue;
+    // The loads, and about half of the rest, lie on the longest path.
+    Chain += E.Kind == Expr::Cell ? LoadLatency : latencyOf(E) / 2;
+    if (E.Kind == Expr::Cell)
+      Work += Lanes > 1 ? Lanes : 0.5;
+    else if (E.Class == OpClass::Divide)
+      Work += dividerCycles(E.Type.Bits, Lanes, Hw);
+    else if (E.Class == OpClass::IntegerDivide)
+      Work += 8 * Lanes;
+    else if (E.Class == OpClass::Call)
+      Work += callCycles(E, Lanes, How, Hw);
+    else
+      Work += Lanes > 1 ? 0.7 : 0.3;
+  }
+  if (Lanes == 1)
+    return Trips * std::max(Work, Chain) + LastBranch;
+  // All lanes wait for the slowest, and each vector needs some eight registers.
+  double Together = std::min(How.Vectors, Hw.VectorRegisters / 8);
+  return (1 + 0.15 * std::log2(Lanes * How.Vectors)) * Trips *
+             std::hypot(Work, (Chain + MaskLatency) / Together) +
+         LastBranch / Together;
+}
+
+double latencyOf(const Expr &E) {
+  constexpr double ByClass[] = {0, 1, 3, 3, 4, 14, 20, 40, 200};
+  return E.IsRare ? 0 : ByClass[static_cast<unsigned>(E.Class)];
 }
 
 } // namespace facet

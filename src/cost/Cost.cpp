@@ -84,8 +84,7 @@ public:
         Once.cycles() + (How.IsByLlvm ? 8 : TileEntry) + edgeCycles();
     double Compute = executions(How.Loops.size()) * Iteration + Tiles * Entry +
                      packingCycles();
-    // Short rows usually lie end to end, which the features cannot show.
-    if (Compute > Enough || P.hasShortAxis())
+    if (Compute > Enough || walksShortRows())
       return Compute;
     // Only the rows that the copies add are more than the source walks along.
     double Traffic =
@@ -98,6 +97,28 @@ public:
 private:
   /// Whether the lanes mostly run under a mask.
   bool isShort() const { return Lane && P.Axes[*How.LaneAxis].Size.IsShort; }
+
+  /// Short rows usually lie end to end, which the features cannot show. That
+  /// helps only if each is finished before a long loop moves on.
+  bool walksShortRows() const {
+    bool IsInShort = false;
+    for (const Features::Stride &L : How.Loops) {
+      const Extent &Size = P.Axes[L.Axis].Size;
+      if (IsInShort && !Size.IsBounded && !Size.IsShort && !How.IsByLlvm)
+        return false;
+      IsInShort |= Size.IsShort && L.Size < Size.Count;
+    }
+    AxisMask Short = 0;
+    for (unsigned A = 0; A < P.Axes.size(); ++A)
+      Short |= P.Axes[A].Size.IsShort ? bit(A) : 0;
+    return std::ranges::any_of(
+        P.Groups, [&](const Features::ReferenceGroup &S) {
+          AxisMask InRow = 0;
+          for (unsigned A = 0; S.Row && A < P.Axes.size(); ++A)
+            InRow |= S.Steps[*S.Row][A] ? bit(A) : 0;
+          return InRow && !(InRow & ~Short) && (S.Varies & ~Short);
+        });
+  }
 
   /// Whether vectors pick the iterations of a chain that do anything.
   bool isSieved() const {
@@ -253,8 +274,10 @@ private:
       Cycles = W.Node->IsRare ? 0.3 : callCycles(*W.Node, Lanes, How, Hw);
       break;
     case OpClass::Loop:
-      // The data decides; this is a guess.
-      Cycles = Lanes * (Lanes > 1 ? 220 : 200);
+      // One run in lockstep gives all results, as one of the source's does.
+      if (!W.Node->Steps || (Lanes == 1 && !How.IsByLlvm) ||
+          Loops.insert(W.Node->Steps.get()).second)
+        Cycles = loopCycles(*W.Node, Lanes, How, Hw);
       break;
     }
     bool IsOwnAdd = Hw.HasOwnAdders && W.Node->Class == OpClass::Add;
@@ -562,6 +585,7 @@ private:
   /// The operations that every point repeats.
   unsigned Chains = 0;
   std::set<ValueName> Inverted;
+  std::set<const std::vector<Expr> *> Loops;
 };
 
 } // namespace

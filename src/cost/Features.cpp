@@ -1,6 +1,7 @@
 #include "cost/Features.h"
 
 #include "analysis/Triggers.h"
+#include "cost/Calls.h"
 #include "support/Refusal.h"
 
 #include <algorithm>
@@ -24,11 +25,6 @@ AxisMask axesOf(const Poly &P) {
 /// A snapshot's subscript counts from a loop's variable, which is no axis.
 Poly alongAxes(const Poly &Subscript, const std::vector<Poly> &Counters) {
   return (Subscript - Subscript.termsWith(Symbol::Var)).at(Counters);
-}
-
-double latencyOf(const Expr &E) {
-  constexpr double ByClass[] = {0, 1, 3, 3, 4, 14, 20, 40, 200};
-  return E.IsRare ? 0 : ByClass[static_cast<unsigned>(E.Class)];
 }
 
 /// Short rows of a fixed length lie end to end, like the fields of records, so
@@ -299,6 +295,8 @@ private:
       S.Row = Subscripts.size() < E->Subscripts.size()
                   ? Subscripts.size() - 1
                   : A.contiguousDimension();
+      if (G.Layouts.contains(E->Id))
+        S.Row = G.Layouts.at(E->Id);
       // A column that the panel only reads stays in the array.
       S.IsDense =
           G.Copied == E->Id && (axesOf(Shape.back()) & (bit(P.Rank) - 1));
@@ -408,7 +406,9 @@ bool Features::ReferenceGroup::isContiguous(unsigned Axis,
     return false;
   // A temporary gets the layout that suits its main user.
   if (IsScratch)
-    return std::ranges::count_if(Steps, [&](auto &S) { return S[Axis]; }) == 1;
+    return std::ranges::count_if(Steps, [&](auto &S) { return S[Axis]; }) ==
+               1 &&
+           (!Row || Steps[*Row][Axis]);
   for (unsigned D = 0; D < Steps.size(); ++D)
     if (Steps[D][Axis] != (D == Row ? Direction * CellsEach : 0))
       return false;
@@ -422,15 +422,10 @@ double Features::iterations() const {
   return Count;
 }
 
-bool Features::hasShortAxis() const {
-  return std::ranges::any_of(Axes,
-                             [](const Dimension &D) { return D.Size.IsShort; });
-}
-
 Features resized(Features P, const Resize &To) {
   P.IsWarm = To.IsWarm;
   for (unsigned A = 0; To.Size && A < P.Axes.size(); ++A) {
-    if (!(P.Axes[A].Parameters & To.Which))
+    if (!P.Axes[A].Parameters || (P.Axes[A].Parameters & ~To.Which))
       continue;
     double Size = *To.Size;
     double &Inside = P.Axes[A].Size.Count;

@@ -20,6 +20,8 @@ struct Compiled {
   bool IsScalar = false;
   /// Its gather instructions, for each iteration of the source.
   double Gathers = 0;
+  /// If neither this nor IsScalar is set, nothing is known.
+  bool IsVectorised = false;
 };
 
 struct Features {
@@ -131,13 +133,12 @@ struct Features {
 
   /// The points of all its runs.
   double iterations() const;
-  bool hasShortAxis() const;
 };
 
 Features featuresOf(const Workload &G, const std::vector<BandAxis> &Axes);
 
-/// Gives this size to each axis whose length depends on these parameters. The
-/// default leaves all at their typical lengths.
+/// Gives this size to each axis whose length depends on just these parameters.
+/// The default leaves all at their typical lengths.
 struct Resize {
   std::optional<double> Size;
   ParameterMask Which = AllParameters;

@@ -7,10 +7,14 @@ namespace facet {
 
 unsigned vectorLengthOf(const Features &P, unsigned Lane, const Machine &Hw) {
   unsigned Widest = 8;
-  for (const Features::Work &W : P.Nodes)
+  for (const Features::Work &W : P.Nodes) {
     // Counters are narrowed as soon as they are used.
     if ((W.Varies & bit(Lane)) && W.HasCell)
       Widest = std::max(Widest, W.Node->Type.Bits);
+    if (W.Node->Steps)
+      for (const Expr &E : *W.Node->Steps)
+        Widest = std::max(Widest, E.Type.Bits);
+  }
   return std::max(Hw.VectorBits / std::bit_ceil(Widest), 1U);
 }
 

@@ -48,9 +48,8 @@ double typicalExtent(const Model &M) {
                rankOf(S.Target->Subscripts) == 3;
       }))
     return Swept[4];
-  return (Sweeps
-              ? Swept
-              : ByDepth)[std::min<size_t>(M.depth(), std::size(ByDepth) - 1)];
+  size_t Long = M.depth() - (M.Windows ? M.Windows->Loops : 0);
+  return (Sweeps ? Swept : ByDepth)[std::min(Long, std::size(ByDepth) - 1)];
 }
 
 /// The most positions that the statement's arrays of a fixed shape have room
@@ -92,9 +91,15 @@ ParameterMask parametersAlong(const Statement &S, const Poly &Position) {
 Extent Workload::extentOf(const Part &P, const Poly &Position) const {
   isl::map Pairs = callIsl(isl_map_from_domain_and_range, P.Domain, P.Domain);
   isl::set Both = Pairs.wrap();
-  isl::val Widest =
-      Both.max_val(toAff(distanceOn(Pairs, Position, Position), Both.space()));
+  isl::aff Distance =
+      toAff(distanceOn(Pairs, Position, Position), Both.space());
+  isl::val Widest = Both.max_val(Distance);
   double Typical = typicalExtent(*M);
+  if (M->Windows && !Widest.is_int())
+    if (isl::val Usual =
+            Both.intersect_params(M->Windows->Usual).max_val(Distance);
+        Usual.is_int() && Usual.lt(long(Typical)))
+      return {Usual.num_si() + 1.0, true, true};
   if (!Widest.is_int() || Widest.gt(1 << 24))
     return {Widest.is_nan()
                 ? 1
@@ -139,8 +144,8 @@ double Workload::runs() const {
 }
 
 Workload Workload::narrowedTo(Site Inner) const {
-  Workload Result{std::move(Inner), Levels, Warm, Share,
-                  TimesBlocked,     Copied, Rings};
+  Workload Result{std::move(Inner), Levels, Warm,  Share,
+                  TimesBlocked,     Copied, Rings, Layouts};
   for (size_t N = Levels.size(); N < Result.Outer.size(); ++N) {
     const Part &Lead = lead();
     const Loop &L = Result.Outer[N];

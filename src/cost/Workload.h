@@ -41,6 +41,9 @@ struct Workload : Site {
   std::optional<ArrayId> Copied;
   /// The arrays that are kept in rings, and their rows.
   std::map<ArrayId, int64_t> Rings;
+  /// The temporaries whose layout a deeper statement has settled, each with its
+  /// contiguous subscript.
+  std::map<ArrayId, unsigned> Layouts;
 
   Extent extentOf(const Part &P, const Poly &Position) const;
   /// The product of the extents of the lead's counters.

@@ -5,6 +5,7 @@
 
 #include "detect/Operations.h"
 #include "emit/Calls.h"
+#include "emit/Lockstep.h"
 #include "emit/Operations.h"
 
 #include "llvm/IR/PatternMatch.h"
@@ -60,7 +61,7 @@ private:
     const RegisterTile::Member &M = At.Tile.Registers.Body[S.Member];
     if (At.Length > 1 && Assumed.empty())
       forEachNode({M.Value}, [&](const ExprRef &E) {
-        if (E->Function && !E->IsRare)
+        if ((E->Function && !E->IsRare) || E->Steps)
           callTogether(*E, S);
       });
     // Take each step of an accumulation at all points before the next, so that
@@ -78,7 +79,9 @@ private:
     for (Point P : S.Group)
       Calls.push_back(
           {P, operandsOf(Call, S.Member, P), maskOf(Call, S.Member, P)});
-    for (auto [P, V] : zip(S.Group, emitCalls(At, Call, S.Member, Calls)))
+    for (auto [P, V] :
+         zip(S.Group, Call.Steps ? runInLockstep(At, Call, S.Member, Calls)
+                                 : emitCalls(At, Call, S.Member, Calls)))
       Known[{&Call, P}] = V;
   }
 

@@ -108,12 +108,17 @@ void emitBatch(Points &At, const Expr &Op, unsigned Member,
 void identifyLibm(Frame &F, Guard &G) {
   bool IsMainWork = false;
   std::map<std::string, FunctionType *> Used;
+  auto Note = [&](const Expr &E) {
+    if (E.Function)
+      Used[nameOf(*E.Function) + std::string(E.Type.Bits == 32, 'f')] =
+          cast<CallInst>(F.Table.Operations[E.Id])->getFunctionType();
+  };
   for (const Statement &S : F.P.M.Statements)
     forEachNode({S.Target, S.Value}, [&](const ExprRef &E) {
       IsMainWork |= E->Function && S.depth() == F.P.M.depth();
-      if (E->Function)
-        Used[nameOf(*E->Function) + std::string(E->Type.Bits == 32, 'f')] =
-            cast<CallInst>(F.Table.Operations[E->Id])->getFunctionType();
+      Note(*E);
+      if (E->Steps)
+        for_each(*E->Steps, Note);
     });
   if (Used.empty())
     return;

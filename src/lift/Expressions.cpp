@@ -1,8 +1,10 @@
 #include "lift/Expressions.h"
 
+#include "canonicalise/Flatten.h"
 #include "detect/Instructions.h"
 #include "detect/Operations.h"
 
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
@@ -111,13 +113,38 @@ std::vector<ExprRef> Expressions::nominalCells(const Span &S,
   return {All.begin(), All.end()};
 }
 
-void Expressions::describeOperation(Expr &E, Instruction &I) {
+/// What holds whatever the operands.
+void Expressions::describeStep(Expr &E, Instruction &I) {
   E.Kind = Expr::Op;
   E.Id = L.Table.operation(&I);
   E.Class = classOf(I);
   E.SetsErrno = I.mayWriteToMemory();
   if (L.C.HasVectorLibm)
     E.Function = elementaryOf(I);
+}
+
+std::vector<Expr> Expressions::stepsOf(Function &Outlined) {
+  predicateArms(to_vector(make_pointer_range(Outlined)), L.C, L.Table.InLoops);
+  DominatorTree Dominators(Outlined);
+  LoopInfo Loops(Dominators);
+  for (Loop *Inner : Loops)
+    formLCSSA(*Inner, Dominators, &Loops, nullptr);
+  std::vector<Expr> Steps;
+  for (Instruction &I : instructions(Outlined)) {
+    if (isa<PHINode>(I) || I.isTerminator())
+      continue;
+    Expr &E = Steps.emplace_back(Expr{.Type = typeOf(&I, L.C)});
+    describeStep(E, I);
+    E.Kind = isa<LoadInst>(I) ? Expr::Cell : Expr::Op;
+    auto *Call = dyn_cast<CallInst>(&I);
+    E.IsRare = Call && Call->hasFnAttr(Attribute::Cold);
+    E.IsConditional = E.IsRare || !Loops.getLoopFor(I.getParent());
+  }
+  return Steps;
+}
+
+void Expressions::describeOperation(Expr &E, Instruction &I) {
+  describeStep(E, I);
   E.IsExactDivision =
       I.getOpcode() == Instruction::FDiv && !I.hasAllowReciprocal();
   E.HasShortDivisor = hasShortDivisor(I);
@@ -139,6 +166,10 @@ void Expressions::describeOperation(Expr &E, Instruction &I) {
                                                        : FastMathFlags()))};
   if (const Span *S = L.Calls.lookup(&I)) {
     append_range(E.Operands, nominalCells(*S, false));
+    if (!L.Steps[S] && suitsLockstep(L.C, *S))
+      L.Steps[S] = std::make_shared<std::vector<Expr>>(
+          stepsOf(*Call->getCalledFunction()));
+    E.Steps = L.Steps[S];
     E.SetsErrno = any_of(S->Arms, [](BasicBlock *Arm) {
       return any_of(*Arm, [](Instruction &X) {
         return isa<CallInst>(X) && X.mayWriteToMemory();

@@ -26,7 +26,9 @@ public:
 
 private:
   void bindAtoms(Expr &E);
+  void describeStep(Expr &E, llvm::Instruction &I);
   void describeOperation(Expr &E, llvm::Instruction &I);
+  std::vector<Expr> stepsOf(llvm::Function &Outlined);
 
   Lifter &L;
   Domains::Block &Block;

@@ -11,12 +11,14 @@ namespace {
 
 constexpr unsigned MostParameters = 32;
 
-/// Opaque loops run as they did, so only threads or other nests can gain. A
-/// nest inside a span is better tried on its own.
+/// Unless they run in lockstep, opaque loops run as they did, so only threads
+/// or other nests can gain. A nest inside a span is better tried on its own.
 bool isWorthOutlining(const Clone &C, const DataBranches &Branches,
                       const Options &Opts) {
   return all_of(Branches.Opaque, [](const Span &S) { return S.Height == 1; }) &&
          (Opts.Parallel || Opts.ProcessUnprofitable ||
+          any_of(Branches.Opaque,
+                 [&](const Span &S) { return suitsLockstep(C, S); }) ||
           any_of(C.Loops.getLoopsInPreorder(), [&](const Loop *L) {
             return !L->isOutermost() && !Branches.around(L->getHeader());
           }));
@@ -64,7 +66,9 @@ Symbolic::LoopSet Lifter::findOpaqueLoops() {
               const_cast<BasicBlock *>(Entry.first->getParent()));
         }))
       throw *Branches.Obstacle;
-    Table.Obstacle = Branches.Obstacle;
+    if (!all_of(Branches.Opaque,
+                [&](const Span &S) { return suitsLockstep(C, S); }))
+      Table.Obstacle = Branches.Obstacle;
     Calls = outlineSpans(C, Branches);
   }
   return findEndlessLoops(C, Branches);

@@ -47,6 +47,8 @@ struct SideTable {
   std::set<ArrayId> Speculated;
   /// For some arrays, that of each access.
   std::map<ArrayId, std::vector<Reach>> Reaches;
+  /// The conditions on the steps of loops that run in lockstep.
+  Predicates InLoops = Predicates();
   /// If there are inner loops that depend on data: why they might be in the
   /// way.
   std::optional<Refusal> Obstacle;

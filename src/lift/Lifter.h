@@ -28,6 +28,8 @@ struct Lifter {
   const Predicates &When = C.When;
   DataBranches Branches;
   LoopCalls Calls;
+  /// For the spans that run in lockstep. All results of one share them.
+  std::map<const Span *, std::shared_ptr<const std::vector<Expr>>> Steps;
   Symbolic Values;
   Domains Blocks;
   Model M;

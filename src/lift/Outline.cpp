@@ -3,7 +3,8 @@
 //   for (k = first[i]; k < first[i + 1]; k++) s += v[k] * x[at[k]];
 //   =>  s = loop(first[i], first[i + 1], v, x, at)
 //
-// The loops around it can then be reordered and shared among threads.
+// The loops around it can then be reordered and shared among threads. If it
+// only computes, its lanes can also run in lockstep (emit/Lockstep.cpp).
 
 #include "lift/Outline.h"
 
@@ -33,7 +34,9 @@ void isolateJoin(Clone &C, Span &S) {
                                     &C.Dominators, &C.Loops, nullptr, true);
 }
 
-CallInst *outline(Clone &C, const Span &S, PHINode *Result) {
+/// The function computes all results, so that one run in lockstep serves them.
+CallInst *outline(Clone &C, const Span &S, ArrayRef<PHINode *> Results,
+                  PHINode *Result) {
   SetVector<Value *> Inputs;
   auto Need = [&](Value *V) {
     auto *I = dyn_cast<Instruction>(V);
@@ -44,8 +47,8 @@ CallInst *outline(Clone &C, const Span &S, PHINode *Result) {
   for (BasicBlock *Arm : S.Arms)
     for (Instruction &I : *Arm)
       for_each(I.operand_values(), Need);
-  if (Result)
-    for_each(Result->operand_values(), Need);
+  for (PHINode *Each : Results)
+    for_each(Each->operand_values(), Need);
 
   IRBuilder<> B(S.Join, S.Join->getFirstInsertionPt());
   auto Types =
@@ -71,8 +74,11 @@ CallInst *outline(Clone &C, const Span &S, PHINode *Result) {
   Map[S.Join] =
       Blocks.emplace_back(BasicBlock::Create(Fn->getContext(), "", Fn));
   IRBuilder<> Exit(Blocks.back());
-  Exit.CreateRet(Result ? static_cast<Value *>(Exit.Insert(Result->clone()))
-                        : Exit.getInt32(0));
+  Value *Returned = Exit.getInt32(0);
+  for (PHINode *Each : Results)
+    if (Value *Copy = Exit.Insert(Each->clone()); Each == Result)
+      Returned = Copy;
+  Exit.CreateRet(Returned);
   remapInstructionsInBlocks(Blocks, Map);
 
   B.SetCurrentDebugLocation(S.Head->getTerminator()->getDebugLoc());
@@ -80,6 +86,24 @@ CallInst *outline(Clone &C, const Span &S, PHINode *Result) {
 }
 
 } // namespace
+
+bool suitsLockstep(const Clone &C, const Span &S) {
+  unsigned Loops = 0, Loads = 0, Work = 0;
+  bool HasReals = false;
+  for (BasicBlock *Arm : S.Arms) {
+    Loops += C.Loops.isLoopHeader(Arm);
+    for (Instruction &I : *Arm) {
+      if (I.getType()->isVoidTy() ? !isa<BranchInst>(I)
+                                  : !I.getType()->isIntOrPtrTy() &&
+                                        !I.getType()->isFloatingPointTy())
+        return false;
+      Loads += isa<LoadInst>(I);
+      Work += isa<BinaryOperator, CmpInst, SelectInst, CallInst>(I);
+      HasReals |= I.getType()->isFloatingPointTy();
+    }
+  }
+  return Loops == 1 && (!Loads || (HasReals && Work >= 2 * Loads));
+}
 
 LoopCalls outlineSpans(Clone &C, DataBranches &Branches) {
   LoopCalls Calls;
@@ -96,12 +120,11 @@ LoopCalls outlineSpans(Clone &C, DataBranches &Branches) {
     if (Results.size() > (Stores ? 1 : MostResults))
       throw *Branches.Obstacle;
     if (Results.empty())
-      Results.push_back(nullptr);
+      Calls[outline(C, S, {}, nullptr)] = &S;
     for (PHINode *Result : Results) {
-      CallInst *Call = outline(C, S, Result);
+      CallInst *Call = outline(C, S, Results, Result);
       Calls[Call] = &S;
-      if (Result)
-        Result->replaceAllUsesWith(Call);
+      Result->replaceAllUsesWith(Call);
     }
   }
   return Calls;

@@ -12,6 +12,10 @@ using LoopCalls = llvm::DenseMap<const llvm::Instruction *, const Span *>;
 /// end. The span's blocks stay, only to show what the call may touch.
 LoopCalls outlineSpans(Clone &C, DataBranches &Branches);
 
+/// Whether the span's lanes can run in lockstep, and may gain by that: it has
+/// one loop, which stores nothing and computes more than it loads.
+bool suitsLockstep(const Clone &C, const Span &S);
+
 } // namespace facet
 
 #endif

@@ -154,6 +154,9 @@ struct Expr {
     unsigned Kind, Identity;
   };
   std::optional<Fold> Folds;
+  /// For a Loop whose lanes can run in lockstep: its loads and operations,
+  /// without operands. Those outside its loop count as conditional.
+  std::shared_ptr<const std::vector<Expr>> Steps;
 
   /// Whether an access surely touches one cell, which the subscripts name.
   bool isPlainCell() const {
@@ -232,6 +235,13 @@ struct Model {
     uint64_t Parameters;
   };
   std::optional<RowLimit> ShortRows;
+  /// If set, some loops seem to go over a small window.
+  struct Window {
+    unsigned Loops;
+    /// The parameter values at which it has its usual size.
+    isl::set Usual;
+  };
+  std::optional<Window> Windows;
   /// Pairs of arrays that are assumed not to overlap.
   std::vector<std::pair<ArrayId, ArrayId>> Apart;
   std::vector<Scan> Scans;

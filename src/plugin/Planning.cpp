@@ -5,6 +5,7 @@
 
 #include "cost/Baseline.h"
 #include "cost/Divisions.h"
+#include "cost/Windows.h"
 #include "detect/Exactness.h"
 #include "normalise/Normalise.h"
 #include "report/Wording.h"
@@ -36,7 +37,7 @@ std::map<unsigned, Compiled> compiledBlocks(const Work &W, bool IsRaced) {
         std::optional<double> Gathers = W.Vectorised.gathersOf(Header);
         Blocks[N] = {!Gathers || guessOf(W.Case) >= Guess::StrideTwo ||
                          W.Copy->Gathering.contains(L->getHeader()),
-                     IsRaced ? Gathers.value_or(0) : 0};
+                     IsRaced ? Gathers.value_or(0) : 0, Gathers.has_value()};
       }
   return Blocks;
 }
@@ -55,6 +56,7 @@ Plan planFromFile(Work &W, const Model &M) {
 
 Plan planModel(Work &W, Model M, bool IsRun) {
   W.D = findDependences(M);
+  guessWindows(M);
   Options Opts = searchOptions(W);
   std::vector<Features> Source =
       featuresOfSource(M, W.D, compiledBlocks(W, Opts.Race));

@@ -151,6 +151,8 @@ private:
         if (T.Lanes && E->Function)
           add(Steps, std::string("computed ") + facet::nameOf(*E->Function) +
                          " in vectors");
+        if (T.Lanes && E->Steps)
+          add(Steps, "ran the inner loop of all lanes in lockstep");
       });
     if (sieveOf(T, P))
       add(Steps, "tested " + nameOf(T.Loops[0].Position, N) + " in vectors");

@@ -16,6 +16,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <span>
 
 namespace facet {
@@ -199,14 +200,26 @@ private:
   Candidate searchSequence(const Workload &G,
                            const std::vector<std::vector<StmtId>> &Groups) {
     Pieces Apart;
+    std::vector<Workload> Sites;
     std::map<ArrayId, unsigned> Warm = G.Warm;
     for (const std::vector<StmtId> &Group : Groups) {
-      Workload Next = G.narrowedTo(G.only(Group));
-      Next.Warm = Warm;
+      Workload &Next = Sites.emplace_back(G.narrowedTo(G.only(Group)));
+      Apart.push_back({Group, {}, Next.Warm = Warm});
       for (ArrayId A : streamedBy(Next))
         if (Next.rank(Next.lead()) == G.rank(G.lead()))
           Warm[A] = G.Outer.size();
-      Apart.push_back({Group, searchComponent(Next), Next.Warm});
+    }
+    // The deepest user of a temporary decides its layout.
+    std::vector<unsigned> Order(Groups.size());
+    std::iota(Order.begin(), Order.end(), 0);
+    std::ranges::stable_sort(Order, std::greater(), [&](unsigned N) {
+      return Sites[N].statement(Sites[N].lead()).depth();
+    });
+    std::map<ArrayId, unsigned> Layouts = G.Layouts;
+    for (unsigned N : Order) {
+      Sites[N].Layouts = Layouts;
+      Apart[N].Best = searchComponent(Sites[N]);
+      addLayouts(Apart[N].Best.Cost, Layouts);
     }
     joinBodies(G, Apart);
     Pieces Done = fusePasses(G, std::move(Apart));

@@ -124,6 +124,15 @@ std::vector<std::pair<StmtId, StmtId>> tiesOf(const Workload &G) {
   return Ties;
 }
 
+void addLayouts(const Estimate &Done, std::map<ArrayId, unsigned> &Layouts) {
+  for (const NestCost &Nest : Done.Nests)
+    for (const Features::ReferenceGroup &G : Nest.Facts.Groups)
+      for (unsigned D = 0; Nest.How.LaneAxis && D < G.Steps.size(); ++D)
+        if (G.IsScratch && !G.IsFleeting && !Nest.Facts.IsWavefront &&
+            G.Steps[D][*Nest.How.LaneAxis])
+          Layouts.try_emplace(G.Array, D);
+}
+
 std::optional<SharedStrip>
 boundingStripOf(const Workload &G,
                 const std::vector<std::vector<StmtId>> &Groups,

@@ -24,6 +24,10 @@ boundingStripOf(const Workload &G,
                 const std::vector<std::vector<StmtId>> &Groups,
                 const Machine &Hw, const Options &Opts, Variables &Vars);
 
+/// Notes, for each further temporary, the subscript that these nests' lanes run
+/// along.
+void addLayouts(const Estimate &Done, std::map<ArrayId, unsigned> &Layouts);
+
 } // namespace facet
 
 #endif

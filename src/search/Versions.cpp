@@ -107,8 +107,11 @@ void addThinVersion(Candidate &C, const Workload &G, const Machine &Hw,
     return;
   unsigned Lane = *Nest.How.LaneAxis;
   unsigned Most = longestThinRow(Nest.How);
-  Features Thin = resized(Nest.Facts, {std::ceil((Most + 2) / 2.0),
-                                       Nest.Facts.Axes[Lane].Parameters});
+  // A tile for one vector's worth also serves longer rows fairly well.
+  Features Thin = resized(
+      Nest.Facts,
+      {std::min<double>(std::ceil((Most + 2) / 2.0), Nest.How.VectorLength),
+       Nest.Facts.Axes[Lane].Parameters});
   // Some other axis must stay long, or there is little work.
   if (Nest.Facts.Axes[Lane].Size.IsBounded ||
       std::ranges::none_of(Thin.Axes, [&](const Features::Dimension &D) {
@@ -116,7 +119,8 @@ void addThinVersion(Candidate &C, const Workload &G, const Machine &Hw,
       }))
     return;
   for (Features::Dimension &D : Thin.Axes)
-    D.Size.IsShort |= bool(D.Parameters & Nest.Facts.Axes[Lane].Parameters);
+    D.Size.IsShort |=
+        D.Parameters && !(D.Parameters & ~Nest.Facts.Axes[Lane].Parameters);
   Choice Best = chooseMapping(Thin, Hw, !Nest.How.Packs.empty());
   std::optional<Poly> Length =
       lengthOf(Lead, Nest.Axes[Lane].Position.at(Lead.Stmt));

@@ -175,8 +175,9 @@ std::optional<Symbolic::Comparison> Symbolic::comparison(ICmpInst &Compare) {
   Form Tested = formOf(IsLeft ? A : B);
   bool IsRangeTest = L && !L->isLoopExiting(Compare.getParent()) &&
                      C.isInvariant(IsLeft ? B : A) && !Tested.IsUnsigned &&
-                     any_of(Tested.Value.terms(),
-                            [](const auto &Term) { return Term.second < 0; });
+                     (Tested.Value.has(Symbol::Param) ||
+                      any_of(Tested.Value.terms(),
+                             [](const auto &Term) { return Term.second < 0; }));
   bool Wraps = Compare.isUnsigned() && !Compare.hasSameSign() && !AreUnsigned &&
                (isa<ConstantInt>(B) || IsRangeTest);
   bool AsSigned =

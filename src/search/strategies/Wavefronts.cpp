@@ -2,6 +2,8 @@
 
 #include "search/Mappings.h"
 
+#include <algorithm>
+
 namespace facet {
 
 void shapeWavefronts(Mappings &S) {
@@ -9,7 +11,15 @@ void shapeWavefronts(Mappings &S) {
               .LaneAxis = 0,
               .CopyAxis = 1,
               .VectorLength = vectorLengthOf(S.P, 0, S.Hw)};
-  if (S.P.IsRagged || !S.movesAllStores(0) || S.P.Clashes(bit(0) | bit(1)) ||
+  // Lanes that follow one another along one row meet through memory, and stall.
+  auto IsOneRow = [](const Features::ReferenceGroup &G) {
+    return G.IsWritten && (G.Varies & bit(0)) && (G.Varies & bit(1)) &&
+           std::ranges::count_if(G.Steps, [](const std::vector<int64_t> &By) {
+             return By[0] || By[1];
+           }) == 1;
+  };
+  if (std::ranges::any_of(S.P.Groups, IsOneRow) || S.P.IsRagged ||
+      !S.movesAllStores(0) || S.P.Clashes(bit(0) | bit(1)) ||
       How.VectorLength < 2)
     return;
   for (unsigned Vectors : WavefrontVectors)
