@@ -379,6 +379,9 @@ private:
                  ((Copy && S.isAdjacent(*How.CopyAxis) &&
                    How.Copies % Run == 0) ||
                   (!How.IsByLlvm && hasNeighbouringFields(S, Run)))) {
+        if (unsigned Long = longTransposedRun(S.Bytes, How.VectorLength);
+            Copy && S.isAdjacent(*How.CopyAxis) && How.Copies % Long == 0)
+          Run = Long;
         Pieces = double(How.VectorLength) / Run;
         Shuffles = std::log2(Run) + (Pieces - 1) / 2;
         Passing += Stays ? 0 : std::max<double>(Written, Run);

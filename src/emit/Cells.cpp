@@ -246,24 +246,25 @@ void Cells::findBlocks(bool ForStores) {
   for (Cell *C : Order)
     if ((ForStores ? !C->Writers.empty() && !C->IsStoredConditionally
                    : C->NeedsLoad) &&
-        !C->IsFleeting && blockLength(At, C->Where) > 1) {
+        !C->IsFleeting && blockLength(At, C->Where, ~0U) > 1) {
       int64_t Fixed = C->Where.Offset.constant();
       Rows[{C->Where.Access->Id, C->Where.Access->Type,
             C->Where.Offset - Fixed}][Fixed] = C;
     }
   for (auto &Row : make_second_range(Rows)) {
-    std::vector<Cell *> Run;
-    for (auto [Offset, C] : Row) {
-      if (!Run.empty() &&
-          Run.back()->Where.Offset.constant() + C->Where.Access->Type.bytes() !=
-              Offset)
-        Run.clear();
-      Run.push_back(C);
-      if (Run.size() < blockLength(At, C->Where))
-        continue;
-      for (Cell *Member : Run)
-        (ForStores ? Member->StoredWith : Member->LoadedWith) = Run;
-      Run.clear();
+    for (auto It = Row.begin(); It != Row.end();) {
+      const Location &First = It->second->Where;
+      std::vector<Cell *> Run;
+      for (auto Next = It;
+           Next != Row.end() &&
+           Next->first == It->first + std::ssize(Run) * bytesOf(First);
+           ++Next)
+        Run.push_back(Next->second);
+      Run.resize(blockLength(At, First, Run.size()));
+      std::advance(It, Run.size());
+      if (Run.size() > 1)
+        for (Cell *Member : Run)
+          (ForStores ? Member->StoredWith : Member->LoadedWith) = Run;
     }
   }
 }
@@ -297,7 +298,8 @@ Value *Cells::nearestActiveCopy(unsigned Copy) {
 void Cells::fetch(Cell &C) {
   if (!C.LoadedWith.empty()) {
     for (auto [Member, V] :
-         zip(C.LoadedWith, loadBlock(At, C.LoadedWith[0]->Where)))
+         zip(C.LoadedWith,
+             loadBlock(At, C.LoadedWith[0]->Where, C.LoadedWith.size())))
       Member->Current = V;
     return;
   }

@@ -1,5 +1,7 @@
 #include "emit/Transposed.h"
 
+#include "emit/Elementary.h"
+
 #include "llvm/Analysis/VectorUtils.h"
 
 using namespace llvm;
@@ -32,60 +34,93 @@ void transposeSquares(IRBuilder<> &B, std::vector<Value *> &Rows,
   }
 }
 
+/// Reorders a matrix of runs, which is given row by row, column by column.
+SmallVector<int> crossing(unsigned Rows, unsigned Columns, unsigned Run) {
+  SmallVector<int> Mask;
+  for (unsigned C = 0; C < Columns; ++C)
+    for (unsigned R = 0; R < Rows; ++R)
+      append_range(Mask, createSequentialMask((R * Columns + C) * Run, Run, 0));
+  return Mask;
+}
+
 } // namespace
 
-unsigned blockLength(Points &At, const Location &L) {
+unsigned blockLength(Points &At, const Location &L, unsigned Available) {
   if (!L.IsWide || !L.Atoms.empty() || isContiguous(At, L) ||
       isReversed(At, L) || L.Access->Type.Bits != 8 * bytesOf(L))
     return 1;
   unsigned Fields = fieldsOf(At, L);
-  return Fields ? Fields : transposedRun(bytesOf(L), At.Length);
+  unsigned Length = Fields ? Fields : transposedRun(bytesOf(L), At.Length);
+  if (unsigned Long = longTransposedRun(bytesOf(L), At.Length);
+      !Fields && Long <= Available)
+    return Long;
+  return Length <= Available ? Length : 1;
 }
 
-std::vector<Value *> loadBlock(Points &At, const Location &First) {
+std::vector<Value *> loadBlock(Points &At, const Location &First,
+                               unsigned Count) {
   IRBuilder<> &B = loaderOf(At, First);
-  unsigned Side = blockLength(At, First);
-  Type *Piece = FixedVectorType::get(elementOf(At, First), Side);
-  std::vector<Value *> Rows;
+  std::vector<Value *> Columns;
   if (fieldsOf(At, First)) {
     Value *All = B.CreateAlignedLoad(
-        FixedVectorType::get(elementOf(At, First), Side * At.Length),
+        FixedVectorType::get(elementOf(At, First), Count * At.Length),
         addressOf(At, First, 0), alignmentOf(First));
-    for (unsigned R = 0; R < Side; ++R)
-      Rows.push_back(sealed(
-          B, B.CreateShuffleVector(All, createStrideMask(R, Side, At.Length))));
-    return Rows;
+    for (unsigned R = 0; R < Count; ++R)
+      Columns.push_back(sealed(
+          B,
+          B.CreateShuffleVector(All, createStrideMask(R, Count, At.Length))));
+    return Columns;
   }
+  unsigned Side = transposedRun(bytesOf(First), At.Length);
+  Type *Piece = FixedVectorType::get(elementOf(At, First), Count);
+  SmallVector<int> Picks = crossing(At.Length / Side, Count / Side, Side);
+  std::vector<std::vector<Value *>> Squares(Count / Side);
   for (unsigned R = 0; R < Side; ++R) {
     SmallVector<Value *> Pieces;
     for (unsigned N = R; N < At.Length; N += Side)
       Pieces.push_back(B.CreateAlignedLoad(Piece, addressOf(At, First, N),
                                            alignmentOf(First)));
-    Rows.push_back(Pieces.size() == 1 ? Pieces[0]
-                                      : concatenateVectors(B, Pieces));
+    Value *All = joined(B, Pieces);
+    for (auto [N, Rows] : enumerate(Squares))
+      Rows.push_back(B.CreateShuffleVector(
+          All, ArrayRef(Picks).slice(N * At.Length, At.Length)));
   }
-  transposeSquares(B, Rows, At.Length);
-  return Rows;
+  for (std::vector<Value *> &Rows : Squares) {
+    transposeSquares(B, Rows, At.Length);
+    append_range(Columns, Rows);
+  }
+  return Columns;
 }
 
 void storeBlock(Points &At, const Location &First,
                 std::vector<Value *> Contents) {
   IRBuilder<> &B = At.F.B;
-  unsigned Side = Contents.size();
+  unsigned Count = Contents.size();
   for (Value *&V : Contents)
     V = At.widen(V);
   if (fieldsOf(At, First)) {
     B.CreateAlignedStore(
         B.CreateShuffleVector(concatenateVectors(B, Contents),
-                              createInterleaveMask(At.Length, Side)),
+                              createInterleaveMask(At.Length, Count)),
         addressOf(At, First, 0), alignmentOf(First));
     return;
   }
-  transposeSquares(B, Contents, At.Length);
+  unsigned Side = transposedRun(bytesOf(First), At.Length);
+  std::vector<SmallVector<Value *>> Runs(Side);
+  for (unsigned N = 0; N < Count; N += Side) {
+    std::vector<Value *> Rows = ArrayRef(Contents).slice(N, Side);
+    transposeSquares(B, Rows, At.Length);
+    for (auto [Row, Of] : zip(Rows, Runs))
+      Of.push_back(Row);
+  }
+  std::vector<Value *> Rows;
+  for (ArrayRef<Value *> Of : Runs)
+    Rows.push_back(B.CreateShuffleVector(
+        joined(B, Of), crossing(Count / Side, At.Length / Side, Side)));
   for (unsigned N = 0; N < At.Length; ++N)
     B.CreateAlignedStore(
-        B.CreateShuffleVector(Contents[N % Side],
-                              createSequentialMask(N / Side * Side, Side, 0)),
+        B.CreateShuffleVector(Rows[N % Side],
+                              createSequentialMask(N / Side * Count, Count, 0)),
         addressOf(At, First, N), alignmentOf(First));
 }
 

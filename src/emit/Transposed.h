@@ -7,11 +7,13 @@
 
 namespace facet {
 
-/// How many locations, one element apart, can be moved at once by transposing
-/// in registers. 1 if this one has no need of that.
-unsigned blockLength(Points &At, const Location &L);
-/// Each lane reads or writes blockLength neighbours, starting at First's cell.
-std::vector<llvm::Value *> loadBlock(Points &At, const Location &First);
+/// How many of the available locations, which lie one element apart, can be
+/// moved at once by transposing in registers. 1 if this one has no need of
+/// that.
+unsigned blockLength(Points &At, const Location &L, unsigned Available);
+/// Each lane reads or writes that many neighbours, starting at First's cell.
+std::vector<llvm::Value *> loadBlock(Points &At, const Location &First,
+                                     unsigned Count);
 void storeBlock(Points &At, const Location &First,
                 std::vector<llvm::Value *> Contents);
 

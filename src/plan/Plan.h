@@ -55,6 +55,13 @@ bool isReadBeforeStore(const Statement &S);
 /// once.
 unsigned transposedRun(unsigned Bytes, unsigned VectorLength);
 
+/// Vectors of 512 bits take twice as many from each lane, if there are so many.
+/// That halves the loads and stores, for one more round of shuffles.
+inline unsigned longTransposedRun(unsigned Bytes, unsigned VectorLength) {
+  return transposedRun(Bytes, VectorLength) *
+         (Bytes * VectorLength == 64 ? 2 : 1);
+}
+
 /// Lanes that lie Gap elements apart may be loaded or stored as one run, and
 /// shuffled into a vector for each field. Returns Gap if that pays, or else 0.
 unsigned interleavedFields(int64_t Gap, unsigned Bytes, unsigned VectorLength);
