@@ -193,6 +193,7 @@ add_library(Facet SHARED
   lift/Extents.cpp
   lift/Gates.cpp
   lift/Lift.cpp
+  lift/Lockstep.cpp
   lift/Outline.cpp
   lift/Overlaps.cpp
   lift/Packed.cpp

@@ -51,21 +51,34 @@ double callCycles(const Expr &Call, unsigned Lanes, const Mapping &How,
          Lanes * Of.Ties * (Of.Call + Detour);
 }
 
-double loopCycles(const Expr &Loop, unsigned Lanes, const Mapping &How,
-                  const Machine &Hw) {
+double loopCycles(const Features &P, const Features::Work &Loop, unsigned Lanes,
+                  const Mapping &How, const Machine &Hw) {
   // The data decides, so these are guesses.
   constexpr double AnyLoop = 200, Trips = 12, LastBranch = 20, MaskLatency = 6,
                    LoadLatency = 6;
-  if (!Loop.Steps)
+  if (!Loop.Node->Steps)
     return Lanes * AnyLoop * (Lanes > 1 ? 1.1 : 1);
   double Work = 0, Chain = 0;
-  for (const Expr &E : *Loop.Steps) {
+  bool IsAlongRows =
+      Lanes > 1 && std::ranges::all_of(Loop.Operands, [&](unsigned N) {
+        const Features::Work &W = P.Nodes[N];
+        return !W.Group || !W.Node->IsNominal ||
+               !(W.Varies & bit(*How.LaneAxis)) ||
+               P.Groups[*W.Group].isContiguous(*How.LaneAxis);
+      });
+  for (const Expr &E : *Loop.Node->Steps) {
     if (E.IsConditional || (E.Kind == Expr::Op && E.Class == OpClass::Free))
       continue;
-    // The loads, and about half of the rest, lie on the longest path.
-    Chain += E.Kind == Expr::Cell ? LoadLatency : latencyOf(E) / 2;
+    // Loads at computed places, and about half of the rest, lie on the longest
+    // path.
+    Chain += E.Kind == Expr::Op ? latencyOf(E) / 2
+             : E.IsNearby       ? 0
+                                : LoadLatency;
     if (E.Kind == Expr::Cell)
-      Work += Lanes > 1 ? Lanes : 0.5;
+      Work += E.IsNearby && IsAlongRows && Hw.canMask(E.Type.bytes())
+                  ? Hw.MaskedStoreCycles / 2.0
+              : Lanes > 1 ? Lanes
+                          : 0.5;
     else if (E.Class == OpClass::Divide)
       Work += dividerCycles(E.Type.Bits, Lanes, Hw);
     else if (E.Class == OpClass::IntegerDivide)

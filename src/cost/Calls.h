@@ -13,8 +13,8 @@ double callCycles(const Expr &Call, unsigned Lanes, const Mapping &How,
                   const Machine &Hw);
 
 /// The same for an inner loop that ends on data.
-double loopCycles(const Expr &Loop, unsigned Lanes, const Mapping &How,
-                  const Machine &Hw);
+double loopCycles(const Features &P, const Features::Work &Loop, unsigned Lanes,
+                  const Mapping &How, const Machine &Hw);
 
 /// The cycles from an operation's operands to its result.
 double latencyOf(const Expr &E);

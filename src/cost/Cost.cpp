@@ -247,6 +247,8 @@ private:
               : 1;
       break;
     case OpClass::Add:
+      // A conversion that saturates takes several steps.
+      Count *= IsFloat ? 1 : 5;
       Cycles = 0.5;
       break;
     case OpClass::Multiply:
@@ -277,7 +279,7 @@ private:
       // One run in lockstep gives all results, as one of the source's does.
       if (!W.Node->Steps || (Lanes == 1 && !How.IsByLlvm) ||
           Loops.insert(W.Node->Steps.get()).second)
-        Cycles = loopCycles(*W.Node, Lanes, How, Hw);
+        Cycles = loopCycles(P, W, Lanes, How, Hw);
       break;
     }
     bool IsOwnAdd = Hw.HasOwnAdders && W.Node->Class == OpClass::Add;

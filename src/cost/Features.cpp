@@ -193,7 +193,7 @@ private:
       bool IsByData = false;
       for (unsigned I : W.Operands | std::views::take(E->Operands.size())) {
         Jumps |= P.Nodes[I].Varies;
-        IsByData |= P.Nodes[I].HasCell && !E->IsNearby;
+        IsByData |= P.Nodes[I].HasCell && !E->IsNearby && !Origins[I].HasReals;
         // A neighbour's number is tested before it is widened.
         P.Nodes[I].HasCell &= !E->IsNearby || P.Nodes[I].Group;
       }
@@ -212,7 +212,7 @@ private:
             if (A.Kind == Symbol::Atom)
               P.Groups[*W.Group].Drifts[std::min<size_t>(
                   D, P.Groups[*W.Group].Drifts.size() - 1)] |=
-                  P.Nodes[W.Operands[A.Index]].Varies;
+                  driftOf(W.Operands[A.Index]);
         if (E->When)
           P.Groups[*W.Group].Tested |= P.Nodes[W.Operands.back()].Varies;
         if (IsTarget || isOverwritten(X, *E)) {
@@ -221,6 +221,7 @@ private:
         }
       }
       W.IsRoot = IsTarget;
+      Origins.push_back(originOf(W));
       Delay.push_back(After < 0 ? After : After + latencyOf(*E));
       Index[E.get()] = P.Nodes.size();
       P.Nodes.push_back(std::move(W));
@@ -233,6 +234,29 @@ private:
     P.Nodes.back().Operands.push_back(Value);
     P.Nodes[Value].IsHandedOn |= P.Nodes[Value].Part != N;
     P.Latency = std::max(P.Latency, Delay[Value]);
+  }
+
+  /// What a node is computed from, short of the subscripts of its cells.
+  struct Origin {
+    bool HasReals;
+    AxisMask Counters;
+  };
+
+  Origin originOf(const Features::Work &W) const {
+    Origin Own{W.Node->Type.Kind == ValueType::Float,
+               W.Node->Kind == Expr::Index ? W.Varies : 0};
+    for (unsigned I : W.Operands)
+      if (W.Node->Kind == Expr::Op)
+        Own = {Own.HasReals || Origins[I].HasReals,
+               Own.Counters | Origins[I].Counters};
+    return Own;
+  }
+
+  /// A subscript that comes from reals is a place on a grid. It follows the
+  /// counters in it, and the data only nudges it.
+  AxisMask driftOf(unsigned Atom) const {
+    const Origin &Of = Origins[Atom];
+    return Of.HasReals && Of.Counters ? Of.Counters : P.Nodes[Atom].Varies;
   }
 
   /// An earlier node that has the same value at every point.
@@ -391,6 +415,8 @@ private:
   const Workload &G;
   const std::vector<BandAxis> &Own;
   std::vector<Axis> Axes;
+  /// For each node.
+  std::vector<Origin> Origins;
   std::set<Poly> FirstBounds;
   std::map<std::pair<unsigned, unsigned>, bool> SamePoints;
   std::map<std::pair<ArrayId, std::vector<Poly>>, unsigned> GroupIndex;

@@ -51,6 +51,7 @@ OpClass classOf(const Instruction &I) {
   case Intrinsic::rint:
   case Intrinsic::nearbyint:
   case Intrinsic::round:
+  case Intrinsic::fptosi_sat:
     return OpClass::Add;
   case Intrinsic::fabs:
   case Intrinsic::copysign:
@@ -126,6 +127,7 @@ bool mayRaise(const Instruction &I) {
     return !Compare->isCommutative();
   if (const auto *Call = dyn_cast<CallInst>(&I))
     return classOf(I) == OpClass::Call ||
+           Call->getIntrinsicID() == Intrinsic::fptosi_sat ||
            (classOf(I) != OpClass::Simple &&
             !(isa<FPMathOperator>(I) && I.hasNoNaNs()) &&
             isa<FPMathOperator>(Call));

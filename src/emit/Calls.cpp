@@ -81,8 +81,7 @@ Value *callEachLane(Points &At, const Expr &Op, unsigned Member, Point P,
       noteFailure(F, Time);
     });
   };
-  if (Wide && Mask &&
-      (Op.IsRare || Op.Class == OpClass::Divide || Op.Function)) {
+  if (Wide && Mask && (Op.IsRare || Op.Class < OpClass::Call || Op.Function)) {
     // One test on the usual path, and little code beside it.
     constexpr unsigned Odds = 2000;
     forEachLaneIn(F, At.widen(Mask), Odds,

@@ -179,6 +179,12 @@ private:
       Counts.push_back(B.CreateSub(Index.Most, Index.Least));
       Reaches.push_back(G.multiply(Steps.back(), Counts.back()));
     }
+    if (F.Table.OpenEnded.contains(Id)) {
+      Value *Rest = B.getInt64(A.Unit);
+      for (Value *Reach : drop_begin(Reaches))
+        Rest = G.add(Rest, Reach);
+      G.require(B.CreateICmpSGE(Steps[0], Rest));
+    }
     for (unsigned D = 0; D < Steps.size(); ++D) {
       Value *Below = B.getInt64(A.Unit);
       for (unsigned E = 0; E < Steps.size(); ++E)

@@ -11,6 +11,7 @@
 #include "emit/Lockstep.h"
 
 #include "emit/Operations.h"
+#include "emit/Prefetch.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -27,6 +28,9 @@ public:
       : At(At), B(At.F.B), Member(Member),
         Fn(*At.F.Table.Operations[Op.Steps->front().Id]->getFunction()),
         Dominators(Fn), Loops(Dominators) {
+    for (const ExprRef &E : Op.Operands)
+      if (E->IsNominal && E->Kind == Expr::Index)
+        Starts.push_back(E.get());
     for (const Expr &E : *Op.Steps)
       Steps[At.F.Table.Operations[E.Id]] = &E;
     for (const CallAt &C : Calls) {
@@ -39,11 +43,10 @@ public:
                                    : C.Mask              ? C.Mask
                                                          : B.getTrue()));
       for (BasicBlock &Block : Fn)
-        for (PHINode &Phi : Block.phis()) {
-          Value *Zero = Constant::getNullValue(Phi.getType());
-          V.Slots[&Phi] =
-              At.F.variable(isShared(Phi, V) ? Zero : At.widen(Zero));
-        }
+        for (PHINode &Phi : Block.phis())
+          if (!Loops.isLoopHeader(&Block))
+            V.Slots[&Phi] =
+                At.F.variable(At.widen(Constant::getNullValue(Phi.getType())));
     }
   }
 
@@ -81,10 +84,10 @@ private:
     BinaryOperator *Next = nullptr;
     Value *First = nullptr, *Step = nullptr;
     auto IsScalar = [&](Value *X) {
-      return isa<Constant, Argument>(X) && !isWide(V.valueOf(X));
+      return Loops.getLoopFor(Phi.getParent())->isLoopInvariant(X) &&
+             !isWide(V.valueOf(X));
     };
-    return Loops.isLoopHeader(Phi.getParent()) &&
-           matchSimpleRecurrence(&Phi, Next, First, Step) &&
+    return matchSimpleRecurrence(&Phi, Next, First, Step) &&
            Next->getOpcode() == Instruction::Add && IsScalar(First) &&
            IsScalar(Step);
   }
@@ -95,9 +98,12 @@ private:
 
   void runLoop(const llvm::Loop &L,
                ReversePostOrderTraversal<Function *> &Order) {
+    AllocaInst *Done = At.F.variable(B.getInt64(0));
     BasicBlock *Again = At.F.newBlock("lockstep");
     B.CreateBr(Again);
     B.SetInsertPoint(Again);
+    Trips = contentOf(Done);
+    B.CreateStore(B.CreateAdd(Trips, B.getInt64(1)), Done);
     for (BasicBlock *Block : Order)
       if (L.contains(Block))
         runBlock(*Block);
@@ -106,9 +112,9 @@ private:
       Value *Own = contentOf(V.Slots[L.getHeader()]);
       Waiting = Waiting ? B.CreateOr(Waiting, Own) : Own;
     }
-    BasicBlock *Done = At.F.newBlock();
-    B.CreateCondBr(B.CreateOrReduce(Waiting), Again, Done);
-    B.SetInsertPoint(Done);
+    BasicBlock *After = At.F.newBlock();
+    B.CreateCondBr(B.CreateOrReduce(Waiting), Again, After);
+    B.SetInsertPoint(After);
   }
 
   void runBlock(BasicBlock &Block) {
@@ -145,19 +151,63 @@ private:
       return;
     }
     for (auto [V, Own] : zip(Vectors, All))
-      V.Values[&I] =
-          Step.Kind == Expr::Cell
-              ? load(cast<LoadInst>(I), Own.Operands[0], Own.Mask)
-              : emitOperation(At, Step, Member, V.P, Own.Operands, Own.Mask);
+      if (isa<StoreInst>(I))
+        store(I, V, At.widen(Own.Operands[0]), Own.Mask);
+      else if (isa<LoadInst>(I))
+        V.Values[&I] = load(I, V, Own.Mask);
+      else
+        V.Values[&I] =
+            emitOperation(At, Step, Member, V.P, Own.Operands, Own.Mask);
   }
 
-  Value *load(const LoadInst &Pattern, Value *Address, Value *Mask) {
-    Type *T = Pattern.getType();
+  /// The address of the first lane's cell, if the others follow it; else null.
+  Value *startOfRow(Instruction &Access, const Vector &V) {
+    auto It = At.F.Table.Walks.find(&Access);
+    if (It == At.F.Table.Walks.end())
+      return nullptr;
+    const Walk &W = It->second;
+    const Expr &Start = *Starts[W.Start];
+    auto [Step, Rest] =
+        At.splitLane(At.place(Start.Subscripts[0], Member, V.P));
+    if (Step * 8 != Poly(getLoadStoreType(&Access)->getScalarSizeInBits()) ||
+        Step.isZero() || any_of(make_first_range(W.Counters), [&](Value *Phi) {
+          return isWide(V.valueOf(Phi));
+        }))
+      return nullptr;
+    Value *Offset = At.scalar(Rest);
+    if (!W.EachTrip.isZero())
+      Offset = B.CreateAdd(Offset, B.CreateMul(Trips, At.scalar(W.EachTrip)));
+    for (const auto &[Phi, Bytes] : W.Counters)
+      Offset = B.CreateAdd(
+          Offset, B.CreateMul(B.CreateSExt(V.valueOf(Phi), B.getInt64Ty()),
+                              At.scalar(Bytes)));
+    Value *First = B.CreatePtrAdd(At.F.Table.Inputs[Start.Id], Offset);
+    // No prefetcher follows a column. The next tile will want the next lanes.
+    prefetchLine(
+        B, B.CreatePtrAdd(First, At.scalar(Step * At.Tile.Registers.lanes())));
+    return First;
+  }
+
+  void store(Instruction &Pattern, const Vector &V, Value *Content,
+             Value *Mask) {
+    if (Value *First = startOfRow(Pattern, V))
+      B.CreateMaskedStore(Content, First, Align(1), Mask);
+    else
+      B.CreateMaskedScatter(Content, At.widen(V.valueOf(Pattern.getOperand(1))),
+                            Align(1), Mask);
+  }
+
+  Value *load(Instruction &Pattern, const Vector &V, Value *Mask) {
+    Type *T = Pattern.getType(), *Wide = FixedVectorType::get(T, At.Length);
+    if (Value *First = startOfRow(Pattern, V))
+      return B.CreateMaskedLoad(Wide, First, Align(1), Mask,
+                                Constant::getNullValue(Wide));
+    Value *Address = V.valueOf(Pattern.getOperand(0));
     Address = At.select(isWide(Address) ? Mask : At.any(Mask), Address,
                         At.F.C.harmlessAddress());
     if (!isWide(Address))
       return B.CreateAlignedLoad(T, Address, Align(1));
-    Value *All = PoisonValue::get(FixedVectorType::get(T, At.Length));
+    Value *All = PoisonValue::get(Wide);
     for (unsigned N : seq(At.Length))
       All = B.CreateInsertElement(
           All, B.CreateAlignedLoad(T, At.lane(Address, N), Align(1)), N);
@@ -174,6 +224,8 @@ private:
     B.CreateStore(B.CreateOr(contentOf(V.Slots[To]), Taken), V.Slots[To]);
     for (PHINode &Phi : To->phis()) {
       Value *Own = V.valueOf(Phi.getIncomingValueForBlock(Branch.getParent()));
+      if (!V.Slots.contains(&Phi))
+        V.Slots[&Phi] = At.F.variable(isShared(Phi, V) ? Own : At.widen(Own));
       AllocaInst *Slot = V.Slots[&Phi];
       if (Slot->getAllocatedType()->isVectorTy())
         Own = At.widen(Own);
@@ -191,7 +243,10 @@ private:
   DominatorTree Dominators;
   LoopInfo Loops;
   DenseMap<const Instruction *, const Expr *> Steps;
+  std::vector<const Expr *> Starts;
   std::vector<Vector> Vectors;
+  /// Those that the current loop has finished.
+  Value *Trips = nullptr;
 };
 
 } // namespace

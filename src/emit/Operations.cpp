@@ -13,6 +13,8 @@
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IntrinsicInst.h"
 
+#include <cmath>
+
 using namespace llvm;
 
 namespace facet {
@@ -158,6 +160,25 @@ Value *callIntrinsic(Points &At, const CallInst &Pattern, Intrinsic::ID Id,
                  });
 }
 
+/// Fortran's INT. Which flags it raises out of range depends on the code that
+/// the back end picks, so those lanes get the source's own.
+Value *saturated(Points &At, const Expr &Op, unsigned Member, Point P,
+                 Value *X) {
+  const Instruction &Pattern = *At.F.Table.Operations[Op.Id];
+  IRBuilder<> &B = At.F.B;
+  Type *Real = X->getType(),
+       *Word = Real->getWithNewType(B.getIntNTy(Real->getScalarSizeInBits()));
+  X = B.CreateFreeze(X);
+  Value *IsOutside = B.CreateICmpUGE(
+      B.CreateBitCast(B.CreateUnaryIntrinsic(Intrinsic::fabs, X), Word),
+      B.CreateBitCast(ConstantFP::get(Real, std::ldexp(1, Op.Type.Bits - 1)),
+                      Word));
+  Value *Inside = B.CreateFPToSI(
+      fenced(At, B.CreateSelect(IsOutside, Constant::getNullValue(Real), X)),
+      Real->getWithNewType(Pattern.getType()));
+  return B.CreateOr(Inside, callEachLane(At, Op, Member, P, X, IsOutside));
+}
+
 Value *emitInstruction(Points &At, const Instruction &Pattern,
                        std::vector<Value *> Operands, Value *Mask) {
   if (Pattern.isIntDivRem() && !isSafeToSpeculativelyExecute(&Pattern))
@@ -230,8 +251,14 @@ Value *emitOperation(Points &At, const Expr &Op, unsigned Member, Point P,
     Value *Root = fenced(At, Result);
     callEachLane(At, Op, Member, P, Operands,
                  At.both(Mask, F.B.CreateFCmpUNO(Root, Root)));
-  } else if (const auto *Call = dyn_cast<IntrinsicInst>(&Pattern)) {
+  } else if (const auto *Call = dyn_cast<IntrinsicInst>(&Pattern);
+             Call && Call->getIntrinsicID() != Intrinsic::fptosi_sat) {
     Result = callIntrinsic(At, *Call, Call->getIntrinsicID(), Operands);
+  } else if (Call && isWide(Operands[0])) {
+    Result = At.once(reinterpret_cast<uintptr_t>(&Pattern), Operands,
+                     [&](IRBuilder<> &) {
+                       return saturated(At, Op, Member, P, Operands[0]);
+                     });
   } else {
     Result = emitInstruction(At, Pattern, std::move(Operands), Mask);
   }

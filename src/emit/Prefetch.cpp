@@ -31,12 +31,14 @@ void prefetch(Points &At, ArrayRef<const Location *> Cells) {
         Near != Known.end() && *Near < Fixed + CacheLine)
       continue;
     Known.insert(Fixed);
-    IRBuilder<> &B = At.F.B;
-    // For reading, into every cache, as data.
-    B.CreateIntrinsic(
-        Intrinsic::prefetch, B.getPtrTy(),
-        {addressOf(At, Ahead, 0), B.getInt32(0), B.getInt32(3), B.getInt32(1)});
+    prefetchLine(At.F.B, addressOf(At, Ahead, 0));
   }
+}
+
+void prefetchLine(IRBuilder<> &B, Value *Address) {
+  // For reading, into every cache, as data.
+  B.CreateIntrinsic(Intrinsic::prefetch, B.getPtrTy(),
+                    {Address, B.getInt32(0), B.getInt32(3), B.getInt32(1)});
 }
 
 } // namespace facet

@@ -9,6 +9,8 @@ namespace facet {
 /// the CPU would not by itself.
 void prefetch(Points &At, llvm::ArrayRef<const Location *> Cells);
 
+void prefetchLine(llvm::IRBuilder<> &B, llvm::Value *Address);
+
 } // namespace facet
 
 #endif

@@ -2,7 +2,8 @@
 //
 // An access whose subscript is data may touch all of that dimension. Its other
 // subscripts stay exact if the guard can bound the data, and so check that it
-// stays within its dimension.
+// stays within its dimension. The first dimension has no end to stay within, so
+// there the guard need only find that its stride exceeds all the rest.
 
 #include "detect/Instructions.h"
 #include "detect/Lifetimes.h"
@@ -176,7 +177,8 @@ Placement place(const Path &P, std::vector<Poly> Subscripts, Array &A,
   unsigned Depth = Domain.tuple_dim();
   std::map<Symbol, Poly> Data;
   std::vector<Poly> Wider;
-  bool IsBounded = true, IsTight = true;
+  bool IsTight = true;
+  std::set<Symbol> Unbounded;
   for (Poly &Subscript : Subscripts) {
     Subscript = L.Values.linearise(Subscript, P.Block->Needs);
     Wider.push_back(Subscript.substitute([&](Symbol S) -> Poly {
@@ -189,7 +191,8 @@ Placement place(const Path &P, std::vector<Poly> Subscripts, Array &A,
         if (Range)
           Domain = Domain.intersect(Range->Values.apply(
               toMap({It->second}, Domain.space()).reverse()));
-        IsBounded &= Range.has_value();
+        if (!Range)
+          Unbounded.insert(S);
         IsTight &= Range && Range->IsTight;
       }
       return It->second;
@@ -207,6 +210,17 @@ Placement place(const Path &P, std::vector<Poly> Subscripts, Array &A,
              : IsHull && Row.has(Symbol::Atom)))
       throw refusalAt(*P.Access, Why::UnknownBase);
 
+  bool IsOpenEnded =
+      L.C.MayReshape && !Unbounded.empty() && A.Tables.empty() &&
+      Subscripts.size() > 1 &&
+      none_of(drop_begin(Subscripts), [&](const Poly &Subscript) {
+        return any_of(Unbounded, [&](Symbol S) { return Subscript.has(S); });
+      });
+  if (IsOpenEnded) {
+    Wider[0] = 0;
+    L.Table.OpenEnded.insert(Id);
+  }
+  bool IsBounded = Unbounded.empty() || IsOpenEnded;
   isl::map Cells =
       cellsOf(Wider, bytesOf(*P.Access) / A.Unit, Domain.space(), Id, L.Values);
   if (IsBounded) {
@@ -219,7 +233,7 @@ Placement place(const Path &P, std::vector<Poly> Subscripts, Array &A,
     if (IsBounded)
       A.Touched = A.Touched.unite(Reached);
   }
-  A.HasUnknownExtent |= !IsBounded;
+  A.HasUnknownExtent |= !IsBounded || IsOpenEnded;
   Cells = callIsl(isl_map_project_out, Cells, isl_dim_in, Depth,
                   Domain.tuple_dim() - Depth);
   for (auto [D, Subscript] : enumerate(Subscripts))

@@ -1,10 +1,9 @@
 #include "lift/Expressions.h"
 
-#include "canonicalise/Flatten.h"
 #include "detect/Instructions.h"
 #include "detect/Operations.h"
+#include "lift/Lockstep.h"
 
-#include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
@@ -113,8 +112,7 @@ std::vector<ExprRef> Expressions::nominalCells(const Span &S,
   return {All.begin(), All.end()};
 }
 
-/// What holds whatever the operands.
-void Expressions::describeStep(Expr &E, Instruction &I) {
+void describeOperation(Expr &E, Instruction &I, Lifter &L) {
   E.Kind = Expr::Op;
   E.Id = L.Table.operation(&I);
   E.Class = classOf(I);
@@ -123,28 +121,8 @@ void Expressions::describeStep(Expr &E, Instruction &I) {
     E.Function = elementaryOf(I);
 }
 
-std::vector<Expr> Expressions::stepsOf(Function &Outlined) {
-  predicateArms(to_vector(make_pointer_range(Outlined)), L.C, L.Table.InLoops);
-  DominatorTree Dominators(Outlined);
-  LoopInfo Loops(Dominators);
-  for (Loop *Inner : Loops)
-    formLCSSA(*Inner, Dominators, &Loops, nullptr);
-  std::vector<Expr> Steps;
-  for (Instruction &I : instructions(Outlined)) {
-    if (isa<PHINode>(I) || I.isTerminator())
-      continue;
-    Expr &E = Steps.emplace_back(Expr{.Type = typeOf(&I, L.C)});
-    describeStep(E, I);
-    E.Kind = isa<LoadInst>(I) ? Expr::Cell : Expr::Op;
-    auto *Call = dyn_cast<CallInst>(&I);
-    E.IsRare = Call && Call->hasFnAttr(Attribute::Cold);
-    E.IsConditional = E.IsRare || !Loops.getLoopFor(I.getParent());
-  }
-  return Steps;
-}
-
-void Expressions::describeOperation(Expr &E, Instruction &I) {
-  describeStep(E, I);
+void Expressions::defineOperation(Expr &E, Instruction &I) {
+  describeOperation(E, I, L);
   E.IsExactDivision =
       I.getOpcode() == Instruction::FDiv && !I.hasAllowReciprocal();
   E.HasShortDivisor = hasShortDivisor(I);
@@ -164,12 +142,11 @@ void Expressions::describeOperation(Expr &E, Instruction &I) {
                                                    isa<FPMathOperator>(I)
                                                        ? I.getFastMathFlags()
                                                        : FastMathFlags()))};
-  if (const Span *S = L.Calls.lookup(&I)) {
+  if (L.Calls.contains(&I)) {
+    const Span *S = L.Calls.at(&I).Source;
     append_range(E.Operands, nominalCells(*S, false));
-    if (!L.Steps[S] && suitsLockstep(L.C, *S))
-      L.Steps[S] = std::make_shared<std::vector<Expr>>(
-          stepsOf(*Call->getCalledFunction()));
-    E.Steps = L.Steps[S];
+    if (L.Steps.contains(S))
+      addSteps(E, *Call, L);
     E.SetsErrno = any_of(S->Arms, [](BasicBlock *Arm) {
       return any_of(*Arm, [](Instruction &X) {
         return isa<CallInst>(X) && X.mayWriteToMemory();
@@ -202,7 +179,7 @@ ExprRef Expressions::define(Instruction &I) {
     E->Subscripts = {F.Value};
     bindAtoms(*E);
   } else {
-    describeOperation(*E, I);
+    defineOperation(*E, I);
   }
   return E;
 }

@@ -26,15 +26,16 @@ public:
 
 private:
   void bindAtoms(Expr &E);
-  void describeStep(Expr &E, llvm::Instruction &I);
-  void describeOperation(Expr &E, llvm::Instruction &I);
-  std::vector<Expr> stepsOf(llvm::Function &Outlined);
+  void defineOperation(Expr &E, llvm::Instruction &I);
 
   Lifter &L;
   Domains::Block &Block;
   const ScalarTable &Scalars;
   llvm::DenseMap<const llvm::Value *, ExprRef> Built;
 };
+
+/// Sets what holds of an operation whatever its operands.
+void describeOperation(Expr &E, llvm::Instruction &I, Lifter &L);
 
 ValueType typeOf(const llvm::Value *V, const Clone &C);
 

@@ -1,7 +1,7 @@
 #include "lift/Lift.h"
 
 #include "detect/Aliases.h"
-#include "lift/Lifter.h"
+#include "lift/Lockstep.h"
 #include "support/Refusal.h"
 
 using namespace llvm;
@@ -14,11 +14,9 @@ constexpr unsigned MostParameters = 32;
 /// Unless they run in lockstep, opaque loops run as they did, so only threads
 /// or other nests can gain. A nest inside a span is better tried on its own.
 bool isWorthOutlining(const Clone &C, const DataBranches &Branches,
-                      const Options &Opts) {
+                      bool HasLockstep, const Options &Opts) {
   return all_of(Branches.Opaque, [](const Span &S) { return S.Height == 1; }) &&
-         (Opts.Parallel || Opts.ProcessUnprofitable ||
-          any_of(Branches.Opaque,
-                 [&](const Span &S) { return suitsLockstep(C, S); }) ||
+         (Opts.Parallel || Opts.ProcessUnprofitable || HasLockstep ||
           any_of(C.Loops.getLoopsInPreorder(), [&](const Loop *L) {
             return !L->isOutermost() && !Branches.around(L->getHeader());
           }));
@@ -60,14 +58,17 @@ Symbolic::LoopSet Lifter::findOpaqueLoops() {
   if (Branches.Unheld)
     throw *Branches.Obstacle;
   if (C.Purpose == ToOptimise && Branches.Obstacle) {
-    if (!isWorthOutlining(C, Branches, Opts) ||
+    Symbolic Inside(C, findEndlessLoops(C, Branches));
+    for (const Span &S : Branches.Opaque)
+      if (S.Height == 1 && suitsLockstep(C, S, Inside))
+        Steps[&S] = nullptr;
+    if (!isWorthOutlining(C, Branches, !Steps.empty(), Opts) ||
         any_of(When, [&](const auto &Entry) {
           return Branches.around(
               const_cast<BasicBlock *>(Entry.first->getParent()));
         }))
       throw *Branches.Obstacle;
-    if (!all_of(Branches.Opaque,
-                [&](const Span &S) { return suitsLockstep(C, S); }))
+    if (Steps.size() < Branches.Opaque.size())
       Table.Obstacle = Branches.Obstacle;
     Calls = outlineSpans(C, Branches);
   }

@@ -25,6 +25,16 @@ struct Reach {
   RangeAssumption First, Last;
 };
 
+/// An address in a loop that runs in lockstep.
+struct Walk {
+  /// Which of the call's nominal indices it starts from.
+  unsigned Start;
+  /// The bytes for each trip of the loop, and for each unit of some PHIs, which
+  /// are signed.
+  Poly EachTrip;
+  std::vector<std::pair<llvm::Instruction *, Poly>> Counters;
+};
+
 /// What the model's numbers stand for in the clone.
 struct SideTable {
   /// An i1 parameter is 0 or 1; any other is read as signed.
@@ -43,12 +53,15 @@ struct SideTable {
   /// Pairs of arrays that the language keeps apart, but for which a program may
   /// well pass the same one.
   std::vector<std::pair<ArrayId, ArrayId>> Unlike;
+  /// The arrays whose first subscript may be anything, whatever Touched says.
+  std::set<ArrayId> OpenEnded;
   /// The arrays that the model reads where the source may not.
   std::set<ArrayId> Speculated;
   /// For some arrays, that of each access.
   std::map<ArrayId, std::vector<Reach>> Reaches;
-  /// The conditions on the steps of loops that run in lockstep.
+  /// For the steps of loops that run in lockstep: conditions, and addresses.
   Predicates InLoops = Predicates();
+  std::map<const llvm::Instruction *, Walk> Walks;
   /// If there are inner loops that depend on data: why they might be in the
   /// way.
   std::optional<Refusal> Obstacle;

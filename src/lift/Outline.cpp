@@ -3,8 +3,8 @@
 //   for (k = first[i]; k < first[i + 1]; k++) s += v[k] * x[at[k]];
 //   =>  s = loop(first[i], first[i + 1], v, x, at)
 //
-// The loops around it can then be reordered and shared among threads. If it
-// only computes, its lanes can also run in lockstep (emit/Lockstep.cpp).
+// The loops around it can then be reordered and shared among threads, or give
+// it lanes that run in lockstep (emit/Lockstep.cpp).
 
 #include "lift/Outline.h"
 
@@ -36,7 +36,7 @@ void isolateJoin(Clone &C, Span &S) {
 
 /// The function computes all results, so that one run in lockstep serves them.
 CallInst *outline(Clone &C, const Span &S, ArrayRef<PHINode *> Results,
-                  PHINode *Result) {
+                  PHINode *Result, LoopCalls &Calls) {
   SetVector<Value *> Inputs;
   auto Need = [&](Value *V) {
     auto *I = dyn_cast<Instruction>(V);
@@ -82,28 +82,15 @@ CallInst *outline(Clone &C, const Span &S, ArrayRef<PHINode *> Results,
   remapInstructionsInBlocks(Blocks, Map);
 
   B.SetCurrentDebugLocation(S.Head->getTerminator()->getDebugLoc());
-  return B.CreateCall(Fn, Inputs.getArrayRef());
+  CallInst *Call = B.CreateCall(Fn, Inputs.getArrayRef());
+  LoopCall &Made = Calls[Call] = {&S, decltype(LoopCall::Copies)()};
+  for (BasicBlock *Arm : S.Arms)
+    for (Instruction &I : *Arm)
+      Made.Copies[&I] = cast<Instruction>(Map[&I]);
+  return Call;
 }
 
 } // namespace
-
-bool suitsLockstep(const Clone &C, const Span &S) {
-  unsigned Loops = 0, Loads = 0, Work = 0;
-  bool HasReals = false;
-  for (BasicBlock *Arm : S.Arms) {
-    Loops += C.Loops.isLoopHeader(Arm);
-    for (Instruction &I : *Arm) {
-      if (I.getType()->isVoidTy() ? !isa<BranchInst>(I)
-                                  : !I.getType()->isIntOrPtrTy() &&
-                                        !I.getType()->isFloatingPointTy())
-        return false;
-      Loads += isa<LoadInst>(I);
-      Work += isa<BinaryOperator, CmpInst, SelectInst, CallInst>(I);
-      HasReals |= I.getType()->isFloatingPointTy();
-    }
-  }
-  return Loops == 1 && (!Loads || (HasReals && Work >= 2 * Loads));
-}
 
 LoopCalls outlineSpans(Clone &C, DataBranches &Branches) {
   LoopCalls Calls;
@@ -120,12 +107,9 @@ LoopCalls outlineSpans(Clone &C, DataBranches &Branches) {
     if (Results.size() > (Stores ? 1 : MostResults))
       throw *Branches.Obstacle;
     if (Results.empty())
-      Calls[outline(C, S, {}, nullptr)] = &S;
-    for (PHINode *Result : Results) {
-      CallInst *Call = outline(C, S, Results, Result);
-      Calls[Call] = &S;
-      Result->replaceAllUsesWith(Call);
-    }
+      outline(C, S, {}, nullptr, Calls);
+    for (PHINode *Result : Results)
+      Result->replaceAllUsesWith(outline(C, S, Results, Result, Calls));
   }
   return Calls;
 }

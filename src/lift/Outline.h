@@ -5,16 +5,16 @@
 
 namespace facet {
 
-/// The span that each call stands for.
-using LoopCalls = llvm::DenseMap<const llvm::Instruction *, const Span *>;
+struct LoopCall {
+  const Span *Source;
+  /// What stands for each instruction of the span in the function.
+  llvm::DenseMap<const llvm::Value *, llvm::Instruction *> Copies;
+};
+using LoopCalls = llvm::DenseMap<const llvm::Instruction *, LoopCall>;
 
 /// Copies each opaque span into a function, and puts a call of it at the span's
 /// end. The span's blocks stay, only to show what the call may touch.
 LoopCalls outlineSpans(Clone &C, DataBranches &Branches);
-
-/// Whether the span's lanes can run in lockstep, and may gain by that: it has
-/// one loop, which stores nothing and computes more than it loads.
-bool suitsLockstep(const Clone &C, const Span &S);
 
 } // namespace facet
 

@@ -272,8 +272,9 @@ private:
       // Nominal stores before and after an opaque loop keep its real ones in
       // order.
       auto Fence = [&] {
-        if (const Span *S = L.Calls.lookup(&I))
-          for (const ExprRef &Cell : Exprs.nominalCells(*S, true))
+        if (L.Calls.contains(&I))
+          for (const ExprRef &Cell :
+               Exprs.nominalCells(*L.Calls.at(&I).Source, true))
             add(Cell, Exprs.of(ConstantInt::getFalse(I.getContext())), Unit);
       };
       Fence();

@@ -157,6 +157,56 @@ def call_or_exit(b: Builder, v: Values) -> None:
             interrupt(out[i, 0])
 
 
+def loops_that_end_on_data(b: Builder, v: Values) -> None:
+    n, m, p, out = b.size("n"), b.size("m"), b.size("p"), b.output(2)
+    state = [b.scalar() for _ in range(b.random.randint(1, 2))]
+
+    def leave(k: Affine) -> None:
+        with b.when(v.data_condition(b.any_of(*state, operand(b, k, j)))):
+            if b.chance(0.3):
+                b.assign(b.any_of(out[i, j], *state), v.binary(operand(b, k, j), v.of_counters(k)))
+            b.add(Exit(returns=False))
+
+    with ExitStack() as stack:
+        i, j = in_any_order(b, stack, (0, n), (0, m))
+        for scalar in state:
+            b.assign(scalar, b.any_of("0", operand(b, i, j)))
+        with ExitStack() as inner:
+            if b.chance(0.3):
+                inner.enter_context(b.when(v.data_condition(operand(b, i, j))))
+            has_depth = b.chance(0.4)
+            k = inner.enter_context(b.loop(0, b.let_below(b.indices(p + 1)[j], p + 1) if has_depth else p))
+            if b.chance(0.4):
+                leave(k)
+            for scalar in state:
+                with ExitStack() as arm:
+                    if b.chance(0.3):
+                        arm.enter_context(b.when(v.data_condition(b.any_of(*state))))
+                    other = b.any_of(*state, operand(b, k, j), operand(b, j, k), operand(b, k), v.of_counters(k))
+                    b.assign(scalar, v.binary(v.unary(scalar), other))
+            if b.chance(0.3):
+                b.assign(b.any_of(b.output(3)[k, i, j], b.output(2)[k, j], out[i, j]), state[0])
+            if b.chance(0.4 if has_depth else 0.9):
+                leave(k)
+        for scalar in state[b.random.randint(0, 1):]:
+            b.assign(b.output(2)[i, j], scalar)
+
+
+def run_time_window(b: Builder, v: Values) -> None:
+    b.widen_counters()
+    n, m, side, x = b.size("n"), b.size("m"), b.small_size("side"), b.input(2)
+    half = b.let_below(f"{side} / 2", side + 1)
+    with b.loop(0, n) as i, b.loop(0, m) as j:
+        cell = b.output(2)[i, j]
+        total = reduce_into(b, v, cell, b.scalar() if b.chance(0.7) else None)
+        with b.exact_loop(0, side) as k, b.exact_loop(0, side) as across:
+            inside = [f"{at} >= {half} && {at} < {end + half}" for at, end in ((i + k, n), (j + across, m))]
+            with b.when(" && ".join(inside)):
+                row, column = b.let_below(str(i + k - half), n), b.let_below(str(j + across - half), m)
+                v.accumulate(total, x[row, column], operand(b, k, across))
+        finish(b, v, cell, total)
+
+
 def product_of(b: Builder, x: Affine, y: Affine) -> Affine:
     """Neither factor may be negative."""
 

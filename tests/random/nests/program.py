@@ -60,6 +60,8 @@ FAMILIES = [
     Family(forms.special_edges, 2),
     Family(forms.branch_round_a_loop, 2),
     Family(forms.loops_that_may_be_empty, 2),
+    Family(forms.loops_that_end_on_data, 6),
+    Family(forms.run_time_window, 3),
     Family(forms.small_local_array, 2),
     Family(forms.several_local_arrays, 2),
     Family(forms.periodic_grid, 2),
