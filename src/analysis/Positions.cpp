@@ -3,7 +3,10 @@
 //   for i: for j = i..n: c[i][j]     is     S[i0, i1]: c[i0][i0 + i1]
 //
 // The natural positions are i0 and i0 + i1. Tiles and temporaries that follow
-// them are square in memory.
+// them are square in memory. Likewise where a product is spread over the
+// result:
+//
+//   for i: for j: c[i + j] += a[i] * b[j]     has the positions i and i + j
 
 #include "analysis/Positions.h"
 
@@ -35,6 +38,22 @@ std::optional<std::vector<Poly>> subscriptBasis(const Shapes &All,
   if (!solveCounters(Basis, Values, Depth))
     return std::nullopt;
   return Basis;
+}
+
+/// The counter that gives way to a sum of two in the target: the inner, unless
+/// that goes over a window.
+std::optional<unsigned> spreadingCounter(const Model &M, const Statement &S,
+                                         const Poly &Sum) {
+  std::vector<Symbol> Both = Sum.symbols();
+  if (Both.size() != 2 || Sum != Poly(Both[0]) + Both[1] ||
+      std::ranges::count_if(S.Target->Subscripts, [&](const Poly &P) {
+        return P.has(Both[0]) || P.has(Both[1]);
+      }) > 1)
+    return std::nullopt;
+  bool IsWindow =
+      M.Windows &&
+      boundsOf(S.Domain.intersect_params(M.Windows->Usual), Both[1]).Max;
+  return Both[!IsWindow].Index;
 }
 
 } // namespace
@@ -90,6 +109,15 @@ std::vector<Poly> naturalPositions(const Model &M, const Statement &S) {
                           return std::pair(V.second, ~V.first.terms().size());
                         })->first);
   }
+  if (!M.Arrays[S.Target->Id].isScratch() && S.Target->isPlainCell())
+    for (const Poly &Subscript : elementOf(*S.Target)) {
+      Poly Sum = Subscript.termsWith(Symbol::Counter);
+      if (std::ranges::all_of(Sum.symbols(), [&](Symbol X) {
+            return Positions[X.Index] == Poly(X);
+          }))
+        if (std::optional<unsigned> D = spreadingCounter(M, S, Sum))
+          Positions[*D] = Sum;
+    }
   return Positions;
 }
 

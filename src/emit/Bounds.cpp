@@ -89,22 +89,28 @@ void findUncached(const Node &N, const std::vector<Array> &Arrays,
         Shape.Uncached.insert(familyOf(*E, M));
     }
   }
-  std::map<Family, isl::set> Reach;
-  auto ReachOf = [&](const Family &Of) -> const isl::set & {
-    isl::set &All = Reach[Of];
-    if (All.is_null())
-      for (const auto &[In, Cell] : Members.at(Of)) {
-        isl::set More = In->Domain.apply(Cell->Cells);
-        All = All.is_null() ? More : All.unite(More);
-      }
-    return All;
+  // Two families may read the same cells, as of one structure's other fields.
+  std::map<Family, isl::set> Reach, Stores;
+  auto Add = [](isl::set &All, const Part &In, const Expr &Cell) {
+    isl::set More = In.Domain.apply(Cell.Cells);
+    All = All.is_null() ? More : All.unite(More);
   };
-  for (const Family &One : std::views::keys(Members))
+  auto Meets = [&](const Family &Storing, const Family &Other) {
+    if (!Stores.contains(Storing))
+      for (unsigned I = 0; I < N.Parts.size(); ++I)
+        if (const RegisterTile::Member &M = N.Registers.Body[I];
+            familyOf(*M.Target, M) == Storing)
+          Add(Stores[Storing], N.Parts[I], *M.Target);
+    if (!Reach.contains(Other))
+      for (const auto &[In, Cell] : Members.at(Other))
+        Add(Reach[Other], *In, *Cell);
+    return !Stores[Storing].is_disjoint(Reach[Other]);
+  };
+  for (const Family &One : Shape.Written)
     for (const Family &Other : std::views::keys(Members))
       if (One != Other && std::get<0>(One) == std::get<0>(Other) &&
-          Shape.Written.contains(One) &&
-          !(Other < One && Shape.Written.contains(Other)) &&
-          !ReachOf(One).is_disjoint(ReachOf(Other)))
+          !(Shape.Uncached.contains(One) && Shape.Uncached.contains(Other)) &&
+          Meets(One, Other))
         Shape.Uncached.insert({One, Other});
 }
 

@@ -166,14 +166,10 @@ private:
 
   /// Different subscripts mean different cells if each stride exceeds all that
   /// the smaller ones can add up to. Which are smaller shows only at run time.
-  void checkShape(ArrayId Id) {
+  Value *areDistinct(ArrayId Id, ArrayRef<Poly> Strides, ArrayRef<Limits> Box) {
     const Array &A = M.Arrays[Id];
-    if (A.Strides.size() - A.tableRank() < 2)
-      return;
-    G.blame("the rows of " + A.Name + " overlap one another");
-    std::vector<Value *> Steps, Counts, Reaches;
-    for (auto [Stride, Index] :
-         drop_begin(zip(A.Strides, subscriptsOf(Id)), A.tableRank())) {
+    std::vector<Value *> Steps, Counts, Reaches, Tests;
+    for (auto [Stride, Index] : drop_begin(zip(Strides, Box), A.tableRank())) {
       Value *Step = G.valueOf(Stride);
       Steps.push_back(F.max(Step, G.multiply(Step, B.getInt64(-1))));
       Counts.push_back(B.CreateSub(Index.Most, Index.Least));
@@ -183,7 +179,7 @@ private:
       Value *Rest = B.getInt64(A.Unit);
       for (Value *Reach : drop_begin(Reaches))
         Rest = G.add(Rest, Reach);
-      G.require(B.CreateICmpSGE(Steps[0], Rest));
+      Tests.push_back(B.CreateICmpSGE(Steps[0], Rest));
     }
     for (unsigned D = 0; D < Steps.size(); ++D) {
       Value *Below = B.getInt64(A.Unit);
@@ -192,9 +188,40 @@ private:
           Below =
               G.add(Below, B.CreateSelect(B.CreateICmpSLE(Steps[E], Steps[D]),
                                           Reaches[E], B.getInt64(0)));
-      G.require(B.CreateOr(B.CreateIsNull(Counts[D]),
-                           B.CreateICmpSGE(Steps[D], Below)));
+      Tests.push_back(B.CreateOr(B.CreateIsNull(Counts[D]),
+                                 B.CreateICmpSGE(Steps[D], Below)));
     }
+    return B.CreateAnd(Tests);
+  }
+
+  /// Whether the cells lie within some distance of a diagonal, on both sides.
+  bool isBand(ArrayId Id, const Poly &Diagonal) {
+    const Array &A = M.Arrays[Id];
+    if (!A.Tables.empty() || A.HasUnknownExtent)
+      return false;
+    std::set<Poly> Sides;
+    for (const Poly &C : constraintsOf(hullOf(touched(Id))))
+      Sides.insert(C.termsWith(Symbol::Counter));
+    return Sides.contains(Diagonal) && Sides.contains(-Diagonal);
+  }
+
+  void checkShape(ArrayId Id) {
+    const Array &A = M.Arrays[Id];
+    if (A.Strides.size() - A.tableRank() < 2)
+      return;
+    G.blame("the rows of " + A.Name + " overlap one another");
+    Value *Holds = areDistinct(Id, A.Strides, subscriptsOf(Id));
+    // Band storage keeps only the diagonals, so it is a box in those.
+    unsigned Last = A.Strides.size() - 1;
+    if (Poly Diagonal = Poly(counter(Last)) - counter(Last - 1);
+        isBand(Id, Diagonal)) {
+      std::vector<Poly> Strides = A.Strides;
+      std::vector<Limits> Box = subscriptsOf(Id);
+      Strides[Last - 1] += Strides[Last];
+      Box[Last] = limitsOf(F, touched(Id), Diagonal);
+      Holds = B.CreateOr(Holds, areDistinct(Id, Strides, Box));
+    }
+    G.require(Holds);
   }
 
   /// The addresses of the first and the last byte.

@@ -68,8 +68,7 @@ Symbolic::LoopSet Lifter::findOpaqueLoops() {
               const_cast<BasicBlock *>(Entry.first->getParent()));
         }))
       throw *Branches.Obstacle;
-    if (Steps.size() < Branches.Opaque.size())
-      Table.Obstacle = Branches.Obstacle;
+    Table.Obstacle = Branches.Obstacle;
     Calls = outlineSpans(C, Branches);
   }
   return findEndlessLoops(C, Branches);
@@ -156,6 +155,9 @@ Model lift(Clone &C, const Options &Opts, SideTable &Table, isl::ctx Ctx) {
     throw Refusal{Why::TooLarge, "more than " + std::to_string(MostParameters) +
                                      " parameters"};
   M.compact();
+  // From here on, loops that can run in lockstep are in nothing's way.
+  if (L.Steps.size() == L.Branches.Opaque.size())
+    Table.Obstacle.reset();
   return M;
 }
 

@@ -373,6 +373,17 @@ std::optional<Form> Symbolic::conversion(CastInst &I) {
   if (C.isInvariant(&I) && bitsOf(From) < 32 && !formOf(From).IsUnsigned)
     return std::nullopt;
   bool NonNegative = isa<ZExtInst>(I) && I.hasNonNeg();
+  // LLVM may widen a counter that starts at -r so, if only 32 bits are used.
+  if (isa<ZExtInst>(I) && !NonNegative && C.MayReshape && C.isInvariant(&I) &&
+      bitsOf(From) == 32 && !formOf(From).Value.isConstant() &&
+      all_of(formOf(From).Value.terms(),
+             [](const auto &Term) { return Term.second < 0; }))
+    if (std::optional<Form> F = exact(From, true)) {
+      F->Needs.insert({F->Value, INT32_MIN, -1});
+      F->Value += int64_t(1) << 32;
+      F->IsSigned = F->IsUnsigned = true;
+      return F;
+    }
   std::optional<Form> F = exact(
       From, isa<SExtInst>(I) || (NonNegative && !formOf(From).IsUnsigned));
   // A negative number times two or more would wrap, if read as unsigned.

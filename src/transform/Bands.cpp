@@ -202,7 +202,11 @@ bool addsRank(std::vector<Poly> Rows, const Poly &Position) {
 void extend(const Site &G, std::vector<BandAxis> &Axes, unsigned Level) {
   const Part &Lead = G.lead();
   std::vector<Poly> Seeds = naturalPositions(*G.M, G.statement(Lead));
+  // An axis that stands for a sum of counters may have to run backwards.
   bool IsReindexed = !Seeds.empty() && Seeds[0] != Poly(counter(0));
+  for (unsigned D = 1; D < Seeds.size(); ++D)
+    for (unsigned Inner = D + 1; Inner < Seeds.size(); ++Inner)
+      IsReindexed |= Seeds[D].has(counter(Inner));
   // In a back substitution, a loop that counts down leads those that count up.
   bool CountsDown =
       std::ranges::any_of(G.statement(Lead).reads(), [&](const ExprRef &E) {

@@ -48,7 +48,7 @@ nest:
 done:;
 }
 
-void data_dependent_exit(long n, double a[n][n]) {
+void data_dependent_exit(long n, int a[n][n]) {
   // CHECK: :[[#@LINE+1]]:3: remark: not optimised: a loop ends on the data, or its bounds or step are not linear in the outer counters (line [[#@LINE+4]]); give each loop a fixed step, and bounds such as 2 * i + n [
   for (long i = 0; i < n; i++)
     for (long j = 0; j < n; j++) {

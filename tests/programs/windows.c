@@ -46,6 +46,25 @@ KERNEL void star(int h, int w, int r, const float *c, const float *u, float *out
     }
 }
 
+// LLVM widens the counters that start at -r as if they had no sign.
+// FORCED-DAG: edges: @best_match ran fast
+KERNEL void best_match(int h, int w, int r, const uint8_t *a, const uint8_t *b, int *found) {
+  for (int top = r; top + 4 + r <= h; top += 4)
+    for (int left = r; left + 16 + r <= w; left += 16) {
+      int best = 1 << 30, where = 0;
+      for (int dy = -r; dy <= r; dy++)
+        for (int dx = -r; dx <= r; dx++) {
+          int sum = 0;
+          for (int y = 0; y < 4; y++)
+            for (int x = 0; x < 16; x++)
+              sum += abs(a[(top + y) * w + left + x] - b[(top + y + dy) * w + left + x + dx]);
+          if (sum < best)
+            best = sum, where = dy * 99 + dx;
+        }
+      found[top / 4 * w + left / 16] = where;
+    }
+}
+
 // FORCED-DAG: edges: @flat_update ran fast
 KERNEL void flat_update(int steps, int d, int h, int w, float *a, float *change) {
   for (int t = 0; t < steps; t++) {
@@ -80,6 +99,7 @@ SETUP static void windows(int h, int w, int r) {
 
 SETUP static void edges(int n, int m, int p) {
   windows(n, m, 1 + p % 5);
+  TRY(best_match(n, m, p % 4, bytes(n * m), bytes(n * m), words(n * m)));
   TRY(flat_update(3, p, n, m, floats(n * m * p), floats(n * m * p)));
 }
 
