@@ -1,6 +1,6 @@
 // Windows whose size is a run-time value, and flat loops over grids that others walk by rows.
 // RUN: %trace -O3 -march=native --facet-race=false --cases usual | FileCheck %s
-// RUN: %force -O3 -march=native --cases edges,longer | FileCheck %s --check-prefix=FORCED
+// RUN: %force -O3 -march=native --cases usual,edges,longer | FileCheck %s --check-prefix=FORCED
 
 #include "Inputs/harness.h"
 
@@ -47,21 +47,21 @@ KERNEL void star(int h, int w, int r, const float *c, const float *u, float *out
 }
 
 // LLVM widens the counters that start at -r as if they had no sign.
-// FORCED-DAG: edges: @best_match ran fast
+// FORCED-DAG: usual: @best_match ran fast only
 KERNEL void best_match(int h, int w, int r, const uint8_t *a, const uint8_t *b, int *found) {
-  for (int top = r; top + 4 + r <= h; top += 4)
+  for (int top = r; top + 16 + r <= h; top += 16)
     for (int left = r; left + 16 + r <= w; left += 16) {
       int best = 1 << 30, where = 0;
       for (int dy = -r; dy <= r; dy++)
         for (int dx = -r; dx <= r; dx++) {
           int sum = 0;
-          for (int y = 0; y < 4; y++)
+          for (int y = 0; y < 16; y++)
             for (int x = 0; x < 16; x++)
               sum += abs(a[(top + y) * w + left + x] - b[(top + y + dy) * w + left + x + dx]);
           if (sum < best)
             best = sum, where = dy * 99 + dx;
         }
-      found[top / 4 * w + left / 16] = where;
+      found[top / 16 * w + left / 16] = where;
     }
 }
 
@@ -94,12 +94,12 @@ KERNEL void flat_and_more(int steps, int h, int w, int more, float *a, float *ch
 SETUP static void windows(int h, int w, int r) {
   TRY(erode(h, w, r, bytes(h * w), bytes(h * w)));
   TRY(mean(h, w, r + 2, bytes(h * w), bytes(h * w)));
+  TRY(best_match(h, w, r, bytes(h * w), bytes(h * w), words(h * w)));
   TRY(star(h, w, r, floats(r + 1), floats(h * w), floats(h * w)));
 }
 
 SETUP static void edges(int n, int m, int p) {
   windows(n, m, 1 + p % 5);
-  TRY(best_match(n, m, p % 4, bytes(n * m), bytes(n * m), words(n * m)));
   TRY(flat_update(3, p, n, m, floats(n * m * p), floats(n * m * p)));
 }
 
