@@ -2,6 +2,7 @@
 // parameter of its own, unrelated to the others:
 //
 //   max(n + 1, 2)                       =>   if (n + 1 < 2) fail; n + 1
+//   min(n - 1, 1)                       =>   if (n - 1 < 1) fail; 1
 //   ((bytes << 29) - (1 << 32)) >> 29   =>   if (bytes % 8) fail
 //                                            8 * (int(bytes / 8) - 1)
 
@@ -43,11 +44,12 @@ Value *unmergeScale(Instruction &I) {
   return B.CreateIsNull(B.CreateAnd(Bytes, (1U << Scale) - 1));
 }
 
-Value *dropClamp(MinMaxIntrinsic &Most) {
-  Most.replaceAllUsesWith(Most.getLHS());
-  return IRBuilder<>(&Most).CreateICmp(
-      ICmpInst::getNonStrictPredicate(Most.getPredicate()), Most.getLHS(),
-      Most.getRHS());
+/// Takes the count to be no less than the constant.
+Value *dropClamp(MinMaxIntrinsic &Clamp) {
+  Clamp.replaceAllUsesWith(Clamp.isMax() ? Clamp.getLHS() : Clamp.getRHS());
+  return IRBuilder<>(&Clamp).CreateICmp(Clamp.isSigned() ? ICmpInst::ICMP_SGE
+                                                         : ICmpInst::ICMP_UGE,
+                                        Clamp.getLHS(), Clamp.getRHS());
 }
 
 } // namespace
@@ -55,8 +57,9 @@ Value *dropClamp(MinMaxIntrinsic &Most) {
 void showCounts(Clone &C) {
   SmallVector<Value *> Tests;
   for (Instruction &I : C.function().getEntryBlock())
-    if (Value *Test = isTripClamp(&I) ? dropClamp(cast<MinMaxIntrinsic>(I))
-                                      : unmergeScale(I))
+    if (Value *Test = isTripClamp(&I) || isPeeledClamp(&I)
+                          ? dropClamp(cast<MinMaxIntrinsic>(I))
+                          : unmergeScale(I))
       Tests.push_back(Test);
   for (Value *Test : Tests)
     C.require(Test, true);

@@ -67,7 +67,8 @@ struct Inputs {
       return;
     if (!I || Steps == MostStepsBack ||
         Others.Blocks.contains(I->getParent()) ||
-        !(isIndexArithmetic(*I) || (CopiesClamps && isTripClamp(I)) ||
+        !(isIndexArithmetic(*I) ||
+          (CopiesClamps && (isTripClamp(I) || isPeeledClamp(I))) ||
           (CopiesSizes && isSizeArithmetic(*I)))) {
       Passed.insert(V);
       return;

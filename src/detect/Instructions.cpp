@@ -6,6 +6,7 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
@@ -83,6 +84,18 @@ bool isTripClamp(const Value *V) {
   return Start && Most->isMax() && Start->getBitWidth() <= 64 &&
          Start->getValue().ule(LatestStart) && !Start->isZero() &&
          all_of(V->users(), IsTest);
+}
+
+bool isPeeledClamp(const Value *V) {
+  using namespace PatternMatch;
+  constexpr unsigned Farthest = 4;
+  const auto *Least = dyn_cast<MinMaxIntrinsic>(V);
+  const APInt *Neighbour = nullptr;
+  return Least && Least->isMin() &&
+         match(Least->getLHS(), m_Add(m_Value(), m_AllOnes())) &&
+         match(Least->getRHS(), m_APInt(Neighbour)) &&
+         Neighbour->getBitWidth() <= 64 && !Neighbour->isZero() &&
+         Neighbour->ule(Farthest) && none_of(V->users(), IsaPred<ICmpInst>);
 }
 
 Refusal refusalAt(const Instruction &I, Why Reason, std::string Detail) {

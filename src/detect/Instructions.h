@@ -47,6 +47,10 @@ Refusal refusalAt(const llvm::Instruction &I, Why Reason,
 /// test comes last, and serves only such tests.
 bool isTripClamp(const llvm::Value *V);
 
+/// Whether it is the min(n - 1, 1) that is left of a clamped neighbour, where
+/// LLVM has peeled the first iteration.
+bool isPeeledClamp(const llvm::Value *V);
+
 } // namespace facet
 
 #endif

@@ -175,8 +175,13 @@ std::string sizeCondition(const Plan &P, const Plan::Threshold &T) {
           Least[loopName(P.M.Statements[T.Work.Main.Stmt], Position)];
       Known = std::max(Known, Count);
     }
-  std::string Text = "it spans " + std::to_string(T.Work.LeastInstances) +
-                     " iterations or more";
+  // The whole spans no fewer iterations than any one of its loops.
+  int64_t Instances = T.Work.LeastInstances;
+  for (const auto &[Name, Count] : Least)
+    Instances = std::max(Instances, Count);
+  std::string Text = "it spans " + std::to_string(Instances) +
+                     (Instances == 1 ? " iteration" : " iterations") +
+                     " or more";
   const char *Separator = " (";
   for (const auto &[Name, Count] : Least)
     Text +=

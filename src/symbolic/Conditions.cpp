@@ -48,6 +48,11 @@ isl::pw_aff Symbolic::toIsl(const Poly &P, const isl::space &Space) {
     case Atom::Max:
       Value = Left.max(Right);
       break;
+    case Atom::Capped:
+      Value = Left.ge_set(toIsl(0, Space))
+                  .indicator_function()
+                  .cond(Left.min(Right), Right);
+      break;
     case Atom::Floor:
       Value = Left.scale_down(Divisor).floor();
       break;

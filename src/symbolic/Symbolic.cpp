@@ -430,6 +430,15 @@ std::optional<Form> Symbolic::choice(Instruction &I) {
     A.IsSigned = Extreme->isSigned();
     Left = Extreme->getLHS();
     Right = Extreme->getRHS();
+    // Under a test for the first row, LLVM clamps i - 1 as if it had no sign.
+    if (Extreme->getIntrinsicID() == Intrinsic::umin &&
+        !formOf(Left).IsUnsigned && formOf(Left).Value.constant() < 0 &&
+        C.isInvariant(Right))
+      A.Kind = Atom::Capped, A.IsSigned = true;
+  } else if (match(&I, m_Intrinsic<Intrinsic::usub_sat>(m_Value(Left),
+                                                        m_Value(Right)))) {
+    A.Kind = Atom::Max;
+    A.IsSigned = false;
   } else if (!match(&I, m_Select(m_Value(A.Condition), m_Value(Left),
                                  m_Value(Right))) ||
              !isAffine(A.Condition, true)) {
@@ -442,6 +451,10 @@ std::optional<Form> Symbolic::choice(Instruction &I) {
   First->addNeeds(*Second);
   A.Left = First->Value;
   A.Right = Second->Value;
+  if (isa<SaturatingInst>(I))
+    A.Left -= std::exchange(A.Right, 0);
+  if (A.Kind == Atom::Capped)
+    First->Needs.insert({A.Right, 0});
   return makeAtom(A, First->Needs);
 }
 

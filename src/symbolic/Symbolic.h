@@ -52,6 +52,7 @@ public:
       Data,
       Min,
       Max,
+      Capped, ///< Min, but Right if Left is negative.
       Floor,
       Trunc,
       Mod,
