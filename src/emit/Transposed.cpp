@@ -114,6 +114,7 @@ void storeBlock(Points &At, const Location &First,
       Of.push_back(Row);
   }
   std::vector<Value *> Rows;
+  Rows.reserve(Runs.size());
   for (ArrayRef<Value *> Of : Runs)
     Rows.push_back(B.CreateShuffleVector(
         joined(B, Of), crossing(Count / Side, At.Length / Side, Side)));
