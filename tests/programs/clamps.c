@@ -33,7 +33,16 @@ KERNEL void wide_grid(int steps, int h, int w, float *u, float *next) {
     diffuse(steps, h, w, u, next);
 }
 
+// Here the first row does go round to the last, and a subtraction saturates in several rows.
+// FORCED-DAG: edges: @without_sign ran fast
+KERNEL void without_sign(unsigned h, unsigned w, unsigned back, const float *u, float *out) {
+  for (unsigned y = 0; y < h; y++)
+    for (unsigned x = 0; x < w; x++)
+      out[y * w + x] = u[MIN(y - 1, h - 1) * w + x] - u[(y > back ? y - back : 0) * w + MIN(w - 1, 2)];
+}
+
 SETUP static void grids(int h, int w, int steps) {
+  TRY(without_sign(h, w, steps, floats(h * w), floats(h * w)));
   TRY(any_grid(steps, h, w, floats(h * w), floats(h * w)));
   TRY(wide_grid(steps, h, w, floats(h * w), floats(h * w)));
 }
