@@ -157,10 +157,10 @@ IRBuilder<> &loaderOf(Points &At, const Location &L) {
   return L.IsHoisted ? At.Before : At.F.B;
 }
 
-Value *opaqueCopyOf(IRBuilder<> &B, Value *Pointer) {
-  auto *Type = FunctionType::get(B.getPtrTy(), B.getPtrTy(), false);
-  CallInst *Same =
-      B.CreateCall(InlineAsm::get(Type, "", "=r,0", false), Pointer);
+Value *opaqueCopyOf(IRBuilder<> &B, Value *V) {
+  auto *Type = FunctionType::get(V->getType(), V->getType(), false);
+  const char *Register = V->getType()->isPointerTy() ? "=r,0" : "=v,0";
+  CallInst *Same = B.CreateCall(InlineAsm::get(Type, "", Register, false), V);
   Same->setDoesNotAccessMemory();
   Same->setDoesNotThrow();
   Same->addFnAttr(Attribute::WillReturn);

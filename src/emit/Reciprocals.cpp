@@ -21,9 +21,8 @@
 #include "emit/Reciprocals.h"
 
 #include "detect/Operations.h"
+#include "emit/Location.h"
 #include "emit/Operations.h"
-
-#include "llvm/IR/InlineAsm.h"
 
 using namespace llvm;
 
@@ -98,16 +97,6 @@ Value *prepare(IRBuilder<> &B, Points &At, Value *Divisor, const Ranges &R) {
   return All;
 }
 
-/// The same vector, such that no work on it can move ahead of its branch.
-Value *pinned(IRBuilder<> &B, Value *V) {
-  auto *Type = FunctionType::get(V->getType(), V->getType(), false);
-  CallInst *Same = B.CreateCall(InlineAsm::get(Type, "", "=v,0", false), V);
-  Same->setDoesNotAccessMemory();
-  Same->setDoesNotThrow();
-  Same->addFnAttr(Attribute::WillReturn);
-  return Same;
-}
-
 /// The two parts of a short constant's reciprocal.
 std::pair<APFloat, APFloat> reciprocalOf(const APFloat &Divisor) {
   APFloat One = APFloat::getOne(Divisor.getSemantics()), High = One;
@@ -142,7 +131,7 @@ Value *divideByConstant(Points &At, const Instruction &Pattern,
             Quotient);
       },
       [&] {
-        Value *Own = pinned(B, A);
+        Value *Own = opaqueCopyOf(B, A);
         B.CreateStore(
             B.CreateFMA(Own, ConstantFP::get(Real, High),
                         B.CreateFMul(Own, ConstantFP::get(Real, Low))),

@@ -373,7 +373,7 @@ std::optional<Form> Symbolic::conversion(CastInst &I) {
   if (C.isInvariant(&I) && bitsOf(From) < 32 && !formOf(From).IsUnsigned)
     return std::nullopt;
   bool NonNegative = isa<ZExtInst>(I) && I.hasNonNeg();
-  // LLVM may widen a counter that starts at -r so, if only 32 bits are used.
+  // If only 32 bits of a counter are used, LLVM may zero-extend its start, -r.
   if (isa<ZExtInst>(I) && !NonNegative && C.MayReshape && C.isInvariant(&I) &&
       bitsOf(From) == 32 && !formOf(From).Value.isConstant() &&
       all_of(formOf(From).Value.terms(),
