@@ -126,6 +126,7 @@ add_library(Facet SHARED
   canonicalise/Hoister.cpp
   canonicalise/Lengths.cpp
   canonicalise/Locals.cpp
+  canonicalise/Moves.cpp
   canonicalise/Offsets.cpp
   canonicalise/Overwrites.cpp
   canonicalise/Pairs.cpp

@@ -60,6 +60,7 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
   splitCollapsedLoops(C);
   makeGuess(C);
   reloadRows(C);
+  retypeMoves(C);
   expandFills(C);
   flattenBranches(C, Opts);
   mergeOverwrites(C);

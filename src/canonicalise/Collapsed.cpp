@@ -25,6 +25,8 @@ namespace facet {
 namespace {
 
 constexpr unsigned MostSplits = 8;
+/// A smaller constant is rather the size of a record or a pattern.
+constexpr int64_t ShortestRow = 8;
 
 /// The quotients and remainders of one counter by one divisor.
 struct Collapse {
@@ -45,14 +47,32 @@ bool isKnownBefore(const SCEV *S, const Clone &C) {
          });
 }
 
-bool dividesByParameter(const Instruction &I, const Clone &C) {
-  return I.isIntDivRem() && !C.isInvariant(I.getOperand(0)) &&
-         C.isInvariant(I.getOperand(1)) && !isa<Constant>(I.getOperand(1));
+/// What a division, or the shift or mask that stands for one, divides by.
+Value *divisorOf(const Instruction &I, const Clone &C) {
+  if (!isa<BinaryOperator>(I) || !I.getType()->isIntegerTy() ||
+      C.isInvariant(I.getOperand(0)) || !C.isInvariant(I.getOperand(1)))
+    return nullptr;
+  auto *Number = dyn_cast<ConstantInt>(I.getOperand(1));
+  if (!Number)
+    return I.isIntDivRem() && !isa<Constant>(I.getOperand(1)) ? I.getOperand(1)
+                                                              : nullptr;
+  const APInt &N = Number->getValue();
+  int64_t Divisor = 0;
+  if (N.isNonNegative() && N.isIntN(30))
+    Divisor = I.isIntDivRem() ? N.getSExtValue()
+              : I.getOpcode() == Instruction::LShr && N.ult(30)
+                  ? 1 << N.getZExtValue()
+              : I.getOpcode() == Instruction::And && N.isMask()
+                  ? N.getSExtValue() + 1
+                  : 0;
+  return Divisor >= ShortestRow
+             ? ConstantInt::get(Type::getInt64Ty(I.getContext()), Divisor)
+             : nullptr;
 }
 
 bool isQuotient(const Instruction *I) {
-  return I->getOpcode() == Instruction::SDiv ||
-         I->getOpcode() == Instruction::UDiv;
+  return is_contained({Instruction::SDiv, Instruction::UDiv, Instruction::LShr},
+                      I->getOpcode());
 }
 
 bool isCounted(const Loop &L, const Clone &C, ScalarEvolution &Evolution) {
@@ -61,23 +81,34 @@ bool isCounted(const Loop &L, const Clone &C, ScalarEvolution &Evolution) {
          isKnownBefore(Evolution.getBackedgeTakenCount(&L), C);
 }
 
+/// A loop need not end with a whole row of a constant length, so that must be
+/// known. The counter may then be read in any type that holds it.
+bool hasWholeRows(const SCEVAddRecExpr &Counter, const ConstantInt &Row,
+                  ScalarEvolution &Evolution) {
+  uint64_t Trips = Evolution.getSmallConstantTripCount(Counter.getLoop());
+  return Counter.getStart()->isZero() && Trips > Row.getZExtValue() &&
+         Trips % Row.getZExtValue() == 0 &&
+         isIntN(Counter.getType()->getIntegerBitWidth(), Trips - 1);
+}
+
 std::optional<Collapse> findCollapse(Clone &C, ScalarEvolution &Evolution) {
   std::optional<Collapse> Found;
-  for (BasicBlock &Block : C.function())
-    for (Instruction &I : Block) {
-      const auto *Counter = dyn_cast_or_null<SCEVAddRecExpr>(
-          dividesByParameter(I, C) ? Evolution.getSCEV(I.getOperand(0))
-                                   : nullptr);
-      if (!Counter || !Counter->getStepRecurrence(Evolution)->isOne())
-        continue;
-      Loop *L = C.Loops.getLoopFor(Counter->getLoop()->getHeader());
-      if (!Found && isCounted(*L, C, Evolution) &&
-          isKnownBefore(Counter->getStart(), C))
-        Found = {L, Counter, I.getOperand(1)};
-      if (Found && Found->Counter == Counter &&
-          Found->Divisor == I.getOperand(1) && L->contains(&I))
-        Found->Parts.push_back(&I);
-    }
+  for (Instruction &I : instructions(C.function())) {
+    Value *Divisor = divisorOf(I, C);
+    const auto *Counter = dyn_cast_or_null<SCEVAddRecExpr>(
+        Divisor ? Evolution.getSCEV(I.getOperand(0)) : nullptr);
+    auto *Row = dyn_cast_or_null<ConstantInt>(Divisor);
+    if (!Counter || !Counter->getStepRecurrence(Evolution)->isOne() ||
+        (Row && !hasWholeRows(*Counter, *Row, Evolution)))
+      continue;
+    Loop *L = C.Loops.getLoopFor(Counter->getLoop()->getHeader());
+    if (!Found && isCounted(*L, C, Evolution) &&
+        isKnownBefore(Counter->getStart(), C))
+      Found = {L, Counter, Divisor};
+    if (Found && Found->Divisor == Divisor && L->contains(&I) &&
+        (Row ? Found->L == L : Found->Counter == Counter))
+      Found->Parts.push_back(&I);
+  }
   // A remainder alone is likelier to wrap round an edge.
   return Found && any_of(Found->Parts, isQuotient) ? Found : std::nullopt;
 }
@@ -152,12 +183,15 @@ void split(const Collapse &X, Value *FirstRow, Value *Rows, Clone &C) {
   B.SetInsertPoint(Top->getTerminator());
   Value *Quotient = B.CreateAdd(FirstRow, Row, "", true, true);
   for (Instruction *Part : X.Parts) {
-    Part->replaceAllUsesWith(isQuotient(Part) ? Quotient : Remainder);
+    Part->replaceAllUsesWith(
+        IRBuilder<>(Part).CreateTrunc(isQuotient(Part) ? Quotient : Remainder,
+                                      Part->getType(), "", true, true));
     Part->eraseFromParent();
   }
 }
 
-/// The loop's trips, if its test makes them a product of parameters.
+/// The loop's trips, if its test makes them a product of parameters, or a
+/// constant as large as a grid.
 std::optional<Poly> areaOf(const Loop &L, Symbolic &Values) {
   ICmpInst *Test = L.getLatchCmpInst();
   if (!Test || !Test->getOperand(0)->getType()->isIntegerTy())
@@ -167,10 +201,20 @@ std::optional<Poly> areaOf(const Loop &L, Symbolic &Values) {
   Symbol Count = counter(L.getLoopDepth() - 1);
   int64_t Step = Gap.coefficient(Count);
   Poly Trips = 1 - Gap.substitute(Count, 0) * Step;
-  return std::abs(Step) == 1 && Trips.degree() > 1 &&
+  return std::abs(Step) == 1 &&
+                 (Trips.isConstant()
+                      ? Trips.constant() >= ShortestRow * ShortestRow
+                      : Trips.degree() > 1) &&
                  !Trips.has(Symbol::Counter) && !Trips.has(Symbol::Atom)
              ? std::optional(Trips)
              : std::nullopt;
+}
+
+/// Whether no loop around L moves the offset.
+bool coversAll(const Poly &Offset, const Loop &L) {
+  return none_of(Offset.symbols(), [&](Symbol S) {
+    return S.Kind == Symbol::Counter && S.Index + 1 < L.getLoopDepth();
+  });
 }
 
 /// How many of the loop's steps make a row, as other loops walk its arrays.
@@ -184,20 +228,27 @@ std::optional<Poly> rowOf(const Loop &L, const Poly &Area, Clone &C,
       if (!L.contains(&I))
         Others.push_back(F);
       else if (Poly Step = F.Value.factorOf(counter(L.getLoopDepth() - 1));
-               F.Base && !Step.isZero())
+               F.Base && !Step.isZero() &&
+               (!Area.isConstant() || coversAll(F.Value, L)))
         Steps[F.Base] = Step;
     }
+  std::optional<Poly> Shortest;
   for (const Form &F : Others)
     for (Symbol S : F.Value.symbols()) {
       if (S.Kind == Symbol::Param || !Steps.contains(F.Base))
         continue;
       Poly Stride = F.Value.factorOf(S), Row = Stride.quotient(Steps[F.Base]);
-      if (Row.degree() == 1 && Row * Steps[F.Base] == Stride &&
-          Row.termsWith(Symbol::Param).terms().begin()->second > 0 &&
-          Area.quotient(Row) * Row == Area)
+      if (Row * Steps[F.Base] != Stride || Row.isZero() ||
+          Area.quotient(Row) * Row != Area)
+        continue;
+      if (Row.degree() == 1 &&
+          Row.termsWith(Symbol::Param).terms().begin()->second > 0)
         return Row;
+      if (Area.isConstant() && Row.constant() >= ShortestRow &&
+          Row.constant() < Shortest.value_or(Area).constant())
+        Shortest = Row;
     }
-  return std::nullopt;
+  return Shortest;
 }
 
 bool splitFlatLoop(Clone &C, function_ref<ScalarEvolution &()> Evolution) {
@@ -243,8 +294,7 @@ bool splitNext(Clone &C) {
                                Assumptions, C.Dominators, C.Loops);
   };
   std::optional<Collapse> X;
-  if (any_of(instructions(Fn),
-             [&](Instruction &I) { return dividesByParameter(I, C); }))
+  if (any_of(instructions(Fn), [&](Instruction &I) { return divisorOf(I, C); }))
     X = findCollapse(C, Evolution());
   if (!X)
     return splitFlatLoop(C, Evolution);

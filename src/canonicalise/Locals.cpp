@@ -102,6 +102,15 @@ void findLocals(Clone &C) {
     auto Users = L ? usersOf(Address, *L) : std::nullopt;
     if (!Users || !stayWithin(*Users, *L, Libraries))
       return false;
+    // LLVM has made one call of an allocation and the fill that followed.
+    if (auto *Call = dyn_cast<CallInst>(&Address);
+        Call && Call->arg_size() == 2) {
+      IRBuilder<> B(Call->getNextNode());
+      B.CreateMemSet(
+          Call, B.getInt8(0),
+          B.CreateMul(Call->getArgOperand(0), Call->getArgOperand(1)),
+          Align(8));
+    }
     addLocal(Address, *L, C);
     return true;
   };

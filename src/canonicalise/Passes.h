@@ -68,6 +68,8 @@ void splitCollapsedLoops(Clone &C);
 /// Replaces each PHI that carries a row with a load from the row's table.
 void reloadRows(Clone &C);
 
+/// Gives a copy of one real that LLVM makes as an integer its own type.
+void retypeMoves(Clone &C);
 /// Replaces each memset, memcpy and memmove with loops over its array's
 /// elements.
 void expandFills(Clone &C);

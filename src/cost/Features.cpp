@@ -44,6 +44,18 @@ std::vector<Poly> withRecordsFlat(const Array &A, const Expr &Cell) {
   return All;
 }
 
+/// Cells that lie further apart than a filter's taps are in different fields or
+/// levels of a grid, whose size happens to be constant.
+bool isNear(const Features::ReferenceGroup &S,
+            const std::vector<int64_t> &Offset) {
+  constexpr int64_t FurthestTap = 16;
+  return std::ranges::any_of(S.Offsets, [&](const std::vector<int64_t> &Other) {
+    return std::ranges::equal(Offset, Other, [&](int64_t X, int64_t Y) {
+      return std::abs(X - Y) <= FurthestTap * S.CellsEach;
+    });
+  });
+}
+
 class Extractor {
 public:
   Extractor(const Workload &G, const std::vector<BandAxis> &Own)
@@ -84,9 +96,11 @@ public:
 private:
   void addAxes() {
     const Part &Lead = G.lead();
+    std::vector<Poly> Earlier;
     for (const BandAxis &A : Own) {
-      Features::Dimension D{G.extentOf(Lead, A.Position.at(Lead.Stmt)),
+      Features::Dimension D{G.extentOf(Lead, A.Position.at(Lead.Stmt), Earlier),
                             A.IsParallel, A.Level};
+      Earlier.push_back(A.Position.at(Lead.Stmt));
       if (!A.IsParallel) {
         Site Along = G;
         for (const BandAxis &Other : Own)
@@ -312,8 +326,12 @@ private:
       Offset.push_back(Shape.back().constant());
       Shape.back() -= Offset.back();
     }
-    auto [It, IsNew] = GroupIndex.try_emplace({E->Id, Shape}, P.Groups.size());
-    if (IsNew) {
+    auto [First, End] = GroupIndex.equal_range({E->Id, Shape});
+    auto It = std::find_if(First, End, [&](const auto &Entry) {
+      return isNear(P.Groups[Entry.second], Offset);
+    });
+    if (It == End) {
+      It = GroupIndex.emplace(std::pair(E->Id, Shape), P.Groups.size());
       Features::ReferenceGroup S{E->Id, E->Type.bytes(),
                                  A.Kind == Array::Temporary};
       S.Row = Subscripts.size() < E->Subscripts.size()
@@ -419,7 +437,7 @@ private:
   std::vector<Origin> Origins;
   std::set<Poly> FirstBounds;
   std::map<std::pair<unsigned, unsigned>, bool> SamePoints;
-  std::map<std::pair<ArrayId, std::vector<Poly>>, unsigned> GroupIndex;
+  std::multimap<std::pair<ArrayId, std::vector<Poly>>, unsigned> GroupIndex;
   std::vector<std::vector<Member>> Members;
   Features P;
 };

@@ -43,7 +43,7 @@ struct Features {
     unsigned Axis;
     int64_t Size;
   };
-  /// Accesses to one array whose subscripts differ only by constants.
+  /// Accesses to one array whose subscripts differ only by small constants.
   struct ReferenceGroup {
     ArrayId Array;
     unsigned Bytes;

@@ -1,5 +1,7 @@
 #include "cost/Workload.h"
 
+#include "cost/Sizes.h"
+
 #include <algorithm>
 #include <cmath>
 #include <ranges>
@@ -88,7 +90,8 @@ ParameterMask parametersAlong(const Statement &S, const Poly &Position) {
   return Mask ? Mask : AllParameters;
 }
 
-Extent Workload::extentOf(const Part &P, const Poly &Position) const {
+Extent Workload::extentOf(const Part &P, const Poly &Position,
+                          const std::vector<Poly> &Fixed) const {
   isl::map Pairs = callIsl(isl_map_from_domain_and_range, P.Domain, P.Domain);
   isl::set Both = Pairs.wrap();
   isl::aff Distance =
@@ -105,6 +108,11 @@ Extent Workload::extentOf(const Part &P, const Poly &Position) const {
                 ? 1
                 : std::min(Typical, roomAlong(*M, statement(P), Position)),
             Widest.is_nan()};
+  if (!Fixed.empty() && Widest.gt(LongestBlockRow)) {
+    for (const Poly &Other : Fixed)
+      Both = between(Both, 0, distanceOn(Pairs, Other, Other), 0);
+    Widest = Both.max_val(Distance);
+  }
   double Count = Widest.num_si() + 1;
   if (M->ShortRows && Count > ShortExtent &&
       !(parametersAlong(statement(P), Position) & ~M->ShortRows->Parameters))
@@ -149,7 +157,12 @@ Workload Workload::narrowedTo(Site Inner) const {
   for (size_t N = Levels.size(); N < Result.Outer.size(); ++N) {
     const Part &Lead = lead();
     const Loop &L = Result.Outer[N];
-    Extent Length = extentOf(Lead, L.Position.at(Lead.Stmt));
+    // Slanted tiles also span the loops that they lean on, but most are empty
+    // at any one step of those.
+    Poly Position = L.Position.at(Lead.Stmt);
+    if (std::optional<unsigned> Depth = depthOf(Position); L.IsSkewed && Depth)
+      Position = Poly(counter(*Depth)) * Position.coefficient(counter(*Depth));
+    Extent Length = extentOf(Lead, Position);
     Result.Levels.push_back(
         {std::max(Length.Count / L.Step, 1.0), !Length.IsBounded});
   }

@@ -45,7 +45,9 @@ struct Workload : Site {
   /// contiguous subscript.
   std::map<ArrayId, unsigned> Layouts;
 
-  Extent extentOf(const Part &P, const Poly &Position) const;
+  /// A slanted axis or a band spans less where other positions are Fixed.
+  Extent extentOf(const Part &P, const Poly &Position,
+                  const std::vector<Poly> &Fixed = {}) const;
   /// The product of the extents of the lead's counters.
   double boxVolume() const;
   /// Whether some other statement has more loops than any of its own.

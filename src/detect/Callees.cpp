@@ -152,7 +152,7 @@ bool managesLocal(const Instruction &I, const TargetLibraryInfo &Libraries) {
     return is_contained({Intrinsic::stacksave, Intrinsic::stackrestore},
                         Call->getIntrinsicID());
   return isa<AllocaInst>(I) ||
-         (is_contained({LibFunc_malloc, LibFunc_free},
+         (is_contained({LibFunc_malloc, LibFunc_calloc, LibFunc_free},
                        libraryFunctionOf(I, Libraries)) &&
           languageOf(*I.getModule()) == Language::Fortran);
 }

@@ -72,6 +72,7 @@ Cells::Cells(Points &At, Value *First) : At(At) {
     findCarried(First);
     findBlocks(false);
     findBlocks(true);
+    findOverlapping();
   }
   for (Cell *C : Order) {
     if (!C->Where.IsHoisted)
@@ -269,6 +270,50 @@ void Cells::findBlocks(bool ForStores) {
   }
 }
 
+void Cells::findOverlapping() {
+  if (At.Length < 2 || getenv("NOSH"))
+    return;
+  std::map<std::tuple<ArrayId, ValueType, Poly>, std::map<int64_t, Cell *>>
+      Rows;
+  for (Cell *C : Order)
+    if (C->NeedsLoad && C->Writers.empty() && !C->Where.IsHoisted &&
+        C->Where.IsWide && isContiguous(At, C->Where) &&
+        C->Where.Access->Type.Bits * At.Length == 512) {
+      int64_t Fixed = C->Where.Offset.constant();
+      if (Fixed % bytesOf(C->Where) == 0)
+        Rows[{C->Where.Access->Id, C->Where.Access->Type,
+              C->Where.Offset - Fixed}][Fixed] = C;
+    }
+  for (auto &Row : make_second_range(Rows))
+    for (auto Left = Row.begin(); Left != Row.end();) {
+      auto Right = std::prev(Row.upper_bound(Left->first + 64));
+      if (Right == Left) {
+        ++Left;
+        continue;
+      }
+      for (auto It = std::next(Left); It != Right; ++It) {
+        It->second->Left = Left->second;
+        It->second->Right = Right->second;
+      }
+      Left = Right;
+    }
+}
+
+Value *Cells::shuffled(const Cell &C) {
+  for (Cell *Side : {C.Left, C.Right})
+    if (!Side->Current)
+      fetch(*Side);
+  auto From = [&](const Cell *Side) {
+    return int(C.Where.Offset.constant() - Side->Where.Offset.constant()) /
+           int(bytesOf(C.Where));
+  };
+  SmallVector<int> Picks;
+  for (int N = 0, Length = At.Length; N < Length; ++N)
+    Picks.push_back(From(C.Left) + N < Length ? From(C.Left) + N
+                                              : Length + From(C.Right) + N);
+  return At.F.B.CreateShuffleVector(C.Left->Current, C.Right->Current, Picks);
+}
+
 Value *Cells::maskOf(const Cell &C, const std::vector<Use> &Uses) {
   if (isPacked(C) && At.Kind != Version::Scalar)
     return nullptr;
@@ -296,6 +341,10 @@ Value *Cells::nearestActiveCopy(unsigned Copy) {
 }
 
 void Cells::fetch(Cell &C) {
+  if (C.Left) {
+    C.Current = shuffled(C);
+    return;
+  }
   if (!C.LoadedWith.empty()) {
     for (auto [Member, V] :
          zip(C.LoadedWith,

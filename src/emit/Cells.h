@@ -57,6 +57,8 @@ private:
     Cell *Becomes = nullptr;
     /// The transposed blocks that it is loaded and stored in, if any.
     std::vector<Cell *> LoadedWith, StoredWith;
+    /// Two vectors of its row that hold all of its lanes, if it is not loaded.
+    Cell *Left = nullptr, *Right = nullptr;
   };
   /// The array, the type, and the subscripts at the point.
   using Key = std::tuple<ArrayId, ValueType, std::vector<Poly>>;
@@ -66,6 +68,8 @@ private:
   bool isPacked(const Cell &C) const;
   bool sparesRepeatOthers() const;
   void findBlocks(bool ForStores);
+  void findOverlapping();
+  llvm::Value *shuffled(const Cell &C);
   void addCarrier(Cell &C, llvm::Value *Initial);
   void findCarried(llvm::Value *First);
   int shiftOf(const Expr &Access, unsigned Member) const;

@@ -13,6 +13,7 @@
 #include "model/Delinearise.h"
 
 #include "llvm/IR/GetElementPtrTypeIterator.h"
+#include "llvm/IR/PatternMatch.h"
 
 #include <numeric>
 
@@ -112,24 +113,47 @@ std::set<int64_t> declaredRows(const std::vector<Path> &Paths) {
   return Rows;
 }
 
-/// What the source multiplies by on its way to the addresses.
-std::set<Poly> writtenFactors(const std::vector<Path> &Paths, Lifter &L) {
+std::optional<int64_t> constantFactorOf(Value *Product) {
+  using namespace PatternMatch;
+  uint64_t Number = 0;
+  if (match(Product, m_Mul(m_Value(), m_ConstantInt(Number))) &&
+      Number <= INT32_MAX)
+    return Number;
+  if (match(Product, m_Shl(m_Value(), m_ConstantInt(Number))) && Number < 31)
+    return 1 << Number;
+  return std::nullopt;
+}
+
+/// Adds what the source multiplies by on its way to the addresses.
+void addProducts(RowHints &Hints, const std::vector<Path> &Paths, Lifter &L) {
   constexpr unsigned MostParts = 200;
-  SmallSetVector<Value *, 32> Parts;
+  // Each part of an address, with the bytes that one of it is worth.
+  SmallSetVector<std::pair<Value *, int64_t>, 32> Parts;
   for (const Path &P : Paths)
-    Parts.insert(getLoadStorePointerOperand(P.Access));
-  std::set<Poly> Factors;
+    Parts.insert({getLoadStorePointerOperand(P.Access), 1});
   for (unsigned N = 0; N < Parts.size() && N < MostParts; ++N) {
-    if (L.C.isInvariant(Parts[N]) ||
-        !isa<GetElementPtrInst, CastInst, BinaryOperator>(Parts[N]))
+    auto [Part, Bytes] = Parts[N];
+    if (L.C.isInvariant(Part))
       continue;
-    for (Value *Operand : cast<User>(Parts[N])->operand_values())
-      if (isa<MulOperator>(Parts[N]) && L.C.isInvariant(Operand))
-        Factors.insert(L.Values.formOf(Operand).Value);
-      else
-        Parts.insert(Operand);
+    if (auto *Gep = dyn_cast<GetElementPtrInst>(Part)) {
+      Parts.insert({Gep->getPointerOperand(), 1});
+      for (auto It = gep_type_begin(Gep); It != gep_type_end(Gep); ++It)
+        if (It.isSequential())
+          Parts.insert({It.getOperand(),
+                        It.getSequentialElementStride(Gep->getDataLayout())});
+    } else if (std::optional<int64_t> Times = constantFactorOf(Part)) {
+      if (int64_t Row; !MulOverflow(Bytes, *Times, Row)) {
+        Hints.Products.insert(Row);
+        Parts.insert({cast<User>(Part)->getOperand(0), Row});
+      }
+    } else if (isa<CastInst, BinaryOperator>(Part)) {
+      for (Value *Operand : cast<User>(Part)->operand_values())
+        if (isa<MulOperator>(Part) && L.C.isInvariant(Operand))
+          Hints.Factors.insert(L.Values.formOf(Operand).Value);
+        else
+          Parts.insert({Operand, Bytes});
+    }
   }
-  return Factors;
 }
 
 /// Adds the dimensions of one step of the paths, and each path's subscripts.
@@ -158,9 +182,10 @@ void addLevel(Array &A, const std::vector<Path> &Paths, unsigned Level,
                     IsTable ? unsigned(std::clamp<int64_t>(Entry, 1, INT_MAX))
                             : bytesOf(*P.Access),
                     P.Block->Iterations});
-  ArrayShape Shape =
-      delinearise(Flat, declaredRows(Paths), L.C.Purpose == ToOptimise,
-                  L.C.MayReshape ? writtenFactors(Paths, L) : std::set<Poly>());
+  RowHints Hints{declaredRows(Paths)};
+  if (L.C.MayReshape)
+    addProducts(Hints, Paths, L);
+  ArrayShape Shape = delinearise(Flat, Hints, L.C.Purpose == ToOptimise);
   A.Unit = Shape.Unit;
   append_range(A.Strides, Shape.Strides);
   if (IsTable)

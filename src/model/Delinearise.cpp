@@ -103,29 +103,56 @@ int64_t nearestQuotient(int64_t N, int64_t D) {
   return (N + (N < 0 ? -D : D) / 2) / D;
 }
 
+/// The row that a factor most likely stands for. A diagonal steps by a row and
+/// a bit, and an unrolled loop by a few rows.
+std::optional<int64_t> constantRowOf(int64_t Factor, int64_t Below,
+                                     const std::map<int64_t, unsigned> &Votes,
+                                     const RowHints &Hints,
+                                     const std::set<int64_t> &Barred) {
+  auto IsWritten = [&](int64_t N) {
+    return Hints.Declared.contains(N) || Hints.Products.contains(N);
+  };
+  std::vector<int64_t> Candidates;
+  for (int64_t Rows = ShortestRow - 1; Rows > 1; --Rows)
+    if (Factor % Rows == 0 && IsWritten(Factor / Rows))
+      Candidates.push_back(Factor / Rows);
+  for (int64_t N = Factor - 2 * Below; N <= Factor + 2 * Below; N += Below)
+    if (IsWritten(N) || Votes.contains(N))
+      Candidates.push_back(N);
+  std::erase_if(Candidates, [&](int64_t N) {
+    return N < ShortestRow * Below || Barred.contains(N);
+  });
+  if (Candidates.empty())
+    return std::nullopt;
+  // The source may spell out a diagonal's step too, but that is the longer.
+  return std::ranges::max(Candidates, {}, [&](int64_t N) {
+    return std::tuple(Hints.Declared.contains(N), IsWritten(N),
+                      IsWritten(N) ? 0 : Votes.at(N) + (N / Below % 2 == 0));
+  });
+}
+
 /// Largest first, ending in Unit.
 std::vector<int64_t> constantStrides(const std::vector<int64_t> &Factors,
-                                     int64_t Unit,
-                                     const std::set<int64_t> &Rows) {
+                                     int64_t Unit, const RowHints &Hints,
+                                     bool MayGuess,
+                                     const std::set<int64_t> &Barred) {
+  std::vector<int64_t> Strides{Unit};
+  if (!MayGuess) {
+    for (int64_t Row : Hints.Declared)
+      if (Row > Strides.front() && Row % Strides.front() == 0 &&
+          !Barred.contains(Row))
+        Strides.insert(Strides.begin(), Row);
+    return Strides;
+  }
   std::map<int64_t, unsigned> Votes;
   for (int64_t Factor : Factors)
     Votes[std::abs(Factor)] += 2;
-  std::vector<int64_t> Strides{Unit};
-  for (const auto &[Factor, Count] : Votes) {
-    int64_t Below = Strides.front();
-    if (Factor < ShortestRow * Below)
-      continue;
-    // A diagonal steps by a row and a bit; the row is the commoner or rounder.
-    int64_t Best = Factor;
-    auto Score = [&](int64_t N) {
-      return std::pair(Rows.contains(N), Votes[N] + (N / Below % 2 == 0));
-    };
-    for (auto It = Votes.find(Factor);
-         It != Votes.end() && It->first <= Factor + 2 * Below; ++It)
-      if (Score(It->first) > Score(Best))
-        Best = It->first;
-    Strides.insert(Strides.begin(), Best);
-  }
+  for (const auto &Entry : Votes)
+    if (Entry.first >= ShortestRow * Strides.front())
+      if (std::optional<int64_t> Row =
+              constantRowOf(Entry.first, Strides.front(), Votes, Hints, Barred);
+          Row && *Row % Unit == 0)
+        Strides.insert(Strides.begin(), *Row);
   return Strides;
 }
 
@@ -143,11 +170,13 @@ std::vector<Poly> split(const FlatAccess &A, const std::vector<Poly> &Symbolic,
   Poly Fixed = A.Offset;
   auto Place = [&](Poly Factor, const Poly &Times, bool IsFixed) {
     std::vector<Poly> Counts = reduce(Factor, Symbolic, !IsFixed);
-    for (int64_t Stride : Constant) {
+    for (size_t D = 0; D < Constant.size(); ++D) {
+      int64_t Stride = Constant[D],
+              Next = Constant[std::min(D + 1, Constant.size() - 1)];
       Poly Count;
       for (const auto &[M, N] : Factor.terms()) {
         // A fixed offset lies in its row, or just before it.
-        int64_t Back = std::min(Stride / 4, FurthestBack * Constant.back());
+        int64_t Back = std::min(Stride / 4, FurthestBack * Next);
         int64_t Floor = (N + Back) / Stride - ((N + Back) % Stride < 0);
         Count +=
             Poly(M, IsFixed && M.empty() ? Floor : nearestQuotient(N, Stride));
@@ -203,13 +232,12 @@ bool overflowsRow(const ArrayShape &Shape,
 } // namespace
 
 ArrayShape delinearise(const std::vector<FlatAccess> &Accesses,
-                       const std::set<int64_t> &Rows, bool MayGuess,
-                       const std::set<Poly> &Written) {
+                       const RowHints &Hints, bool MayGuess) {
   std::vector<Poly> Factors;
   for (const FlatAccess &A : Accesses)
     for (Symbol S : A.Offset.symbols())
       if (varies(S))
-        Factors.push_back(rowOf(A.Offset.factorOf(S), Written));
+        Factors.push_back(rowOf(A.Offset.factorOf(S), Hints.Factors));
   if (MayGuess)
     addUnrolledRows(Accesses, Factors);
   std::vector<Poly> Symbolic = symbolicStrides(Factors);
@@ -235,14 +263,9 @@ ArrayShape delinearise(const std::vector<FlatAccess> &Accesses,
   for (int64_t Rest : Rests)
     Unit = std::gcd(Unit, Rest);
 
-  std::vector<int64_t> Constant = constantStrides(Rests, Unit, Rows);
-  if (!MayGuess) {
-    Constant = {Unit};
-    for (int64_t Row : Rows)
-      if (Row > Constant.front() && Row % Constant.front() == 0)
-        Constant.insert(Constant.begin(), Row);
-  }
-  for (;;) {
+  for (std::set<int64_t> Barred;;) {
+    std::vector<int64_t> Constant =
+        constantStrides(Rests, Unit, Hints, MayGuess, Barred);
     ArrayShape Shape{static_cast<unsigned>(Unit), Symbolic};
     Shape.Strides.insert(Shape.Strides.end(), Constant.begin(), Constant.end());
     for (const FlatAccess &A : Accesses) {
@@ -259,7 +282,7 @@ ArrayShape delinearise(const std::vector<FlatAccess> &Accesses,
       ++Row;
     if (Row == Constant.size())
       return Shape;
-    Constant.erase(Constant.begin() + Row - 1);
+    Barred.insert(Constant[Row - 1]);
   }
 }
 

@@ -21,14 +21,21 @@ struct ArrayShape {
   std::vector<std::vector<Poly>> Subscripts;
 };
 
+/// What the source's own spelling says of an array's rows. It settles doubts.
+struct RowHints {
+  /// The constant strides that its types show.
+  std::set<int64_t> Declared;
+  /// The parameters that it multiplies by.
+  std::set<Poly> Factors;
+  /// The bytes that its products with constants come to.
+  std::set<int64_t> Products;
+};
+
 /// Guesses the dimensions of an array. Any guess gives the right addresses; the
-/// guard checks that different subscripts mean different cells.
-/// Rows are the constant strides that the source's types show. They settle
-/// doubts, and unless it MayGuess they are the only ones.
-/// Written has the factors that the source multiplies by.
+/// guard checks that different subscripts mean different cells. Unless it
+/// MayGuess, the declared strides are the only constant ones.
 ArrayShape delinearise(const std::vector<FlatAccess> &Accesses,
-                       const std::set<int64_t> &Rows = {}, bool MayGuess = true,
-                       const std::set<Poly> &Written = {});
+                       const RowHints &Hints = {}, bool MayGuess = true);
 
 } // namespace facet
 

@@ -33,6 +33,9 @@ ArrayId giveEachItsOwn(Model &M, ArrayId A, unsigned Depth,
 void privatiseLocals(Model &M) {
   for (ArrayId A = M.Arrays.size(); A-- > 0;)
     if (std::optional<unsigned> Depth = M.Arrays[A].LocalTo) {
+      // A function's own array lives through all of a loop that it is inlined
+      // in, though deeper loops may use it afresh.
+      Depth = freshDepthOf(M, A, *Depth);
       ArrayId Own = giveEachItsOwn(M, A, *Depth);
       M.Arrays[Own].LocalTo = Depth;
     }

@@ -209,6 +209,24 @@ Model withPrivate(Model M, std::vector<WorkSpace> &All) {
 
 } // namespace
 
+unsigned freshDepthOf(const Model &M, ArrayId A, unsigned Known) {
+  std::vector<Web> Users = usersOf(M, A);
+  unsigned Depth =
+      Users.empty() ? 0 : std::ranges::min(Users, {}, &Web::Depth).Depth;
+  if (Depth <= Known)
+    return Known;
+  std::set<StmtId> Fed;
+  for (const Web &W : websOf(M, A)) {
+    Depth = std::min(Depth, W.Depth);
+    Fed.insert(W.Users.begin(), W.Users.end());
+  }
+  for (StmtId Id = 0; Id < M.Statements.size(); ++Id)
+    if (!Fed.contains(Id) &&
+        std::ranges::count(M.Statements[Id].reads(), A, &Expr::Id))
+      return Known;
+  return std::max(Depth, Known);
+}
+
 void privatiseRows(Model &M) {
   std::vector<WorkSpace> All;
   for (ArrayId A = 0; A < M.Arrays.size(); ++A)

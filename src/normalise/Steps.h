@@ -37,8 +37,11 @@ void splitOffTerms(Model &M);
 ArrayId giveEachItsOwn(Model &M, ArrayId A, unsigned Depth,
                        const std::set<StmtId> &Users = {});
 
-/// Does that for each local array. It comes first, so that the other steps see
-/// which iteration owns a cell.
+/// How many outer loops fill the array in each iteration before they read it.
+/// So many are Known to.
+unsigned freshDepthOf(const Model &M, ArrayId A, unsigned Known);
+/// Gives each iteration its own of each local array. It comes first, so that
+/// the other steps see which iteration owns a cell.
 void privatiseLocals(Model &M);
 
 /// Gives each iteration its own copy of a row of work space, if that makes a

@@ -24,8 +24,9 @@ namespace {
 
 /// Past this many perfect nests weighed, a site tries only the strategies that
 /// always run. Past this share of the budget, it takes its first proposal.
-constexpr unsigned MostNests = 48;
-constexpr double SearchShare = 0.6;
+constexpr double MostNests = 48, SearchShare = 0.6;
+/// What a border, or a nest beside deeper ones, counts for.
+constexpr double SlightNest = 0.25;
 
 /// How deep the search of a site has gone. A strategy may end it early.
 enum class Round {
@@ -111,7 +112,7 @@ private:
       std::optional<std::vector<BandAxis>> Axes = completeNest(G, First);
       if (!Axes)
         return;
-      ++D.Nests;
+      D.Nests += G.isMinor() || G.statement(G.lead()).IsBorder ? SlightNest : 1;
       Candidate C = mapNest(G, *Axes, Hw, D.Opts, Vars);
       const NestCost &Nest = C.Cost.Nests[0];
       if (Nest.Facts.IsBorder)
@@ -328,7 +329,7 @@ private:
   const Machine &Hw;
   const Options &Opts;
   Variables &Vars;
-  unsigned Nests = 0;
+  double Nests = 0;
 };
 
 } // namespace

@@ -15,6 +15,12 @@ namespace {
 /// Larger divisors are slow in isl, and are masks rather than subscripts.
 constexpr int64_t LargestDivisor = 1 << 16;
 
+/// The low bits that are zero whatever the symbols' values.
+uint64_t zeroBitsOf(const Poly &P) {
+  uint64_t Step = (P - P.constant()).content();
+  return ~uint64_t(P.constant()) & ((Step & -Step) - 1);
+}
+
 } // namespace
 
 /// The form of which V is 2^Count times, if V's low bits are plainly zero.
@@ -68,6 +74,8 @@ std::optional<Form> Symbolic::division(BinaryOperator &I) {
                                                    : divisionByParameter(I);
   if (std::optional<Form> F = narrowing(I))
     return F;
+  if (std::optional<Form> F = wrap(I))
+    return F;
   const APInt &N = Number->getValue();
   int64_t Divisor = N.getSExtValue();
   Atom::Kinds Kind = Atom::Floor;
@@ -93,11 +101,15 @@ std::optional<Form> Symbolic::division(BinaryOperator &I) {
     Kind = Atom::Rem;
     break;
   case Instruction::And:
-    // A cast through 32 bits.
-    if (N.isMask() && is_contained({31U, 32U}, N.countr_one())) {
+    // A cast through 32 bits. Its mask lacks low bits that are zero anyway.
+    if (unsigned Kept = N.getActiveBits();
+        is_contained({31U, 32U}, Kept) && Kept < bitsOf(&I) + N.isMask()) {
       Form F = formOf(I.getOperand(0));
-      wrapFactors(F.Value, N.countr_one());
-      F.Needs.insert({F.Value, 0, Divisor});
+      wrapFactors(F.Value, Kept);
+      uint64_t Lacks = ~N.getZExtValue() & maxUIntN(Kept);
+      if (Lacks & ~zeroBitsOf(F.Value))
+        return std::nullopt;
+      F.Needs.insert({F.Value, 0, int64_t(maxUIntN(Kept))});
       F.IsSigned = F.IsUnsigned = true;
       return hasAtom(F.Value, Atom::Data) ? std::nullopt : std::optional(F);
     }
@@ -116,11 +128,11 @@ std::optional<Form> Symbolic::division(BinaryOperator &I) {
   default:
     return std::nullopt;
   }
-  if (Divisor < 1 || Divisor > LargestDivisor)
-    return std::nullopt;
-  if (Kind == Atom::Floor || Kind == Atom::Trunc)
+  if (Divisor >= 1 && (Kind == Atom::Floor || Kind == Atom::Trunc))
     if (std::optional<Form> F = exactDivision(I, Divisor))
       return F;
+  if (Divisor < 1 || Divisor > LargestDivisor)
+    return std::nullopt;
   std::optional<Form> Left = affine(I.getOperand(0), IsSigned);
   if (!Left)
     return std::nullopt;

@@ -140,9 +140,13 @@ private:
   std::optional<Form> exactDivision(llvm::BinaryOperator &I, int64_t Divisor);
   std::optional<Form> divisionByParameter(llvm::BinaryOperator &I);
   Form powerOfTwo(llvm::Value *Exponent);
+  std::optional<Form> lowBits(llvm::Value *V, const llvm::APInt &Mask);
   std::optional<Form> wrap(llvm::BinaryOperator &I);
-  /// Whether the loop at this depth around I makes about Length iterations.
-  bool runsOnceRound(llvm::Instruction &I, unsigned Depth, const Poly &Length);
+  /// About where each exit test stops the loop at this depth around I.
+  std::vector<Poly> lastCountsOf(llvm::Instruction &I, unsigned Depth);
+  /// Whether one of these counters makes about Length iterations.
+  bool runsOnceRound(llvm::Instruction &I, const Poly &Moving,
+                     const Poly &Length);
   std::optional<Form> conversion(llvm::CastInst &I);
   std::optional<Form> choice(llvm::Instruction &I);
   std::optional<Form> address(llvm::GEPOperator &Gep);

@@ -3,7 +3,8 @@
 //
 //   (i + 1) % n   =>   i + 1 < n ? i + 1 : i + 1 - n
 //
-// The guard checks that the dividend lies between -n and 3n.
+// So has a mask, where n is a power of two. The guard checks that the dividend
+// lies between -n and 3n.
 
 #include "symbolic/Symbolic.h"
 
@@ -14,43 +15,81 @@ using namespace llvm::PatternMatch;
 
 namespace facet {
 
-bool Symbolic::runsOnceRound(Instruction &I, unsigned Depth,
-                             const Poly &Length) {
+std::vector<Poly> Symbolic::lastCountsOf(Instruction &I, unsigned Depth) {
   Loop *L = C.Loops.getLoopFor(I.getParent());
   while (L && L->getLoopDepth() > Depth + 1)
     L = L->getParentLoop();
   SmallVector<BasicBlock *> Exiting;
   if (L)
     L->getExitingBlocks(Exiting);
-  return any_of(Exiting, [&](BasicBlock *Block) {
+  std::vector<Poly> Counts;
+  for (BasicBlock *Block : Exiting) {
     auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
     auto *Test = Branch ? dyn_cast<ICmpInst>(Branch->getCondition()) : nullptr;
     std::optional<Comparison> Sides = Test ? comparison(*Test) : std::nullopt;
     Poly Gap = Sides ? Sides->Left.Value - Sides->Right.Value : 0;
-    int64_t Step = Gap.coefficient(counter(Depth));
-    return std::abs(Step) == 1 &&
-           (Gap * Step - counter(Depth) + Length).isConstant();
-  });
+    if (int64_t Step = Gap.coefficient(counter(Depth)); std::abs(Step) == 1)
+      Counts.push_back(counter(Depth) - Gap * Step);
+  }
+  return Counts;
+}
+
+bool Symbolic::runsOnceRound(Instruction &I, const Poly &Moving,
+                             const Poly &Length) {
+  bool IsRound = false, AreAllShort = true;
+  int64_t Slack = Length.isConstant() ? Length.constant() / 4 : INT64_MAX;
+  for (Symbol S : Moving.symbols()) {
+    bool IsShort = false;
+    for (const Poly &Last : lastCountsOf(I, S.Index)) {
+      Poly Beyond = Last - Length;
+      IsRound |= Beyond.isConstant() && std::abs(Beyond.constant()) <= Slack;
+      IsShort |= !Last.isConstant() || Beyond.constant() <= Slack;
+    }
+    AreAllShort &= IsShort;
+  }
+  // isl can hold the remainder of a constant period, however far it goes.
+  return IsRound && (AreAllShort || !Length.isConstant());
+}
+
+/// What a mask keeps of V is also what it keeps of this form, which starts
+/// within one period of 0.
+std::optional<Form> Symbolic::lowBits(Value *V, const APInt &Mask) {
+  Form F = formOf(V);
+  if (F.Value.has(Symbol::Param) || F.Value.has(Symbol::Atom))
+    return std::nullopt;
+  wrapFactors(F.Value, Mask.countr_one());
+  F.Value += Mask.getSExtValue() + 1;
+  F.Needs.insert({F.Value, 0});
+  return F;
 }
 
 std::optional<Form> Symbolic::wrap(BinaryOperator &I) {
+  // A short period is rather a pattern, such as that of a chequerboard.
+  constexpr unsigned ShortestPeriod = 8;
+  const APInt *Number = nullptr;
+  bool IsMask = match(&I, m_And(m_Value(), m_LowBitMask(Number)));
+  if (!IsMask && !match(&I, m_IRem(m_Value(), m_Value())))
+    return std::nullopt;
   // The loop's own test may hold the remainder.
   if (!C.MayReshape || !C.isInvariant(I.getOperand(1)) ||
+      (match(I.getOperand(1), m_APInt(Number)) &&
+       (Number->slt(ShortestPeriod - IsMask) || !Number->isIntN(30))) ||
       !Wrapping.insert(&I).second)
     return std::nullopt;
   scope_exit Done([&] { Wrapping.erase(&I); });
   bool IsSigned = I.getOpcode() == Instruction::SRem;
-  std::optional<Form> X = affine(I.getOperand(0), IsSigned),
+  std::optional<Form> X = IsMask ? lowBits(I.getOperand(0), *Number)
+                                 : affine(I.getOperand(0), IsSigned),
                       Period = affine(I.getOperand(1), IsSigned);
+  if (Period && IsMask)
+    Period->Value += 1;
   if (!X || !Period || X->Value.has(Symbol::Atom) ||
       Period->Value.has(Symbol::Atom))
     return std::nullopt;
   Poly Moving = X->Value.termsWith(Symbol::Counter);
   if (any_of(Moving.terms(),
              [](const auto &T) { return std::abs(T.second) > 1; }) ||
-      none_of(Moving.symbols(), [&](Symbol S) {
-        return runsOnceRound(I, S.Index, Period->Value);
-      }))
+      !runsOnceRound(I, Moving, Period->Value))
     return std::nullopt;
   X->addNeeds(*Period);
   X->Needs.insert({Period->Value, 1});

@@ -89,18 +89,21 @@ std::vector<Poly> sharedSubscripts(const Model &M, const Statement &S,
         // A skewed position also moves with the loops that both are in.
         if (Position.isConstant() || Theirs->Subscripts[D].isConstant() ||
             std::ranges::any_of(Offset.symbols(), [&](Symbol X) {
-              return X.Kind != Symbol::Counter ||
-                     X.Index >= commonDepth(S, M.Statements[Stmt]) ||
-                     Theirs->Subscripts[D].has(X);
+              return X.Kind != Symbol::Param &&
+                     (X.Kind != Symbol::Counter ||
+                      X.Index >= commonDepth(S, M.Statements[Stmt]) ||
+                      Theirs->Subscripts[D].has(X));
             }))
           continue;
         for (const ExprRef &Mine : S.accesses())
           if (Mine->Id == Theirs->Id &&
               !Mine->Subscripts[D].has(Symbol::Atom)) {
             Poly P = elementOf(*Mine)[D] + Offset;
-            if (Result.size() < 2 && std::ranges::none_of(Result, [&](auto &Q) {
-                  return (P - Q).isConstant();
-                }))
+            // An array's lower bound cancels out.
+            if (Result.size() < 2 &&
+                !(Offset.has(Symbol::Param) && P.has(Symbol::Param)) &&
+                std::ranges::none_of(
+                    Result, [&](auto &Q) { return (P - Q).isConstant(); }))
               Result.push_back(P);
           }
       }
