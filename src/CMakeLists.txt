@@ -21,6 +21,7 @@ add_library(FacetCore STATIC
   model/Model.cpp
   model/Print.cpp
   normalise/Borders.cpp
+  normalise/Edges.cpp
   normalise/Forward.cpp
   normalise/Locals.cpp
   normalise/MapOntoCell.cpp
@@ -117,6 +118,7 @@ add_library(Facet SHARED
   canonicalise/Collapsed.cpp
   canonicalise/Counts.cpp
   canonicalise/Descriptors.cpp
+  canonicalise/Edges.cpp
   canonicalise/Extents.cpp
   canonicalise/Fences.cpp
   canonicalise/Fills.cpp
@@ -190,6 +192,7 @@ add_library(Facet SHARED
   lift/Arrays.cpp
   lift/Coalesce.cpp
   lift/Domains.cpp
+  lift/Edges.cpp
   lift/Expressions.cpp
   lift/Extents.cpp
   lift/Gates.cpp

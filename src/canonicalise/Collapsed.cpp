@@ -92,7 +92,7 @@ bool hasWholeRows(const SCEVAddRecExpr &Counter, const ConstantInt &Row,
 }
 
 std::optional<Collapse> findCollapse(Clone &C, ScalarEvolution &Evolution) {
-  std::optional<Collapse> Found;
+  std::vector<Collapse> All;
   for (Instruction &I : instructions(C.function())) {
     Value *Divisor = divisorOf(I, C);
     const auto *Counter = dyn_cast_or_null<SCEVAddRecExpr>(
@@ -102,15 +102,40 @@ std::optional<Collapse> findCollapse(Clone &C, ScalarEvolution &Evolution) {
         (Row && !hasWholeRows(*Counter, *Row, Evolution)))
       continue;
     Loop *L = C.Loops.getLoopFor(Counter->getLoop()->getHeader());
-    if (!Found && isCounted(*L, C, Evolution) &&
-        isKnownBefore(Counter->getStart(), C))
-      Found = {L, Counter, Divisor};
-    if (Found && Found->Divisor == Divisor && L->contains(&I) &&
-        (Row ? Found->L == L : Found->Counter == Counter))
-      Found->Parts.push_back(&I);
+    if (!L->contains(&I))
+      continue;
+    auto It = find_if(All, [&](const Collapse &X) {
+      return X.Divisor == Divisor && (Row ? X.L == L : X.Counter == Counter);
+    });
+    (It == All.end() ? All.emplace_back(Collapse{L, Counter, Divisor}) : *It)
+        .Parts.push_back(&I);
   }
   // A remainder alone is likelier to wrap round an edge.
-  return Found && any_of(Found->Parts, isQuotient) ? Found : std::nullopt;
+  for (const Collapse &X : All)
+    if (any_of(X.Parts, isQuotient) && isCounted(*X.L, C, Evolution) &&
+        isKnownBefore(X.Counter->getStart(), C))
+      return X;
+  return std::nullopt;
+}
+
+/// The loop's trips, if its test makes them a product of parameters, or a
+/// constant as large as a grid.
+std::optional<Poly> areaOf(const Loop &L, Symbolic &Values) {
+  ICmpInst *Test = L.getLatchCmpInst();
+  if (!Test || !Test->getOperand(0)->getType()->isIntegerTy())
+    return std::nullopt;
+  Poly Gap = Values.formOf(Test->getOperand(0)).Value -
+             Values.formOf(Test->getOperand(1)).Value;
+  Symbol Count = counter(L.getLoopDepth() - 1);
+  int64_t Step = Gap.coefficient(Count);
+  Poly Trips = 1 - Gap.substitute(Count, 0) * Step;
+  return std::abs(Step) == 1 &&
+                 (Trips.isConstant()
+                      ? Trips.constant() >= ShortestRow * ShortestRow
+                      : Trips.degree() > 1) &&
+                 !Trips.has(Symbol::Counter) && !Trips.has(Symbol::Atom)
+             ? std::optional(Trips)
+             : std::nullopt;
 }
 
 /// Returns the first row and the number of rows.
@@ -135,10 +160,22 @@ std::pair<Value *, Value *> requireWholeRows(const Collapse &X, Clone &C,
   C.require(IsPlain, true);
   B.SetInsertPoint(C.preambleEnd());
   // The next split must see a count, and not a division that it would repeat.
-  std::pair Rows(B.CreateFreeze(B.CreateUDiv(First, Row)),
-                 B.CreateFreeze(B.CreateUDiv(Count, Row)));
-  C.require(B.CreateIsNull(
-                B.CreateOr(B.CreateURem(First, Row), B.CreateURem(Count, Row))),
+  // Tests of the last row name the source's own, if it has one.
+  Symbolic Values(C);
+  Poly Length = Values.formOf(X.Divisor).Value;
+  std::optional<Poly> Area = areaOf(*X.L, Values);
+  bool HasHeight = Area && Area->quotient(Length) * Length == *Area;
+  Value *Height =
+      HasHeight ? Values.materialise(Area->quotient(Length)) : nullptr;
+  Value *Quotient = B.CreateUDiv(Count, Row);
+  std::pair<Value *, Value *> Rows(
+      X.Counter->getStart()->isZero()
+          ? First
+          : B.CreateFreeze(B.CreateUDiv(First, Row)),
+      Height ? Height : B.CreateFreeze(Quotient));
+  C.require(B.CreateAnd(B.CreateICmpEQ(Rows.second, Quotient),
+                        B.CreateIsNull(B.CreateOr(B.CreateURem(First, Row),
+                                                  B.CreateURem(Count, Row)))),
             true);
   return Rows;
 }
@@ -165,7 +202,8 @@ void split(const Collapse &X, Value *FirstRow, Value *Rows, Clone &C) {
   B.CreateBr(Header);
 
   DebugLoc Place = Latch->getTerminator()->getDebugLoc();
-  Latch->getTerminator()->eraseFromParent();
+  Instruction *Back = Latch->getTerminator();
+  Back->removeFromParent();
   auto Count = [&](BasicBlock *From, BasicBlock *First, BasicBlock *Last,
                    BasicBlock *To, Value *Trips) {
     PHINode *Counter = PHINode::Create(Word, 2, "", First->begin());
@@ -179,6 +217,9 @@ void split(const Collapse &X, Value *FirstRow, Value *Rows, Clone &C) {
     return Counter;
   };
   Value *Remainder = Count(Top, Header, Latch, Bottom, X.Divisor);
+  // The inner loop still stands for the source's.
+  Latch->getTerminator()->copyMetadata(*Back);
+  Back->deleteValue();
   Value *Row = Count(Before, Top, Bottom, After, Rows);
   B.SetInsertPoint(Top->getTerminator());
   Value *Quotient = B.CreateAdd(FirstRow, Row, "", true, true);
@@ -188,26 +229,6 @@ void split(const Collapse &X, Value *FirstRow, Value *Rows, Clone &C) {
                                       Part->getType(), "", true, true));
     Part->eraseFromParent();
   }
-}
-
-/// The loop's trips, if its test makes them a product of parameters, or a
-/// constant as large as a grid.
-std::optional<Poly> areaOf(const Loop &L, Symbolic &Values) {
-  ICmpInst *Test = L.getLatchCmpInst();
-  if (!Test || !Test->getOperand(0)->getType()->isIntegerTy())
-    return std::nullopt;
-  Poly Gap = Values.formOf(Test->getOperand(0)).Value -
-             Values.formOf(Test->getOperand(1)).Value;
-  Symbol Count = counter(L.getLoopDepth() - 1);
-  int64_t Step = Gap.coefficient(Count);
-  Poly Trips = 1 - Gap.substitute(Count, 0) * Step;
-  return std::abs(Step) == 1 &&
-                 (Trips.isConstant()
-                      ? Trips.constant() >= ShortestRow * ShortestRow
-                      : Trips.degree() > 1) &&
-                 !Trips.has(Symbol::Counter) && !Trips.has(Symbol::Atom)
-             ? std::optional(Trips)
-             : std::nullopt;
 }
 
 /// Whether no loop around L moves the offset.
@@ -298,6 +319,8 @@ bool splitNext(Clone &C) {
     X = findCollapse(C, Evolution());
   if (!X)
     return splitFlatLoop(C, Evolution);
+  if (!isa<Constant>(X->Divisor))
+    C.Dividing.insert(X->L->getHeader());
   auto [FirstRow, Rows] = requireWholeRows(*X, C, Evolution());
   split(*X, FirstRow, Rows, C);
   return true;

@@ -9,6 +9,7 @@
 // into a mask.
 
 #include "canonicalise/Flatten.h"
+#include "canonicalise/Edges.h"
 #include "canonicalise/Passes.h"
 #include "detect/Operations.h"
 #include "symbolic/Branches.h"
@@ -136,15 +137,17 @@ bool flattenNext(Clone &C, Predicates &When, const Options &Opts) {
     auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
     if (!Branch || Branch->isUnconditional() || Branches.around(Block))
       continue;
+    std::optional<Span> S = Body.around(Block);
+    if (!S || S->Height > 0)
+      continue;
     // A division is cheaper as a predicate than as a set, and so is a flag.
     Value *Condition = Branch->getCondition();
-    if (!C.isInvariant(Condition) && Values.isAffine(Condition, false))
+    bool IsSet = !C.isInvariant(Condition) && Values.isAffine(Condition, false);
+    if (IsSet && !onlyTestsEdges(*S, C, Values))
       continue;
-    if (std::optional<Span> S = Body.around(Block); S && S->Height == 0) {
-      mergeLastStores(*S, When);
-      flatten(*S, When);
-      return true;
-    }
+    mergeLastStores(*S, When);
+    flatten(*S, When, nullptr, !IsSet);
+    return true;
   }
   return false;
 }
@@ -212,7 +215,8 @@ bool needsPredicate(const Instruction &I) {
          !isSafeToSpeculativelyExecute(&I);
 }
 
-void flatten(const Span &D, Predicates &When, BasicBlock *Further) {
+void flatten(const Span &D, Predicates &When, BasicBlock *Further,
+             bool IsOnData) {
   Instruction *End = D.Head->getTerminator();
   IRBuilder<> Builder(End);
   // Null stands for "always".
@@ -234,13 +238,19 @@ void flatten(const Span &D, Predicates &When, BasicBlock *Further) {
     return Edge;
   };
   auto Choose = [&](PHINode &Phi) {
-    Value *Chosen = nullptr;
+    SmallVector<std::pair<BasicBlock *, Value *>> Ways;
     for (auto [From, V] : zip(Phi.blocks(), Phi.incoming_values()))
       if (Reached.contains(From))
-        Chosen =
-            Chosen && Chosen != V
-                ? Builder.CreateSelect(Taken(From, Phi.getParent()), V, Chosen)
-                : V.get();
+        Ways.emplace_back(From, V);
+    // The value that most ways bring needs no test.
+    auto Share = [&](Value *V) { return count(make_second_range(Ways), V); };
+    Value *Usual = nullptr;
+    for (Value *V : make_second_range(Ways))
+      Usual = Share(V) > Share(Usual) ? V : Usual;
+    Value *Chosen = Usual;
+    for (auto [From, V] : Ways)
+      if (V != Usual)
+        Chosen = Builder.CreateSelect(Taken(From, Phi.getParent()), V, Chosen);
     return Chosen;
   };
 
@@ -263,7 +273,8 @@ void flatten(const Span &D, Predicates &When, BasicBlock *Further) {
           When[&I] = Both(Here, When.lookup(&I));
         else
           I.dropUBImplyingAttrsAndMetadata();
-        I.setMetadata(ConditionalMark, MDNode::get(I.getContext(), {}));
+        if (IsOnData)
+          I.setMetadata(ConditionalMark, MDNode::get(I.getContext(), {}));
         I.moveBefore(End->getIterator());
       }
     }
@@ -295,6 +306,8 @@ void flatten(const Span &D, Predicates &When, BasicBlock *Further) {
 
 void flattenBranches(Clone &C, const Options &Opts) {
   Predicates When;
+  if (C.MayReshape)
+    spellOutEdgeTests(C);
   predicateArms(blocksOutsideBranches(C), C, When);
   while (flattenNext(C, When, Opts))
     C.refresh();

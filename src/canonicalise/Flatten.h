@@ -15,7 +15,7 @@ void predicateArms(llvm::ArrayRef<llvm::BasicBlock *> Blocks, const Clone &C,
 /// Moves arms without loops into their head. They may lead to one Further block
 /// beside the join, and the head then ends in a branch between those two.
 void flatten(const Span &S, Predicates &When,
-             llvm::BasicBlock *Further = nullptr);
+             llvm::BasicBlock *Further = nullptr, bool IsOnData = true);
 
 } // namespace facet
 

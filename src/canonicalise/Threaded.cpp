@@ -7,6 +7,8 @@
 
 #include "canonicalise/Passes.h"
 
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/IR/CFG.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -51,7 +53,6 @@ bool isFoldedStep(PHINode &Phi, BinaryOperator &Step, const Clone &C) {
          Step.getType()->isIntegerTy() &&
          C.Loops.isLoopHeader(Counter->getParent()) &&
          C.Loops.getLoopFor(Counter->getParent())->contains(&Phi) &&
-         any_of(Phi.incoming_values(), IsaPred<ConstantInt>) &&
          all_of(Phi.incoming_values(), [&](const Use &Incoming) {
            auto *Twin = dyn_cast<Instruction>(Incoming);
            return Twin ? Twin->isIdenticalTo(&Step)
@@ -62,14 +63,16 @@ bool isFoldedStep(PHINode &Phi, BinaryOperator &Step, const Clone &C) {
 } // namespace
 
 void unfoldSteps(Clone &C) {
-  for (BasicBlock &Block : C.function())
-    for (PHINode &Phi : make_early_inc_range(Block.phis())) {
+  // The paths may join again in several stages.
+  for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&C.function()))
+    for (PHINode &Phi : make_early_inc_range(Block->phis())) {
       auto *Found = find_if(Phi.incoming_values(), IsaPred<BinaryOperator>);
-      if (Found == Phi.op_end() || C.Loops.isLoopHeader(&Block) ||
+      if (Found == Phi.op_end() || Phi.getNumIncomingValues() < 2 ||
+          C.Loops.isLoopHeader(Block) ||
           !isFoldedStep(Phi, *cast<BinaryOperator>(*Found), C))
         continue;
       Instruction *Step = cast<Instruction>(*Found)->clone();
-      Step->insertBefore(Block.getFirstInsertionPt());
+      Step->insertBefore(Block->getFirstInsertionPt());
       Phi.replaceAllUsesWith(Step);
       Phi.eraseFromParent();
     }

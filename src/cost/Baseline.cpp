@@ -110,8 +110,10 @@ featuresOfSource(const Model &M, const Dependences &D,
 }
 
 double sourceCycles(Features Body, const Machine &Hw, double Enough) {
-  double Gathering = Body.iterations() * Body.ByLlvm.Gathers * Hw.GatherPenalty;
-  return Gathering + bestCycles(std::move(Body), Hw, Enough);
+  double Unseen =
+      Body.iterations() * (Body.ByLlvm.Gathers * Hw.GatherPenalty +
+                           Body.ByLlvm.IsCollapsed * IntegerDivideCycles);
+  return Unseen + bestCycles(std::move(Body), Hw, Enough);
 }
 
 } // namespace facet

@@ -270,7 +270,7 @@ private:
       }
       break;
     case OpClass::IntegerDivide:
-      Cycles = Lanes * (Lanes > 1 ? 8 : 6);
+      Cycles = Lanes * (Lanes > 1 ? 8 : IntegerDivideCycles);
       break;
     case OpClass::Call:
       Cycles = W.Node->IsRare ? 0.3 : callCycles(*W.Node, Lanes, How, Hw);

@@ -7,6 +7,8 @@
 
 namespace facet {
 
+constexpr double IntegerDivideCycles = 6;
+
 /// The cycles that all runs of the nest take; infinite if registers run out.
 /// A figure above Enough may be too low.
 double cyclesOf(const Features &P, const Mapping &How, const Machine &Hw,

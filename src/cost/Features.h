@@ -22,6 +22,8 @@ struct Compiled {
   double Gathers = 0;
   /// If neither this nor IsScalar is set, nothing is known.
   bool IsVectorised = false;
+  /// Whether it divides its counter, which the model's two loops need not.
+  bool IsCollapsed = false;
 };
 
 struct Features {

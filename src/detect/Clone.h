@@ -134,6 +134,8 @@ public:
   llvm::MapVector<llvm::BasicBlock *, llvm::WeakTrackingVH> Gates;
   /// The headers of loops in which the source must load lane by lane.
   llvm::SmallPtrSet<const llvm::BasicBlock *, 4> Gathering;
+  /// The headers of the loops whose counter the source divides by a parameter.
+  llvm::SmallPtrSet<const llvm::BasicBlock *, 4> Dividing;
   /// Stand-ins for the addresses of arrays that live within one iteration, each
   /// with the header of that loop.
   llvm::MapVector<llvm::Value *, llvm::WeakVH> Locals;

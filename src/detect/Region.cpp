@@ -44,6 +44,29 @@ void findExit(Loop &L, Region &R) {
   throw Refusal{Why::UnknownTripCount};
 }
 
+/// Whether the loop takes its counter apart into a row and a column.
+bool isCollapsed(const Loop &L) {
+  using namespace PatternMatch;
+  auto HasParts = [&](const Value *Counter) {
+    return any_of(Counter->users(), [&](const User *U) {
+      Value *Row = nullptr;
+      return match(U, m_IDiv(m_Specific(Counter), m_Value(Row))) &&
+             L.isLoopInvariant(Row) && any_of(Counter->users(), [&](auto *X) {
+               return match(X, m_IRem(m_Specific(Counter), m_Specific(Row)));
+             });
+    });
+  };
+  return any_of(L.getHeader()->phis(), [&](const PHINode &Phi) {
+    return any_of(Phi.incoming_values(),
+                  [&](Value *Next) {
+                    return match(Next, m_Add(m_Specific(&Phi), m_One()));
+                  }) &&
+           (HasParts(&Phi) || any_of(Phi.users(), [&](const User *U) {
+              return isa<TruncInst>(U) && HasParts(U);
+            }));
+  });
+}
+
 /// Whether canonicalise replaces it with what a nest can hold.
 bool isRewritten(const Instruction &I, const TargetLibraryInfo &Libraries) {
   return managesLocal(I, Libraries) || checkedFillOf(I, Libraries) ||
@@ -80,6 +103,8 @@ bool isCandidate(const Loop &L) {
     return true;
   if (isRegrouped(L))
     return false;
+  if (isCollapsed(L))
+    return true;
   // LLVM leaves a loop scalar for the sake of errno, or of a sum's order.
   bool Sums = any_of(L.getHeader()->phis(), [&](const PHINode &Phi) {
     return Phi.getType()->isFloatingPointTy() &&

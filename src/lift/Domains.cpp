@@ -239,13 +239,17 @@ private:
         if (Poly Gap = Values.formOf(One).Value - Values.formOf(Other).Value;
             Gap.isAffine() && !Gap.isConstant())
           Context = between(Context, 0, Gap, 0);
-    for (BasicBlock *Header : Headers) {
-      isl::set Runs = Context.intersect(
+    // LLVM's copy of a loop for a grid of one row has the least say.
+    std::vector<isl::set> Sizes;
+    for (BasicBlock *Header : Headers)
+      Sizes.push_back(
           hullOf(projectOut(iterations(Header).params(),
                             [&](Symbol S) { return !InBounds.contains(S); })));
-      if (!Runs.is_empty())
-        Context = Runs;
-    }
+    std::ranges::stable_partition(
+        Sizes, [](const isl::set &Runs) { return capsIn(Runs) == 0; });
+    for (const isl::set &Runs : Sizes)
+      if (isl::set Both = Context.intersect(Runs); !Both.is_empty())
+        Context = Both;
     // A rotated loop runs once whatever its bound, but a test before the region
     // has usually ruled that case out. Assume so, unless that caps a size.
     for (auto &[Block, Points] : reverse(Unguarded)) {

@@ -10,8 +10,7 @@ struct Domains {
   struct Block {
     llvm::BasicBlock *Source;
     /// { [i0, ...] }, with a counter for each loop around it. In an opaque
-    /// span,
-    /// it may run in only some of them.
+    /// span, it may run in only some of them.
     isl::set Iterations;
     /// What the model of its branch and its accesses rests on.
     std::set<Need> Needs;

@@ -2,6 +2,7 @@
 
 #include "detect/Instructions.h"
 #include "detect/Operations.h"
+#include "lift/Edges.h"
 #include "lift/Lockstep.h"
 
 #include "llvm/Transforms/Utils/LoopUtils.h"
@@ -66,8 +67,9 @@ ExprRef Expressions::of(Value *V) {
     return It->second;
   ExprRef E;
   if (L.C.isInvariant(V))
-    E = std::make_shared<Expr>(
-        Expr{Expr::Input, typeOf(V, L.C), L.Table.input(V)});
+    E = std::make_shared<Expr>(Expr{.Type = typeOf(V, L.C),
+                                    .Id = L.Table.input(V),
+                                    .IsConstant = isa<ConstantInt>(V)});
   else if (auto It = Scalars.find(V); It != Scalars.end())
     E = scalar(It->second, V);
   else
@@ -123,6 +125,7 @@ void describeOperation(Expr &E, Instruction &I, Lifter &L) {
 
 void Expressions::defineOperation(Expr &E, Instruction &I) {
   describeOperation(E, I, L);
+  describeTest(E, I, Block, L);
   E.IsExactDivision =
       I.getOpcode() == Instruction::FDiv && !I.hasAllowReciprocal();
   E.HasShortDivisor = hasShortDivisor(I);

@@ -158,6 +158,10 @@ private:
     const Array &A = L.M.Arrays[Place.Array];
     if (!Place.IsExact)
       return false;
+    // Its address may be known only where it runs.
+    if (auto *Guarded = L.WithinEdges.find(&Load);
+        Guarded != L.WithinEdges.end() && !A.LocalTo)
+      return Guarded->second.Needs.empty() && hasTwin(Load);
     if (A.LocalTo || hasTwin(Load))
       return true;
     if (L.C.Gates.empty() || A.HasUnknownExtent)

@@ -1,6 +1,7 @@
 #include "lift/Lift.h"
 
 #include "detect/Aliases.h"
+#include "lift/Edges.h"
 #include "lift/Lockstep.h"
 #include "support/Refusal.h"
 
@@ -48,6 +49,7 @@ Lifter::Lifter(Clone &C, const Options &Opts, SideTable &Table, isl::ctx Ctx)
     : C(C), Opts(Opts), Table(Table), Values(C, findOpaqueLoops()),
       Blocks(findDomains(C, Values, Branches, Ctx)),
       M{.Context = Blocks.Context} {
+  findEdges(*this);
   liftArrays(*this);
   findOverlaps(*this);
 }
@@ -116,7 +118,8 @@ RangeAssumption Lifter::assumptionOf(const Need &N, const isl::set &Domain) {
 
 void Lifter::addAssumptions() {
   std::set<Need> OfParameters;
-  for (const Domains::Block &B : Blocks.Blocks)
+  auto Guarded = make_second_range(WithinEdges);
+  for (const Domains::Block &B : concat<Domains::Block>(Blocks.Blocks, Guarded))
     for (const Need &N : B.Needs) {
       bool IsFixed =
           !N.Value.has(Symbol::Counter) && !N.Value.has(Symbol::Atom);

@@ -59,6 +59,8 @@ struct SideTable {
   std::set<ArrayId> Speculated;
   /// For some arrays, that of each access.
   std::map<ArrayId, std::vector<Reach>> Reaches;
+  /// The blocks in which tests of the edges of a grid guard some loads.
+  llvm::SmallPtrSet<const llvm::BasicBlock *, 4> AtEdges;
   /// For the steps of loops that run in lockstep: conditions, and addresses.
   Predicates InLoops = Predicates();
   std::map<const llvm::Instruction *, Walk> Walks;

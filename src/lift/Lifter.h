@@ -34,6 +34,9 @@ struct Lifter {
   Domains Blocks;
   Model M;
   llvm::DenseMap<const llvm::Instruction *, Placement> Placed;
+  /// For each load that tests of the edges guard: where it may run, and what
+  /// its address needs there.
+  llvm::MapVector<const llvm::Instruction *, Domains::Block> WithinEdges;
   /// The loads and stores of each of the model's first arrays.
   std::vector<std::vector<llvm::Instruction *>> Accesses;
   /// Loads of rows that the source makes only under a condition.

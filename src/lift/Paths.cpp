@@ -17,7 +17,8 @@ void prepend(Path &P, const Form &F) {
 }
 
 Path pathOf(Instruction &Access, Domains::Block &Block, Lifter &L) {
-  Path P{&Access, &Block};
+  auto *Guarded = L.WithinEdges.find(&Access);
+  Path P{&Access, Guarded == L.WithinEdges.end() ? &Block : &Guarded->second};
   prepend(P, L.Values.formOf(getLoadStorePointerOperand(&Access)));
   while (!P.Base || !L.C.isInvariant(P.Base)) {
     // The guard reads a table's entries. Unless the source is sure to, it first

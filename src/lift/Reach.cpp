@@ -40,7 +40,7 @@ void narrowReach(Lifter &L) {
   for (auto [Id, A] : enumerate(L.M.Arrays)) {
     const std::vector<Instruction *> &Accesses = L.Accesses[Id];
     if (!A.Tables.empty() || none_of(Accesses, [&](Instruction *Access) {
-          return L.When.contains(Access);
+          return L.When.contains(Access) && !L.WithinEdges.contains(Access);
         }))
       continue;
     std::vector<Reach> All;

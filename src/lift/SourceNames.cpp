@@ -80,12 +80,15 @@ std::optional<Named> variableOf(Value *V, const DISubprogram *Scope) {
   });
   if (Records.empty())
     return std::nullopt;
+  // A pointer that a loop swaps goes by the name that it has at the loop's top.
+  auto *Phi = dyn_cast<PHINode>(V);
   DbgVariableRecord *Best =
       *std::ranges::min_element(Records, {}, [&](DbgVariableRecord *R) {
         const DILocalVariable *X = R->getVariable();
         return std::tuple(X->getScope()->getSubprogram() != Scope,
-                          bool(R->getDebugLoc().getInlinedAt()), X->getLine(),
-                          X->getName());
+                          bool(R->getDebugLoc().getInlinedAt()),
+                          Phi && R->getParent() != Phi->getParent(),
+                          X->getLine(), X->getName());
       });
   Named Whole{
       Best->getVariable()->getName().str(), Best->getVariable()->getType(),

@@ -177,9 +177,10 @@ private:
       for (Instruction *Operand : operandsOf(I))
         Sum += Weight.lookup(Operand);
     // A gate that tests only counters is computed outside the loops that it
-    // guards.
-    if (!C.Gates.empty() && I.getType()->isIntegerTy() &&
-        Class < OpClass::Divide && !isa<LoadInst>(I) && !isCarried(I) &&
+    // guards, and a test of an edge vanishes from the interior.
+    if ((!C.Gates.empty() || !L.WithinEdges.empty()) &&
+        I.getType()->isIntegerTy() && Class < OpClass::Divide &&
+        !isa<LoadInst>(I) && !isCarried(I) &&
         all_of(
             operandsOf(I),
             [&](Instruction *X) { return OfCounters.contains(X); })) {

@@ -200,7 +200,7 @@ ExprRef moveTo(const ExprRef &Root, const std::vector<Poly> &Counters,
                const isl::space &Space) {
   isl::map Instance = toMap(Counters, Space); // { New[i] -> [j] }
   return Rewriter([&](const ExprRef &, const ExprRef &E) -> ExprRef {
-    if (E->Kind != Expr::Cell && E->Kind != Expr::Index)
+    if (E->Kind != Expr::Cell && E->Subscripts.empty())
       return E;
     auto Moved = std::make_shared<Expr>(*E);
     for (Poly &Subscript : Moved->Subscripts)

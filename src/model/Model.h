@@ -148,6 +148,13 @@ struct Expr {
   bool IsNearby = false;
   /// A cell that stands for what a Loop operation touches, and emits nothing.
   bool IsNominal = false;
+  /// For an input.
+  bool IsConstant = false;
+  /// What the model knows of an operation that gives a truth value. Where all
+  /// of its Subscripts are at least 0, a test is true if Inside, and false if
+  /// Outside; and the opposite elsewhere.
+  enum Meanings : uint8_t { Unknown, Inside, Outside, And, Or, Not, Same };
+  Meanings Meaning = Unknown;
   /// For an operation that may be regrouped: a number that all operations of
   /// its kind share, and the input that changes nothing when combined.
   struct Fold {
@@ -245,6 +252,8 @@ struct Model {
   /// Pairs of arrays that are assumed not to overlap.
   std::vector<std::pair<ArrayId, ArrayId>> Apart;
   std::vector<Scan> Scans;
+  /// The inputs false and true, if any operation has a meaning.
+  std::vector<ExprRef> Truths;
 
   unsigned depth() const;
   bool isWritten(ArrayId A) const;

@@ -4,9 +4,10 @@
 //   for j: b[j] = a[max(j - 1, 0)]   =>   for j >= 1: b[j] = a[j - 1]
 //                                         for j < 1:  b[j] = a[max(j - 1, 0)]
 //
-// Likewise for a window that a test cuts off at the edges. Every instance stays
+// Likewise where tests cut a window off at the edges. Every instance stays
 // in its place in the source's order, so this is always legal.
 
+#include "normalise/Edges.h"
 #include "normalise/Normalise.h"
 
 #include <algorithm>
@@ -40,7 +41,10 @@ std::optional<MainCase> findMainCase(const isl::map &Cells,
     // What has wrapped round lies a period away.
     auto Shifted = std::ranges::count_if(
         C.Subscripts, [](const Poly &P) { return P.has(Symbol::Param); });
-    return std::tuple(rankOf(C.Subscripts), Forwards, -Pinned, -Shifted);
+    int64_t Away = 0;
+    for (const Poly &P : C.Subscripts)
+      Away += std::abs(P.constant());
+    return std::tuple(rankOf(C.Subscripts), Forwards, -Pinned, -Shifted, -Away);
   };
   Cells.as_pw_multi_aff().foreach_piece(
       [&](const isl::set &Where, const isl::multi_aff &Piece) {
@@ -127,6 +131,10 @@ std::vector<Poly> interiorOf(const Statement &S, unsigned Depth,
       Plain = tidied(Plain.intersect(Main->Where));
       IsClamped = true;
     }
+  for (const Poly &C : boundsOfTests(S, Depth)) {
+    Plain = whereNonNegative(Plain, C);
+    IsClamped = true;
+  }
   // A tile copes with the ends of one loop, whose borders may be most of it.
   std::optional<isl::set> Whole = S.depth() > Depth + !IsClamped
                                       ? wholeWindows(Plain, Depth, IsClamped)
@@ -215,6 +223,7 @@ void addPiece(Model &M, std::vector<Statement> All,
           makeCell(E->Id, E->Type, Main->Subscripts, S.Domain)->Cells;
       return Plain;
     })(S);
+    settleTests(S, M);
     M.Statements.push_back(std::move(S));
   }
 }

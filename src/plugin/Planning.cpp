@@ -35,9 +35,13 @@ std::map<unsigned, Compiled> compiledBlocks(const Work &W, bool IsRaced) {
     if (const llvm::Loop *L = W.Copy->Loops.getLoopFor(Block))
       if (const BasicBlock *Header = W.Copy->sourceOf(*L)) {
         std::optional<double> Gathers = W.Vectorised.gathersOf(Header);
-        Blocks[N] = {!Gathers || guessOf(W.Case) >= Guess::StrideTwo ||
+        // LLVM's checks for overlap take no account of tests of the edges, and
+        // so fail for arrays that lie side by side.
+        Blocks[N] = {!Gathers || W.Table.AtEdges.contains(Block) ||
+                         guessOf(W.Case) >= Guess::StrideTwo ||
                          W.Copy->Gathering.contains(L->getHeader()),
-                     IsRaced ? Gathers.value_or(0) : 0, Gathers.has_value()};
+                     IsRaced ? Gathers.value_or(0) : 0, Gathers.has_value(),
+                     W.Copy->Dividing.contains(L->getHeader())};
       }
   return Blocks;
 }

@@ -178,8 +178,12 @@ std::optional<Symbolic::Comparison> Symbolic::comparison(ICmpInst &Compare) {
   Loop *L = C.Loops.getLoopFor(Compare.getParent());
   bool IsLeft = !C.isInvariant(A) || isa<ConstantInt>(B);
   Form Tested = formOf(IsLeft ? A : B);
-  bool IsRangeTest = L && !L->isLoopExiting(Compare.getParent()) &&
-                     C.isInvariant(IsLeft ? B : A) && !Tested.IsUnsigned &&
+  auto *Branch = dyn_cast<BranchInst>(Compare.getParent()->getTerminator());
+  bool EndsLoop = L && L->isLoopExiting(Compare.getParent()) &&
+                  (!Branch || Branch->isUnconditional() ||
+                   is_contained(leavesOf(Branch->getCondition()), &Compare));
+  bool IsRangeTest = L && !EndsLoop && C.isInvariant(IsLeft ? B : A) &&
+                     !Tested.IsUnsigned &&
                      (Tested.Value.has(Symbol::Param) ||
                       any_of(Tested.Value.terms(),
                              [](const auto &Term) { return Term.second < 0; }));
@@ -271,23 +275,38 @@ bool Symbolic::isAffine(Value *Condition, bool AllowDivisions) {
   return AffineConditions[Key] = Result;
 }
 
-void Symbolic::addNeedsOf(Value *Condition, std::set<Need> &Needs) {
+bool Symbolic::isEdgeTest(Value *Condition) {
+  auto *Compare = dyn_cast<ICmpInst>(Condition);
+  std::optional<Comparison> Sides =
+      Compare && !C.isInvariant(Compare) ? comparison(*Compare) : std::nullopt;
+  Poly Gap = Sides ? Sides->Left.Value - Sides->Right.Value : 0;
+  Poly Moving = Gap.termsWith(Symbol::Counter);
+  return !Gap.has(Symbol::Atom) && Moving.terms().size() == 1 &&
+         Moving.content() == 1;
+}
+
+SmallVector<Value *> Symbolic::leavesOf(Value *Condition) {
   SmallSetVector<Value *, 8> Parts;
+  SmallVector<Value *> Leaves;
   Parts.insert(Condition);
-  for (unsigned N = 0; N < Parts.size(); ++N) {
-    Value *A = nullptr, *B = nullptr;
-    if (auto *Compare = dyn_cast<ICmpInst>(Parts[N])) {
+  for (unsigned N = 0; N < Parts.size(); ++N)
+    if (Value *A = nullptr, *B = nullptr; matchLogic(Parts[N], A, B))
+      Parts.insert_range(ArrayRef{A, B ? B : A});
+    else
+      Leaves.push_back(Parts[N]);
+  return Leaves;
+}
+
+void Symbolic::addNeedsOf(Value *Condition, std::set<Need> &Needs) {
+  for (Value *Leaf : leavesOf(Condition))
+    if (auto *Compare = dyn_cast<ICmpInst>(Leaf)) {
       if (std::optional<Comparison> Sides = comparison(*Compare)) {
         Needs.merge(Sides->Left.Needs);
         Needs.merge(Sides->Right.Needs);
       }
-    } else if (matchLogic(Parts[N], A, B)) {
-      Parts.insert(A);
-      Parts.insert(B ? B : A);
-    } else if (std::optional<Form> Number = oddnessTest(Parts[N])) {
+    } else if (std::optional<Form> Number = oddnessTest(Leaf)) {
       Needs.merge(Number->Needs);
     }
-  }
 }
 
 isl::set Symbolic::setOf(Value *Condition, const isl::space &Space) {

@@ -36,7 +36,8 @@ std::vector<Poly> Symbolic::lastCountsOf(Instruction &I, unsigned Depth) {
 
 bool Symbolic::runsOnceRound(Instruction &I, const Poly &Moving,
                              const Poly &Length) {
-  bool IsRound = false, AreAllShort = true;
+  // LLVM may have peeled the last iteration off.
+  bool IsRound = Moving.isZero() && !Length.isConstant(), AreAllShort = true;
   int64_t Slack = Length.isConstant() ? Length.constant() / 4 : INT64_MAX;
   for (Symbol S : Moving.symbols()) {
     bool IsShort = false;

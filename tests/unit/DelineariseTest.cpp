@@ -9,11 +9,12 @@ class DelineariseTest : public IslTest {
 protected:
   /// The shape of an array of doubles, from offsets counted in elements. Checks
   /// that it gives the right addresses, as any shape must.
-  ArrayShape shapeOf(const std::string &Domain, const Polys &Offsets) const {
+  ArrayShape shapeOf(const std::string &Domain, const Polys &Offsets,
+                     const RowHints &Hints = {}) const {
     std::vector<FlatAccess> Accesses;
     for (const Poly &Offset : Offsets)
       Accesses.push_back({Offset * 8, 8, set(Domain)});
-    ArrayShape Shape = delinearise(Accesses);
+    ArrayShape Shape = delinearise(Accesses, Hints);
     for (unsigned N = 0; N < Accesses.size(); ++N) {
       Poly Address;
       for (unsigned D = 0; D < Shape.Strides.size(); ++D)
@@ -88,6 +89,26 @@ TEST_F(DelineariseTest, TriangleFromTheLastRowUpwards) {
       shapeOf("[i,j] : 0 <= j < i < 100", {I * -101 + J + 10000, I * 100 + J})
           .Subscripts,
       (Subscripts{{-I + 99, J - I + 100}, {I, J}}));
+}
+
+TEST_F(DelineariseTest, WrittenRowBeatsCommonerDiagonal) {
+  EXPECT_EQ(shapeOf("[i,j] : 0 <= i, j and i + j < 100", {I * 101 + J},
+                    {.Products = {800, 808}})
+                .Subscripts,
+            (Subscripts{{I, I + J}}));
+}
+
+TEST_F(DelineariseTest, RowThatOverflowsGivesWayToTheNext) {
+  EXPECT_EQ(shapeOf("[i,j] : 0 <= i,j < 100", {I * 99 + 99, I * 100 + J},
+                    {.Products = {792, 800}})
+                .Subscripts,
+            (Subscripts{{I, 99 - I}, {I, J}}));
+}
+
+TEST_F(DelineariseTest, StencilLooksBeforeItsPlane) {
+  EXPECT_EQ(shapeOf("[i,j,k] : 0 <= i,j,k < 50", {I * 2500 + J * 50 + K - 50})
+                .Subscripts,
+            (Subscripts{{I, J - 1, K}}));
 }
 
 TEST_F(DelineariseTest, RowThatOverflowsIsNoDimension) {

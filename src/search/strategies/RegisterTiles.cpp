@@ -32,7 +32,11 @@ void tryOrders(Mappings &S, const Mapping &How) {
     accumulate(S, How);
   if (S.P.Rank == 0)
     S.offer(How);
-  for (unsigned A : S.Parallel)
+  // Without lanes, ties go to the axis whose cells lie closest in memory.
+  std::vector<unsigned> Axes = S.Parallel;
+  if (!How.LaneAxis)
+    std::ranges::reverse(Axes);
+  for (unsigned A : Axes)
     if (!How.LaneAxis || A == How.LaneAxis || mayRunAcross(S, *How.LaneAxis, A))
       stream(S, How, A);
 }

@@ -1,0 +1,113 @@
+// A stencil or an unrolled filter may test each neighbour against the edges:
+//
+//   s = 4 * u[x];  if (x > 0) s -= u[x - 1];  if (x < n - 1) s -= u[x + 1]
+//
+// As sets, those branches would give each term a statement and a domain of its
+// own. As predicates they leave one statement, from whose interior they vanish
+// when its borders are cut off.
+
+#include "canonicalise/Edges.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace facet {
+namespace {
+
+/// Buffers that swap are told apart by the pointer that the loop carries.
+const Value *arrayOf(const Instruction &Access) {
+  return getUnderlyingObject(getLoadStorePointerOperand(&Access), 0);
+}
+
+/// The same test as comparisons of numbers that follow one counter each, or
+/// null.
+Value *spelledOut(ICmpInst &Test, function_ref<bool(Value *)> IsPlace) {
+  IRBuilder<> B(&Test);
+  Value *X = Test.getOperand(0), *Masked = nullptr;
+  const APInt *Mask = nullptr, *Limit = nullptr;
+  if (!match(Test.getOperand(1), m_APInt(Limit)))
+    return nullptr;
+  bool IsMasked =
+      Test.isEquality() && match(X, m_And(m_Value(Masked), m_APInt(Mask)));
+  bool IsEqual = Test.getPredicate() == CmpInst::ICMP_EQ;
+  // (y & -2) == -4   =>   y + 4 < 2, without a sign
+  if (IsMasked && Mask->isNegatedPowerOf2() && !Mask->isSignMask() &&
+      Limit->isSubsetOf(*Mask) && IsPlace(Masked))
+    return B.CreateICmp(IsEqual ? CmpInst::ICMP_ULT : CmpInst::ICMP_UGE,
+                        B.CreateSub(Masked, B.getInt(*Limit)),
+                        B.getInt(-*Mask));
+  // (x | y) < 0   =>   x < 0 || y < 0
+  bool IsNegative = !IsEqual;
+  Type *Word = X->getType();
+  if (IsMasked && Mask->isOneBitSet(31) && Limit->isZero())
+    X = Masked, Word = B.getInt32Ty();
+  else if (!isSignBitCheck(Test.getPredicate(), *Limit, IsNegative) ||
+           !match(X, m_Or(m_Value(), m_Value())))
+    return nullptr;
+  SmallVector<Value *, 2> Sides{X};
+  if (match(X, m_Or(m_Value(), m_Value())))
+    Sides.assign(cast<User>(X)->op_begin(), cast<User>(X)->op_end());
+  if (!all_of(Sides, IsPlace))
+    return nullptr;
+  for (Value *&Side : Sides)
+    Side = B.CreateIsNeg(B.CreateTrunc(Side, Word));
+  return IsNegative ? B.CreateOr(Sides) : B.CreateNot(B.CreateOr(Sides));
+}
+
+} // namespace
+
+void spellOutEdgeTests(Clone &C) {
+  Symbolic Values(C);
+  auto IsPlace = [&](Value *V) {
+    Poly Place = Values.formOf(V).Value;
+    return !Place.has(Symbol::Atom) &&
+           Place.termsWith(Symbol::Counter).terms().size() == 1;
+  };
+  SmallVector<std::pair<ICmpInst *, Value *>> Replacements;
+  for (Instruction &I : instructions(C.function()))
+    if (auto *Test = dyn_cast<ICmpInst>(&I);
+        Test && !C.isInvariant(Test) && I.getType()->isIntegerTy())
+      if (Value *Plain = spelledOut(*Test, IsPlace))
+        Replacements.emplace_back(Test, Plain);
+  for (auto [Test, Plain] : Replacements)
+    Test->replaceAllUsesWith(Plain);
+}
+
+bool onlyTestsEdges(const Span &S, const Clone &C, Symbolic &Values) {
+  const Loop *L = C.Loops.getLoopFor(S.Head);
+  if (!C.MayReshape || !L)
+    return false;
+  // A recurrence cannot be cut into pieces, and is better off with sets.
+  SmallPtrSet<const Value *, 8> Written;
+  for (BasicBlock *Block : L->blocks())
+    for (Instruction &I : *Block)
+      if (isa<StoreInst>(I))
+        Written.insert(arrayOf(I));
+  bool Loads = false;
+  for (BasicBlock *Arm : S.Arms)
+    for (Instruction &I : *Arm) {
+      if (I.mayWriteToMemory() ||
+          (isa<LoadInst>(I) && Written.contains(arrayOf(I))))
+        return false;
+      Loads |= isa<LoadInst>(I);
+    }
+  return Loads &&
+         all_of(concat<BasicBlock *const>(ArrayRef(S.Head), S.Arms),
+                [&](BasicBlock *Block) {
+                  auto *Branch = cast<BranchInst>(Block->getTerminator());
+                  return Branch->isUnconditional() ||
+                         all_of(Symbolic::leavesOf(Branch->getCondition()),
+                                [&](Value *Leaf) {
+                                  return C.isInvariant(Leaf) ||
+                                         !Values.isAffine(Leaf, false) ||
+                                         Values.isEdgeTest(Leaf);
+                                });
+                });
+}
+
+} // namespace facet
