@@ -13,6 +13,7 @@
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -96,6 +97,34 @@ bool runsMoreLoops(BranchInst &Branch, unsigned Side, const Spans &Body,
          LoopSizes(Body.Blocks, C.Loops).decide(Branch.getCondition());
 }
 
+Value *withoutShifts(Value *V) {
+  for (Value *X = nullptr; match(V, m_ZExtOrSExt(m_Value(X))) ||
+                           match(V, m_Trunc(m_Value(X))) ||
+                           match(V, m_Add(m_Value(X), m_ConstantInt()));)
+    V = X;
+  return V;
+}
+
+/// The size that a test compares a counter with, if it is loaded from a place
+/// which the function only reads: a store of bytes makes LLVM load it again.
+LoadInst *edgeTestedBy(ICmpInst &Test, const Clone &C) {
+  for (unsigned Side : {0, 1}) {
+    auto *Counter = dyn_cast<PHINode>(withoutShifts(Test.getOperand(Side)));
+    auto *Size = dyn_cast<LoadInst>(withoutShifts(Test.getOperand(1 - Side)));
+    if (Counter && Size && C.Loops.isLoopHeader(Counter->getParent()) &&
+        none_of(Counter->incoming_values(), IsaPred<SelectInst, LoadInst>) &&
+        C.isInvariant(
+            Size->getPointerOperand()->stripInBoundsConstantOffsets()) &&
+        none_of(instructions(C.function()), [&](Instruction &I) {
+          return isa<StoreInst>(I) &&
+                 getUnderlyingObject(I.getOperand(1)) ==
+                     getUnderlyingObject(Size->getPointerOperand());
+        }))
+      return Size;
+  }
+  return nullptr;
+}
+
 } // namespace
 
 Hoister::Hoister(Clone &C, const Spans &Body, bool MovesLoads,
@@ -121,7 +150,7 @@ Hoister::~Hoister() {
       Load->eraseFromParent();
 }
 
-/// Loads whose value reaches an address, or a test at either end of a loop. A
+/// Loads whose value reaches an address, or a test of a loop's end or edge. A
 /// description follows those that decide any branch.
 void Hoister::findSteeringLoads() {
   SmallVector<Value *> Work;
@@ -129,6 +158,9 @@ void Hoister::findSteeringLoads() {
     for (Instruction &I : *Block) {
       if (Value *Address = getLoadStorePointerOperand(&I))
         Work.push_back(Address);
+      if (auto *Test = dyn_cast<ICmpInst>(&I); Test && C.MayReshape)
+        if (LoadInst *Size = edgeTestedBy(*Test, C))
+          Work.push_back(Size);
       Loop *L = C.Loops.getLoopFor(Block);
       if (isa<MemIntrinsic>(I) ||
           (I.isTerminator() &&

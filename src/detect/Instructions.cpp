@@ -77,13 +77,16 @@ bool isTripClamp(const Value *V) {
   constexpr unsigned LatestStart = 4;
   const auto *Most = dyn_cast<MinMaxIntrinsic>(V);
   const auto *Start = Most ? dyn_cast<ConstantInt>(Most->getRHS()) : nullptr;
-  auto IsTest = [](const User *U) {
-    return isa<ICmpInst>(U) ||
-           (isa<ZExtInst>(U) && all_of(U->users(), IsaPred<ICmpInst>));
+  // The loop may have become a fill.
+  auto EndsLoop = [](auto &Self, const User *U) -> bool {
+    return isa<ICmpInst, MemIntrinsic>(U) ||
+           (isa<ZExtInst, ShlOperator>(U) &&
+            all_of(U->users(), [&](const User *X) { return Self(Self, X); }));
   };
   return Start && Most->isMax() && Start->getBitWidth() <= 64 &&
          Start->getValue().ule(LatestStart) && !Start->isZero() &&
-         all_of(V->users(), IsTest);
+         all_of(V->users(),
+                [&](const User *U) { return EndsLoop(EndsLoop, U); });
 }
 
 bool isPeeledClamp(const Value *V) {

@@ -165,6 +165,35 @@ std::optional<Symbolic::Comparison> Symbolic::gapComparison(ICmpInst &Compare) {
   return Comparison{Gap, Form(), false};
 }
 
+/// In "0 <= x && x < size", LLVM extends x with zeros. A negative x then counts
+/// as large, as it does in its own width.
+std::optional<Symbolic::Comparison>
+Symbolic::widenedComparison(ICmpInst &Compare) {
+  constexpr int64_t Largest = (1 << 30) - 1;
+  bool IsLeft = !C.isInvariant(Compare.getOperand(0));
+  Value *Wide = Compare.getOperand(!IsLeft), *Size = Compare.getOperand(IsLeft),
+        *X = nullptr;
+  if (!C.MayReshape || !Compare.isUnsigned() || C.isInvariant(Wide) ||
+      isa<Constant>(Compare.getOperand(0)) || !C.isInvariant(Size) ||
+      !(match(Wide,
+              m_And(m_Value(X), m_CombineOr(m_SpecificInt(INT32_MAX),
+                                            m_SpecificInt(UINT32_MAX)))) ||
+        (match(Wide, m_ZExt(m_Value(X))) && X->getType()->isIntegerTy(32))))
+    return std::nullopt;
+  Form Place = formOf(X);
+  wrapFactors(Place.Value, 32);
+  std::optional<Form> Limit = affine(Size, true);
+  if (!Limit || !Place.Value.isAffine() || Place.Value.has(Symbol::Atom) ||
+      magnitude(Place.Value) > LargestAffine ||
+      none_of(Place.Value.terms(), [](const auto &T) { return T.second < 0; }))
+    return std::nullopt;
+  boundParameters(Place.Value, Place.Needs);
+  Place.Needs.insert({Place.Value, -Largest, Largest});
+  Limit->Needs.insert({Limit->Value, 0, Largest});
+  return IsLeft ? Comparison{Place, *Limit, true}
+                : Comparison{*Limit, Place, true};
+}
+
 std::optional<Symbolic::Comparison> Symbolic::comparison(ICmpInst &Compare) {
   Value *A = Compare.getOperand(0), *B = Compare.getOperand(1);
   if (A->getType()->isPointerTy())
@@ -182,6 +211,9 @@ std::optional<Symbolic::Comparison> Symbolic::comparison(ICmpInst &Compare) {
   bool EndsLoop = L && L->isLoopExiting(Compare.getParent()) &&
                   (!Branch || Branch->isUnconditional() ||
                    is_contained(leavesOf(Branch->getCondition()), &Compare));
+  if (std::optional<Comparison> Sides =
+          L && !EndsLoop ? widenedComparison(Compare) : std::nullopt)
+    return Sides;
   bool IsRangeTest = L && !EndsLoop && C.isInvariant(IsLeft ? B : A) &&
                      !Tested.IsUnsigned &&
                      (Tested.Value.has(Symbol::Param) ||

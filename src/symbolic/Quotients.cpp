@@ -68,7 +68,7 @@ std::optional<Form> Symbolic::narrowing(BinaryOperator &I) {
 std::optional<Form> Symbolic::division(BinaryOperator &I) {
   auto *Number = dyn_cast<ConstantInt>(I.getOperand(1));
   if (C.isInvariant(&I))
-    return std::nullopt;
+    return C.MayReshape ? narrowing(I) : std::nullopt;
   if (!Number)
     return match(&I, m_IRem(m_Value(), m_Value())) ? wrap(I)
                                                    : divisionByParameter(I);

@@ -179,6 +179,7 @@ private:
   };
   std::optional<Comparison> comparison(llvm::ICmpInst &Compare);
   std::optional<Comparison> gapComparison(llvm::ICmpInst &Compare);
+  std::optional<Comparison> widenedComparison(llvm::ICmpInst &Compare);
   std::optional<Comparison> signComparison(llvm::ICmpInst &Compare);
   std::optional<Comparison> addressComparison(llvm::ICmpInst &Compare);
   std::optional<Comparison> steppedComparison(llvm::ICmpInst &Compare,

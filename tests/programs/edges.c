@@ -101,12 +101,51 @@ KERNEL void from_middle(int h, int w, int middle, const int32_t *in, int32_t *ou
       out[y * w + x] = (x >= middle ? in[y * w + x - middle] : 7) + (y > 0 ? in[(y - 1) * w + x] % y : 0);
 }
 
+// LLVM extends a row's number with zeros, whether or not it is negative.
+// CHECK-DAG: usual: @mixed_widths ran fast only
+// FORCED-DAG: edges: @mixed_widths ran fast
+KERNEL void mixed_widths(size_t h, size_t w, const float *in, float *out) {
+  for (size_t y = 0; y < h; y++)
+    for (size_t x = 0; x < w; x++) {
+      float sum = 0;
+      for (int dy = -1; dy <= 1; dy++)
+        for (int dx = -1; dx <= 1; dx++) {
+          int row = y + dy, column = x + dx;
+          if (row >= 0 && row < h && column >= 0 && column < w)
+            sum += in[row * w + column];
+        }
+      out[y * w + x] = sum;
+    }
+}
+
+typedef struct {
+  int h, w;
+  uint8_t *cells;
+} Image;
+
+// After each store of a byte, the source loads the height again.
+// CHECK-DAG: usual: @in_structure ran fast only
+// FORCED-DAG: edges: @in_structure ran fast
+KERNEL void in_structure(const Image *in, uint8_t *out) {
+  for (int y = 0; y < in->h; y++)
+    for (int x = 0; x < in->w; x++) {
+      int sum = 0;
+      for (int dy = -1; dy <= 1; dy++)
+        for (int dx = -1; dx <= 1; dx++)
+          if (y + dy >= 0 && y + dy < in->h && x + dx >= 0 && x + dx < in->w)
+            sum += in->cells[(y + dy) * in->w + x + dx];
+      out[y * in->w + x] = sum / 9;
+    }
+}
+
 SETUP static void usual(int h, int w, int steps) {
   float *both = NULL;
   TRY(mean(h, w, bytes(h * w), bytes(h * w)));
   TRY(wide(h, w, floats(h * w), floats(25), floats(h * w)));
   TRY(both = floats(2 * h * w), side_by_side(h, w, both, both + h * w));
   TRY(in_time(steps, h, w, floats(h * w), floats(h * w)));
+  TRY(mixed_widths(h, w, floats(h * w), floats(h * w)));
+  TRY(in_structure(&(Image){h, w, bytes(h * w)}, bytes(h * w)));
   TRY(collapsed(h, w, words(h * w), words(h * w)));
 }
 
