@@ -128,6 +128,7 @@ add_library(Facet SHARED
   canonicalise/Hoister.cpp
   canonicalise/Lengths.cpp
   canonicalise/Locals.cpp
+  canonicalise/Masks.cpp
   canonicalise/Moves.cpp
   canonicalise/Offsets.cpp
   canonicalise/Overwrites.cpp

@@ -53,6 +53,7 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
   splitPairs(C);
   assumeUnitStrides(C);
   promoteSwaps(C);
+  splitMasks(C);
   unrollPeriods(C);
   specialise(C, Opts);
   chooseCase(C, Opts);

@@ -9,11 +9,10 @@
 // The iterations and their order stay the same. The preamble checks that the
 // counter starts and ends with a whole row.
 
+#include "canonicalise/Evolution.h"
 #include "canonicalise/Passes.h"
 #include "symbolic/Symbolic.h"
 
-#include "llvm/Analysis/AssumptionCache.h"
-#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -272,7 +271,7 @@ std::optional<Poly> rowOf(const Loop &L, const Poly &Area, Clone &C,
   return Shortest;
 }
 
-bool splitFlatLoop(Clone &C, function_ref<ScalarEvolution &()> Evolution) {
+bool splitFlatLoop(Clone &C, LazyEvolution &Evolution) {
   if (C.Loops.getLoopsInPreorder().size() < 3)
     return false;
   Symbolic Values(C);
@@ -305,15 +304,7 @@ bool splitFlatLoop(Clone &C, function_ref<ScalarEvolution &()> Evolution) {
 
 bool splitNext(Clone &C) {
   Function &Fn = C.function();
-  AssumptionCache Assumptions(Fn);
-  std::optional<ScalarEvolution> Lazy;
-  auto Evolution = [&]() -> ScalarEvolution & {
-    return Lazy ? *Lazy
-                : Lazy.emplace(Fn,
-                               C.analyses().getResult<TargetLibraryAnalysis>(
-                                   C.original()),
-                               Assumptions, C.Dominators, C.Loops);
-  };
+  LazyEvolution Evolution(C);
   std::optional<Collapse> X;
   if (any_of(instructions(Fn), [&](Instruction &I) { return divisorOf(I, C); }))
     X = findCollapse(C, Evolution());

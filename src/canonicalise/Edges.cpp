@@ -36,11 +36,13 @@ Value *spelledOut(ICmpInst &Test, function_ref<bool(Value *)> IsPlace) {
       Test.isEquality() && match(X, m_And(m_Value(Masked), m_APInt(Mask)));
   bool IsEqual = Test.getPredicate() == CmpInst::ICMP_EQ;
   // (y & -2) == -4   =>   y + 4 < 2, without a sign
-  if (IsMasked && Mask->isNegatedPowerOf2() && !Mask->isSignMask() &&
-      Limit->isSubsetOf(*Mask) && IsPlace(Masked))
+  if (unsigned Bits = IsMasked ? Mask->getActiveBits() : 0;
+      Bits >= 32 && Mask->isShiftedMask() && Mask->popcount() > 1 &&
+      Limit->isSubsetOf(*Mask) && std::has_single_bit(Bits) && IsPlace(Masked))
     return B.CreateICmp(IsEqual ? CmpInst::ICMP_ULT : CmpInst::ICMP_UGE,
-                        B.CreateSub(Masked, B.getInt(*Limit)),
-                        B.getInt(-*Mask));
+                        B.CreateSub(B.CreateTrunc(Masked, B.getIntNTy(Bits)),
+                                    B.getInt(Limit->trunc(Bits))),
+                        B.getInt(-Mask->trunc(Bits)));
   // (x | y) < 0   =>   x < 0 || y < 0
   bool IsNegative = !IsEqual;
   Type *Word = X->getType();

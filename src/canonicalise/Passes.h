@@ -45,6 +45,8 @@ void assumeUnitStrides(Clone &C);
 /// Keeps in registers the pointers that the outermost loops swap in memory.
 void promoteSwaps(Clone &C);
 
+/// Takes apart the masks into which LLVM has merged a product and a division.
+void splitMasks(Clone &C);
 /// Unrolls the loops whose iterations take turns between a few buffers, or
 /// between two colours.
 void unrollPeriods(Clone &C);

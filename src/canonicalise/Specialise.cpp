@@ -276,6 +276,8 @@ private:
       }
     }
     std::optional<Span> S = Body.around(From);
+    if (BasicBlock *To = S ? towardsBase(*Branch, *S) : nullptr)
+      return To;
     if (!S || S->Head != From)
       return nullptr;
     if (C.isInvariant(Branch->getCondition()) &&
@@ -284,6 +286,27 @@ private:
     passOver(S->Arms.getArrayRef());
     From = nullptr;
     return S->Join;
+  }
+
+  /// An array's address may be loaded only behind tests of the edges. Those
+  /// that the first steps do not decide are assumed to pass.
+  BasicBlock *towardsBase(BranchInst &Branch, const Span &S) {
+    auto HasBase = [&](BasicBlock *Block) {
+      return any_of(*Block, [&](Instruction &I) {
+        return I.getType()->isPointerTy() && Mover.isPending(I);
+      });
+    };
+    if (!C.MayReshape || Here.When || S.Height > 0 ||
+        C.isInvariant(Branch.getCondition()) || none_of(S.Arms, HasBase))
+      return nullptr;
+    Value *Test = current(Branch.getCondition());
+    if (auto *Known = dyn_cast_or_null<ConstantInt>(Test))
+      return Branch.getSuccessor(Known->isZero());
+    for (unsigned Side : {0, 1})
+      if (Test && (HasBase(Branch.getSuccessor(Side)) ||
+                   Branch.getSuccessor(1 - Side) == S.Join))
+        return take(Branch, Side);
+    return nullptr;
   }
 
   BasicBlock *stayOrLeave(BranchInst &Branch, unsigned Stay, Loop &L,

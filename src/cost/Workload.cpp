@@ -181,7 +181,7 @@ std::set<ArrayId> streamedBy(const Site &G) {
   unsigned Rank = G.rank(G.lead());
   for (const Part &P : G.Parts)
     for (const ExprRef &E : G.statement(P).accesses())
-      if (Rank > 1 && !G.statement(P).IsBorder &&
+      if (Rank > 1 && !G.statement(P).IsBorder && !G.statement(P).Pinned &&
           !G.M->Arrays[E->Id].isScratch() && freedomOf(G, P, *E) == Rank)
         Arrays.insert(E->Id);
   return Arrays;

@@ -207,7 +207,7 @@ void addPiece(Model &M, std::vector<Statement> All,
     for (const Poly &C : Bounds)
       S.Domain = whereNonNegative(S.Domain, C);
     S.Domain = tidied(S.Domain);
-    S.IsBorder = IsBorder;
+    S.IsBorder |= IsBorder;
     S.Unit = 0;
     Rewriter([&](const ExprRef &, const ExprRef &E) -> ExprRef {
       if (E->Kind == Expr::Cell && Own.contains(E->Id))

@@ -3,6 +3,7 @@
 // RUN: %force -O3 -march=native --cases edges | FileCheck %s --check-prefix=FORCED
 // RUN: %facet-cc -O3 -march=x86-64-v3 -c %s -o %t.o -Rpass=facet --facet-only-func=any_grid 2>&1 | FileCheck %s --check-prefix=REMARK
 // RUN: %facet-cc -O3 -march=x86-64-v3 -c %s -o %t.o -Rpass=facet --facet-only-func=wide_grid 2>&1 | FileCheck %s --check-prefix=REMARK
+// RUN: %facet-cc -O3 -march=x86-64-v3 -g -c %s -o %t.o -Rpass=facet --facet-only-func=swapped 2>&1 | FileCheck %s --check-prefix=SWAPPED
 
 #include "Inputs/harness.h"
 
@@ -33,6 +34,22 @@ KERNEL void wide_grid(int steps, int h, int w, float *u, float *next) {
     diffuse(steps, h, w, u, next);
 }
 
+// With the borders of two turns, this has many statements.
+// CHECK-DAG: usual: @swapped ran fast only
+// FORCED-DAG: edges: @swapped ran fast
+KERNEL void swapped(int steps, int h, int w, float *u, float *next) {
+  // SWAPPED: :[[#@LINE+1]]:3: remark: optimised: {{.*}}skewed loops{{.*}} u does not overlap next
+  for (int t = 0; t < steps; t++) {
+    for (int y = 0; y < h; y++)
+      for (int x = 0; x < w; x++)
+        next[y * w + x] = 0.25f * (u[MAX(y - 1, 0) * w + x] + u[MIN(y + 1, h - 1) * w + x] + u[y * w + MAX(x - 1, 0)] +
+                                   u[y * w + MIN(x + 1, w - 1)]);
+    float *held = u;
+    u = next;
+    next = held;
+  }
+}
+
 // Here the first row does go round to the last, and a subtraction saturates in several rows.
 // FORCED-DAG: edges: @without_sign ran fast
 KERNEL void without_sign(unsigned h, unsigned w, unsigned back, const float *u, float *out) {
@@ -44,6 +61,7 @@ KERNEL void without_sign(unsigned h, unsigned w, unsigned back, const float *u, 
 SETUP static void grids(int h, int w, int steps) {
   TRY(without_sign(h, w, steps, floats(h * w), floats(h * w)));
   TRY(any_grid(steps, h, w, floats(h * w), floats(h * w)));
+  TRY(swapped(steps, h, w, floats(h * w), floats(h * w)));
   TRY(wide_grid(steps, h, w, floats(h * w), floats(h * w)));
 }
 

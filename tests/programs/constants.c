@@ -41,6 +41,24 @@ KERNEL void wrapped(float out[H][SIDE], const float in[H][SIDE]) {
       out[y][x] = in[(y + H - 1) % H][x] + in[y][(x + 2) & (SIDE - 1)] + in[(y + 1) % H][(x - 1) & (SIDE - 1)];
 }
 
+// LLVM merges the remainder of the row with the product by its length.
+// MODEL-LABEL: plan for square
+// MODEL: S0: out[i0][i1] = f(in[i0 - 1][i1], in[i0 + 1][i1 + 1])
+// CHECK-DAG: @square ran fast only
+KERNEL void square(float *out, const float *in) {
+  for (int y = 0; y < SIDE; y++)
+    for (int x = 0; x < SIDE; x++)
+      out[y * SIDE + x] = in[(y + SIDE - 1) % SIDE * SIDE + x] - in[(y + 1) % SIDE * SIDE + (x + 1) % SIDE];
+}
+
+// And here the quotient; the sum becomes an "or".
+// FORCED-DAG: @doubled ran fast only
+KERNEL void doubled(uint8_t *out, const uint8_t *in) {
+  for (int y = 0; y < SIDE; y++)
+    for (int x = 0; x < SIDE; x++)
+      out[y * SIDE + x] = in[y / 2 * (SIDE / 2) + x / 2];
+}
+
 // This sum goes round many times.
 // FORCED-DAG: @ring ran fast only
 KERNEL void ring(float out[2000][32], const float *in) {
@@ -119,6 +137,8 @@ SETUP int main(void) {
   TRY(eliminate(doubles(N * N)));
   TRY(chosen(floats(H * W), floats(H * W)));
   TRY(wrapped(floats(H * SIDE), floats(H * SIDE)));
+  TRY(square(floats(SIDE * SIDE), floats(SIDE * SIDE)));
+  TRY(doubled(bytes(SIDE * SIDE), bytes(SIDE * SIDE / 4)));
   TRY(ring(floats(2000 * 32), floats(32)));
   TRY(collapsed(floats(H * SIDE), floats(H * N), floats(N * SIDE)));
   TRY(ragged(floats(1000), floats(21 * N), floats(N * 48)));
