@@ -16,6 +16,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
@@ -218,7 +219,9 @@ void split(const Collapse &X, Value *FirstRow, Value *Rows, Clone &C) {
   Value *Remainder = Count(Top, Header, Latch, Bottom, X.Divisor);
   // The inner loop still stands for the source's.
   Latch->getTerminator()->copyMetadata(*Back);
+  Value *OldTest = cast<BranchInst>(Back)->getCondition();
   Back->deleteValue();
+  RecursivelyDeleteTriviallyDeadInstructions(OldTest);
   Value *Row = Count(Before, Top, Bottom, After, Rows);
   B.SetInsertPoint(Top->getTerminator());
   Value *Quotient = B.CreateAdd(FirstRow, Row, "", true, true);

@@ -24,6 +24,21 @@ const Value *arrayOf(const Instruction &Access) {
   return getUnderlyingObject(getLoadStorePointerOperand(&Access), 0);
 }
 
+/// Whether the counter picks the cell of a store, as that of a
+/// window does not.
+bool followsResult(Symbol Counter, const Loop &Around, Symbolic &Values) {
+  const Loop *L = &Around;
+  while (L->getLoopDepth() > Counter.Index + 1)
+    L = L->getParentLoop();
+  return any_of(L->blocks(), [&](BasicBlock *Block) {
+    return any_of(*Block, [&](Instruction &I) {
+      // The address of a row from a table shows no counter.
+      Form Cell = isa<StoreInst>(I) ? Values.formOf(I.getOperand(1)) : Form();
+      return Cell.Value.has(Counter) || isa_and_present<LoadInst>(Cell.Base);
+    });
+  });
+}
+
 /// The same test as comparisons of numbers that follow one counter each, or
 /// null.
 Value *spelledOut(ICmpInst &Test, function_ref<bool(Value *)> IsPlace) {
@@ -103,12 +118,16 @@ bool onlyTestsEdges(const Span &S, const Clone &C, Symbolic &Values) {
                 [&](BasicBlock *Block) {
                   auto *Branch = cast<BranchInst>(Block->getTerminator());
                   return Branch->isUnconditional() ||
-                         all_of(Symbolic::leavesOf(Branch->getCondition()),
-                                [&](Value *Leaf) {
-                                  return C.isInvariant(Leaf) ||
-                                         !Values.isAffine(Leaf, false) ||
-                                         Values.isEdgeTest(Leaf);
-                                });
+                         all_of(
+                             Symbolic::leavesOf(Branch->getCondition()),
+                             [&](Value *Leaf) {
+                               std::optional<Symbol> Counter =
+                                   Values.edgeCounterOf(Leaf);
+                               return Counter
+                                          ? followsResult(*Counter, *L, Values)
+                                          : C.isInvariant(Leaf) ||
+                                                !Values.isAffine(Leaf, false);
+                             });
                 });
 }
 

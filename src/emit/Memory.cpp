@@ -223,7 +223,8 @@ Value *load(Points &At, const Location &From, Value *Mask) {
     Loaded = B.CreateAlignedLoad(Element, Address, Alignment);
   } else if (isContiguous(At, From)) {
     Value *Address = addressOf(At, From, 0, At.any(Mask));
-    if (Mask && isInTable(At, From))
+    // A load of no lanes at all is slow if its page is not mapped.
+    if (Mask && (isInTable(At, From) || !isWide(Mask)))
       Address = At.select(At.any(Mask), Address, At.F.C.harmlessAddress());
     Loaded = Mask ? static_cast<Value *>(B.CreateMaskedLoad(
                         Wide, Address, Alignment, At.widen(Mask),

@@ -69,7 +69,7 @@ private:
     if (match(Condition, m_Select(m_Value(Test), m_Value(A), m_Value(B))))
       return either(both(of(Test, true), of(A, Truth)),
                     both(of(Test, false), of(B, Truth)));
-    if (!Values.isEdgeTest(Condition))
+    if (!Values.edgeCounterOf(Condition))
       return std::nullopt;
     Values.addNeedsOf(Condition, Block.Needs);
     isl::set True = Values.setOf(Condition, All.space());
@@ -110,7 +110,7 @@ void describeTest(Expr &E, Instruction &I, Domains::Block &B, Lifter &L) {
     return;
   Value *X = nullptr, *Y = nullptr;
   E.Meaning = logicOf(&I, X, Y);
-  if (!L.Values.isEdgeTest(&I))
+  if (!L.Values.edgeCounterOf(&I))
     return;
   L.Values.addNeedsOf(&I, B.Needs);
   isl::set All = hullOf(B.Iterations), True = L.Values.setOf(&I, All.space());

@@ -307,14 +307,16 @@ bool Symbolic::isAffine(Value *Condition, bool AllowDivisions) {
   return AffineConditions[Key] = Result;
 }
 
-bool Symbolic::isEdgeTest(Value *Condition) {
+std::optional<Symbol> Symbolic::edgeCounterOf(Value *Condition) {
   auto *Compare = dyn_cast<ICmpInst>(Condition);
   std::optional<Comparison> Sides =
       Compare && !C.isInvariant(Compare) ? comparison(*Compare) : std::nullopt;
   Poly Gap = Sides ? Sides->Left.Value - Sides->Right.Value : 0;
   Poly Moving = Gap.termsWith(Symbol::Counter);
   return !Gap.has(Symbol::Atom) && Moving.terms().size() == 1 &&
-         Moving.content() == 1;
+                 Moving.content() == 1
+             ? std::optional(deepestCounterOf(Gap))
+             : std::nullopt;
 }
 
 SmallVector<Value *> Symbolic::leavesOf(Value *Condition) {

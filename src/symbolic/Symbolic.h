@@ -111,8 +111,8 @@ public:
 
   /// Whether setOf can model the condition, with or without divisions.
   bool isAffine(llvm::Value *Condition, bool AllowDivisions);
-  /// Whether it is such a comparison, of one counter with an invariant.
-  bool isEdgeTest(llvm::Value *Condition);
+  /// If it compares one counter with an invariant: that counter.
+  std::optional<Symbol> edgeCounterOf(llvm::Value *Condition);
   /// What the condition is made of by "and", "or" and "not".
   static llvm::SmallVector<llvm::Value *> leavesOf(llvm::Value *Condition);
   /// Where the condition is true, given the needs that addNeedsOf lists.
