@@ -24,8 +24,7 @@ const Value *arrayOf(const Instruction &Access) {
   return getUnderlyingObject(getLoadStorePointerOperand(&Access), 0);
 }
 
-/// Whether the counter picks the cell of a store, as that of a
-/// window does not.
+/// Whether the counter picks the cell of a store, as that of a window does not.
 bool followsResult(Symbol Counter, const Loop &Around, Symbolic &Values) {
   const Loop *L = &Around;
   while (L->getLoopDepth() > Counter.Index + 1)
@@ -113,22 +112,17 @@ bool onlyTestsEdges(const Span &S, const Clone &C, Symbolic &Values) {
         return false;
       Loads |= isa<LoadInst>(I);
     }
-  return Loads &&
-         all_of(concat<BasicBlock *const>(ArrayRef(S.Head), S.Arms),
-                [&](BasicBlock *Block) {
-                  auto *Branch = cast<BranchInst>(Block->getTerminator());
-                  return Branch->isUnconditional() ||
-                         all_of(
-                             Symbolic::leavesOf(Branch->getCondition()),
-                             [&](Value *Leaf) {
-                               std::optional<Symbol> Counter =
-                                   Values.edgeCounterOf(Leaf);
-                               return Counter
-                                          ? followsResult(*Counter, *L, Values)
-                                          : C.isInvariant(Leaf) ||
-                                                !Values.isAffine(Leaf, false);
-                             });
-                });
+  auto IsAtEdge = [&](Value *Leaf) {
+    if (std::optional<Symbol> Counter = Values.edgeCounterOf(Leaf))
+      return followsResult(*Counter, *L, Values);
+    return C.isInvariant(Leaf) || !Values.isAffine(Leaf, false);
+  };
+  auto TestsEdges = [&](BasicBlock *Block) {
+    auto *Branch = cast<BranchInst>(Block->getTerminator());
+    return Branch->isUnconditional() ||
+           all_of(Symbolic::leavesOf(Branch->getCondition()), IsAtEdge);
+  };
+  return Loads && TestsEdges(S.Head) && all_of(S.Arms, TestsEdges);
 }
 
 } // namespace facet

@@ -123,47 +123,89 @@ Poly rowOf(const Poly &Gap, const std::set<Poly> &Strides) {
   return Row;
 }
 
-/// The same value with a choice of rows, or null.
-Value *factored(SelectInst &Choice, const std::set<Poly> &Strides,
-                Symbolic &Values) {
-  Value *One = Choice.getTrueValue(), *Other = Choice.getFalseValue();
-  Form Then = Values.formOf(One), Else = Values.formOf(Other);
-  Poly Gap = Then.Value - Else.Value, Row = rowOf(Gap, Strides);
-  if (Gap.isZero() || Row == Poly(1) || !givesOnlyAddresses(Choice) ||
-      (Row.isConstant() ? !Values.isKnown(&Choice)
-                        : Gap.has(Symbol::Counter) || Gap.has(Symbol::Atom) ||
-                              !Gap.quotient(Row).isAffine() ||
-                              !std::ranges::includes(Else.Needs, Then.Needs)))
-    return nullptr;
+/// A choice whose arms lie a multiple of Row apart.
+struct Rows {
+  SelectInst *Choice;
+  Poly Gap, Row;
+  /// Whether the gap is invariant, and rests on no need of the first arm alone.
+  bool IsFixed;
+};
+
+std::vector<Rows> findRows(Clone &C, Symbolic &Values) {
+  SetVector<SelectInst *> Choices;
+  for (Instruction &I : instructions(C.function()))
+    if (Value *Address = getLoadStorePointerOperand(&I))
+      Choices.insert_range(choicesIn(Address, C, Values));
+  if (Choices.empty())
+    return {};
+  std::set<Poly> Strides = stridesOf(C, Values);
+  std::vector<Rows> Found;
+  for (SelectInst *Choice : Choices) {
+    Form Then = Values.formOf(Choice->getTrueValue()),
+         Else = Values.formOf(Choice->getFalseValue());
+    Poly Gap = Then.Value - Else.Value, Row = rowOf(Gap, Strides);
+    bool IsFixed = !Gap.has(Symbol::Counter) && !Gap.has(Symbol::Atom) &&
+                   Gap.quotient(Row).isAffine() &&
+                   std::ranges::includes(Else.Needs, Then.Needs);
+    if (!Gap.isZero() && Row != Poly(1) && givesOnlyAddresses(*Choice) &&
+        (IsFixed || (Row.isConstant() && Values.isKnown(Choice))))
+      Found.push_back({Choice, Gap, Row, IsFixed});
+  }
+  return Found;
+}
+
+/// A gap that the code computes needs both arms, whichever is chosen. Returns
+/// whether some had flags that may hold only on their own side.
+bool dropFlagsOfArms(SelectInst &Choice, const Clone &C) {
+  SmallSetVector<Value *, 16> Parts(from_range,
+                                    drop_begin(Choice.operand_values()));
+  bool HadFlags = false;
+  for (unsigned N = 0; N < Parts.size(); ++N) {
+    auto *I = dyn_cast<Instruction>(Parts[N]);
+    // A loop relies on its counter's step in any case.
+    if (!I || C.isInvariant(I) || isa<PHINode, LoadInst>(I) ||
+        any_of(I->users(), [&](User *U) {
+          return isa<PHINode>(U) && is_contained(I->operand_values(), U);
+        }))
+      continue;
+    HadFlags |= I->hasPoisonGeneratingAnnotations();
+    I->dropPoisonGeneratingAnnotations();
+    Parts.insert_range(I->operand_values());
+  }
+  return HadFlags;
+}
+
+Value *factored(const Rows &Apart, Symbolic &Values) {
+  SelectInst &Choice = *Apart.Choice;
+  Value *Other = Choice.getFalseValue(),
+        *Length = Values.materialise(Apart.Row);
   IRBuilder<> B(&Choice);
-  Value *Length = Values.materialise(Row);
   // The form of a quotient keeps the needs that make it exact.
-  Value *Rows =
-      Row.isConstant()
-          ? B.CreateSDiv(B.CreateSExt(B.CreateSub(One, Other), B.getInt64Ty()),
-                         Length)
-          : Values.materialise(Gap.quotient(Row));
-  Rows = B.CreateSelect(Choice.getCondition(), Rows, B.getInt64(0));
+  Value *Count =
+      Apart.IsFixed
+          ? Values.materialise(Apart.Gap.quotient(Apart.Row))
+          : B.CreateSDiv(B.CreateSExt(B.CreateSub(Choice.getTrueValue(), Other),
+                                      B.getInt64Ty()),
+                         Length);
+  Count = B.CreateSelect(Choice.getCondition(), Count, B.getInt64(0));
   return B.CreateAdd(
-      Other, B.CreateTrunc(B.CreateMul(Rows, Length), Choice.getType()));
+      Other, B.CreateTrunc(B.CreateMul(Count, Length), Choice.getType()));
 }
 
 } // namespace
 
 void factorChosenOffsets(Clone &C) {
   signArms(C);
-  Symbolic Values(C);
-  SetVector<SelectInst *> Choices;
-  for (Instruction &I : instructions(C.function()))
-    if (Value *Address = getLoadStorePointerOperand(&I))
-      Choices.insert_range(choicesIn(Address, C, Values));
-  if (Choices.empty())
-    return;
-  std::set<Poly> Strides = stridesOf(C, Values);
+  std::optional<Symbolic> Values;
+  std::vector<Rows> All;
+  for (bool IsStale = true; std::exchange(IsStale, false);) {
+    All = findRows(C, Values.emplace(C));
+    for (const Rows &Apart : All)
+      IsStale |= !Apart.IsFixed && dropFlagsOfArms(*Apart.Choice, C);
+  }
   SmallVector<std::pair<SelectInst *, Value *>> Replacements;
-  for (SelectInst *Choice : Choices)
-    if (Value *Sum = factored(*Choice, Strides, Values))
-      Replacements.emplace_back(Choice, Sum);
+  for (const Rows &Apart : All)
+    Replacements.emplace_back(Apart.Choice, factored(Apart, *Values));
   for (auto [Choice, Sum] : Replacements)
     Choice->replaceAllUsesWith(Sum);
 }

@@ -241,18 +241,24 @@ void Cells::note(const Expr &Access, unsigned Member, Point P, bool IsWrite) {
   }
 }
 
-void Cells::findBlocks(bool ForStores) {
-  std::map<std::tuple<ArrayId, ValueType, Poly>, std::map<int64_t, Cell *>>
-      Rows;
+Cells::Rows Cells::rowsOf(function_ref<bool(const Cell &)> IsWanted) const {
+  Rows All;
   for (Cell *C : Order)
-    if ((ForStores ? !C->Writers.empty() && !C->IsStoredConditionally
-                   : C->NeedsLoad) &&
-        !C->IsFleeting && blockLength(At, C->Where, ~0U) > 1) {
+    if (!C->IsFleeting && IsWanted(*C)) {
       int64_t Fixed = C->Where.Offset.constant();
-      Rows[{C->Where.Access->Id, C->Where.Access->Type,
-            C->Where.Offset - Fixed}][Fixed] = C;
+      All[{C->Where.Access->Id, C->Where.Access->Type, C->Where.Offset - Fixed}]
+         [Fixed] = C;
     }
-  for (auto &Row : make_second_range(Rows)) {
+  return All;
+}
+
+void Cells::findBlocks(bool ForStores) {
+  Rows All = rowsOf([&](const Cell &C) {
+    return (ForStores ? !C.Writers.empty() && !C.IsStoredConditionally
+                      : C.NeedsLoad) &&
+           blockLength(At, C.Where, ~0U) > 1;
+  });
+  for (auto &Row : make_second_range(All)) {
     for (auto It = Row.begin(); It != Row.end();) {
       const Location &First = It->second->Where;
       std::vector<Cell *> Run;
@@ -270,32 +276,25 @@ void Cells::findBlocks(bool ForStores) {
   }
 }
 
+/// A load of 512 bits nearly always spans two lines, and then takes twice as
+/// long. One shuffle makes any vector that lies between two others of its row.
 void Cells::findOverlapping() {
-  if (At.Length < 2 || getenv("NOSH"))
-    return;
-  std::map<std::tuple<ArrayId, ValueType, Poly>, std::map<int64_t, Cell *>>
-      Rows;
-  for (Cell *C : Order)
-    if (C->NeedsLoad && C->Writers.empty() && !C->Where.IsHoisted &&
-        C->Where.IsWide && isContiguous(At, C->Where) &&
-        C->Where.Access->Type.Bits * At.Length == 512) {
-      int64_t Fixed = C->Where.Offset.constant();
-      if (Fixed % bytesOf(C->Where) == 0)
-        Rows[{C->Where.Access->Id, C->Where.Access->Type,
-              C->Where.Offset - Fixed}][Fixed] = C;
-    }
-  for (auto &Row : make_second_range(Rows))
+  constexpr unsigned NarrowestShuffled = 4;
+  Rows All = rowsOf([&](const Cell &C) {
+    return C.NeedsLoad && C.Writers.empty() && !C.Where.IsHoisted &&
+           bytesOf(C.Where) >= NarrowestShuffled &&
+           C.Where.Access->Type.bytes() * At.Length == CacheLine &&
+           C.Where.Offset.constant() % bytesOf(C.Where) == 0 &&
+           isContiguous(At, C.Where);
+  });
+  for (auto &Row : make_second_range(All))
     for (auto Left = Row.begin(); Left != Row.end();) {
-      auto Right = std::prev(Row.upper_bound(Left->first + 64));
-      if (Right == Left) {
-        ++Left;
-        continue;
-      }
-      for (auto It = std::next(Left); It != Right; ++It) {
+      auto Right = std::prev(Row.upper_bound(Left->first + CacheLine));
+      for (auto It = std::next(Left); Right != Left && It != Right; ++It) {
         It->second->Left = Left->second;
         It->second->Right = Right->second;
       }
-      Left = Right;
+      Left = Right == Left ? std::next(Left) : Right;
     }
 }
 
@@ -303,14 +302,15 @@ Value *Cells::shuffled(const Cell &C) {
   for (Cell *Side : {C.Left, C.Right})
     if (!Side->Current)
       fetch(*Side);
-  auto From = [&](const Cell *Side) {
-    return int(C.Where.Offset.constant() - Side->Where.Offset.constant()) /
-           int(bytesOf(C.Where));
+  auto LanesPast = [&](const Cell *Side) -> int {
+    return (C.Where.Offset - Side->Where.Offset).constant() /
+           int64_t(bytesOf(C.Where));
   };
   SmallVector<int> Picks;
   for (int N = 0, Length = At.Length; N < Length; ++N)
-    Picks.push_back(From(C.Left) + N < Length ? From(C.Left) + N
-                                              : Length + From(C.Right) + N);
+    Picks.push_back(LanesPast(C.Left) + N < Length
+                        ? LanesPast(C.Left) + N
+                        : Length + LanesPast(C.Right) + N);
   return At.F.B.CreateShuffleVector(C.Left->Current, C.Right->Current, Picks);
 }
 

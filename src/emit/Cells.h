@@ -62,7 +62,11 @@ private:
   };
   /// The array, the type, and the subscripts at the point.
   using Key = std::tuple<ArrayId, ValueType, std::vector<Poly>>;
+  /// Cells whose addresses differ by constants, by those constants.
+  using Rows =
+      std::map<std::tuple<ArrayId, ValueType, Poly>, std::map<int64_t, Cell *>>;
 
+  Rows rowsOf(llvm::function_ref<bool(const Cell &)> IsWanted) const;
   Key keyOf(const Expr &Access, unsigned Member, Point P) const;
   void note(const Expr &Access, unsigned Member, Point P, bool IsWrite);
   bool isPacked(const Cell &C) const;

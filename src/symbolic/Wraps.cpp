@@ -3,8 +3,8 @@
 //
 //   (i + 1) % n   =>   i + 1 < n ? i + 1 : i + 1 - n
 //
-// So has a mask, where n is a power of two. The guard checks that the dividend
-// lies between -n and 3n.
+// The same goes for a mask, where n is a power of two. The guard checks that
+// the dividend lies between -n and 3n.
 
 #include "symbolic/Symbolic.h"
 

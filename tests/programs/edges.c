@@ -4,6 +4,7 @@
 // RUN: %force -O2 -march=x86-64-v3 --cases edges | FileCheck %s --check-prefix=FORCED
 // RUN: %facet-cc -O3 -march=x86-64-v3 -g -c %s -o %t.o --facet-print-plan --facet-only-func=mean 2>&1 | FileCheck %s --check-prefix=MODEL
 // RUN: %facet-cc -O3 -march=x86-64-v3 -c %s -o %t.o -Rpass=facet --facet-only-func=in_time 2>&1 | FileCheck %s --check-prefix=REMARK
+// RUN: %facet-cc -O3 -march=x86-64-v4 -S %s -o - --facet-only-func=wide | FileCheck %s --check-prefix=SHUFFLES
 
 #include "Inputs/harness.h"
 
@@ -23,7 +24,9 @@ KERNEL void mean(int h, int w, const uint8_t *in, uint8_t *out) {
     }
 }
 
-// LLVM tests some of these rows with a mask.
+// LLVM tests some of these rows with a mask. With 512 bits, the neighbours in a row come from shuffles.
+// SHUFFLES-LABEL: wide.facet:
+// SHUFFLES: {{valignd|vperm[it]2ps}} {{.*}}zmm
 // CHECK-DAG: usual: @wide ran fast only
 // FORCED-DAG: edges: @wide ran fast
 KERNEL void wide(int h, int w, const float *in, const float weights[5][5], float *out) {
