@@ -241,6 +241,7 @@ private:
           Context = between(Context, 0, Gap, 0);
     // LLVM's copy of a loop for a grid of one row has the least say.
     std::vector<isl::set> Sizes;
+    Sizes.reserve(Headers.size());
     for (BasicBlock *Header : Headers)
       Sizes.push_back(
           hullOf(projectOut(iterations(Header).params(),
