@@ -1,7 +1,8 @@
 // A CPU's prefetcher follows rows, and stops at the end of a page. A loop that
 // walks down the columns of an array misses at every step instead, and a large
-// tile keeps too few steps in flight to overlap the misses. A prefetch cannot
-// fault, so it may reach past the array.
+// tile keeps too few steps in flight to overlap the misses. So does one over
+// short rows, as some prefetchers take no notice of masked loads. A prefetch
+// cannot fault, so it may reach past the array.
 
 #include "emit/Prefetch.h"
 
@@ -12,8 +13,9 @@ namespace facet {
 void prefetch(Points &At, ArrayRef<const Location *> Cells) {
   const RegisterTile &T = At.Tile.Registers;
   constexpr int64_t RowsAhead = 8, LongestFollowed = 1024;
-  if (At.Kind != Version::Full || At.Length == 1 || T.Loops.empty() ||
-      T.IsWavefront)
+  bool IsThin = At.Kind == Version::Masked && At.hasSteadyMasks() && !T.Copies;
+  if ((At.Kind != Version::Full && !IsThin) || At.Length == 1 ||
+      T.Loops.empty() || T.IsWavefront)
     return;
   const Loop &L = T.Loops.back();
   std::map<std::pair<ArrayId, Poly>, std::set<int64_t>> Lines;
@@ -21,16 +23,22 @@ void prefetch(Points &At, ArrayRef<const Location *> Cells) {
     const Array &A = At.F.P.M.Arrays[C->Access->Id];
     Poly Step = C->Offset.factorOf(L.Var) * strideOf(L);
     if (A.Kind != Array::Memory || !A.Tables.empty() || !isContiguous(At, *C) ||
-        (Step.isConstant() && std::abs(Step.constant()) <= LongestFollowed))
+        (!IsThin && Step.isConstant() &&
+         std::abs(Step.constant()) <= LongestFollowed))
       continue;
-    Location Ahead = *C;
-    Ahead.Offset += Step * divideCeilSigned(RowsAhead, L.Step);
-    int64_t Fixed = Ahead.Offset.constant();
-    std::set<int64_t> &Known = Lines[{C->Access->Id, Ahead.Offset - Fixed}];
+    int64_t Fixed = C->Offset.constant();
+    std::set<int64_t> &Known = Lines[{C->Access->Id, C->Offset - Fixed}];
     if (auto Near = Known.upper_bound(Fixed - CacheLine);
         Near != Known.end() && *Near < Fixed + CacheLine)
       continue;
     Known.insert(Fixed);
+    Poly Distance = Step * divideCeilSigned(RowsAhead, L.Step);
+    if (IsThin && !At.isVarying(Step))
+      Distance = At.F.name(
+          At.Before.CreateBinaryIntrinsic(Intrinsic::smax, At.scalar(Distance),
+                                          At.Before.getInt64(LongestFollowed)));
+    Location Ahead = *C;
+    Ahead.Offset += Distance;
     prefetchLine(At.F.B, addressOf(At, Ahead, 0));
   }
 }
