@@ -57,14 +57,15 @@ Value *divisorOf(const Instruction &I, const Clone &C) {
     return I.isIntDivRem() && !isa<Constant>(I.getOperand(1)) ? I.getOperand(1)
                                                               : nullptr;
   const APInt &N = Number->getValue();
+  if (N.isNegative() || !N.isIntN(30))
+    return nullptr;
   int64_t Divisor = 0;
-  if (N.isNonNegative() && N.isIntN(30))
-    Divisor = I.isIntDivRem() ? N.getSExtValue()
-              : I.getOpcode() == Instruction::LShr && N.ult(30)
-                  ? 1 << N.getZExtValue()
-              : I.getOpcode() == Instruction::And && N.isMask()
-                  ? N.getSExtValue() + 1
-                  : 0;
+  if (I.isIntDivRem())
+    Divisor = N.getSExtValue();
+  else if (I.getOpcode() == Instruction::LShr && N.ult(30))
+    Divisor = 1 << N.getZExtValue();
+  else if (I.getOpcode() == Instruction::And && N.isMask())
+    Divisor = N.getSExtValue() + 1;
   return Divisor >= ShortestRow
              ? ConstantInt::get(Type::getInt64Ty(I.getContext()), Divisor)
              : nullptr;
@@ -129,13 +130,13 @@ std::optional<Poly> areaOf(const Loop &L, Symbolic &Values) {
   Symbol Count = counter(L.getLoopDepth() - 1);
   int64_t Step = Gap.coefficient(Count);
   Poly Trips = 1 - Gap.substitute(Count, 0) * Step;
-  return std::abs(Step) == 1 &&
-                 (Trips.isConstant()
-                      ? Trips.constant() >= ShortestRow * ShortestRow
-                      : Trips.degree() > 1) &&
-                 !Trips.has(Symbol::Counter) && !Trips.has(Symbol::Atom)
-             ? std::optional(Trips)
-             : std::nullopt;
+  bool IsGrid = Trips.isConstant()
+                    ? Trips.constant() >= ShortestRow * ShortestRow
+                    : Trips.degree() > 1;
+  if (std::abs(Step) != 1 || !IsGrid || Trips.has(Symbol::Counter) ||
+      Trips.has(Symbol::Atom))
+    return std::nullopt;
+  return Trips;
 }
 
 /// Returns the first row and the number of rows.

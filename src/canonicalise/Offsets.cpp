@@ -8,6 +8,7 @@
 // off.
 
 #include "canonicalise/Passes.h"
+#include "detect/Instructions.h"
 #include "detect/Uses.h"
 #include "symbolic/Symbolic.h"
 
@@ -97,7 +98,7 @@ std::set<Poly> stridesOf(Clone &C, Symbolic &Values) {
   for (Instruction &I : instructions(C.function()))
     if (Value *Address = getLoadStorePointerOperand(&I)) {
       Poly Offset = Values.formOf(Address).Value;
-      int64_t Bytes = I.getDataLayout().getTypeStoreSize(getLoadStoreType(&I));
+      int64_t Bytes = bytesOf(I);
       for (Symbol S : Offset.symbols()) {
         Poly Factor = Offset.factorOf(S);
         if (S.Kind != Symbol::Counter)
