@@ -7,9 +7,11 @@
 // that its case names, and the caller tries the versions in turn.
 
 #include "canonicalise/Passes.h"
+#include "detect/Instructions.h"
 #include "detect/Span.h"
 #include "detect/Uses.h"
 
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
@@ -44,15 +46,29 @@ bool holdsLoopOfDepth(BasicBlock *Side, unsigned Depth, const Span &S,
          });
 }
 
+/// Whether both sides read one array, as a matrix and its transpose, for an
+/// inner loop. Loads under a predicate could not be packed.
+bool choosesCell(BranchInst &Branch, const Span &S, const Clone &C) {
+  SmallPtrSet<const Value *, 4> Read[2];
+  for (auto [Side, Arrays] : zip(Branch.successors(), Read))
+    for (BasicBlock *Arm : S.Arms)
+      for (Instruction &I : *Arm)
+        if (isa<LoadInst>(I) && C.Dominators.dominates(Side, Arm))
+          Arrays.insert(arrayOf(I));
+  return !C.Loops.getLoopFor(S.Head)->isInnermost() &&
+         set_intersects(Read[0], Read[1]);
+}
+
 /// A test for an empty loop is no flag: it has work on one side only.
 bool isWorthCases(BranchInst &Branch, const Spans &Body, const Clone &C) {
   std::optional<Span> S = Body.around(Branch.getParent());
   if (!S || S->Head != Branch.getParent())
     return false;
   if (S->Height == 0)
-    return any_of(S->Join->phis(), [&](PHINode &Phi) {
-      return !Phi.hasConstantValue() && steers(Phi, C);
-    });
+    return choosesCell(Branch, *S, C) ||
+           any_of(S->Join->phis(), [&](PHINode &Phi) {
+             return !Phi.hasConstantValue() && steers(Phi, C);
+           });
   return all_of(Branch.successors(), [&](BasicBlock *Side) {
     return holdsLoopOfDepth(Side, C.depth(), *S, C);
   });

@@ -25,8 +25,6 @@ namespace facet {
 namespace {
 
 constexpr unsigned MostSplits = 8;
-/// A smaller constant is rather the size of a record or a pattern.
-constexpr int64_t ShortestRow = 8;
 
 /// The quotients and remainders of one counter by one divisor.
 struct Collapse {
@@ -66,7 +64,7 @@ Value *divisorOf(const Instruction &I, const Clone &C) {
     Divisor = 1 << N.getZExtValue();
   else if (I.getOpcode() == Instruction::And && N.isMask())
     Divisor = N.getSExtValue() + 1;
-  return Divisor >= ShortestRow
+  return Divisor >= ShortestGridRow
              ? ConstantInt::get(Type::getInt64Ty(I.getContext()), Divisor)
              : nullptr;
 }
@@ -131,7 +129,7 @@ std::optional<Poly> areaOf(const Loop &L, Symbolic &Values) {
   int64_t Step = Gap.coefficient(Count);
   Poly Trips = 1 - Gap.substitute(Count, 0) * Step;
   bool IsGrid = Trips.isConstant()
-                    ? Trips.constant() >= ShortestRow * ShortestRow
+                    ? Trips.constant() >= ShortestGridRow * ShortestGridRow
                     : Trips.degree() > 1;
   if (std::abs(Step) != 1 || !IsGrid || Trips.has(Symbol::Counter) ||
       Trips.has(Symbol::Atom))
@@ -165,7 +163,7 @@ std::pair<Value *, Value *> requireWholeRows(const Collapse &X, Clone &C,
   Symbolic Values(C);
   Poly Length = Values.formOf(X.Divisor).Value;
   std::optional<Poly> Area = areaOf(*X.L, Values);
-  bool HasHeight = Area && Area->quotient(Length) * Length == *Area;
+  bool HasHeight = Area && Area->isMultipleOf(Length);
   Value *Height =
       HasHeight ? Values.materialise(Area->quotient(Length)) : nullptr;
   Value *Quotient = B.CreateUDiv(Count, Row);
@@ -263,12 +261,12 @@ std::optional<Poly> rowOf(const Loop &L, const Poly &Area, Clone &C,
         continue;
       Poly Stride = F.Value.factorOf(S), Row = Stride.quotient(Steps[F.Base]);
       if (Row * Steps[F.Base] != Stride || Row.isZero() ||
-          Area.quotient(Row) * Row != Area)
+          !Area.isMultipleOf(Row))
         continue;
       if (Row.degree() == 1 &&
           Row.termsWith(Symbol::Param).terms().begin()->second > 0)
         return Row;
-      if (Area.isConstant() && Row.constant() >= ShortestRow &&
+      if (Area.isConstant() && Row.constant() >= ShortestGridRow &&
           Row.constant() < Shortest.value_or(Area).constant())
         Shortest = Row;
     }

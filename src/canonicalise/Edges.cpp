@@ -8,7 +8,8 @@
 
 #include "canonicalise/Edges.h"
 
-#include "llvm/Analysis/ValueTracking.h"
+#include "detect/Instructions.h"
+
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
@@ -20,10 +21,6 @@ namespace facet {
 namespace {
 
 /// Buffers that swap are told apart by the pointer that the loop carries.
-const Value *arrayOf(const Instruction &Access) {
-  return getUnderlyingObject(getLoadStorePointerOperand(&Access), 0);
-}
-
 /// Whether the counter picks the cell of a store, as that of a window does not.
 bool followsResult(Symbol Counter, const Loop &Around, Symbolic &Values) {
   const Loop *L = &Around;

@@ -104,7 +104,7 @@ void findLocals(Clone &C) {
       return false;
     // LLVM has made one call of an allocation and the fill that followed.
     if (auto *Call = dyn_cast<CallInst>(&Address);
-        Call && Call->arg_size() == 2) {
+        Call && libraryFunctionOf(*Call, Libraries) == LibFunc_calloc) {
       IRBuilder<> B(Call->getNextNode());
       B.CreateMemSet(
           Call, B.getInt8(0),

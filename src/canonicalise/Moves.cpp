@@ -6,8 +6,8 @@
 // An array of one type can then live in a buffer or in registers.
 
 #include "canonicalise/Passes.h"
+#include "detect/Instructions.h"
 
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -16,25 +16,22 @@ using namespace llvm;
 namespace facet {
 
 void retypeMoves(Clone &C) {
-  auto ArrayOf = [](Value *Access) {
-    return getUnderlyingObject(getLoadStorePointerOperand(Access), 0);
-  };
   DenseMap<const Value *, Type *> Reals;
   SmallVector<StoreInst *> Moves;
   for (Instruction &I : instructions(C.function())) {
     if (!isa<LoadInst, StoreInst>(I) || C.isInvariant(&I))
       continue;
     if (Type *T = getLoadStoreType(&I); T->isFloatTy() || T->isDoubleTy())
-      Reals[ArrayOf(&I)] = T;
+      Reals[arrayOf(I)] = T;
     else if (isa<StoreInst>(I) && T->isIntegerTy())
       Moves.push_back(cast<StoreInst>(&I));
   }
   for (StoreInst *Store : Moves) {
     Value *Bits = Store->getValueOperand();
     auto *Load = dyn_cast<LoadInst>(Bits);
-    Type *Real = Reals.lookup(ArrayOf(Store));
+    Type *Real = Reals.lookup(arrayOf(*Store));
     if (!Real && Load)
-      Real = Reals.lookup(ArrayOf(Load));
+      Real = Reals.lookup(arrayOf(*Load));
     if (!Real || !CastInst::isBitCastable(Bits->getType(), Real))
       continue;
     if (auto *Number = dyn_cast<ConstantInt>(Bits)) {

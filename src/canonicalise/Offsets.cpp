@@ -23,7 +23,6 @@ namespace facet {
 namespace {
 
 constexpr unsigned MostParts = 40;
-constexpr int64_t ShortestRow = 8;
 
 /// The use of a number of which the instruction keeps only the low 32 bits.
 Use *narrowedBy(Value *V) {
@@ -105,7 +104,7 @@ std::set<Poly> stridesOf(Clone &C, Symbolic &Values) {
           continue;
         if (!Factor.isConstant())
           Strides.insert(Factor.exactQuotient(Factor.content()));
-        else if (Factor.content() >= ShortestRow * Bytes)
+        else if (Factor.content() >= ShortestGridRow * Bytes)
           Strides.insert(Factor.content() / Bytes);
       }
     }
@@ -119,7 +118,7 @@ Poly rowOf(const Poly &Gap, const std::set<Poly> &Strides) {
   };
   Poly Row = 1;
   for (const Poly &Stride : Strides)
-    if (Length(Stride) > Length(Row) && Gap.quotient(Stride) * Stride == Gap)
+    if (Length(Stride) > Length(Row) && Gap.isMultipleOf(Stride))
       Row = Stride;
   return Row;
 }

@@ -8,6 +8,9 @@
 
 namespace facet {
 
+/// A smaller constant stride is rather the size of a record or a pattern.
+constexpr int64_t ShortestGridRow = 8;
+
 /// Inlines small functions, and replaces the fills that _FORTIFY_SOURCE checks.
 /// The clone must be fresh, and needs a refresh afterwards.
 void openCalls(const Region &R, Clone &C);

@@ -320,7 +320,8 @@ private:
     const Array &A = G.M->Arrays[E->Id];
     std::vector<Poly> Shape;
     std::vector<int64_t> Offset;
-    std::vector<Poly> Subscripts = withRecordsFlat(A, *E);
+    std::vector<Poly> Subscripts =
+        G.Layouts.contains(E->Id) ? E->Subscripts : withRecordsFlat(A, *E);
     for (const Poly &Subscript : Subscripts) {
       Shape.push_back(alongAxes(Subscript, Counters));
       Offset.push_back(Shape.back().constant());
@@ -341,7 +342,7 @@ private:
         S.Row = G.Layouts.at(E->Id);
       // A column that the panel only reads stays in the array.
       S.IsDense =
-          G.Copied == E->Id && (axesOf(Shape.back()) & (bit(P.Rank) - 1));
+          G.Copied == E->Id && (axesOf(Shape[*S.Row]) & (bit(P.Rank) - 1));
       if (G.Rings.contains(E->Id))
         S.MostRows = G.Rings.at(E->Id);
       S.CellsEach = E->Type.bytes() / A.Unit;

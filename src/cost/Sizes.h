@@ -61,7 +61,7 @@ constexpr unsigned WavefrontCopies[] = {4, 8, 16};
 constexpr unsigned MostWavefrontLanes = 32;
 /// Bounds the code of one tile, in operations, and so the compile time.
 constexpr unsigned LargestTile = 640;
-constexpr unsigned MostPacks = 4;
+constexpr unsigned MostPacks = 6;
 /// Narrower cells cannot be broadcast straight from memory.
 constexpr unsigned BroadcastBytes = 4;
 /// Cells along a side of a tile that is read by rows and written by columns.

@@ -41,8 +41,8 @@ struct Workload : Site {
   std::optional<ArrayId> Copied;
   /// The arrays that are kept in rings, and their rows.
   std::map<ArrayId, int64_t> Rings;
-  /// The temporaries whose layout a deeper statement has settled, each with its
-  /// contiguous subscript.
+  /// The temporaries whose layout a deeper statement has settled, and the array
+  /// that is in a transposed copy, each with its contiguous subscript.
   std::map<ArrayId, unsigned> Layouts;
 
   /// A slanted axis or a band spans less where other positions are Fixed.

@@ -46,16 +46,6 @@ SmallVector<const Function *> targetsOf(const Value *Pointer) {
   return Targets;
 }
 
-LibFunc libraryFunctionOf(const Instruction &I,
-                          const TargetLibraryInfo &Libraries) {
-  const auto *Call = dyn_cast<CallInst>(&I);
-  LibFunc Known = NotLibFunc;
-  return Call && Libraries.getLibFunc(*Call, Known) &&
-                 Call->getCalledFunction()->isDeclaration()
-             ? Known
-             : NotLibFunc;
-}
-
 /// Those of libm that LLVM knows nothing of, and that touch only errno. The C
 /// library's header says that they throw nothing; a user's own would not.
 bool isUnknownMaths(const CallInst &Call) {
@@ -145,6 +135,16 @@ std::optional<Intrinsic::ID> checkedFillOf(const Instruction &I,
   default:
     return std::nullopt;
   }
+}
+
+LibFunc libraryFunctionOf(const Instruction &I,
+                          const TargetLibraryInfo &Libraries) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  LibFunc Known = NotLibFunc;
+  return Call && Libraries.getLibFunc(*Call, Known) &&
+                 Call->getCalledFunction()->isDeclaration()
+             ? Known
+             : NotLibFunc;
 }
 
 bool managesLocal(const Instruction &I, const TargetLibraryInfo &Libraries) {

@@ -16,6 +16,10 @@ std::optional<llvm::MemoryEffects> effectsOf(const llvm::CallInst &Call);
 /// would compute the same, and hold only what a nest can.
 bool isInlinable(const llvm::Instruction &I);
 
+/// The C library's function that it calls, or NotLibFunc.
+llvm::LibFunc libraryFunctionOf(const llvm::Instruction &I,
+                                const llvm::TargetLibraryInfo &Libraries);
+
 /// For _FORTIFY_SOURCE's __memset_chk and its kin, the fill that they check.
 std::optional<llvm::Intrinsic::ID>
 checkedFillOf(const llvm::Instruction &I,

@@ -2,6 +2,7 @@
 
 #include "detect/Callees.h"
 
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -108,6 +109,10 @@ Refusal refusalAt(const Instruction &I, Why Reason, std::string Detail) {
 
 unsigned bytesOf(const Instruction &Access) {
   return Access.getDataLayout().getTypeStoreSize(getLoadStoreType(&Access));
+}
+
+const Value *arrayOf(const Instruction &Access) {
+  return getUnderlyingObject(getLoadStorePointerOperand(&Access), 0);
 }
 
 bool isComplexArithmetic(const CallInst &Call) {

@@ -26,6 +26,8 @@ CallKind classify(const llvm::CallInst &Call);
 
 /// The bytes that a load or a store touches.
 unsigned bytesOf(const llvm::Instruction &Access);
+/// The pointer that a load's or a store's address is computed from.
+const llvm::Value *arrayOf(const llvm::Instruction &Access);
 
 /// Whether it calls the compiler's run-time library to multiply or divide.
 bool isComplexArithmetic(const llvm::CallInst &Call);

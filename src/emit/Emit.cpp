@@ -45,7 +45,7 @@ public:
       Memory.open(Each);
     auto Children = [&](Stage *Inner = nullptr) {
       for (const Node &Child : N.Children)
-        if (Child.movesCopy())
+        if (Child.movesCopy() && !N.Buffers[0].isTransposed())
           F.ifThen(Memory.isMade(N.Buffers[0]), [&] { emit(Child); });
         else
           emit(Child, Inner);

@@ -43,7 +43,8 @@ Value *Scratch::layOut(const Node &N, Guard &G) {
     Size = F.B.CreateAnd(G.add(Size, F.B.getInt64(CacheLine - 1)),
                          -int64_t(CacheLine));
     Shapes[&Each].Bytes = Size;
-    if (const Array &A = F.P.M.Arrays[Each.Array]; A.Kind == Array::Copy)
+    if (const Array &A = F.P.M.Arrays[Each.Array];
+        A.Kind == Array::Copy && !Each.isTransposed())
       makeOptional(Shapes[&Each], A.Base);
     Peak = G.add(Peak, Shapes[&Each].Bytes);
   }

@@ -381,6 +381,10 @@ private:
       In.expect("across");
       return step::StageSnapshots{Steps, axis()};
     }
+    if (Array == "transposed" && In.take("copy")) {
+      In.expect("of");
+      return step::StageCopy{array(), true};
+    }
     std::optional<StmtId> Of;
     if (In.take("of")) {
       // An array may have these names too, and "in" then follows the statement.

@@ -85,6 +85,10 @@ struct Buffer {
   Nullable<isl::set> Touched;
   /// The last is contiguous.
   std::vector<Dimension> Layout;
+
+  bool isTransposed() const {
+    return !Layout.empty() && Layout.back().Subscript + 1 != Layout.size();
+  }
 };
 
 /// A measure of a node's work, for tests at run time.

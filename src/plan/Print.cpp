@@ -150,7 +150,8 @@ private:
   }
 
   std::string text(const step::StageCopy &X) {
-    return "stage copy of " + Names.Arrays.at(X.Array);
+    return (X.IsTransposed ? "stage transposed copy of " : "stage copy of ") +
+           Names.Arrays.at(X.Array);
   }
 
   std::string text(const step::StageRing &X) {

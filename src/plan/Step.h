@@ -67,6 +67,8 @@ struct StageSnapshots {
 };
 struct StageCopy {
   ArrayId Array;
+  /// Whether its rows run across the innermost strip around it.
+  bool IsTransposed = false;
 };
 struct StageRing {
   ArrayId Array;

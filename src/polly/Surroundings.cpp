@@ -56,8 +56,7 @@ Scop::Array arrayOf(ArrayId Id, Source &From) {
   Scop::Array Result{A.Name, elementOf(A, From.L.Accesses[Id]), A.Unit};
   for (auto [D, Stride] : enumerate(A.Strides)) {
     std::optional<Poly> &Size = Result.Sizes.emplace_back();
-    if (D > A.tableRank() &&
-        A.Strides[D - 1].quotient(Stride) * Stride == A.Strides[D - 1])
+    if (D > A.tableRank() && A.Strides[D - 1].isMultipleOf(Stride))
       Size = A.Strides[D - 1].quotient(Stride);
   }
   if (auto *Load = dyn_cast_or_null<LoadInst>(

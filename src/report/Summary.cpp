@@ -78,7 +78,9 @@ private:
     }
     for (const Buffer &B : N.Buffers)
       if (const Array &A = P.M.Arrays[B.Array]; A.Kind == Array::Copy)
-        add(Steps, "worked on a dense copy of " + P.M.Arrays[A.Base].Name);
+        add(Steps, (B.isTransposed() ? "worked on a transposed copy of "
+                                     : "worked on a dense copy of ") +
+                       P.M.Arrays[A.Base].Name);
       else if (A.Kind == Array::Ring)
         add(Steps, "kept " + P.M.Arrays[A.Base].Name + " in a ring of " +
                        std::to_string(A.Tables[0].Period) + " rows");

@@ -12,8 +12,11 @@ Recipe &Recipe::then(Primitive What, const TreePath &At) {
   Variables ForFills;
   Subtree Result = facet::apply(Open.at(At), What, Draft, ForFills);
   Workload Whole = std::move(Open.extract(At).mapped());
-  if (const auto *Copy = std::get_if<step::StageCopy>(&What))
+  if (const auto *Copy = std::get_if<step::StageCopy>(&What)) {
     Whole.Copied = Copy->Array;
+    if (Copy->IsTransposed)
+      Whole.Layouts[Copy->Array] = rowOfCopy(Whole, *Copy);
+  }
   if (const auto *Ring = std::get_if<step::StageRing>(&What))
     Whole.Rings[Ring->Array] = rowsInRing(Whole, *Ring);
   for (unsigned N = 0; N < Result.Open.size(); ++N) {

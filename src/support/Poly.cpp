@@ -135,6 +135,10 @@ Poly Poly::exactQuotient(int64_t Divisor) const {
   return Result;
 }
 
+bool Poly::isMultipleOf(const Poly &Divisor) const {
+  return quotient(Divisor) * Divisor == *this;
+}
+
 Poly Poly::quotient(const Poly &Divisor) const {
   auto Lead = std::ranges::max_element(
       Divisor.Terms, {}, [](const auto &Term) { return Term.first.size(); });

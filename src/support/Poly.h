@@ -73,6 +73,7 @@ public:
   Poly exactQuotient(int64_t Divisor) const;
   /// Long division by the divisor's leading term, rounding towards zero.
   Poly quotient(const Poly &Divisor) const;
+  bool isMultipleOf(const Poly &Divisor) const;
 
   Poly &operator+=(const Poly &);
   Poly &operator-=(const Poly &P) { return *this += -P; }

@@ -89,7 +89,7 @@ private:
 
   Node grow(const Site &S, const TreePath &At) {
     if (const auto *How = take<step::StageCopy>(At)) {
-      checkCopy(S, *How);
+      rowOfCopy(S, *How);
       unsigned Own = Line;
       Node Body = branch(S, At);
       Line = Own;

@@ -37,7 +37,7 @@ struct Applier {
     return stageSnapshots(S, X, Whole, Vars);
   }
   Subtree operator()(const step::StageCopy &X) const {
-    checkCopy(S, X);
+    rowOfCopy(S, X);
     return leafOf(S);
   }
   Subtree operator()(const step::StageRing &X) const {

@@ -30,8 +30,8 @@ Subtree stageSnapshots(const Site &S, const step::StageSnapshots &How,
 /// the cells that it writes. Adds that array and its two statements to Whole.
 Node stageCopy(const Site &S, const step::StageCopy &How, Node Body,
                Model &Whole, Variables &Vars);
-/// Throws what that would.
-void checkCopy(const Site &S, const step::StageCopy &How);
+/// The subscript along which that copy's cells touch. Throws what it would.
+unsigned rowOfCopy(const Site &S, const step::StageCopy &How);
 
 /// Makes the finished subtree of a site keep an array in a ring of rows. Adds
 /// that array to Whole, and returns its buffer, which the innermost loop around

@@ -38,7 +38,7 @@ void restore(Node &N, const isl::set &Held, ArrayId Copy, ArrayId Origin) {
       if (E->Kind != Expr::Cell || E->Id != Copy)
         return E;
       const isl::set &Domain = N.Parts.at(I).Domain;
-      require(E->isPlainCell() &&
+      require(E->Operands.empty() && !E->IsNominal &&
                   Domain.apply(toMap(E->Subscripts, Domain.space()))
                       .is_subset(Held),
               "a copy misses a cell");
@@ -61,15 +61,19 @@ void undo(Node &N, const Model &M, std::set<ArrayId> Copied,
             "a copy is not made or not put back");
     isl::set In = movedBy(N.Children[0], M, Origin, B.Array),
              Out = movedBy(N.Children[2], M, B.Array, Origin);
-    isl::set Written = isl::set::empty(Out.space()), Touched = Written;
+    isl::set Written = isl::set::empty(Out.space()), Touched = Written,
+             Changed = Written;
     for (const Part &X : N.Parts)
       for (const Statement &S = M.Statements[X.Stmt];
            const ExprRef &E : S.accesses())
         if (E->Id == Origin && E->isPlainCell()) {
           Touched = Touched.unite(cellsOf(X, *E));
           Written = E == S.Target ? Written.unite(cellsOf(X, *E)) : Written;
+        } else if (E->Id == Origin && E == S.Target) {
+          Changed = Changed.unite(cellsOf(X, *E));
         }
-    require(Out.is_equal(Written) && Out.is_subset(In) && In.is_subset(Touched),
+    require(Out.is_equal(Written) && Changed.is_subset(Out) &&
+                Out.is_subset(In) && In.is_subset(Touched),
             "a copy moves the wrong cells");
     require(In.is_subset(callIsl(isl_set_reset_tuple_id, B.Touched)) &&
                 std::ranges::all_of(B.Layout, &Buffer::Dimension::IsRelative),

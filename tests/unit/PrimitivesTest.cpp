@@ -262,6 +262,15 @@ TEST_F(PrimitivesTest, StageCopy) {
                  "does not write to its array");
 }
 
+TEST_F(PrimitivesTest, StageTransposedCopy) {
+  EXPECT_EQ(outline(Columns, "tile k by 8\n stage transposed copy of a"),
+            "for k by 8 { fill; for i { for j { tile { for k S0 } } }; fill }");
+  EXPECT_PROBLEM(Columns, "stage transposed copy of a",
+                 "a strip of its array's rows");
+  EXPECT_PROBLEM(Columns, "tile j by 8\n stage transposed copy of a",
+                 "a strip of its array's rows");
+}
+
 /// T hands rows from one stage to the next.
 const ModelText TwoStages{{Square, {0, 0, 0}, "T[i,j] = A[i,j] + 1"},
                           {"[i,j] : 0 < i < p0 - 1 and 0 <= j < p0",

@@ -55,6 +55,41 @@ Recipe onDenseCopy(const Recipe &Strip, ArrayId Of) {
   }
 }
 
+/// Where each of the parallel problems goes over its own row many times, the
+/// lanes run across a transposed copy of a few rows.
+void offerTransposed(Situation &S, unsigned Along) {
+  const Workload &G = S.G;
+  const Part &Lead = G.lead();
+  std::vector<ExprRef> Reads = G.statement(Lead).reads();
+  auto Reread = std::ranges::find_if(Reads, [&](const ExprRef &E) {
+    return G.M->Arrays[E->Id].IsStoredTo && E->Subscripts.size() > 1 &&
+           std::ranges::none_of(
+               S.Band,
+               [&](const BandAxis &A) {
+                 return A.IsParallel && rankOf({E->Subscripts.back(),
+                                                A.Position.at(Lead.Stmt)}) == 1;
+               }) &&
+           freedomOf(G, Lead, *E) < G.rank(Lead);
+  });
+  if (Reread == Reads.end() || !G.isUntiled())
+    return;
+  const Poly &InRow = (*Reread)->Subscripts.back();
+  int64_t Fields = (InRow - InRow.constant()).content();
+  TileSizes Sizes(S.Band.size());
+  for (unsigned A = 0; A < Sizes.size(); ++A)
+    Sizes[A] = S.Band[A].IsParallel;
+  Sizes[Along] = copiedPanelOf((*Reread)->Type.bytes() * Fields, S.Hw);
+  std::optional<Recipe> R;
+  try {
+    R = Recipe(G)
+            .tiles(S.Band, Sizes, S.Vars)
+            .then(step::StageCopy{(*Reread)->Id, true});
+  } catch (const Illegal &) {
+    return;
+  }
+  S.offer(*R);
+}
+
 } // namespace
 
 void stripParallelAxes(Situation &S) {
@@ -65,6 +100,9 @@ void stripParallelAxes(Situation &S) {
         S.Band[A].IsParallel && !isNarrowed(S.G, Lead, Position))
       (!S.G.M->ShortRows && reusesRows(S.G, Lead, Position) ? Shared : Others)
           .push_back(A);
+  if (Shared.empty() && Others.empty())
+    return;
+  unsigned Last = (Shared.empty() ? Others : Shared).back();
   auto Strips = [&](int64_t ForShared, int64_t ForOthers) {
     TileSizes Sizes(S.Band.size());
     for (unsigned A : Shared)
@@ -88,10 +126,11 @@ void stripParallelAxes(Situation &S) {
       Shared = {Shared.back()};
       S.offer(Strips(WideStrip, 1));
     }
-  } else if (!Others.empty()) {
+  } else {
     S.offer(Strips(1, 1));
     S.offer(Strips(1, ChainStrip));
   }
+  offerTransposed(S, Last);
 }
 
 } // namespace facet
