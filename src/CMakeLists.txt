@@ -21,6 +21,7 @@ add_library(FacetCore STATIC
   model/Model.cpp
   model/Print.cpp
   normalise/Borders.cpp
+  normalise/Chains.cpp
   normalise/Edges.cpp
   normalise/Forward.cpp
   normalise/Locals.cpp

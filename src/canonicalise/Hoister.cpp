@@ -8,6 +8,7 @@
 #include "canonicalise/Hoister.h"
 
 #include "detect/Aliases.h"
+#include "detect/Instructions.h"
 #include "detect/Sizes.h"
 
 #include "llvm/ADT/SetOperations.h"
@@ -16,6 +17,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -26,6 +28,8 @@ namespace {
 /// Each round sees through the PHIs of one more level of loops.
 constexpr unsigned MostRounds = 10;
 constexpr unsigned MostPhisInWeb = 32;
+/// Fields further apart would too often lie on either side of a page's end.
+constexpr int64_t SmallestPage = 4096, FurthestField = 512;
 
 /// Whether the invariant multiplies something that varies, to give an address,
 /// and bounds no loop, as the length of a row would.
@@ -198,6 +202,20 @@ void Hoister::settle() {
   }
 }
 
+void Hoister::settleNearby() {
+  SaveAndRestore Near(TakesNearby, true);
+  IsSettled = false;
+  settle();
+}
+
+void Hoister::tryNearby(ArrayRef<BasicBlock *> Blocks) {
+  SaveAndRestore Near(TakesNearby, true);
+  for (BasicBlock *Block : Blocks)
+    for (Instruction &I : *Block)
+      if (auto *Load = dyn_cast<LoadInst>(&I))
+        hoistLoad(*Load, std::nullopt);
+}
+
 void Hoister::tryHoist(Instruction &I, std::optional<Scope> Certain) {
   if (auto *Phi = dyn_cast<PHINode>(&I))
     return collapse(*Phi);
@@ -285,7 +303,7 @@ void Hoister::hoistLoad(LoadInst &Load, std::optional<Scope> Certain) {
     Found = It->second;
     if (Load.getAAMetadata() != Found.Load->getAAMetadata())
       Found.Load->setAAMetadata(AAMDNodes());
-  } else if (bool IsReadable = isAlwaysReadable(C, Load);
+  } else if (bool IsReadable = isAlwaysReadable(C, Load) || requireNearby(Load);
              IsReadable ||
              (Certain &&
               (!Certain->First ||
@@ -306,6 +324,39 @@ void Hoister::hoistLoad(LoadInst &Load, std::optional<Scope> Certain) {
   IsSettled = false;
   Load.replaceAllUsesWith(Found.Content);
   Replaced.insert(&Load);
+}
+
+/// Another field of the same structure may have been loaded. If the two share a
+/// page, this one can be read too, whether or not the source does so.
+bool Hoister::requireNearby(LoadInst &Load) {
+  if (!TakesNearby)
+    return false;
+  Place Own = placeOf(Load.getPointerOperand());
+  Value *Anchor = nullptr;
+  int64_t Gap = FurthestField;
+  auto Consider = [&](Value *Address) {
+    if (Place Its = placeOf(Address);
+        Its.first == Own.first &&
+        std::abs(Own.second - Its.second) < std::abs(Gap)) {
+      Anchor = Address;
+      Gap = Own.second - Its.second;
+    }
+  };
+  for (LoadInst *Other : C.HoistedLoads)
+    Consider(Other->getPointerOperand());
+  for (auto &[Content, Address] : C.Preloaded)
+    Consider(Address);
+  if (!Anchor)
+    return false;
+  IRBuilder<> B(C.preambleEnd());
+  Value *Sure = B.CreatePtrToInt(Anchor, B.getInt64Ty()),
+        *First = B.CreateAdd(Sure, B.getInt64(Gap)),
+        *Last = B.CreateAdd(First, B.getInt64(bytesOf(Load) - 1));
+  C.require(B.CreateICmpULT(
+                B.CreateOr(B.CreateXor(Sure, First), B.CreateXor(Sure, Last)),
+                B.getInt64(SmallestPage)),
+            true);
+  return true;
 }
 
 LoadInst *Hoister::copyToPreamble(LoadInst &Load) {

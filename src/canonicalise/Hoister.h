@@ -25,6 +25,10 @@ public:
 
   /// Hoists all that is safe to compute wherever the source goes.
   void settle();
+  /// The same, with the loads whose page the preamble can show to be mapped.
+  void settleNearby();
+  /// Hoists just such loads, from these blocks.
+  void tryNearby(llvm::ArrayRef<llvm::BasicBlock *> Blocks);
   /// Hoists the instruction if it is invariant. With a scope, the source is
   /// known to run it there, so it may be one that can trap.
   void tryHoist(llvm::Instruction &I, std::optional<Scope> Certain);
@@ -50,6 +54,7 @@ private:
   void findSteeringLoads();
   Place placeOf(llvm::Value *Address) const;
   void hoistLoad(llvm::LoadInst &Load, std::optional<Scope> Certain);
+  bool requireNearby(llvm::LoadInst &Load);
   llvm::LoadInst *copyToPreamble(llvm::LoadInst &Load);
   llvm::Instruction *twinOf(llvm::Instruction &I);
   void collapse(llvm::PHINode &Phi);
@@ -57,7 +62,7 @@ private:
 
   Clone &C;
   const Spans &Body;
-  bool IsSettled = false;
+  bool IsSettled = false, TakesNearby = false;
   llvm::SmallPtrSet<llvm::Value *, 32> Steering;
   llvm::SmallSetVector<llvm::Instruction *, 16> Replaced;
   llvm::DenseSet<Place> StoredTo;

@@ -265,8 +265,12 @@ private:
     for (unsigned Side : {0, 1}) {
       BasicBlock *To = Branch->getSuccessor(Side);
       Loop *Inner = loopOpenedBy(To);
-      if (!Inner || loopOpenedBy(Branch->getSuccessor(1 - Side)) ||
-          (!hasPending(To) && !hasPending(Inner->getBlocks())))
+      if (!Inner || loopOpenedBy(Branch->getSuccessor(1 - Side)))
+        continue;
+      if (C.MayReshape && hasPending(Inner->getBlocks()) &&
+          mayTestRange(Branch->getCondition()))
+        Mover.tryNearby(Inner->getBlocks());
+      if (!hasPending(To) && !hasPending(Inner->getBlocks()))
         continue;
       if (take(*Branch, Side))
         return To;
@@ -288,6 +292,13 @@ private:
     return S->Join;
   }
 
+  /// A test that a row lies within a grid mostly fails in the first iteration.
+  bool mayTestRange(Value *Test) {
+    auto *Compare = dyn_cast<ICmpInst>(Test);
+    return !C.isInvariant(Test) && (!Compare || Compare->isUnsigned()) &&
+           !isa_and_present<Constant>(current(Test));
+  }
+
   /// An array's address may be loaded only behind tests of the edges. Those
   /// that the first steps do not decide are assumed to pass.
   BasicBlock *towardsBase(BranchInst &Branch, const Span &S) {
@@ -302,6 +313,9 @@ private:
     Value *Test = current(Branch.getCondition());
     if (auto *Known = dyn_cast_or_null<ConstantInt>(Test))
       return Branch.getSuccessor(Known->isZero());
+    Mover.tryNearby(S.Arms.getArrayRef());
+    if (none_of(S.Arms, HasBase))
+      return nullptr;
     for (unsigned Side : {0, 1})
       if (Test && (HasBase(Branch.getSuccessor(Side)) ||
                    Branch.getSuccessor(1 - Side) == S.Join))
@@ -388,8 +402,10 @@ void specialise(Clone &C, const Options &Opts, ArrayRef<Value *> Fixed) {
     if (C.Purpose == ToOptimise && !C.MayHaveStaleLoads)
       Tracer(C, Body, Mover).follow(nullptr, C.body(), nullptr);
     Mover.settle();
-    if (C.MayReshape)
+    if (C.MayReshape) {
+      Mover.settleNearby();
       C.MayHaveStaleLoads |= Tracer(C, Body, Mover).mayBeStale();
+    }
   }
   C.refresh();
 }

@@ -120,8 +120,11 @@ bool isCandidate(const Loop &L) {
     return elementaryOf(I) ||
            (classOf(I) == OpClass::Divide && (Sums || I.mayWriteToMemory()));
   };
+  // So many operations take twice as long as the sum that they feed.
+  constexpr int LongBody = 16;
   return any_of(L.blocks(), [&](const BasicBlock *Block) {
-    return any_of(*Block, IsCostly);
+    return any_of(*Block, IsCostly) ||
+           (Sums && count_if(*Block, IsaPred<FPMathOperator>) >= LongBody);
   });
 }
 

@@ -35,8 +35,8 @@ public:
     probeSpeculated(false);
     surveyTables();
     checkPlainArrays(true);
-    checkTablesAndErrno(ScratchLimit);
     probeSpeculated(true);
+    checkTablesAndErrno(ScratchLimit);
     G.branch();
     requireOpenGates(F, G);
   }

@@ -227,13 +227,19 @@ Placement place(const Path &P, std::vector<Poly> Subscripts, Array &A,
     throw refusalAt(*P.Access, Why::NonAffine, "a subscript of " + A.Name);
 
   bool IsHull = divisionsIn(Subscripts, L.Values) > 1;
-  // The guard reads the entry of every row in Touched, so there must be one.
-  for (const Poly &Row : ArrayRef(Subscripts).take_front(A.tableRank()))
-    if (!Describes &&
-        (L.Values.hasData(Row)
-             ? !IsTight || A.Tables.size() > 1 || Row.symbols().size() > 1
-             : IsHull && Row.has(Symbol::Atom)))
+  // The guard reads the entry of every row in Touched, so there must be one. If
+  // it cannot tell which rows the data picks, it asks whether all are there.
+  for (const Poly &Row : ArrayRef(Subscripts).take_front(A.tableRank())) {
+    bool IsByData = L.Values.hasData(Row);
+    if (Describes ||
+        (IsByData ? IsTight && A.Tables.size() == 1 && Row.symbols().size() == 1
+                  : !IsHull || !Row.has(Symbol::Atom)))
+      continue;
+    if (!IsByData || IsHull || !Unbounded.empty() || A.Tables.size() > 1 ||
+        !L.C.MayReshape || L.Opts.ScratchLimit == 0)
       throw refusalAt(*P.Access, Why::UnknownBase);
+    L.RowsInRange.insert(Id);
+  }
 
   bool IsOpenEnded =
       L.C.MayReshape && !Unbounded.empty() && A.Tables.empty() &&

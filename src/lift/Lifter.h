@@ -41,6 +41,8 @@ struct Lifter {
   std::vector<std::vector<llvm::Instruction *>> Accesses;
   /// Loads of rows that the source makes only under a condition.
   llvm::SetVector<llvm::Instruction *> ProbedRows;
+  /// Arrays of whose rows the data picks some, from a range that is known.
+  std::set<ArrayId> RowsInRange;
   /// The value of each of the model's scans.
   llvm::SetVector<llvm::Instruction *> Scanned;
 

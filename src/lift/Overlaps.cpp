@@ -97,8 +97,8 @@ bool isBoundedByScan(ArrayId Id, const Lifter &L) {
 /// second's contents.
 bool isCheckedTooLate(ArrayId Written, ArrayId Other, const Lifter &L) {
   return L.Table.Steering.contains(Other) &&
-         (isBoundedByScan(Written, L) || !L.M.Arrays[Other].Tables.empty() ||
-          isBoundedByScan(Other, L));
+         (isBoundedByScan(Written, L) || L.RowsInRange.contains(Written) ||
+          !L.M.Arrays[Other].Tables.empty() || isBoundedByScan(Other, L));
 }
 
 } // namespace

@@ -48,7 +48,9 @@ void findVisits(Lifter &L) {
     addVisit(L, Excess,
              Expressions(L, *L.Blocks.find(Excess.getParent()), None).of(V));
   }
-  for (auto [A, Accesses] : zip(L.M.Arrays, L.Accesses)) {
+  for (auto [Id, A, Accesses] : enumerate(L.M.Arrays, L.Accesses)) {
+    if (L.RowsInRange.contains(Id))
+      continue;
     bool IsByData =
         !A.Tables.empty() && any_of(Accesses, [&](Instruction *Access) {
           return any_of(ArrayRef(L.Placed.at(Access).Subscripts)
@@ -56,7 +58,7 @@ void findVisits(Lifter &L) {
                         [&](const Poly &Row) { return L.Values.hasData(Row); });
         });
     if (IsByData)
-      L.Table.PickedByData.insert(L.Placed.at(Accesses[0]).Array);
+      L.Table.PickedByData.insert(Id);
     else if (A.Tables.empty() || !A.IsStoredTo ||
              none_of(L.M.Apart, [&](auto Pair) {
                return (&L.M.Arrays[Pair.first] == &A &&

@@ -184,6 +184,13 @@ void expand(Model &M, ArrayId Scalar) {
   }
 }
 
+void expandFrom(Model &M, ArrayId First) {
+  for (ArrayId A = First; A < M.Arrays.size(); ++A)
+    if (M.Arrays[A].isScalar() && M.isWritten(A))
+      expand(M, A);
+  M.compact();
+}
+
 Model takeSteps(Model M, bool MayAddArrays) {
   if (MayAddArrays)
     countFromStarts(M);
@@ -206,12 +213,13 @@ Model takeSteps(Model M, bool MayAddArrays) {
   if (M.Statements.size() > MostStatements)
     throw Refusal{Why::TooLarge, "more than " + std::to_string(MostStatements) +
                                      " statements"};
-  for (ArrayId A = 0; A < M.Arrays.size(); ++A)
-    if (M.Arrays[A].isScalar() && M.isWritten(A))
-      expand(M, A);
-  M.compact();
-  if (MayAddArrays)
+  expandFrom(M, 0);
+  if (MayAddArrays) {
+    ArrayId FirstNew = M.Arrays.size();
+    splitAtChains(M);
+    expandFrom(M, FirstNew);
     privatiseRows(M);
+  }
   guessNeighbours(M);
   if (M.Statements.empty())
     throw Refusal{Why::NoEffect};

@@ -25,12 +25,19 @@ bool sinkResults(Model &M);
 /// Gives reductions partial results, where that frees a loop for the lanes.
 void splitReductions(Model &M);
 
+/// Adds a statement at its place in the order, ahead of any that is there.
+StmtId insertInBody(Model &M, const Statement &New);
+
 /// Moves a part of a statement's value into a new statement, at this place in
 /// the same body. Returns that.
 StmtId computeAhead(Model &M, StmtId Id, const ExprRef &Term, unsigned Place);
 
 /// Takes the term out of a reduction that reads what its sweep then overwrites.
 void splitOffTerms(Model &M);
+
+/// Parts the work of a body from the chains that it feeds, or that feed it. The
+/// scalars must be expanded; the new ones are not.
+void splitAtChains(Model &M);
 
 /// Moves the accesses to the array, of these statements or else of all, to a
 /// new temporary, which has the first Depth counters as further subscripts.

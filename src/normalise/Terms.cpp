@@ -62,6 +62,19 @@ ExprRef termOf(const Statement &S, const Expr &Cell) {
 
 } // namespace
 
+StmtId insertInBody(Model &M, const Statement &New) {
+  for (Statement &Other : M.Statements)
+    if (commonDepth(New, Other) == New.depth() &&
+        Other.Order[New.depth()] >= New.Order.back())
+      ++Other.Order[New.depth()];
+  auto Next =
+      std::ranges::upper_bound(M.Statements, New.Order, {}, &Statement::Order);
+  StmtId Id = Next - M.Statements.begin();
+  M.Statements.insert(Next, New);
+  M.compact();
+  return Id;
+}
+
 StmtId computeAhead(Model &M, StmtId Id, const ExprRef &Term, unsigned Place) {
   Statement Ahead = M.Statements[Id];
   ArrayId Own = M.Arrays.size();
@@ -74,16 +87,7 @@ StmtId computeAhead(Model &M, StmtId Id, const ExprRef &Term, unsigned Place) {
   Rewriter([&](const ExprRef &Old, const ExprRef &New) {
     return Old == Ahead.Value ? Ahead.Target : New;
   })(M.Statements[Id]);
-  for (Statement &Other : M.Statements)
-    if (commonDepth(Ahead, Other) == Ahead.depth() &&
-        Other.Order[Ahead.depth()] >= Place)
-      ++Other.Order[Ahead.depth()];
-  auto Next = std::ranges::upper_bound(M.Statements, Ahead.Order, {},
-                                       &Statement::Order);
-  StmtId New = Next - M.Statements.begin();
-  M.Statements.insert(Next, Ahead);
-  M.compact();
-  return New;
+  return insertInBody(M, Ahead);
 }
 
 void splitOffTerms(Model &M) {

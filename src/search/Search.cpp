@@ -280,13 +280,17 @@ private:
   /// each run of parallel ones, or of serial ones, is also weighed as one nest.
   void joinBodies(const Workload &G, Pieces &Done) {
     auto HasLanes = [](const Piece &P) {
-      return P.Best.Cost.costliest().How.LaneAxis.has_value();
+      const NestCost &Main = P.Best.Cost.costliest();
+      return Main.How.LaneAxis && !Main.IsBesideChain;
+    };
+    auto MayJoin = [](const Piece &P) {
+      return P.Best.IsOneNest || P.Best.Cost.costliest().IsBesideChain;
     };
     for (auto First = Done.begin(); First != Done.end(); ++First) {
       auto End = First + 1;
       double Apart = First->Best.Cost.Cycles;
-      for (; End != Done.end() && First->Best.IsOneNest &&
-             End->Best.IsOneNest && HasLanes(*End) == HasLanes(*First) &&
+      for (; End != Done.end() && MayJoin(*First) && MayJoin(*End) &&
+             HasLanes(*End) == HasLanes(*First) &&
              G.only(statementsOf({First, End + 1})).isOneBody();
            ++End)
         Apart += End->Best.Cost.Cycles;
@@ -296,13 +300,17 @@ private:
       Workload Both = G.narrowedTo(G.only(Joint.Statements));
       Contest Proposals(*this, Both);
       keepAsOneNest(Proposals);
+      if (!std::all_of(First, End,
+                       [](const Piece &P) { return P.Best.IsOneNest; }))
+        splitOffChains(Proposals);
       if (!Proposals.Best || Proposals.Best->Cost.Cycles >= Apart ||
           Proposals.Best->Cost.Nests[0].Facts.IsBorder) {
         First = End - 1;
         continue;
       }
       Joint.Best = std::move(*Proposals.Best);
-      addThinVersion(Joint.Best, Both, Hw, Vars);
+      if (Joint.Best.IsOneNest)
+        addThinVersion(Joint.Best, Both, Hw, Vars);
       shareOut(Joint.Best, Both, Proposals.Band, Opts, Vars);
       *First = std::move(Joint);
       Done.erase(First + 1, End);

@@ -2,6 +2,7 @@
 // A quotient of parameters is one more parameter, which the preamble computes:
 //
 //   for (x = 0; x < n; x += s)   =>   for c < ceil(n / s): x = s * c
+//   for (x = n * r; x < n * r + m; x++)   =>   for c < m: x = n * r + c
 //   (w * r + g * c) / g          =>   (w / g) * r + c, needing that g divides w
 
 #include "symbolic/Symbolic.h"
@@ -58,15 +59,33 @@ Symbolic::steppedComparison(ICmpInst &Compare, bool AsSigned) {
       Step.substitute([](Symbol) { return Poly(100); }).constant() > 0 ? 1 : -1;
   Step = Step * Sign;
   Poly Distance = Gap.substitute(Count, 0) * -Sign;
-  if (Step.isConstant() || Distance.has(Symbol::Counter) ||
-      Distance.has(Symbol::Atom))
+  if (Gap.has(Symbol::Atom))
     return std::nullopt;
+  Left->addNeeds(*Right);
+  if (Step.isConstant()) {
+    Left->Value = linearise(Gap, Left->Needs);
+    if (!Left->Value.isAffine() || magnitude(Left->Value) > LargestAffine)
+      return std::nullopt;
+    return Comparison{*Left, Form(), false};
+  }
   CmpInst::Predicate Test =
       Sign > 0 ? Compare.getPredicate() : Compare.getSwappedPredicate();
-  Left->addNeeds(*Right);
-  Poly Limit = ICmpInst::isLT(Test) || ICmpInst::isGE(Test)
-                   ? -floorOf(-Distance, Step, Left->Needs)
-                   : floorOf(Distance, Step, Left->Needs);
+  bool RoundsUp = ICmpInst::isLT(Test) || ICmpInst::isGE(Test);
+  // A walk down a column may start anywhere in the first row.
+  if (Poly Column = -Distance.termsWith(Symbol::Counter); !Column.isZero()) {
+    Distance += Column;
+    int64_t First = Distance.constant() + !RoundsUp;
+    Distance -= First;
+    Column -= First;
+    if (Compare.isEquality() || !Column.isAffine() ||
+        !(Distance + !RoundsUp).isMultipleOf(Step))
+      return std::nullopt;
+    boundParameters(Column, Left->Needs);
+    Left->Needs.insert({Column, 0});
+    Left->Needs.insert({Step - Column, 1});
+  }
+  Poly Limit = RoundsUp ? -floorOf(-Distance, Step, Left->Needs)
+                        : floorOf(Distance, Step, Left->Needs);
   if (Compare.isEquality())
     Left->Needs.insert({Limit * Step - Distance, 0, 0});
   Left->Value = linearise((Poly(Count) - Limit) * Sign, Left->Needs);
