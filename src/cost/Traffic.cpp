@@ -62,6 +62,12 @@ Footprint footprintOf(const Features::ReferenceGroup &S,
   return {std::min(Bytes > CacheLine ? Rows / Joined : Rows, Lines), Lines};
 }
 
+/// Bins that the data alone picks, and that are added to, are few.
+bool isHistogram(const Features::ReferenceGroup &S) {
+  return S.IsRead && S.IsWritten && S.Jumps && S.Steps.size() == 1 &&
+         std::ranges::all_of(S.Steps[0], std::logical_not());
+}
+
 } // namespace
 
 double trafficCycles(const Features &P, const Mapping &How,
@@ -105,7 +111,8 @@ double trafficCycles(const Features &P, const Mapping &How,
   for (size_t Level = 0; Level < Extents.size(); ++Level) {
     for (unsigned S = 0; S < P.Groups.size(); ++S) {
       Prints[Level].push_back(
-          P.Groups[S].IsFleeting || P.Groups[S].IsNearby
+          P.Groups[S].IsFleeting || P.Groups[S].IsNearby ||
+                  isHistogram(P.Groups[S])
               ? Footprint()
               : footprintOf(P.Groups[S], Extents[Level], P.WholeExtents));
       if (!IsPacked[S] || Level <= FillLevel(P.Groups[S]))

@@ -115,15 +115,16 @@ bool mayBecomeProduct(const Instruction &I, const Loop *L) {
   });
 }
 
-/// L is the innermost loop around the block, if there is one.
+/// L is the innermost loop around the block, if there is one. Lists the
+/// operations that may give either zero.
 void screen(BasicBlock &Block, const Loop *L,
             const TargetLibraryInfo &Libraries, const Machine &Hw,
-            bool IsBeforeLink) {
+            bool IsBeforeLink, SmallSetVector<Instruction *, 8> &Unsteady) {
   for (Instruction &I : Block) {
     if (Hw.HasOrderedSums && L && isFusedSum(I, *L))
       throw refusalAt(I, Why::UnstableSum);
     if (!Hw.OrdersZeros && hasUnsteadyZero(I, L))
-      throw refusalAt(I, Why::UnstableZero);
+      Unsteady.insert(&I);
     if (IsBeforeLink && mayBecomeProduct(I, L))
       throw refusalAt(I, Why::UnstablePower);
     if (hasVectorVersion(I, Libraries)) {
@@ -135,20 +136,52 @@ void screen(BasicBlock &Block, const Loop *L,
       Function &Callee = *cast<CallInst>(I).getCalledFunction();
       LoopInfo Loops{DominatorTree(Callee)};
       for (BasicBlock &Inner : Callee)
-        screen(Inner, Loops.getLoopFor(&Inner), Libraries, Hw, IsBeforeLink);
+        screen(Inner, Loops.getLoopFor(&Inner), Libraries, Hw, IsBeforeLink,
+               Unsteady);
     }
   }
 }
 
+/// Adds the values of the region that may be one of these. Returns whether none
+/// is used in another way.
+bool onlyPassOn(SmallSetVector<Instruction *, 8> &Values, const Region &R) {
+  for (unsigned N = 0; N < Values.size(); ++N) {
+    if (!R.Blocks.contains(Values[N]->getParent()))
+      return false;
+    for (User *U : Values[N]->users())
+      if (auto *I = cast<Instruction>(U); R.Blocks.contains(I->getParent())) {
+        if (!isExtremum(I) && !isa<PHINode, SelectInst>(I))
+          return false;
+        Values.insert(I);
+      }
+  }
+  return true;
+}
+
+bool changesMemory(const Region &R) {
+  return any_of(R.Blocks, [](BasicBlock *Block) {
+    return any_of(*Block, [](Instruction &I) {
+      auto *Call = dyn_cast<CallInst>(&I);
+      return I.mayWriteToMemory() &&
+             (!Call || classify(*Call) > CallKind::SetsErrno);
+    });
+  });
+}
+
 } // namespace
 
-void screenExactness(const Region &R, const TargetLibraryInfo &Libraries,
-                     const Machine &Hw, bool IsBeforeLink) {
+SmallPtrSet<Value *, 8> screenExactness(const Region &R,
+                                        const TargetLibraryInfo &Libraries,
+                                        const Machine &Hw, bool IsBeforeLink) {
+  SmallSetVector<Instruction *, 8> Unsteady;
   for (Loop *Outer : R.Loops)
     for (Loop *L : Outer->getLoopsInPreorder())
       for (BasicBlock *Block : L->blocks())
         if (none_of(*L, [&](Loop *Inner) { return Inner->contains(Block); }))
-          screen(*Block, L, Libraries, Hw, IsBeforeLink);
+          screen(*Block, L, Libraries, Hw, IsBeforeLink, Unsteady);
+  if (!Unsteady.empty() && (changesMemory(R) || !onlyPassOn(Unsteady, R)))
+    throw refusalAt(*Unsteady[0], Why::UnstableZero);
+  return {Unsteady.begin(), Unsteady.end()};
 }
 
 bool isRegrouped(const Loop &L) {

@@ -7,8 +7,11 @@
 namespace facet {
 
 /// Refuses a region whose bits depend on how LLVM goes on to compile its loops.
-void screenExactness(const Region &R, const llvm::TargetLibraryInfo &Libraries,
-                     const Machine &Hw, bool IsBeforeLink);
+/// Returns the reals that it may compute with the wrong sign of a zero. They
+/// reach nothing but its results, and it can be run again.
+llvm::SmallPtrSet<llvm::Value *, 8>
+screenExactness(const Region &R, const llvm::TargetLibraryInfo &Libraries,
+                const Machine &Hw, bool IsBeforeLink);
 
 /// Whether the source's flags leave the compiler no choice of result, so that
 /// every correct version of the region gives the same bits.

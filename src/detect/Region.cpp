@@ -67,6 +67,34 @@ bool isCollapsed(const Loop &L) {
   });
 }
 
+/// Whether the PHI carries a real whose steps keep their order, or the state of
+/// a generator of random numbers.
+bool isChain(const PHINode &Phi, const Loop &L) {
+  return any_of(Phi.users(), [&](const User *U) {
+    const auto *Step = cast<Instruction>(U);
+    return L.contains(Step) &&
+           (Phi.getType()->isFloatingPointTy()
+                ? isa<FPMathOperator>(Step) && !Step->hasAllowReassoc()
+                : is_contained({Instruction::Mul, Instruction::Xor},
+                               Step->getOpcode()) &&
+                      none_of(Phi.users(), [&](const User *X) {
+                        return isa<AddOperator>(X) &&
+                               is_contained(Phi.incoming_values(), X);
+                      }));
+  });
+}
+
+/// Whether it stores to a bin or a cell of a grid that a real picks.
+bool scattersByReal(const Instruction &I) {
+  const auto *Address =
+      isa<StoreInst>(I) ? dyn_cast<GEPOperator>(I.getOperand(1)) : nullptr;
+  return Address && any_of(Address->indices(), [](const Value *Index) {
+           while (isa<SExtInst, ZExtInst, MinMaxIntrinsic>(Index))
+             Index = cast<User>(Index)->getOperand(0);
+           return isa<FPToSIInst, FPToUIInst>(Index);
+         });
+}
+
 /// Whether canonicalise replaces it with what a nest can hold.
 bool isRewritten(const Instruction &I, const TargetLibraryInfo &Libraries) {
   return managesLocal(I, Libraries) || checkedFillOf(I, Libraries) ||
@@ -105,26 +133,22 @@ bool isCandidate(const Loop &L) {
     return false;
   if (isCollapsed(L))
     return true;
-  // LLVM leaves a loop scalar for the sake of errno, or of a sum's order.
-  bool Sums = any_of(L.getHeader()->phis(), [&](const PHINode &Phi) {
-    return Phi.getType()->isFloatingPointTy() &&
-           any_of(Phi.incoming_values(), [&](const Value *Next) {
-             const auto *Step = dyn_cast<Instruction>(Next);
-             return Step && L.contains(Step) && isa<FPMathOperator>(Step) &&
-                    !Step->hasAllowReassoc() &&
-                    is_contained({OpClass::Add, OpClass::MultiplyAdd},
-                                 classOf(*Step));
-           });
-  });
+  // LLVM leaves a loop scalar for the sake of errno, of a chain or of a
+  // scatter.
+  bool IsScalar = any_of(L.getHeader()->phis(),
+                         [&](const PHINode &Phi) { return isChain(Phi, L); }) ||
+                  any_of(L.blocks(), [](const BasicBlock *Block) {
+                    return any_of(*Block, scattersByReal);
+                  });
   auto IsCostly = [&](const Instruction &I) {
-    return elementaryOf(I) ||
-           (classOf(I) == OpClass::Divide && (Sums || I.mayWriteToMemory()));
+    return elementaryOf(I) || (classOf(I) == OpClass::Divide &&
+                               (IsScalar || I.mayWriteToMemory()));
   };
-  // So many operations take twice as long as the sum that they feed.
+  // So many operations take twice as long as the chain that they feed.
   constexpr int LongBody = 16;
   return any_of(L.blocks(), [&](const BasicBlock *Block) {
     return any_of(*Block, IsCostly) ||
-           (Sums && count_if(*Block, IsaPred<FPMathOperator>) >= LongBody);
+           (IsScalar && count_if(*Block, IsaPred<FPMathOperator>) >= LongBody);
   });
 }
 

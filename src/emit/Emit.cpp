@@ -170,6 +170,19 @@ void hideStatics(Function &Fn) {
   }
 }
 
+/// The nest has changed no memory, so the original can still run.
+void requireSureResults(Frame &F, Guard &G) {
+  G.blame("a minimum or maximum was zero, whose sign only the original knows");
+  for (unsigned N : F.Table.UnsureZeros) {
+    Type *Word =
+        F.B.getIntNTy(F.C.results()[N]->getType()->getPrimitiveSizeInBits());
+    Value *Bits = F.B.CreateAlignedLoad(
+        Word, F.function().getArg(F.C.arguments().size() + N), Align(1));
+    G.require(F.B.CreateIsNotNull(F.B.CreateShl(Bits, 1)));
+  }
+  G.branch();
+}
+
 } // namespace
 
 FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
@@ -205,6 +218,7 @@ FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
   LoopEmitter Loops(F, Memory, MostThreads);
   trackingFailures(F, [&] { Loops.emit(P.Root); });
   Memory.release();
+  requireSureResults(F, G);
   B.CreateRet(B.getTrue());
 
   // The old body has served as the pattern for the operations.

@@ -57,6 +57,8 @@ struct SideTable {
   std::set<ArrayId> OpenEnded;
   /// The arrays that the model reads where the source may not.
   std::set<ArrayId> Speculated;
+  /// The clone's results that only the original can give, if they are zero.
+  std::vector<unsigned> UnsureZeros;
   /// For some arrays, that of each access.
   std::map<ArrayId, std::vector<Reach>> Reaches;
   /// The blocks in which tests of the edges of a grid guard some loads.

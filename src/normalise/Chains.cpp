@@ -3,6 +3,7 @@
 // gets statements of its own, which a strip can run in vectors:
 //
 //   sum += f(a[i])              =>   t = f(a[i]); sum += t
+//   counts[f(a[i])]++           =>   t = f(a[i]); counts[t]++
 //   b[i] = f(x); x += step      =>   t = x; b[i] = f(t); x += step
 //
 // Nothing moves, so this is always legal.
@@ -39,27 +40,61 @@ bool isInLoopOf(const Statement &Inner, const Statement &S) {
   return commonDepth(S, Inner) == S.depth();
 }
 
-/// The largest parts of the value that wait for no chain, operands first.
+/// Whether its cell goes from one iteration to the next, through both loops.
+bool isChain(const Model &M, const Statement &S) {
+  return staysIn(S, 2) &&
+         std::ranges::any_of(M.Statements, [&](const Statement &Reader) {
+           return isInLoopOf(Reader, S) && Reader.Order <= S.Order &&
+                  std::ranges::count(Reader.reads(), S.Target->Id, &Expr::Id);
+         });
+}
+
+/// Whether it adds to a cell that the data picks, whatever the two inner
+/// counters.
+bool scatters(const Statement &S) {
+  bool IsByData = false;
+  forEachNode(S.Target->Operands,
+              [&](const ExprRef &E) { IsByData |= E->Kind == Expr::Cell; });
+  return IsByData && !S.Target->IsNominal &&
+         std::ranges::count(S.reads(), S.Target->Id, &Expr::Id) &&
+         std::ranges::none_of(S.Target->Subscripts, [&](const Poly &P) {
+           return P.has(Symbol::Counter) && *depthOf(P) + 2 >= S.depth();
+         });
+}
+
+bool isInnermost(const Model &M, const Statement &S) {
+  return S.depth() > 0 &&
+         std::ranges::none_of(M.Statements, [&](const Statement &Other) {
+           return isInLoopOf(Other, S) && Other.depth() > S.depth();
+         });
+}
+
+/// The largest parts of the statement that wait for no chain, operands first.
 std::vector<ExprRef> termsOf(const Model &M, const Statement &S) {
   std::set<ExprRef> Waiting, Used;
   std::vector<ExprRef> Terms;
-  forEachNode({S.Value}, [&](const ExprRef &E) {
+  auto IsChained = [&](const Expr &Cell) {
+    return std::ranges::any_of(M.Statements, [&](const Statement &Other) {
+      return Cell.Kind == Expr::Cell && Cell.Id == Other.Target->Id &&
+             isInLoopOf(Other, S) &&
+             (scatters(Other) ||
+              (isSameCell(Cell, *Other.Target) && isChain(M, Other)));
+    });
+  };
+  forEachNode({S.Value, S.Target}, [&](const ExprRef &E) {
     std::vector<ExprRef> Inputs = E->Operands;
     if (E->When)
       Inputs.push_back(E->When);
-    if (std::ranges::any_of(
-            Inputs, [&](const ExprRef &X) { return Waiting.contains(X); }) ||
-        std::ranges::any_of(M.Statements, [&](const Statement &Other) {
-          return isInLoopOf(Other, S) && isSameCell(*E, *Other.Target) &&
-                 Other.depth() == S.depth() && staysIn(Other, 2);
+    if (IsChained(*E) || std::ranges::any_of(Inputs, [&](const ExprRef &X) {
+          return Waiting.contains(X);
         })) {
       Waiting.insert(E);
       Used.insert(Inputs.begin(), Inputs.end());
     }
   });
-  forEachNode({S.Value}, [&](const ExprRef &E) {
+  forEachNode({S.Value, S.Target}, [&](const ExprRef &E) {
     if (Used.contains(E) && !Waiting.contains(E) && E->Type.fillsCell() &&
-        workOf({E}) >= LeastTerm)
+        E->Type.Kind != ValueType::Pointer && workOf({E}) >= LeastTerm)
       Terms.push_back(E);
   });
   return Terms;
@@ -67,11 +102,8 @@ std::vector<ExprRef> termsOf(const Model &M, const Statement &S) {
 
 /// LLVM gives a reduction that may be regrouped lanes of its own.
 bool isOrderedChain(const Model &M, const Statement &S) {
-  return staysIn(S, 2) && !S.Value->MayReorder && !S.hasEffects() &&
-         !S.setsErrno() &&
-         std::ranges::none_of(M.Statements, [&](const Statement &Other) {
-           return isInLoopOf(Other, S) && Other.depth() > S.depth();
-         });
+  return isInnermost(M, S) && !S.hasEffects() && !S.setsErrno() &&
+         (scatters(S) || (isChain(M, S) && !S.Value->MayReorder));
 }
 
 void splitOffFeeders(Model &M) {
@@ -85,17 +117,32 @@ void splitOffFeeders(Model &M) {
   }
 }
 
-/// Whether the statement steps a scalar from its own last value alone, as a
-/// coordinate or a generator of random numbers.
-bool isGenerator(const Model &M, const Statement &S) {
+/// Whether the statement is the one step of a scalar, from its own last value
+/// alone, as of a coordinate; or of one that no loop beside it could vectorise.
+/// Running extremes are left to the sieves.
+bool isStep(const Model &M, const Statement &S) {
   std::vector<ExprRef> Reads = S.reads();
-  return M.Arrays[S.Target->Id].isScalar() && staysIn(S, 1) && !Reads.empty() &&
-         std::ranges::all_of(
-             Reads,
-             [&](const ExprRef &E) { return isSameCell(*E, *S.Target); }) &&
+  size_t Own = std::ranges::count_if(
+      Reads, [&](const ExprRef &E) { return isSameCell(*E, *S.Target); });
+  return M.Arrays[S.Target->Id].isScalar() && staysIn(S, 1) && Own > 0 &&
+         (Own == Reads.size() ||
+          (staysIn(S, 2) && isInnermost(M, S) && !S.Value->Chooses)) &&
          std::ranges::count_if(M.Statements, [&](const Statement &Other) {
            return isInLoopOf(Other, S) && Other.Target->Id == S.Target->Id;
          }) == 1;
+}
+
+/// The arrays whose values reach the step from within its loop.
+std::set<ArrayId> sourcesOf(const Model &M, const Statement &Step) {
+  std::set<ArrayId> Sources{Step.Target->Id};
+  for (size_t Before = 0; Before != Sources.size();) {
+    Before = Sources.size();
+    for (const Statement &S : M.Statements)
+      if (isInLoopOf(S, Step) && Sources.contains(S.Target->Id))
+        for (const ExprRef &E : S.reads())
+          Sources.insert(E->Id);
+  }
+  return Sources;
 }
 
 /// Hands the value to the statements of the loop that come before the step, or
@@ -105,13 +152,19 @@ void handOn(Model &M, const Statement Step, bool IsAfter) {
   ArrayId State = Step.Target->Id, Own = M.Arrays.size();
   std::vector<Statement *> Readers;
   std::vector<ExprRef> Work;
-  for (Statement &S : M.Statements)
-    if (isInLoopOf(S, Step) && S.Order != Step.Order &&
-        (S.Order > Step.Order) == IsAfter) {
-      Work.push_back(S.Value);
-      if (std::ranges::count(S.reads(), State, &Expr::Id))
-        Readers.push_back(&S);
-    }
+  std::set<ArrayId> Sources = sourcesOf(M, Step), Fed{State};
+  for (Statement &S : M.Statements) {
+    std::vector<ExprRef> Reads = S.reads();
+    if (!isInLoopOf(S, Step) || Sources.contains(S.Target->Id) ||
+        std::ranges::none_of(
+            Reads, [&](const ExprRef &E) { return Fed.contains(E->Id); }))
+      continue;
+    Fed.insert(S.Target->Id);
+    Work.push_back(S.Value);
+    if ((S.Order > Step.Order) == IsAfter &&
+        std::ranges::count(Reads, State, &Expr::Id))
+      Readers.push_back(&S);
+  }
   if (workOf(Work) < LeastWork || Readers.empty() ||
       std::ranges::any_of(Readers, [&](const Statement *S) {
         return !withDepth(S->Domain, Depth)
@@ -143,7 +196,7 @@ void splitAtChains(Model &M) {
       if (auto Step = std::ranges::find_if(M.Statements,
                                            [&](const Statement &S) {
                                              return S.Target->Id == A &&
-                                                    isGenerator(M, S);
+                                                    isStep(M, S);
                                            });
           Step != M.Statements.end())
         handOn(M, *Step, IsAfter);

@@ -139,7 +139,12 @@ private:
     if (!Inherited || Inherited->Reason != Refused->Reason ||
         Inherited->Line != Refused->Line || Refused->kind() == RefusalKind::Bug)
       Verdicts.push_back({&L, Refused});
-    if (Refused->Reason != Why::NoGain && Refused->Reason != Why::LittleWork)
+    // One of a time loop's nests may gain much, though all together do not.
+    if (Refused->Reason == Why::NoGain
+            ? count_if(
+                  L, [](llvm::Loop *Inner) { return !Inner->isInnermost(); }) >
+                  1
+            : Refused->Reason != Why::LittleWork)
       visit(&L, &*Refused);
   }
 

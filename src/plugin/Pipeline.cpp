@@ -16,12 +16,15 @@ using namespace llvm;
 namespace facet {
 
 Model liftCopy(Work &W, isl::ctx Isl) {
-  screenExactness(
+  auto Unsteady = screenExactness(
       W.R,
       W.Analyses.getResult<TargetLibraryAnalysis>(*W.R.entry()->getParent()),
       W.Hw, W.Opts.IsBeforeLink);
   W.Copy = std::make_unique<Clone>(W.R, W.Analyses, ToOptimise, W.Taken,
                                    !W.IsExchanged);
+  for (auto [N, Result] : enumerate(W.Copy->results()))
+    if (Unsteady.contains(Result))
+      W.Table.UnsureZeros.push_back(N);
   W.Copy->Case = W.Case;
   W.Copy->HasVectorLibm = W.Hw.HasVectorLibm;
   canonicalise(W.R, *W.Copy, W.Opts);

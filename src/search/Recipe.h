@@ -25,6 +25,8 @@ struct Recipe {
   /// The share of its gain over the other strategies that it gives back, for a
   /// cause that the features of its nests do not show.
   double Fringe = 0;
+  /// The cycles that go into filling and emptying its copies.
+  double Moves = 0;
   /// Whether its pieces are so short that prefetches run on beside a chain.
   bool HidesTraffic = false;
   /// Whether nearly all of its work runs in full register tiles.

@@ -102,6 +102,7 @@ private:
         pipeline(C, G, D.Opts);
       if (R.HidesTraffic)
         C.Cost.Cycles = hideTraffic(C.Cost, Hw);
+      C.Cost.Cycles += R.Moves;
       C.Cost.Cycles += R.Fringe * std::max(Rival - C.Cost.Cycles, 0.0);
       if (R.IsNearPeak)
         End = std::min(End, Round::Parallel);

@@ -1,5 +1,6 @@
 // Work that feeds a chain, or that a chain feeds, runs in vectors beside it.
-// RUN: %force -O3 -march=native | FileCheck %s
+// RUN: %force -O3 -march=native --cases usual | FileCheck %s
+// RUN: %force -O3 -march=native --cases zeros | FileCheck %s --check-prefix=ZEROS
 // RUN: %facet-cc -O3 -march=x86-64-v4 -Rpass=facet -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=REMARK
 
 #include "Inputs/harness.h"
@@ -75,6 +76,48 @@ KERNEL unsigned noisy(int n, int m, unsigned seed, float out[restrict n][m], flo
 }
 // CHECK-DAG: @noisy ran fast
 
+// REMARK: :[[#@LINE+3]]:3: remark: optimised: {{.*}}computed exp in vectors
+KERNEL double absorbed(int n, const double *restrict density, double *restrict light) {
+  double depth = 0;
+  for (int i = 0; i < n; i++) {
+    depth += density[i] * density[i] * 0.001;
+    light[i] *= exp(-depth);
+  }
+  return depth;
+}
+// CHECK-DAG: @absorbed ran fast
+
+// Neighbouring particles fall into the same cells.
+// REMARK: :[[#@LINE+2]]:3: remark: optimised: {{.*}}vectorised
+KERNEL void deposit(int n, const double *x, const double *v, double *restrict current) {
+  for (int p = 0; p < n; p++) {
+    double place = (x[p] + 1) / 0.3;
+    int cell = (int)place;
+    current[cell] += (1 - (place - cell)) * v[p] / sqrt(1 + v[p] * v[p]);
+    current[cell + 1] += (place - cell) * v[p];
+  }
+}
+// CHECK-DAG: @deposit ran fast
+
+// Which zero fmin gives is up to LLVM, so the original has the last word on one.
+// REMARK: :[[#@LINE+3]]:3: remark: optimised: {{.*}}vectorised
+KERNEL double least_step(int n, int m, const double u[n][m], const double c[n][m]) {
+  double step = 1e30;
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++)
+      step = fmin(step, u[i][j] / sqrt(c[i][j] + 1));
+  return step;
+}
+// CHECK-DAG: @least_step ran fast
+// ZEROS: zeros: @least_step ran original only
+
+SETUP static void runZeros(int n, int m) {
+  double *u = doubles(n * m);
+  for (int at = 0; at < n * m; at++)
+    u[at] = at % 3 ? 0.0 : -0.0;
+  keepReal(least_step(n, m, (void *)u, doubles(n * m)));
+}
+
 SETUP static void run(int n, int m, int p) {
   TRY(keepReal(potential(3 * m + p, doubles(3 * m + p), doubles(3 * m + p), doubles(3 * m + p))));
   TRY(keepReal(midpoints(n * m, 0.01)));
@@ -82,6 +125,14 @@ SETUP static void run(int n, int m, int p) {
   TRY(keepReal(damped(n, 3 * m, doubles(3 * n * m))));
   TRY(sampled(n, 3 * m, 0.013f, floats(3 * n * m)));
   TRY(keepBits(noisy(n, 3 * m, p, floats(3 * n * m), floats(3 * n * m))));
+  TRY(keepReal(absorbed(n * m, doubles(n * m), doubles(n * m))));
+  TRY(deposit(n * m, doubles(n * m), doubles(n * m), doubles(8)));
+  TRY(keepReal(least_step(n, 3 * m, doubles(3 * n * m), doubles(3 * n * m))));
 }
 
-SETUP int main(void) { withAllSizes(run); }
+SETUP int main(int argc, char **argv) {
+  if (isCase(argc, argv, "zeros"))
+    TRY(runZeros(9, 50));
+  else
+    withAllSizes(run);
+}

@@ -11,6 +11,9 @@
 namespace facet {
 namespace {
 
+/// A cell goes in and out on its own, and waits for memory with no work beside.
+constexpr double TransposingCycles = 8;
+
 bool isNarrowed(const Site &G, const Part &Lead, const Poly &Position) {
   return std::ranges::any_of(G.Outer, [&](const Loop &L) {
     const Poly &Outer = L.Position.at(Lead.Stmt);
@@ -87,6 +90,9 @@ void offerTransposed(Situation &S, unsigned Along) {
   } catch (const Illegal &) {
     return;
   }
+  R->Moves = G.runs() * TransposingCycles;
+  for (const Poly &Subscript : (*Reread)->Subscripts)
+    R->Moves *= G.extentOf(Lead, Subscript).Count;
   S.offer(*R);
 }
 
