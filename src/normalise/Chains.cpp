@@ -10,6 +10,8 @@
 
 #include "normalise/Steps.h"
 
+#include "analysis/Positions.h"
+
 #include <algorithm>
 
 namespace facet {
@@ -22,7 +24,9 @@ constexpr unsigned LeastWork = 10, LeastTerm = 3;
 unsigned workOf(const std::vector<ExprRef> &Roots) {
   unsigned Sum = 0;
   forEachNode(Roots, [&](const ExprRef &E) {
-    if (E->Kind == Expr::Op && E->Class != OpClass::Free)
+    // Integers mostly test the edges of a grid, and vanish from its interior.
+    if (E->Kind == Expr::Op && E->Class != OpClass::Free &&
+        E->Type.Kind == ValueType::Float)
       Sum += E->Class >= OpClass::Divide ? LeastWork : 1;
   });
   return Sum;
@@ -41,12 +45,16 @@ bool isInLoopOf(const Statement &Inner, const Statement &S) {
 }
 
 /// Whether its cell goes from one iteration to the next, through both loops.
+/// With two more axes, it is a product that has lanes and copies enough.
 bool isChain(const Model &M, const Statement &S) {
-  return staysIn(S, 2) &&
-         std::ranges::any_of(M.Statements, [&](const Statement &Reader) {
-           return isInLoopOf(Reader, S) && Reader.Order <= S.Order &&
-                  std::ranges::count(Reader.reads(), S.Target->Id, &Expr::Id);
-         });
+  return staysIn(S, 2) && rankOf(S.Target->Subscripts) < 2 &&
+         std::ranges::any_of(
+             M.Statements,
+             [&](const Statement &Reader) {
+               return isInLoopOf(Reader, S) && Reader.Order <= S.Order &&
+                      std::ranges::count(Reader.reads(), S.Target->Id,
+                                         &Expr::Id);
+             });
 }
 
 /// Whether it adds to a cell that the data picks, whatever the two inner
@@ -126,7 +134,7 @@ bool isStep(const Model &M, const Statement &S) {
       Reads, [&](const ExprRef &E) { return isSameCell(*E, *S.Target); });
   return M.Arrays[S.Target->Id].isScalar() && staysIn(S, 1) && Own > 0 &&
          (Own == Reads.size() ||
-          (staysIn(S, 2) && isInnermost(M, S) && !S.Value->Chooses)) &&
+          (isChain(M, S) && isInnermost(M, S) && !S.Value->Chooses)) &&
          std::ranges::count_if(M.Statements, [&](const Statement &Other) {
            return isInLoopOf(Other, S) && Other.Target->Id == S.Target->Id;
          }) == 1;

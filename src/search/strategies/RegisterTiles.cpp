@@ -8,10 +8,16 @@
 namespace facet {
 namespace {
 
-/// The outermost of many parallel axes is often a batch of one.
+/// The outermost of many parallel axes is often a batch of one. Of three, it
+/// is a grid's if some cell has neighbours along it, or if there are sums.
 bool mayBeBatch(const Mappings &S, unsigned A) {
+  auto HasNeighbours = [&](const Features::ReferenceGroup &G) {
+    return (G.Varies & bit(A)) && G.Offsets.size() > 1;
+  };
   return S.P.Axes[A].IsOutermost && (S.P.Open & bit(A)) &&
-         S.Parallel.size() > MostSpaceAxes;
+         S.Parallel.size() + (S.Serial.empty() &&
+                              std::ranges::none_of(S.P.Groups, HasNeighbours)) >
+             MostSpaceAxes;
 }
 
 /// A loop across the rows keeps a short row's mask in a register, or the
@@ -21,8 +27,14 @@ bool mayRunAcross(const Mappings &S, unsigned Lane, unsigned Inner) {
     return G.IsDense || (G.isContiguous(Lane) && !(G.Varies & bit(Inner)) &&
                          G.Offsets.size() > 1);
   };
+  // Each array that it walks down waits for memory at every step.
+  auto Misses = [&](const Features::ReferenceGroup &G) {
+    return !G.IsDense && !G.IsScratch && (G.Varies & bit(Lane)) &&
+           (G.Varies & bit(Inner));
+  };
   return S.P.Axes[Lane].Size.IsShort ||
-         (S.Serial.empty() && std::ranges::any_of(S.P.Groups, Suits));
+         (S.Serial.empty() && std::ranges::any_of(S.P.Groups, Suits) &&
+          std::ranges::count_if(S.P.Groups, Misses) <= 2);
 }
 
 void tryOrders(Mappings &S, const Mapping &How) {
