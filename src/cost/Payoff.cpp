@@ -192,6 +192,15 @@ Plan::Threshold thresholdOf(const Model &M, const NestCost &Nest, double Size,
   return T;
 }
 
+/// Whether the body changes what decides if it works, as by a flag for
+/// convergence. Nothing can tell beforehand how much the source then skips.
+bool mayTurnIdle(const Features &Body) {
+  return std::ranges::any_of(Body.Nodes, [&](const Features::Work &W) {
+    return W.Node->Kind == Expr::Op && W.Node->When && !W.Node->IsConditional &&
+           !Body.Nodes[W.Operands.back()].IsSteady;
+  });
+}
+
 Plan::Contest raceOf(const Model &M, const std::vector<Features> &Source,
                      StmtId Main, const Comparison &Both, const Machine &Hw) {
   // A cycle counter may run slower than the core, and a triangle has as little
@@ -208,6 +217,8 @@ Plan::Contest raceOf(const Model &M, const std::vector<Features> &Source,
       std::min(LeastRacedCycles * Instances / Both.source({Size}, 0), 0x1p40);
   // The chains of short inner loops overlap one another.
   for (Features Body : Source) {
+    if (mayTurnIdle(Body))
+      continue;
     Body.Latency = Body.ByLlvm.Gathers = 0;
     Unchained += sourceCycles(resized(Body, {Size}), Hw.ofSource(), 0);
   }

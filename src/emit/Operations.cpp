@@ -195,6 +195,59 @@ Value *emitInstruction(Points &At, const Instruction &Pattern,
                  });
 }
 
+/// The lanes outside the mask have harmless operands.
+Value *emitCalm(Points &At, const Expr &Op, unsigned Member, Point P,
+                std::vector<Value *> Operands, Value *Mask) {
+  Frame &F = At.F;
+  const Instruction &Pattern = *F.Table.Operations[Op.Id];
+  Value *Result = nullptr;
+  if (Op.SetsErrno) {
+    // A square root. Only one that fails needs the call, for errno's sake.
+    Result =
+        callIntrinsic(At, cast<CallInst>(Pattern), Intrinsic::sqrt, Operands);
+    // LLVM would test the operand instead, in a way that raises on a NaN.
+    Value *Root = fenced(At, Result);
+    callEachLane(At, Op, Member, P, Operands,
+                 At.both(Mask, F.B.CreateFCmpUNO(Root, Root)));
+  } else if (const auto *Call = dyn_cast<IntrinsicInst>(&Pattern);
+             Call && Call->getIntrinsicID() != Intrinsic::fptosi_sat) {
+    Result = callIntrinsic(At, *Call, Call->getIntrinsicID(), Operands);
+  } else if (Call && isWide(Operands[0])) {
+    Result = At.once(reinterpret_cast<uintptr_t>(&Pattern), Operands,
+                     [&](IRBuilder<> &) {
+                       return saturated(At, Op, Member, P, Operands[0]);
+                     });
+  } else {
+    Result = emitInstruction(At, Pattern, std::move(Operands), Mask);
+  }
+  return Result;
+}
+
+/// Masks mostly cover whole stretches of a grid, so vectors in which no lane
+/// runs go round the divider.
+Value *unlessIdle(Points &At, Value *Mask, bool IsNaN,
+                  std::vector<Value *> Operands,
+                  function_ref<Value *(std::vector<Value *>)> Emit) {
+  static const char Tag = 0;
+  IRBuilder<> &B = At.F.B;
+  Value *&Wide = *find_if(Operands, isWide);
+  AllocaInst *Slot = At.F.variable(ConstantFP::getQNaN(Wide->getType()));
+  At.F.ifThen(At.any(At.once(
+                  reinterpret_cast<uintptr_t>(&Tag), Mask,
+                  [&](IRBuilder<> &Here) { return Here.CreateFreeze(Mask); })),
+              [&] {
+                At.forgetting([&] {
+                  // LLVM would make a lone division unconditional again.
+                  Wide = fenced(At, Wide);
+                  B.CreateStore(Emit(Operands), Slot);
+                });
+              });
+  Value *Result = B.CreateLoad(Slot->getAllocatedType(), Slot);
+  if (IsNaN)
+    At.NaNOutside.insert({Result, Mask});
+  return Result;
+}
+
 } // namespace
 
 Value *fenced(Points &At, Value *V) {
@@ -242,26 +295,12 @@ Value *emitOperation(Points &At, const Expr &Op, unsigned Member, Point P,
 
   bool IsNaN = Mask && (mayRaise(Pattern) || Op.SetsErrno) &&
                calm(At, Op, Pattern, Operands, Mask);
-  Value *Result = nullptr;
-  if (Op.SetsErrno) {
-    // A square root. Only one that fails needs the call, for errno's sake.
-    Result =
-        callIntrinsic(At, cast<CallInst>(Pattern), Intrinsic::sqrt, Operands);
-    // LLVM would test the operand instead, in a way that raises on a NaN.
-    Value *Root = fenced(At, Result);
-    callEachLane(At, Op, Member, P, Operands,
-                 At.both(Mask, F.B.CreateFCmpUNO(Root, Root)));
-  } else if (const auto *Call = dyn_cast<IntrinsicInst>(&Pattern);
-             Call && Call->getIntrinsicID() != Intrinsic::fptosi_sat) {
-    Result = callIntrinsic(At, *Call, Call->getIntrinsicID(), Operands);
-  } else if (Call && isWide(Operands[0])) {
-    Result = At.once(reinterpret_cast<uintptr_t>(&Pattern), Operands,
-                     [&](IRBuilder<> &) {
-                       return saturated(At, Op, Member, P, Operands[0]);
-                     });
-  } else {
-    Result = emitInstruction(At, Pattern, std::move(Operands), Mask);
-  }
+  if (Op.Class == OpClass::Divide && Op.When && isWide(Mask) &&
+      At.isVarying(Mask) && any_of(Operands, isWide))
+    return unlessIdle(At, Mask, IsNaN, Operands, [&](std::vector<Value *> Own) {
+      return emitCalm(At, Op, Member, P, std::move(Own), Mask);
+    });
+  Value *Result = emitCalm(At, Op, Member, P, std::move(Operands), Mask);
   if (IsNaN)
     At.NaNOutside.insert({Result, Mask});
   return Result;
