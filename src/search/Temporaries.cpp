@@ -115,9 +115,16 @@ std::vector<std::pair<StmtId, StmtId>> tiesOf(const Workload &G) {
       if (&Reader == &Writer ||
           !std::ranges::count(R.reads(), W.Target->Id, &Expr::Id))
         continue;
-      if (!Cells && !IsFleeting)
+      // A tie across an inner loop would hold that in place too.
+      bool Stays =
+          IsFleeting && std::ranges::none_of(G.Parts, [&](const Part &X) {
+            const Statement &S = G.statement(X);
+            return S.depth() > W.depth() && W.Order < S.Order &&
+                   S.Order < R.Order;
+          });
+      if (!Cells && !Stays)
         Cells = cellsIn(G, W.Target->Id);
-      if (IsFleeting || *Cells > SmallTemporary)
+      if (Stays || *Cells > SmallTemporary)
         Ties.emplace_back(Writer.Stmt, Reader.Stmt);
     }
   }
