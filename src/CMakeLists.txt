@@ -205,6 +205,7 @@ add_library(Facet SHARED
   lift/Packed.cpp
   lift/Partition.cpp
   lift/Paths.cpp
+  lift/Ranges.cpp
   lift/Reach.cpp
   lift/SourceNames.cpp
   lift/Statements.cpp

@@ -87,50 +87,6 @@ bool Lifter::conflict(const Instruction &A, const Instruction &B) const {
          !Mine.is_disjoint(Theirs);
 }
 
-RangeAssumption Lifter::assumptionOf(const Need &N, const isl::set &Domain) {
-  if (std::optional<Symbolic::Parabola> P = Values.parabolaOf(N.Value)) {
-    RangeAssumption Result = assumptionOf({P->Rest, N.Min, N.Max}, Domain);
-    Result.Terms.push_back(
-        {1, toAff(P->Row, Domain.space()),
-         isl::pw_aff(
-             toAff((P->Row - 1) * P->Factor + P->Slope * 2, Domain.space()))});
-    return Result;
-  }
-  std::map<Poly::Monomial, Poly> Indices;
-  for (const auto &[M, Factor] : N.Value.terms()) {
-    Poly::Monomial Stride, Index;
-    for (Symbol S : M)
-      (S.Kind == Symbol::Param && M.size() > 1 ? Stride : Index).push_back(S);
-    Indices[Stride] += Poly(Index, Factor);
-  }
-  // A stride times a constant belongs with that stride's index.
-  for (auto &[Stride, Index] : Indices)
-    if (int64_t Factor = Stride.size() == 1 ? N.Value.coefficient(Stride) : 0) {
-      Index += Factor;
-      Indices[{}] -= Poly(Stride, Factor);
-    }
-  RangeAssumption Result{Domain, {}, N.Min, N.Max};
-  for (const auto &[Stride, Index] : Indices)
-    Result.Terms.push_back(
-        {Poly(Stride, 1), Values.toIsl(Index, Domain.space())});
-  return Result;
-}
-
-void Lifter::addAssumptions() {
-  std::set<Need> OfParameters;
-  auto Guarded = make_second_range(WithinEdges);
-  for (const Domains::Block &B : concat<Domains::Block>(Blocks.Blocks, Guarded))
-    for (const Need &N : B.Needs) {
-      bool IsFixed =
-          !N.Value.has(Symbol::Counter) && !N.Value.has(Symbol::Atom);
-      if (B.Iterations.is_empty() ||
-          (IsFixed && !OfParameters.insert(N).second))
-        continue;
-      M.Ranges.push_back(assumptionOf(
-          N, IsFixed ? callIsl(isl_set_from_params, M.Context) : B.Iterations));
-    }
-}
-
 unsigned SideTable::input(Value *V) {
   Inputs.insert(V);
   return find(Inputs, V) - Inputs.begin();

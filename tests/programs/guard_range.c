@@ -50,6 +50,17 @@ KERNEL void int_subscript(int n, int m, int first, uint8_t *b) {
       b[first + i * m + j] += i + 1;
 }
 
+// One test covers all five subscripts, as if both offsets were added at once.
+// WRAPV-DAG: inside: @int_stencil ran fast only
+// WRAPV-DAG: outside: @int_stencil ran original only
+KERNEL void int_stencil(int n, int m, int first, uint8_t *out, const uint8_t *b) {
+  for (int j = 0; j < m; j++)
+    for (int i = 0; i < n; i++) {
+      int at = first + i * m + j;
+      out[i * m + j] = b[at] + b[at - 1] + b[at + 1] + b[at - m] + b[at + m];
+    }
+}
+
 /// 4 GiB, of which only the two ends are accessible and reported.
 SETUP static uint8_t *hugeArray(void) {
   const size_t size = (size_t)1 << 32, end = 1 << 16;
@@ -75,6 +86,7 @@ SETUP static void trial(int n, int m, int excess) {
   TRY(unsigned_subscript(n, m, UINT32_MAX - reach, hugeArray()));
 #ifdef WRAPV
   TRY(int_subscript(n, m, INT32_MAX - reach, hugeArray() + (1u << 31)));
+  TRY(int_stencil(n, m, INT32_MAX - reach - m - !excess, bytes(n * m), hugeArray() + (1u << 31)));
 #endif
 }
 
