@@ -117,6 +117,7 @@ add_library(Facet SHARED
   canonicalise/Cases.cpp
   canonicalise/Choices.cpp
   canonicalise/Collapsed.cpp
+  canonicalise/Components.cpp
   canonicalise/Counts.cpp
   canonicalise/Descriptors.cpp
   canonicalise/Edges.cpp
@@ -139,6 +140,7 @@ add_library(Facet SHARED
   canonicalise/Specialise.cpp
   canonicalise/Swaps.cpp
   canonicalise/Threaded.cpp
+  canonicalise/Unroll.cpp
   detect/Aliases.cpp
   detect/Assignments.cpp
   detect/Attributes.cpp

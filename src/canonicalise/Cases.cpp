@@ -90,7 +90,9 @@ Value *findFlag(const Clone &C) {
   return nullptr;
 }
 
-void assume(Value *Flag, bool Truth, Clone &C) {
+} // namespace
+
+void assumeFlag(Value *Flag, bool Truth, Clone &C) {
   C.require(Flag, Truth);
   const DataLayout &Layout = C.function().getDataLayout();
   for (BasicBlock *Block : Spans(C).Blocks) {
@@ -113,11 +115,9 @@ void assume(Value *Flag, bool Truth, Clone &C) {
   C.refresh();
 }
 
-} // namespace
-
 void chooseCase(Clone &C, const Options &Opts) {
   for (Value *Flag = nullptr; C.Flags < MostFlags && (Flag = findFlag(C));) {
-    assume(Flag, !(C.Case >> C.Flags++ & 1), C);
+    assumeFlag(Flag, !(C.Case >> C.Flags++ & 1), C);
     specialise(C, Opts);
   }
 }

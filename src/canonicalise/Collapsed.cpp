@@ -11,7 +11,7 @@
 
 #include "canonicalise/Evolution.h"
 #include "canonicalise/Passes.h"
-#include "symbolic/Symbolic.h"
+#include "symbolic/Branches.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -120,21 +120,12 @@ std::optional<Collapse> findCollapse(Clone &C, ScalarEvolution &Evolution) {
 /// The loop's trips, if its test makes them a product of parameters, or a
 /// constant as large as a grid.
 std::optional<Poly> areaOf(const Loop &L, Symbolic &Values) {
-  ICmpInst *Test = L.getLatchCmpInst();
-  if (!Test || !Test->getOperand(0)->getType()->isIntegerTy())
-    return std::nullopt;
-  Poly Gap = Values.formOf(Test->getOperand(0)).Value -
-             Values.formOf(Test->getOperand(1)).Value;
-  Symbol Count = counter(L.getLoopDepth() - 1);
-  int64_t Step = Gap.coefficient(Count);
-  Poly Trips = 1 - Gap.substitute(Count, 0) * Step;
-  bool IsGrid = Trips.isConstant()
-                    ? Trips.constant() >= ShortestGridRow * ShortestGridRow
-                    : Trips.degree() > 1;
-  if (std::abs(Step) != 1 || !IsGrid || Trips.has(Symbol::Counter) ||
-      Trips.has(Symbol::Atom))
-    return std::nullopt;
-  return Trips;
+  std::optional<Poly> Trips = tripsOf(L, Values);
+  return Trips && (Trips->isConstant()
+                       ? Trips->constant() >= ShortestGridRow * ShortestGridRow
+                       : Trips->degree() > 1)
+             ? Trips
+             : std::nullopt;
 }
 
 /// Returns the first row and the number of rows.

@@ -126,7 +126,20 @@ std::optional<Symbol> channelsOf(Clone &C, Symbolic &Values) {
 
 } // namespace
 
+void requireValue(Value *Parameter, int64_t Number, Clone &C) {
+  while (isa<SExtInst, ZExtInst>(Parameter))
+    Parameter = cast<CastInst>(Parameter)->getOperand(0);
+  if (Number <= maxIntN(bitsOf(Parameter)) &&
+      C.Known.try_emplace(Parameter, Number).second)
+    C.require(IRBuilder<>(C.preambleEnd())
+                  .CreateICmpEQ(Parameter,
+                                ConstantInt::get(Parameter->getType(), Number)),
+              true);
+}
+
 void makeGuess(Clone &C) {
+  if (guessOf(C.Case) == Guess::Components)
+    return;
   Symbolic Values(C);
   std::map<Symbol, bool> Steps = stepsOf(C, Values);
   std::optional<Symbol> Multiplier = multiplierOf(C, Values);
@@ -135,14 +148,7 @@ void makeGuess(Clone &C) {
   C.HasSteps = !Steps.empty();
   C.HasMultiplier = Multiplier.has_value();
   auto Require = [&](Symbol Parameter, int64_t Number) {
-    Value *V = Values.parameters()[Parameter.Index];
-    while (isa<SExtInst, ZExtInst>(V))
-      V = cast<CastInst>(V)->getOperand(0);
-    if (Number <= maxIntN(V->getType()->getIntegerBitWidth()) &&
-        C.Known.try_emplace(V, Number).second)
-      C.require(IRBuilder<>(C.preambleEnd())
-                    .CreateICmpEQ(V, ConstantInt::get(V->getType(), Number)),
-                true);
+    requireValue(Values.parameters()[Parameter.Index], Number, C);
   };
   Guess Own = guessOf(C.Case);
   if (Own >= Guess::ThreeChannels && Channels)

@@ -63,6 +63,15 @@ void specialise(Clone &C, const Options &Opts,
 /// clone's case says.
 void chooseCase(Clone &C, const Options &Opts);
 
+/// Requires the flag to have this value, and folds what that decides.
+void assumeFlag(llvm::Value *Flag, bool Truth, Clone &C);
+
+/// Notes whether vectors of a few components have a length to guess. In the
+/// case for that, requires it and unrolls their loops.
+void guessComponents(Clone &C, const Options &Opts);
+/// Requires a parameter to have this value, which the model then takes for it.
+void requireValue(llvm::Value *Parameter, int64_t Number, Clone &C);
+
 /// Notes what there is to guess, and requires what the clone's case guesses.
 void makeGuess(Clone &C);
 

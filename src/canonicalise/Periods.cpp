@@ -11,13 +11,13 @@
 // Each copy keeps its own exit test, so this is legal for any loop.
 
 #include "canonicalise/Passes.h"
+#include "canonicalise/Unroll.h"
 #include "detect/Uses.h"
 
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/LoopIterator.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 #include <numeric>
 
@@ -207,7 +207,6 @@ Value *remainderOf(IRBuilder<> &B, const Phase &P, unsigned Turn) {
 }
 
 void unroll(Clone &C, Loop &L, unsigned Period, ArrayRef<Phase> Phases) {
-  BasicBlock *Header = L.getHeader(), *Latch = L.getLoopLatch();
   LoopBlocksRPO Order(&L);
   Order.perform(&C.Loops);
   SmallVector<BasicBlock *> All(Order.begin(), Order.end()), Exits;
@@ -222,60 +221,18 @@ void unroll(Clone &C, Loop &L, unsigned Period, ArrayRef<Phase> Phases) {
     cast<Instruction>(Remainder)->eraseFromParent();
   };
 
-  SmallVector<std::pair<BasicBlock *, BasicBlock *>> Turns{{Header, Latch}};
-  DenseMap<PHINode *, Value *> Next;
-  for (PHINode &Phi : Header->phis())
-    Next[&Phi] = Phi.getIncomingValueForBlock(Latch);
   std::vector<std::tuple<Value *, Phase, unsigned>> Fixes;
-  for (unsigned Turn = 1; Turn < Period; ++Turn) {
-    ValueToValueMapTy Map;
-    SmallVector<BasicBlock *> Copies;
-    for (BasicBlock *Block : Order)
-      Map[Block] =
-          Copies.emplace_back(CloneBasicBlock(Block, Map, "", &C.function()));
-    for (PHINode &Phi : Header->phis()) {
-      auto *Copy = cast<PHINode>(Map[&Phi]);
-      Map[&Phi] = Next[&Phi];
-      Copy->eraseFromParent();
-    }
-    remapInstructionsInBlocks(Copies, Map);
-    auto CopyOf = [&](Value *V) -> Value * {
-      return Map.count(V) ? &*Map[V] : V;
-    };
-    for (PHINode &Phi : Header->phis())
-      Next[&Phi] = CopyOf(Phi.getIncomingValueForBlock(Latch));
-    for (BasicBlock *Exit : Exits)
-      for (PHINode &Phi : Exit->phis())
-        for (unsigned N = Phi.getNumIncomingValues(); N-- > 0;)
-          if (L.contains(Phi.getIncomingBlock(N)))
-            Phi.addIncoming(CopyOf(Phi.getIncomingValue(N)),
-                            cast<BasicBlock>(Map[Phi.getIncomingBlock(N)]));
+  repeatBody(L, Period, C, [&](unsigned Turn, ValueToValueMapTy &Copies) {
     for (const Phase &P : Phases)
-      Fixes.emplace_back(Map[P.Remainder], P, Turn);
-    Turns.emplace_back(cast<BasicBlock>(Map[Header]),
-                       cast<BasicBlock>(Map[Latch]));
-    append_range(All, Copies);
-  }
-  for (auto [N, Turn] : enumerate(Turns))
-    Turn.second->getTerminator()->replaceSuccessorWith(
-        Turn.first, Turns[(N + 1) % Period].first);
-  for (PHINode &Phi : Header->phis()) {
-    Phi.setIncomingValueForBlock(Latch, Next[&Phi]);
-    Phi.replaceIncomingBlockWith(Latch, Turns.back().second);
-  }
+      Fixes.emplace_back(Copies[P.Remainder], P, Turn);
+    for (BasicBlock *Block : Order)
+      All.push_back(cast<BasicBlock>(Copies[Block]));
+  });
   for (const Phase &P : Phases)
     Fix(P.Remainder, P, 0);
   for (auto &[Remainder, P, Turn] : Fixes)
     Fix(Remainder, P, Turn);
-
-  // The second round sees what the first has made of the header's PHIs.
-  for (unsigned Round = 0; Round < 2; ++Round)
-    for (BasicBlock *Block : All)
-      for (Instruction &I : *Block)
-        if (Value *Same = I.getType()->isIntOrPtrTy()
-                              ? simplifyInstruction(&I, I.getDataLayout())
-                              : nullptr)
-          I.replaceAllUsesWith(Same);
+  foldIntegers(All);
   for (BasicBlock *Exit : Exits)
     if (C.MayReshape && L.isOutermost())
       chooseByLastTurn(*Exit, C);

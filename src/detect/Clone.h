@@ -39,7 +39,8 @@ enum class Guess {
   StrideOne,
   StrideTwo,
   ThreeChannels,
-  FourChannels
+  FourChannels,
+  Components
 };
 inline Guess guessOf(unsigned Case) { return Guess(Case >> MostFlags); }
 inline unsigned flagsOf(unsigned Case) { return Case % (1U << MostFlags); }
@@ -81,7 +82,8 @@ public:
   /// Whether vectors may compute exp, log and pow, on its machine.
   bool HasVectorLibm = false;
   /// What there is to guess, and the values that the preamble requires.
-  bool HasSteps = false, HasMultiplier = false, HasChannels = false;
+  bool HasSteps = false, HasMultiplier = false, HasChannels = false,
+       HasComponents = false;
   llvm::DenseMap<const llvm::Value *, int64_t> Known;
   /// The function of the source that holds the loops, before any inlining.
   const llvm::DISubprogram *Scope = nullptr;

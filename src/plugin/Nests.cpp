@@ -52,6 +52,8 @@ std::vector<unsigned> casesAfter(const Clone &C, bool IsRefused) {
                                                  : Guess::MultiplierOne));
   else if (C.HasChannels)
     Cases.push_back(withGuess(C.Case, Guess::ThreeChannels));
+  else if (C.HasComponents)
+    Cases.push_back(withGuess(C.Case, Guess::Components));
   return Cases;
 }
 

@@ -78,4 +78,19 @@ Symbolic::LoopSet findEndlessLoops(Clone &C, const DataBranches &Branches) {
   return Endless;
 }
 
+std::optional<Poly> tripsOf(const Loop &L, Symbolic &Values) {
+  ICmpInst *Test = L.getLatchCmpInst();
+  if (!Test || !Test->getOperand(0)->getType()->isIntegerTy())
+    return std::nullopt;
+  Poly Gap = Values.formOf(Test->getOperand(0)).Value -
+             Values.formOf(Test->getOperand(1)).Value;
+  Symbol Count = counter(L.getLoopDepth() - 1);
+  int64_t Step = Gap.coefficient(Count);
+  Poly Trips = 1 - Gap.substitute(Count, 0) * Step;
+  if (std::abs(Step) != 1 || Trips.has(Symbol::Counter) ||
+      Trips.has(Symbol::Atom))
+    return std::nullopt;
+  return Trips;
+}
+
 } // namespace facet

@@ -35,6 +35,10 @@ bool isCertainExit(const Clone &C, Symbolic &Values, const llvm::Loop &L,
 /// The loops in opaque spans that have no such exit.
 Symbolic::LoopSet findEndlessLoops(Clone &C, const DataBranches &Branches);
 
+/// The trips of a loop that counts by one, as its last test suggests, if they
+/// are invariant.
+std::optional<Poly> tripsOf(const llvm::Loop &L, Symbolic &Values);
+
 } // namespace facet
 
 #endif
