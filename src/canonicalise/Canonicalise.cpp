@@ -57,6 +57,7 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
   unrollPeriods(C);
   specialise(C, Opts);
   chooseCase(C, Opts);
+  assumeWholeStrides(C);
   guessComponents(C, Opts);
   dropFences(C);
   splitCollapsedLoops(C);

@@ -2,8 +2,10 @@
 // each dimension. Nearly always the first is that of a plain array, which
 // vectors need. So that stride becomes a constant, behind a side exit:
 //
-//   s = p.dim[0].stride; ... p.base + i * s   =>   if (s != 8) fail; p.base + i
-//   * 8
+//   p.base + i * s   =>   if (s != 8) fail; p.base + i * 8
+//
+// In its version for contiguous arguments, flang adds up the other strides and
+// shifts the sum, to count elements. Each of them is required to be whole.
 
 #include "canonicalise/Descriptors.h"
 
@@ -11,6 +13,7 @@
 #include "detect/Assignments.h"
 #include "detect/Language.h"
 #include "detect/Uses.h"
+#include "symbolic/Symbolic.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
@@ -120,6 +123,38 @@ void fixTestedStrides(const Region &R, Clone &C) {
 
 bool isDescriptorField(const Instruction &I) {
   return fieldOffsetOf(I).has_value();
+}
+
+void assumeWholeStrides(Clone &C) {
+  constexpr uint64_t LargestShift = 5;
+  if (languageOf(*C.function().getParent()) != Language::Fortran)
+    return;
+  Symbolic Values(C);
+  SmallVector<std::pair<Value *, uint64_t>> Offsets;
+  for (Instruction &I : instructions(C.function())) {
+    Value *Bytes = nullptr;
+    uint64_t Shift = 0;
+    if (I.getType()->isIntegerTy(64) && !C.isInvariant(&I) &&
+        match(&I, m_AShr(m_Value(Bytes), m_ConstantInt(Shift))) &&
+        Shift <= LargestShift)
+      Offsets.emplace_back(Bytes, Shift);
+  }
+  MapVector<Value *, int64_t> Strides;
+  auto IsParameter = [](Symbol S) { return S.Kind == Symbol::Param; };
+  for (auto [Bytes, Shift] : Offsets)
+    for (Poly Sum = Values.formOf(Bytes).Value;
+         const auto &[M, Factor] : Sum.terms())
+      if (Factor % (1 << Shift) && count_if(M, IsParameter) == 1)
+        if (Value *V = Values.parameters()[find_if(M, IsParameter)->Index];
+            bitsOf(V) == 64 && (isa<LoadInst, Argument>(V)))
+          Strides[V] = std::max<int64_t>(Strides[V], 1 << Shift);
+  for (auto [Stride, Bytes] : Strides) {
+    IRBuilder<> B(C.preambleEnd());
+    C.require(B.CreateIsNull(B.CreateAnd(Stride, Bytes - 1)), true);
+    C.Multiples[Stride] = Bytes;
+  }
+  if (!Strides.empty())
+    C.refresh();
 }
 
 void assumeUnitStrides(Clone &C) {

@@ -45,6 +45,9 @@ void fixTestedStrides(const Region &R, Clone &C);
 /// Gives the first dimension of Fortran's pointer arrays a constant stride.
 void assumeUnitStrides(Clone &C);
 
+/// Requires the strides that flang turns from bytes into elements to be whole.
+void assumeWholeStrides(Clone &C);
+
 /// Keeps in registers the pointers that the outermost loops swap in memory.
 void promoteSwaps(Clone &C);
 

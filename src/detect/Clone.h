@@ -85,6 +85,9 @@ public:
   bool HasSteps = false, HasMultiplier = false, HasChannels = false,
        HasComponents = false;
   llvm::DenseMap<const llvm::Value *, int64_t> Known;
+  /// Strides in bytes, each with the element's size that the preamble requires
+  /// it to be a multiple of.
+  llvm::DenseMap<const llvm::Value *, int64_t> Multiples;
   /// The function of the source that holds the loops, before any inlining.
   const llvm::DISubprogram *Scope = nullptr;
 

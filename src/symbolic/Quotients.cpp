@@ -142,6 +142,16 @@ std::optional<Form> Symbolic::division(BinaryOperator &I) {
   return F;
 }
 
+Symbol Symbolic::inElements(Symbol Stride, int64_t Bytes) {
+  auto It = Derived.find({{Stride}, Bytes});
+  if (It == Derived.end()) {
+    Value *Quotient = IRBuilder<>(C.preambleEnd())
+                          .CreateAShr(materialise(Stride), Log2_64(Bytes));
+    It = Derived.insert({{{Stride}, Bytes}, parameter(Quotient)}).first;
+  }
+  return It->second;
+}
+
 /// Divides term by term. A byte stride that multiplies a counter is assumed to
 /// be a multiple of the divisor, as those in Fortran's descriptors are.
 std::optional<Form> Symbolic::exactDivision(BinaryOperator &I,
@@ -160,14 +170,9 @@ std::optional<Form> Symbolic::exactDivision(BinaryOperator &I,
     auto Stride = find_if(Symbols, IsStride);
     if (Stride == Symbols.end() || I.getOpcode() != Instruction::AShr)
       return std::nullopt;
-    auto It = Derived.find({{*Stride}, Divisor});
-    if (It == Derived.end()) {
-      Value *Quotient = IRBuilder<>(C.preambleEnd())
-                            .CreateAShr(materialise(*Stride), Log2_64(Divisor));
-      It = Derived.insert({{{*Stride}, Divisor}, parameter(Quotient)}).first;
-    }
-    F->Needs.insert({Poly(*Stride) - Poly(It->second) * Divisor, 0, 0});
-    F->Value = F->Value.substitute(*Stride, Poly(It->second) * Divisor);
+    Poly Whole = Poly(inElements(*Stride, Divisor)) * Divisor;
+    F->Needs.insert({Poly(*Stride) - Whole, 0, 0});
+    F->Value = F->Value.substitute(*Stride, Whole);
   }
   F->Value = F->Value.exactQuotient(Divisor);
   return F;

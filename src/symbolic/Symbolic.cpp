@@ -146,6 +146,8 @@ Form Symbolic::compute(Value *V) {
 Form Symbolic::leaf(Value *V) {
   if (V->getType()->isPointerTy())
     return {0, C.isInvariant(V) || isa<LoadInst>(V) ? V : nullptr};
+  if (int64_t Bytes = C.Multiples.lookup(V))
+    return {Poly(inElements(parameter(V), Bytes)) * Bytes, nullptr, true};
   if (C.isInvariant(V) && !isa<Constant, ZExtInst>(V) && bitsOf(V) > 1 &&
       bitsOf(V) < 64 && isUsedAsUnsigned(V)) {
     IRBuilder<> Builder(C.preambleEnd());

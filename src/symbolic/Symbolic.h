@@ -143,6 +143,8 @@ private:
   std::optional<Form> narrowing(llvm::BinaryOperator &I);
   std::optional<Form> exactDivision(llvm::BinaryOperator &I, int64_t Divisor);
   std::optional<Form> divisionByParameter(llvm::BinaryOperator &I);
+  /// A parameter for the stride in units of so many bytes, rounded down.
+  Symbol inElements(Symbol Stride, int64_t Bytes);
   Form powerOfTwo(llvm::Value *Exponent);
   std::optional<Form> lowBits(llvm::Value *V, const llvm::APInt &Mask);
   std::optional<Form> wrap(llvm::BinaryOperator &I);

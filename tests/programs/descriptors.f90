@@ -40,6 +40,21 @@ contains
       y(:, j) = matmul(x(:, j), w) + y(:, j)
     end do
   end subroutine
+
+  ! CHECK-DAG: alike: @down_columns ran fast only
+  ! CHECK-DAG: strided: @down_columns ran fast only
+  subroutine down_columns(total, part)
+    real(8), intent(inout) :: total(:, :, :)
+    real(8), intent(in) :: part(:, :, :)
+    integer :: i, j, k
+    do i = 1, size(total, 1)
+      do j = 1, size(total, 2)
+        do k = 2, size(total, 3)
+          total(i, j, k) = total(i, j, k - 1) + part(i, j, k) / part(i, j, k - 1)
+        end do
+      end do
+    end do
+  end subroutine
 end module
 
 program main
@@ -48,7 +63,7 @@ program main
   integer, parameter :: n = 37, m = 11, count = 5
   complex(8), target :: waves(2 * n, count)
   real(8), target :: basis(2 * n, m)
-  real(8) :: w(n, n), y(n, m)
+  real(8) :: w(n, n), y(n, m), total(n, m, count), part(n, 2 * m, count)
   type(model) :: t
   character(8) :: which
   integer :: i, k
@@ -69,5 +84,10 @@ program main
   call through_pointers(t, size(y, 1) - command_argument_count(), m - command_argument_count())
   !dir$ noinline
   call with_temporary(n - command_argument_count(), m - command_argument_count(), w, basis, y)
-  print '(4z17)', waves, y
+  part = reshape([(2 + sin(2d0 * i), i=1, size(part))], shape(part))
+  total = 3
+  k = merge(-2, 1, which == 'strided')
+  !dir$ noinline
+  call down_columns(total(:, :, :count + 1 - command_argument_count()), part(:, merge(1, 2 * m, k > 0):merge(m, 1, k > 0):k, :))
+  print '(4z17)', waves, y, total
 end program
