@@ -48,7 +48,9 @@ public:
     Between.Base = B.CreateAlloca(
         B.getInt8Ty(), B.CreateMul(Between.Strides.back(), Extents.back()));
     copy(Between, From);
-    copy(To, Between);
+    BasicBlock *Innermost = copy(To, Between);
+    if (!A.Left.empty() && (A.Rank > 1 || !isa<Constant>(To.Strides[0])))
+      C.Assigning.insert(Innermost);
     if (A.Left.empty())
       shareLowerBounds();
     for (const Assignment::Fields *All : {&A.Left, &A.Right})
@@ -154,7 +156,8 @@ private:
     }
   }
 
-  void copy(const Section &To, const Section &From) {
+  /// Returns the body of its innermost loop.
+  BasicBlock *copy(const Section &To, const Section &From) {
     Value *Target = To.Base, *Source = From.Base;
     for (unsigned D = A.Rank; D-- > 0;) {
       auto [Inside, Count] =
@@ -169,7 +172,9 @@ private:
           B.CreateAlignedLoad(A.Part, B.CreateConstGEP1_64(A.Part, Source, N),
                               Align(1)),
           B.CreateConstGEP1_64(A.Part, Target, N), Align(1));
+    BasicBlock *Body = B.GetInsertBlock();
     B.SetInsertPoint(&Call);
+    return Body;
   }
 
   CallInst &Call;

@@ -110,9 +110,11 @@ featuresOfSource(const Model &M, const Dependences &D,
 }
 
 double sourceCycles(Features Body, const Machine &Hw, double Enough) {
+  constexpr double LibraryCycles = 12;
   double Unseen =
       Body.iterations() * (Body.ByLlvm.Gathers * Hw.GatherPenalty +
-                           Body.ByLlvm.IsCollapsed * IntegerDivideCycles);
+                           Body.ByLlvm.IsCollapsed * IntegerDivideCycles +
+                           Body.ByLlvm.IsByLibrary * LibraryCycles);
   return Unseen + bestCycles(std::move(Body), Hw, Enough);
 }
 

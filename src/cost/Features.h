@@ -24,6 +24,8 @@ struct Compiled {
   bool IsVectorised = false;
   /// Whether it divides its counter, which the model's two loops need not.
   bool IsCollapsed = false;
+  /// Whether flang's library does its work, with a call for each element.
+  bool IsByLibrary = false;
 };
 
 struct Features {

@@ -220,6 +220,8 @@ Plan::Contest raceOf(const Model &M, const std::vector<Features> &Source,
     if (mayTurnIdle(Body))
       continue;
     Body.Latency = Body.ByLlvm.Gathers = 0;
+    // The library copies a section that happens to be contiguous all at once.
+    Body.ByLlvm.IsByLibrary = false;
     Unchained += sourceCycles(resized(Body, {Size}), Hw.ofSource(), 0);
   }
   bool IsBox = std::ranges::all_of(Source, [](const Features &Body) {

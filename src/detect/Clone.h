@@ -141,6 +141,9 @@ public:
   llvm::SmallPtrSet<const llvm::BasicBlock *, 4> Gathering;
   /// The headers of the loops whose counter the source divides by a parameter.
   llvm::SmallPtrSet<const llvm::BasicBlock *, 4> Dividing;
+  /// The headers of loops over array sections that the source leaves to flang's
+  /// library.
+  llvm::SmallPtrSet<const llvm::BasicBlock *, 4> Assigning;
   /// Stand-ins for the addresses of arrays that live within one iteration, each
   /// with the header of that loop.
   llvm::MapVector<llvm::Value *, llvm::WeakVH> Locals;

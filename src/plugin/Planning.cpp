@@ -32,7 +32,7 @@ Options searchOptions(const Work &W) {
 std::map<unsigned, Compiled> compiledBlocks(const Work &W, bool IsRaced) {
   std::map<unsigned, Compiled> Blocks;
   for (auto [N, Block] : enumerate(W.Table.Blocks))
-    if (const llvm::Loop *L = W.Copy->Loops.getLoopFor(Block))
+    if (const llvm::Loop *L = W.Copy->Loops.getLoopFor(Block)) {
       if (const BasicBlock *Header = W.Copy->sourceOf(*L)) {
         std::optional<double> Gathers = W.Vectorised.gathersOf(Header);
         // LLVM's checks for overlap take no account of tests of the edges, and
@@ -42,7 +42,10 @@ std::map<unsigned, Compiled> compiledBlocks(const Work &W, bool IsRaced) {
                          W.Copy->Gathering.contains(L->getHeader()),
                      IsRaced ? Gathers.value_or(0) : 0, Gathers.has_value(),
                      W.Copy->Dividing.contains(L->getHeader())};
+      } else if (W.Copy->Assigning.contains(L->getHeader())) {
+        Blocks[N].IsByLibrary = true;
       }
+    }
   return Blocks;
 }
 
