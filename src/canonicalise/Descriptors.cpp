@@ -125,6 +125,52 @@ bool isDescriptorField(const Instruction &I) {
   return fieldOffsetOf(I).has_value();
 }
 
+std::optional<std::pair<Value *, int64_t>> originOf(Value &V, const Clone &C) {
+  auto InSource = [&](Value *Copy) {
+    auto *Formal = dyn_cast<Argument>(Copy);
+    Value *Original = Formal && Formal->getParent() == &C.function()
+                          ? C.originalOf(Copy)
+                          : nullptr;
+    return Original ? Original : Copy;
+  };
+  Value *Number = InSource(&V);
+  while (isa<SExtInst, AShrOperator>(Number))
+    Number = InSource(cast<User>(Number)->getOperand(0));
+  auto *Load = dyn_cast<LoadInst>(Number);
+  if (!Load)
+    return std::nullopt;
+  int64_t Inside = 0, Outside = 0;
+  Value *Start = GetPointerBaseWithConstantOffset(
+      Load->getPointerOperand(), Inside, Load->getDataLayout());
+  Start = GetPointerBaseWithConstantOffset(InSource(Start), Outside,
+                                           Load->getDataLayout());
+  return std::pair(Start, Inside + Outside);
+}
+
+std::vector<Poly> describedStrides(Value &Base, const std::set<Symbol> &Used,
+                                   const Symbolic &Values, const Clone &C) {
+  auto Descriptor = originOf(Base, C);
+  if (!Descriptor || languageOf(*C.function().getParent()) != Language::Fortran)
+    return {};
+  std::map<int64_t, Poly> Fields;
+  for (Symbol Parameter : Used)
+    if (auto Origin = originOf(*Values.parameters()[Parameter.Index], C);
+        Origin && Origin->first == Descriptor->first)
+      Fields[Origin->second - Descriptor->second] = Parameter;
+  // An allocatable array's strides are products of its extents.
+  std::vector<Poly> Strides;
+  Poly Product = 1;
+  for (unsigned D = 0; D < MostDimensions; ++D) {
+    if (Poly Own = Fields[offsetOf(descriptor::Stride, D)]; !Own.isZero())
+      Strides.push_back(Own);
+    else if (!Product.isConstant() &&
+             !Fields[offsetOf(descriptor::LowerBound, D)].isZero())
+      Strides.push_back(Product);
+    Product = Product * Fields[offsetOf(descriptor::Extent, D)];
+  }
+  return Strides;
+}
+
 void assumeWholeStrides(Clone &C) {
   constexpr uint64_t LargestShift = 5;
   if (languageOf(*C.function().getParent()) != Language::Fortran)

@@ -8,11 +8,17 @@
 //
 //   in[y * pitch + x * channels + c]
 //
+// A view that may be strided, as NumPy's are, nearly always has dense rows:
+//
+//   data[i * strides[0] + j * strides[1]]
+//
 // A copy that is made for a guess requires those values, and the model has them
 // as constants.
 
+#include "canonicalise/Descriptors.h"
 #include "canonicalise/Passes.h"
 #include "detect/Instructions.h"
+#include "detect/Language.h"
 #include "symbolic/Symbolic.h"
 
 #include "llvm/IR/IRBuilder.h"
@@ -124,6 +130,65 @@ std::optional<Symbol> channelsOf(Clone &C, Symbolic &Values) {
   return std::nullopt;
 }
 
+struct Step {
+  Symbol Parameter;
+  /// The value at which it steps by one element.
+  int64_t Dense;
+  /// Its place among the fields of a structure, or among the arguments.
+  int64_t Place;
+};
+
+/// The steps of an address that has nothing else, the outermost loop's first.
+std::optional<std::vector<Step>> stepsIn(const Poly &Address, int64_t Bytes,
+                                         const Symbolic &Values,
+                                         const Clone &C) {
+  std::vector<Step> Steps;
+  Poly Rest = Address;
+  for (const auto &[M, Factor] : Address.terms()) {
+    if (M.size() != 2 || M[0].Kind != Symbol::Counter ||
+        M[1].Kind != Symbol::Param || Bytes % Factor)
+      continue;
+    Value *V = Values.parameters()[M[1].Index];
+    auto *Formal = dyn_cast_or_null<Argument>(
+        C.originalOf(isa<SExtInst>(V) ? cast<User>(V)->getOperand(0) : V));
+    auto Origin = originOf(*V, C);
+    if (!Origin && !Formal)
+      return std::nullopt;
+    Steps.push_back({M[1], std::abs(Bytes / Factor),
+                     Origin ? Origin->second : Formal->getArgNo()});
+    Rest = Rest.substitute(M[1], 0);
+  }
+  return Rest.isZero() ? std::optional(Steps) : std::nullopt;
+}
+
+/// The step along each array's rows, if all arrays of the nest are such views.
+/// The first store's innermost loop tells whether that is the first or the
+/// last.
+std::vector<Step> stepsAlongRows(Clone &C, Symbolic &Values) {
+  if (languageOf(*C.function().getParent()) == Language::Fortran)
+    return {};
+  MapVector<Value *, std::vector<Step>> Views;
+  std::optional<bool> IsLast;
+  for (Instruction &I : instructions(C.function())) {
+    Value *Pointer = getLoadStorePointerOperand(&I);
+    if (!Pointer || C.isInvariant(Pointer))
+      continue;
+    Form Address = Values.formOf(Pointer);
+    auto Steps = stepsIn(Address.Value, bytesOf(I), Values, C);
+    if (!Steps || !Address.Base)
+      return {};
+    if (!IsLast && isa<StoreInst>(I) && Steps->size() > 1)
+      IsLast = Steps->back().Place > Steps->front().Place;
+    append_range(Views[Address.Base], *Steps);
+  }
+  std::vector<Step> Rows;
+  for (const std::vector<Step> &Steps : make_second_range(Views))
+    if (IsLast && !Steps.empty())
+      Rows.push_back(*IsLast ? std::ranges::max(Steps, {}, &Step::Place)
+                             : std::ranges::min(Steps, {}, &Step::Place));
+  return Rows;
+}
+
 } // namespace
 
 void requireValue(Value *Parameter, int64_t Number, Clone &C) {
@@ -146,7 +211,8 @@ void makeGuess(Clone &C) {
   std::optional<Symbol> Channels = channelsOf(C, Values);
   C.HasChannels = Channels.has_value();
   C.HasSteps = !Steps.empty();
-  C.HasMultiplier = Multiplier.has_value();
+  std::vector<Step> Rows = stepsAlongRows(C, Values);
+  C.HasMultiplier = Multiplier || !Rows.empty();
   auto Require = [&](Symbol Parameter, int64_t Number) {
     requireValue(Values.parameters()[Parameter.Index], Number, C);
   };
@@ -155,9 +221,12 @@ void makeGuess(Clone &C) {
     Require(*Channels, Own == Guess::ThreeChannels ? 3 : 4);
   else if (Own != Guess::None && Multiplier)
     Require(*Multiplier, 1);
+  if (Own != Guess::None)
+    for (const Step &Row : Rows)
+      Require(Row.Parameter, Row.Dense);
   if (Own == Guess::StrideOne || Own == Guess::StrideTwo)
-    for (auto [Step, IsStride] : Steps)
-      Require(Step, IsStride && Own == Guess::StrideTwo ? 2 : 1);
+    for (auto [Each, IsStride] : Steps)
+      Require(Each, IsStride && Own == Guess::StrideTwo ? 2 : 1);
   if (!C.Known.empty())
     C.refresh();
 }

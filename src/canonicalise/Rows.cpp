@@ -46,6 +46,35 @@ bool leadsToAccess(Value &Pointer) {
   });
 }
 
+/// Entries at one place in different tables, as &a[0][j] and &a[i][j] are,
+/// become that place in a carried table.
+bool carryTable(PHINode &Entry, const Clone &C) {
+  auto *First = dyn_cast<GetElementPtrInst>(Entry.getIncomingValue(0));
+  bool Differs = false;
+  for (Value *V : Entry.incoming_values()) {
+    auto *Step = dyn_cast<GetElementPtrInst>(V);
+    if (!First || !Step ||
+        Step->getSourceElementType() != First->getSourceElementType() ||
+        !equal(Step->indices(), First->indices(),
+               [](const Use &X, const Use &Y) { return X.get() == Y.get(); }) ||
+        !C.entryOf(Step->getPointerOperand()))
+      return false;
+    Differs |= Step->getPointerOperand() != First->getPointerOperand();
+  }
+  if (!Differs || any_of(First->indices(), [&](Value *Index) {
+        return !C.Dominators.dominates(Index, &Entry);
+      }))
+    return false;
+  PHINode *Table = PHINode::Create(Entry.getType(), 2, "", Entry.getIterator());
+  for (auto [From, V] : zip(Entry.blocks(), Entry.incoming_values()))
+    Table->addIncoming(cast<GetElementPtrInst>(V)->getPointerOperand(), From);
+  IRBuilder<> B(Entry.getParent(), Entry.getParent()->getFirstInsertionPt());
+  Entry.replaceAllUsesWith(B.CreateGEP(First->getSourceElementType(), Table,
+                                       SmallVector<Value *>(First->indices())));
+  Entry.eraseFromParent();
+  return true;
+}
+
 } // namespace
 
 void reloadRows(Clone &C) {
@@ -77,6 +106,11 @@ void reloadRows(Clone &C) {
     Phi->replaceAllUsesWith(
         B.CreateAlignedLoad(Phi->getType(), Entries[Phi], Align(1)));
   }
+  bool HasTables = false;
+  for (PHINode *Phi : All)
+    HasTables |= C.MayReshape && carryTable(*Entries[Phi], C);
+  if (HasTables)
+    reloadRows(C);
 }
 
 } // namespace facet

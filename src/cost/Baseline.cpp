@@ -29,6 +29,23 @@ bool recurs(Site Body, const std::vector<BandAxis> &Axes) {
              Body.Edges, [](const Dependence &D) { return D.From == D.To; });
 }
 
+/// Whether the body reads a cell that its last iteration wrote.
+bool readsLastStore(const Site &Body) {
+  for (const Part &Writer : Body.Parts) {
+    const Statement &S = Body.statement(Writer);
+    Symbol Inner = counter(S.depth() - 1);
+    std::vector<Poly> Before = S.Target->Subscripts;
+    for (Poly &Subscript : Before)
+      Subscript = Subscript.substitute(Inner, Poly(Inner) - 1);
+    for (const Part &Reader : Body.Parts)
+      for (const ExprRef &E : Body.statement(Reader).reads())
+        if (E->Id == S.Target->Id && E->Subscripts == Before &&
+            Before != S.Target->Subscripts)
+          return true;
+  }
+  return false;
+}
+
 /// The faster of the scalar loop and the vectorised one.
 double bestCycles(Features P, const Machine &Hw, double Enough) {
   Mapping How{.FirstInTile = P.Rank ? P.Rank - 1 : 0, .IsByLlvm = true};
@@ -102,6 +119,10 @@ featuresOfSource(const Model &M, const Dependences &D,
       Result.back().ByLlvm = Blocks.at(First.Block);
     if (!Axes.empty() && Result.back().Axes.back().Carries)
       Result.back().Axes.back().Carries = recurs(Body, Axes);
+    // LLVM may vectorise such a loop behind a test for overlap, which then
+    // fails.
+    if (!Axes.empty() && readsLastStore(Body))
+      Result.back().ByLlvm.IsVectorised = false;
     // The source keeps its scalars in registers.
     for (Features::ReferenceGroup &S : Result.back().Groups)
       S.IsFleeting |= S.IsScratch;

@@ -5,6 +5,7 @@
 // stays within its dimension. The first dimension has no end to stay within, so
 // there the guard need only find that its stride exceeds all the rest.
 
+#include "canonicalise/Descriptors.h"
 #include "detect/Instructions.h"
 #include "detect/Lifetimes.h"
 #include "lift/Extents.h"
@@ -183,8 +184,17 @@ void addLevel(Array &A, const std::vector<Path> &Paths, unsigned Level,
                             : bytesOf(*P.Access),
                     P.Block->Iterations});
   RowHints Hints{declaredRows(Paths)};
-  if (L.C.MayReshape)
+  if (L.C.MayReshape) {
     addProducts(Hints, Paths, L);
+    Hints.FollowsLoops = true;
+    std::set<Symbol> Used;
+    for (const Path &P : Paths)
+      for (Symbol S : P.Offsets[Level].symbols())
+        if (S.Kind == Symbol::Param)
+          Used.insert(S);
+    if (Paths[0].Offsets.size() == 1)
+      Hints.Described = describedStrides(*Paths[0].Base, Used, L.Values, L.C);
+  }
   ArrayShape Shape = delinearise(Flat, Hints, L.C.Purpose == ToOptimise);
   A.Unit = Shape.Unit;
   append_range(A.Strides, Shape.Strides);

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 namespace facet {
 namespace {
@@ -50,22 +51,44 @@ Poly rowOf(const Poly &Factor, const std::set<Poly> &Written) {
   return Row;
 }
 
-std::vector<Poly> symbolicStrides(const std::vector<Poly> &Factors) {
+Poly plainOf(const Poly &Factor) {
+  Poly Plain = Factor.exactQuotient(Factor.content());
+  return Plain.substitute([](Symbol) { return Poly(100); }).constant() < 0
+             ? -Plain
+             : Plain;
+}
+
+/// Numbers that rise with the likely size of each stride.
+std::map<Poly, int> ranksOf(const std::vector<FlatAccess> &Accesses,
+                            const RowHints &Hints) {
+  std::map<Poly, int> Ranks;
+  for (const Poly &Stride : Hints.Described)
+    Ranks.emplace(Stride, Ranks.size());
+  if (Hints.FollowsLoops)
+    for (const FlatAccess &A : Accesses)
+      for (Symbol S : A.Offset.symbols())
+        if (Poly Factor = A.Offset.factorOf(S);
+            S.Kind == Symbol::Counter && !Factor.isConstant())
+          Ranks.emplace(plainOf(Factor), -int(S.Index));
+  return Ranks;
+}
+
+std::vector<Poly> symbolicStrides(const std::vector<Poly> &Factors,
+                                  std::map<Poly, int> Ranks) {
   std::map<Poly, int64_t> Multiples;
   for (const Poly &Factor : Factors) {
     if (Factor.isConstant())
       continue;
-    Poly Plain = Factor.exactQuotient(Factor.content());
-    if (Plain.substitute([](Symbol) { return Poly(100); }).constant() < 0)
-      Plain = -Plain;
+    Poly Plain = plainOf(Factor);
     Multiples[Plain] = std::gcd(Multiples[Plain], Factor.content());
   }
   std::vector<Poly> Candidates, Strides;
   Candidates.reserve(Multiples.size());
   for (const auto &[Plain, Multiple] : Multiples)
     Candidates.push_back(Plain * Multiple);
-  std::ranges::stable_sort(Candidates, {}, [](const Poly &P) {
-    return std::tuple(P.degree(), P.terms().size(), std::abs(P.constant()));
+  std::ranges::stable_sort(Candidates, {}, [&](const Poly &P) {
+    return std::tuple(P.degree(), P.terms().size(), std::abs(P.constant()),
+                      Ranks[plainOf(P)]);
   });
   for (const Poly &Candidate : Candidates) {
     Poly Rest = Candidate;
@@ -97,6 +120,27 @@ void addUnrolledRows(const std::vector<FlatAccess> &Accesses,
           }))
         Factors.push_back(Row);
     }
+}
+
+/// A dimension along which no loop runs, such as that of the fields in
+/// q(i, j, k, 2), shows only in the fixed offsets.
+void addIdleDimensions(const std::vector<FlatAccess> &Accesses,
+                       const std::vector<Poly> &Described,
+                       std::vector<Poly> &Factors) {
+  std::map<Poly, int64_t> Multiples;
+  for (const FlatAccess &A : Accesses) {
+    Poly Rest = A.Offset;
+    for (const Poly &Stride : Described | std::views::reverse)
+      if (Poly Count = Rest.quotient(Stride); !Count.isZero()) {
+        Multiples[Stride] = std::gcd(Multiples[Stride], Count.content());
+        Rest -= Count * Stride;
+      }
+  }
+  for (const Poly &Factor : Factors)
+    if (!Factor.isConstant())
+      Multiples.erase(plainOf(Factor));
+  for (const auto &[Stride, Multiple] : Multiples)
+    Factors.push_back(Stride * Multiple);
 }
 
 int64_t nearestQuotient(int64_t N, int64_t D) {
@@ -240,7 +284,9 @@ ArrayShape delinearise(const std::vector<FlatAccess> &Accesses,
         Factors.push_back(rowOf(A.Offset.factorOf(S), Hints.Factors));
   if (MayGuess)
     addUnrolledRows(Accesses, Factors);
-  std::vector<Poly> Symbolic = symbolicStrides(Factors);
+  addIdleDimensions(Accesses, Hints.Described, Factors);
+  std::vector<Poly> Symbolic =
+      symbolicStrides(Factors, ranksOf(Accesses, Hints));
 
   int64_t Unit = 0;
   std::vector<int64_t> Rests;

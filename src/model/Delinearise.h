@@ -29,6 +29,12 @@ struct RowHints {
   std::set<Poly> Factors;
   /// The bytes that its products with constants come to.
   std::set<int64_t> Products;
+  /// The products of parameters that a descriptor gives as strides, least
+  /// first.
+  std::vector<Poly> Described;
+  /// Whether an outer loop is taken to have the larger of two unrelated
+  /// strides.
+  bool FollowsLoops = false;
 };
 
 /// Guesses the dimensions of an array. Any guess gives the right addresses; the

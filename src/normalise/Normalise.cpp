@@ -192,8 +192,10 @@ void expandFrom(Model &M, ArrayId First) {
 }
 
 Model takeSteps(Model M, bool MayAddArrays) {
-  if (MayAddArrays)
+  if (MayAddArrays) {
     countFromStarts(M);
+    ownVariables(M);
+  }
   privatiseLocals(M);
   removeUnread(M);
   do {

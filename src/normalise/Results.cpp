@@ -6,6 +6,9 @@
 //
 // Legal because nothing stores to the scalar after that iteration, and nothing
 // else touches the result.
+//
+// A global, or a variable of a Fortran module or host, that each iteration sets
+// before it reads is such a scalar, with its own cell as the result.
 
 #include "analysis/Dataflow.h"
 #include "normalise/Steps.h"
@@ -75,7 +78,77 @@ bool sink(Model &M, StmtId Id) {
   return true;
 }
 
+/// The last statement that stores to the array, if the nest uses one cell of it
+/// and never reads what that held before.
+const Statement *lastStoreToVariable(const Model &M, ArrayId A) {
+  const Array &Of = M.Arrays[A];
+  if (Of.Kind != Array::Memory || !Of.Tables.empty() || Of.LocalTo)
+    return nullptr;
+  const Statement *Last = nullptr;
+  for (const Statement &S : M.Statements)
+    if (S.Target->Id == A)
+      Last = &S;
+  if (!Last || Last->depth() == 0 || !Last->Target->isPlainCell() ||
+      rankOf(Last->Target->Subscripts))
+    return nullptr;
+  for (const Statement &S : M.Statements)
+    for (const ExprRef &E : S.accesses())
+      if (E->Id == A && !(E->isPlainCell() && isSameCell(*E, *Last->Target) &&
+                          E->Type == Last->Target->Type))
+        return nullptr;
+  for (StmtId Id = 0; Id < M.Statements.size(); ++Id)
+    for (const ExprRef &E : M.Statements[Id].reads())
+      if (E->Id == A) {
+        isl::set Unfed = M.Statements[Id].Domain;
+        for (const auto &[Writer, Flow] : findSources(M, Id, *E).Writers)
+          Unfed = without(Unfed, Flow.domain());
+        if (!Unfed.is_empty())
+          return nullptr;
+      }
+  return Last;
+}
+
 } // namespace
+
+void ownVariables(Model &M) {
+  for (ArrayId A = M.Arrays.size(); A-- > 0;) {
+    const Statement *Last = lastStoreToVariable(M, A);
+    if (!Last)
+      continue;
+    Model New = M;
+    ArrayId Own = New.Arrays.size();
+    ValueType Type = Last->Target->Type;
+    New.Arrays.push_back({M.Arrays[A].Name, Array::Temporary, Type.bytes()});
+    Statement Out = *Last;
+    isl::set Anywhere =
+        universe(M.Context.ctx(), statementName(M.Statements.size()), 0);
+    Out.Domain = isl::set::empty(Anywhere.space());
+    for (Statement &S : New.Statements) {
+      if (S.Target->Id == A)
+        Out.Domain =
+            Out.Domain.unite(Anywhere.intersect_params(S.Domain.params()));
+      Rewriter([&](const ExprRef &, const ExprRef &E) {
+        return E->Kind == Expr::Cell && E->Id == A
+                   ? makeCell(Own, Type, {}, S.Domain)
+                   : E;
+      })(S);
+    }
+    Out.Order = {M.Statements.back().Order[0] + 1};
+    Out.Lines.clear();
+    Out.Unit = 0;
+    auto Cell = std::make_shared<Expr>(
+        *makeCell(A, Type, Last->Target->Subscripts, Out.Domain));
+    Cell->Alignment = Last->Target->Alignment;
+    Out.Target = Cell;
+    Out.Value = makeCell(Own, Type, {}, Out.Domain);
+    New.Statements.push_back(Out);
+    if (sink(New, M.Statements.size())) {
+      std::ranges::stable_sort(New.Statements, {}, &Statement::Order);
+      New.compact();
+      M = std::move(New);
+    }
+  }
+}
 
 bool sinkResults(Model &M) {
   bool Changed = false;

@@ -19,6 +19,9 @@ bool mapOntoCell(Model &M, ArrayId Scalar);
 /// or with the computation that set it.
 bool forwardRead(Model &M, StmtId Reader, const ExprRef &Read);
 
+/// Makes a temporary of each variable in memory that the loops use as one.
+void ownVariables(Model &M);
+
 /// Moves each read of a scalar after its loops into their last iteration.
 bool sinkResults(Model &M);
 

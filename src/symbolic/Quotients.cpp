@@ -145,8 +145,10 @@ std::optional<Form> Symbolic::division(BinaryOperator &I) {
 Symbol Symbolic::inElements(Symbol Stride, int64_t Bytes) {
   auto It = Derived.find({{Stride}, Bytes});
   if (It == Derived.end()) {
-    Value *Quotient = IRBuilder<>(C.preambleEnd())
-                          .CreateAShr(materialise(Stride), Log2_64(Bytes));
+    IRBuilder<> B(C.preambleEnd());
+    Value *Own = Parameters[Stride.Index];
+    Value *Quotient = B.CreateAShr(
+        B.CreateIntCast(Own, B.getInt64Ty(), bitsOf(Own) > 1), Log2_64(Bytes));
     It = Derived.insert({{{Stride}, Bytes}, parameter(Quotient)}).first;
   }
   return It->second;
