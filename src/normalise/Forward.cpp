@@ -140,11 +140,18 @@ bool isWorthRecomputing(const Model &M, const Statement &Writer,
                         const Statement &Reader, const isl::map &Flow) {
   unsigned Work = 0, Most = Reader.depth() > Writer.depth() ? MostRepeatedDeeper
                                                             : MostRepeated;
+  // Blocks of an elimination would need a whole matrix of its multipliers.
+  bool IsMultiplier =
+      Writer.depth() > 1 && Reader.depth() > Writer.depth() &&
+      std::ranges::count(Writer.reads(), Reader.Target->Id, &Expr::Id);
   forEachNode({Writer.Value}, [&](const ExprRef &E) {
-    if (E->Kind == Expr::Op && E->Class != OpClass::Free)
+    if (E->Kind == Expr::Op && E->Class == OpClass::Divide && IsMultiplier)
+      Work += Most - MostRepeated;
+    else if (E->Kind == Expr::Op && E->Class != OpClass::Free)
       Work += E->Class >= OpClass::Divide ? Most + 1 : 1;
   });
-  if (Writer.hasEffects() || Work <= Most || picksCell(Writer, Reader))
+  if (Writer.hasEffects() || Work <= Most || picksCell(Writer, Reader) ||
+      (Reader.depth() > 0 && Reader.Domain.is_singleton()))
     return !Writer.hasEffects();
   auto ReadsIt = [&](const Statement &S) {
     return &S != &Reader &&

@@ -110,10 +110,15 @@ bool mapOntoCell(Model &M, ArrayId Scalar) {
       Type = S.Target->Type;
   }
   // A scalar that lives within one iteration is better off in a register.
+  // Unless an inner loop reads it, and it is stored as it is.
+  bool IsStored = std::ranges::any_of(Users, [&](const Statement *S) {
+    return S->Value->Kind == Expr::Cell && S->Value->Id == Scalar &&
+           S->depth() > 1 && rankOf(S->Target->Subscripts) == S->depth();
+  });
   unsigned Common = M.depth(), Deepest = 0;
   for (const Statement *S : Users) {
     Common = std::min(Common, commonDepth(*Users[0], *S));
-    if (S->Target->Id == Scalar)
+    if (S->Target->Id == Scalar || IsStored)
       Deepest = std::max(Deepest, S->depth());
   }
   if (Deepest <= Common)

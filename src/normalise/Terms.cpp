@@ -14,8 +14,8 @@
 namespace facet {
 namespace {
 
-/// The store that a later statement of the same body makes to a cell that S
-/// reads, if that body also reads the cell's neighbours.
+/// The store of a sweep in place in the same body, which has yet to overwrite a
+/// cell that S reads.
 ExprRef overwrittenIn(const Model &M, const Statement &S) {
   auto IsInBody = [&](const Statement &Other) {
     return Other.depth() == S.depth() && commonDepth(S, Other) == S.depth();
@@ -25,18 +25,20 @@ ExprRef overwrittenIn(const Model &M, const Statement &S) {
       return E->Id == Target.Id && isSameCell(*E, Target) == IsSame;
     });
   };
-  for (const Statement &Later : M.Statements)
-    if (IsInBody(Later) && S.Order < Later.Order &&
-        Later.Target->Subscripts.size() > 1 && Reads(S, *Later.Target, true) &&
+  for (const Statement &Sweep : M.Statements)
+    if (IsInBody(Sweep) && &Sweep != &S &&
+        Sweep.Target->Subscripts.size() > 1 &&
+        (Reads(S, *Sweep.Target, false) ||
+         (S.Order < Sweep.Order && Reads(S, *Sweep.Target, true))) &&
         std::ranges::any_of(M.Statements, [&](const Statement &Other) {
-          return IsInBody(Other) && Reads(Other, *Later.Target, false);
+          return IsInBody(Other) && Reads(Other, *Sweep.Target, false);
         }))
-      return Later.Target;
+      return Sweep.Target;
   return nullptr;
 }
 
-/// The largest part of the value that has the cell, but not the result, if just
-/// one is so and it is computed whatever the data.
+/// The largest part of the value that has the array, but not the result, if
+/// just one is so and it is computed whatever the data.
 ExprRef termOf(const Statement &S, const Expr &Cell) {
   std::set<ExprRef> OfResult, OfCell, Terms;
   bool IsPlain = !S.hasEffects() && !S.setsErrno();
@@ -51,7 +53,7 @@ ExprRef termOf(const Statement &S, const Expr &Cell) {
       for (const ExprRef &X : E->Operands)
         if (OfCell.contains(X))
           Terms.insert(X);
-    } else if (isSameCell(*E, Cell) || Follows(OfCell)) {
+    } else if ((E->Kind == Expr::Cell && E->Id == Cell.Id) || Follows(OfCell)) {
       OfCell.insert(E);
     }
   });

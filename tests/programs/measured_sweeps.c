@@ -21,6 +21,22 @@ KERNEL double largest_change(int h, int w, double u[h][w], const double f[h][w])
   return most;
 }
 
+// The measure comes after the store, and reads the neighbours again.
+// PLAN-LABEL: nest store_first
+// PLAN: wavefront
+// CHECK-DAG: @store_first ran fast only
+KERNEL double store_first(int h, int w, double u[h][w]) {
+  double most = 0;
+  for (int y = 1; y < h - 1; y++)
+    for (int x = 1; x < w - 1; x++) {
+      double old = u[y][x], v = 0.25 * (u[y - 1][x] + u[y + 1][x] + u[y][x - 1] + u[y][x + 1]);
+      u[y][x] = v;
+      if (fabs(v - old) > most)
+        most = fabs(v - old);
+    }
+  return most;
+}
+
 // LLVM hands the old cell on from the iteration before.
 // PLAN-LABEL: nest history
 // PLAN: wavefront
@@ -74,6 +90,7 @@ KERNEL void late_start(int n, int m, int width, double *restrict sums, const dou
 
 SETUP static void trial(int h, int w, int steps) {
   TRY(keepReal(largest_change(h, w, doubles(h * w), doubles(h * w))));
+  TRY(keepReal(store_first(h, w, doubles(h * w))));
   TRY(history(steps, h, w, doubles(h * w), doubles(steps)));
   TRY(planes(h, w, doubles(2 * h * w), doubles(2 * h * w)));
   TRY(across_border(h, doubles(h * 64), doubles(h * 64)));
