@@ -28,6 +28,7 @@ add_library(FacetCore STATIC
   normalise/MapOntoCell.cpp
   normalise/Neighbours.cpp
   normalise/Normalise.cpp
+  normalise/Pivots.cpp
   normalise/Privatise.cpp
   normalise/Reductions.cpp
   normalise/Results.cpp

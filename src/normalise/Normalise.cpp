@@ -195,6 +195,7 @@ Model takeSteps(Model M, bool MayAddArrays) {
   if (MayAddArrays) {
     countFromStarts(M);
     ownVariables(M);
+    postponePivotColumns(M);
   }
   privatiseLocals(M);
   removeUnread(M);

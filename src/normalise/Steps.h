@@ -22,6 +22,10 @@ bool forwardRead(Model &M, StmtId Reader, const ExprRef &Read);
 /// Makes a temporary of each variable in memory that the loops use as one.
 void ownVariables(Model &M);
 
+/// Moves the first iteration of an elimination's inner loop to after the
+/// others.
+void postponePivotColumns(Model &M);
+
 /// Moves each read of a scalar after its loops into their last iteration.
 bool sinkResults(Model &M);
 

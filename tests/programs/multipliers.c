@@ -4,23 +4,26 @@
 
 #include "Inputs/harness.h"
 
-#define ELIMINATION(name, afterwards)                                                                                  \
+#define ELIMINATION(name, first, afterwards)                                                                           \
   KERNEL void name(int n, double a[n][n]) {                                                                            \
     for (int k = 0; k < n; k++)                                                                                        \
       for (int i = k + 1; i < n; i++) {                                                                                \
         double factor = a[i][k] / (a[k][k] + 4 * n);                                                                   \
-        for (int j = k + 1; j < n; j++)                                                                                \
+        for (int j = first; j < n; j++)                                                                                \
           a[i][j] -= factor * a[k][j];                                                                                 \
         afterwards;                                                                                                    \
       }                                                                                                                \
   }
 
 // REMARK: :[[#@LINE+1]]:1: remark: optimised: {{.*}}tiled for the cache{{.*}}unrolled and jammed
-ELIMINATION(dropped, )
+ELIMINATION(dropped, k + 1, )
 // REMARK: :[[#@LINE+1]]:1: remark: optimised: {{.*}}tiled for the cache{{.*}}unrolled and jammed
-ELIMINATION(cleared, a[i][k] = 0)
+ELIMINATION(cleared, k + 1, a[i][k] = 0)
 // REMARK: :[[#@LINE+1]]:1: remark: optimised: {{.*}}tiled for the cache{{.*}}unrolled and jammed
-ELIMINATION(kept, a[i][k] = factor)
+ELIMINATION(kept, k + 1, a[i][k] = factor)
+// REMARK: :[[#@LINE+1]]:1: remark: optimised: {{.*}}tiled for the cache{{.*}}unrolled and jammed
+ELIMINATION(from_pivot, k, a[i][k] += factor)
+// CHECK-DAG: @from_pivot ran fast only
 // CHECK-DAG: @dropped ran fast only
 // CHECK-DAG: @cleared ran fast only
 // CHECK-DAG: @kept ran fast only
@@ -44,6 +47,7 @@ KERNEL double last_weight(int n, const double *x, double *restrict pull, double 
 SETUP static void trial(int n, int unused, int unusedToo) {
   TRY(dropped(n, doubles(n * n)));
   TRY(cleared(n, doubles(n * n)));
+  TRY(from_pivot(n, doubles(n * n)));
   TRY(kept(n, doubles(n * n)));
   TRY(keepReal(last_weight(n, doubles(n), doubles(n), doubles(n))));
 }
