@@ -22,7 +22,7 @@ ELIMINATION(cleared, k + 1, a[i][k] = 0)
 // REMARK: :[[#@LINE+1]]:1: remark: optimised: {{.*}}tiled for the cache{{.*}}unrolled and jammed
 ELIMINATION(kept, k + 1, a[i][k] = factor)
 // REMARK: :[[#@LINE+1]]:1: remark: optimised: {{.*}}tiled for the cache{{.*}}unrolled and jammed
-ELIMINATION(from_pivot, k, a[i][k] += factor)
+ELIMINATION(from_pivot, k, )
 // CHECK-DAG: @from_pivot ran fast only
 // CHECK-DAG: @dropped ran fast only
 // CHECK-DAG: @cleared ran fast only
