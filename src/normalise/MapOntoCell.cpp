@@ -135,7 +135,7 @@ bool mapOntoCell(Model &M, ArrayId Scalar) {
     if (M.Arrays[Cell->Id].isUsersArray() && Cell->isPlainCell() &&
         Cell->Type == Type && M.Arrays[Cell->Id].Unit == Type.bytes() &&
         std::ranges::all_of(Cell->Subscripts, IsOuter) &&
-        (!Common || rankOf(Cell->Subscripts)))
+        (!Common || rankOf(Cell->Subscripts) || !S->Domain.is_singleton()))
       Candidates.push_back(Cell);
   }
   // Of s[q][p] and s[p][q], take the one that the inner loop walks along.

@@ -18,15 +18,14 @@
 namespace facet {
 namespace {
 
-bool touches(const Statement &S, ArrayId A) {
-  return std::ranges::count(S.accesses(), A, &Expr::Id) != 0;
-}
-
 bool sink(Model &M, StmtId Id) {
   Statement &Reader = M.Statements[Id];
   ArrayId Scalar = Reader.Value->Id;
   if (std::ranges::any_of(M.Statements, [&](const Statement &S) {
-        return &S != &Reader && touches(S, Reader.Target->Id);
+        return &S != &Reader &&
+               std::ranges::any_of(S.accesses(), [&](const ExprRef &E) {
+                 return mayShareCells(M, *E, *Reader.Target);
+               });
       }))
     return false;
   Sources Last = findSources(M, Id, *Reader.Value);
@@ -78,76 +77,72 @@ bool sink(Model &M, StmtId Id) {
   return true;
 }
 
-/// The last statement that stores to the array, if the nest uses one cell of it
-/// and never reads what that held before.
-const Statement *lastStoreToVariable(const Model &M, ArrayId A) {
-  const Array &Of = M.Arrays[A];
-  if (Of.Kind != Array::Memory || !Of.Tables.empty() || Of.LocalTo)
-    return nullptr;
-  const Statement *Last = nullptr;
-  for (const Statement &S : M.Statements)
-    if (S.Target->Id == A)
-      Last = &S;
-  if (!Last || Last->depth() == 0 || !Last->Target->isPlainCell() ||
-      rankOf(Last->Target->Subscripts))
-    return nullptr;
+/// Whether the statement stores to one fixed cell, which all that touch it
+/// name, and none reads before the nest has set it.
+bool storesToVariable(const Model &M, const Statement &Store) {
+  const Expr &Cell = *Store.Target;
+  const Array &Of = M.Arrays[Cell.Id];
+  if (Of.Kind != Array::Memory || !Of.Tables.empty() || Of.LocalTo ||
+      !Cell.isPlainCell() || rankOf(Cell.Subscripts))
+    return false;
   for (const Statement &S : M.Statements)
     for (const ExprRef &E : S.accesses())
-      if (E->Id == A && !(E->isPlainCell() && isSameCell(*E, *Last->Target) &&
-                          E->Type == Last->Target->Type))
-        return nullptr;
+      if (!isSameCell(*E, Cell) && mayShareCells(M, *E, Cell))
+        return false;
   for (StmtId Id = 0; Id < M.Statements.size(); ++Id)
     for (const ExprRef &E : M.Statements[Id].reads())
-      if (E->Id == A) {
+      if (isSameCell(*E, Cell)) {
         isl::set Unfed = M.Statements[Id].Domain;
         for (const auto &[Writer, Flow] : findSources(M, Id, *E).Writers)
           Unfed = without(Unfed, Flow.domain());
         if (!Unfed.is_empty())
-          return nullptr;
+          return false;
       }
-  return Last;
+  return true;
+}
+
+std::optional<Model> withOwnVariable(Model M, Statement Out) {
+  ExprRef Cell = Out.Target;
+  ArrayId Own = M.Arrays.size();
+  StmtId Id = M.Statements.size();
+  M.Arrays.push_back(
+      {M.Arrays[Cell->Id].Name, Array::Temporary, Cell->Type.bytes()});
+  isl::set Anywhere = universe(M.Context.ctx(), statementName(Id), 0);
+  Out.Domain = isl::set::empty(Anywhere.space());
+  for (Statement &S : M.Statements) {
+    if (isSameCell(*S.Target, *Cell))
+      Out.Domain =
+          Out.Domain.unite(Anywhere.intersect_params(S.Domain.params()));
+    Rewriter([&](const ExprRef &, const ExprRef &E) {
+      return isSameCell(*E, *Cell) ? makeCell(Own, E->Type, {}, S.Domain) : E;
+    })(S);
+  }
+  auto Result = std::make_shared<Expr>(
+      *makeCell(Cell->Id, Cell->Type, Cell->Subscripts, Out.Domain));
+  Result->Alignment = Cell->Alignment;
+  Out.Target = Result;
+  Out.Value = makeCell(Own, Cell->Type, {}, Out.Domain);
+  Out.Order = {M.Statements.back().Order[0] + 1};
+  Out.Lines.clear();
+  Out.Unit = 0;
+  M.Statements.push_back(Out);
+  if (!sink(M, Id))
+    return std::nullopt;
+  std::ranges::stable_sort(M.Statements, {}, &Statement::Order);
+  M.compact();
+  return M;
 }
 
 } // namespace
 
 void ownVariables(Model &M) {
-  for (ArrayId A = M.Arrays.size(); A-- > 0;) {
-    const Statement *Last = lastStoreToVariable(M, A);
-    if (!Last)
-      continue;
-    Model New = M;
-    ArrayId Own = New.Arrays.size();
-    ValueType Type = Last->Target->Type;
-    New.Arrays.push_back({M.Arrays[A].Name, Array::Temporary, Type.bytes()});
-    Statement Out = *Last;
-    isl::set Anywhere =
-        universe(M.Context.ctx(), statementName(M.Statements.size()), 0);
-    Out.Domain = isl::set::empty(Anywhere.space());
-    for (Statement &S : New.Statements) {
-      if (S.Target->Id == A)
-        Out.Domain =
-            Out.Domain.unite(Anywhere.intersect_params(S.Domain.params()));
-      Rewriter([&](const ExprRef &, const ExprRef &E) {
-        return E->Kind == Expr::Cell && E->Id == A
-                   ? makeCell(Own, Type, {}, S.Domain)
-                   : E;
-      })(S);
-    }
-    Out.Order = {M.Statements.back().Order[0] + 1};
-    Out.Lines.clear();
-    Out.Unit = 0;
-    auto Cell = std::make_shared<Expr>(
-        *makeCell(A, Type, Last->Target->Subscripts, Out.Domain));
-    Cell->Alignment = Last->Target->Alignment;
-    Out.Target = Cell;
-    Out.Value = makeCell(Own, Type, {}, Out.Domain);
-    New.Statements.push_back(Out);
-    if (sink(New, M.Statements.size())) {
-      std::ranges::stable_sort(New.Statements, {}, &Statement::Order);
-      New.compact();
-      M = std::move(New);
-    }
-  }
+  std::set<std::pair<ArrayId, std::vector<Poly>>> Tried;
+  for (const Statement &S : std::vector(M.Statements))
+    if (S.depth() > 0 &&
+        Tried.emplace(S.Target->Id, S.Target->Subscripts).second &&
+        storesToVariable(M, S))
+      if (std::optional<Model> New = withOwnVariable(M, S))
+        M = std::move(*New);
 }
 
 bool sinkResults(Model &M) {
