@@ -25,8 +25,13 @@ ExprRef overwrittenIn(const Model &M, const Statement &S) {
       return E->Id == Target.Id && isSameCell(*E, Target) == IsSame;
     });
   };
+  auto Moves = [&](const Statement &Other) {
+    return std::ranges::any_of(Other.Target->Subscripts, [&](const Poly &P) {
+      return P.has(counter(S.depth() - 1));
+    });
+  };
   for (const Statement &Sweep : M.Statements)
-    if (IsInBody(Sweep) && &Sweep != &S &&
+    if (IsInBody(Sweep) && Moves(Sweep) && &Sweep != &S &&
         Sweep.Target->Subscripts.size() > 1 &&
         (Reads(S, *Sweep.Target, false) ||
          (S.Order < Sweep.Order && Reads(S, *Sweep.Target, true))) &&

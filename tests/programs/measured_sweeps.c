@@ -88,12 +88,31 @@ KERNEL void late_start(int n, int m, int width, double *restrict sums, const dou
       sums[i] += a[j];
 }
 
+// The two parts of a complex sum are no sweep, and need no array for their terms.
+// PLAN-LABEL: nest substitute
+// PLAN-NOT: statement S5(
+// PLAN: parameters
+// CHECK-DAG: @substitute ran fast only
+KERNEL void substitute(int n, double b[n][2 * n], const double a[restrict n][2 * n]) {
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++) {
+      double re = b[j][2 * i], im = b[j][2 * i + 1];
+      for (int k = 0; k < i; k++) {
+        re -= a[i][2 * k] * b[j][2 * k] - a[i][2 * k + 1] * b[j][2 * k + 1];
+        im -= a[i][2 * k] * b[j][2 * k + 1] + a[i][2 * k + 1] * b[j][2 * k];
+      }
+      b[j][2 * i] = re * a[i][2 * i] - im * a[i][2 * i + 1];
+      b[j][2 * i + 1] = re * a[i][2 * i + 1] + im * a[i][2 * i];
+    }
+}
+
 SETUP static void trial(int h, int w, int steps) {
   TRY(keepReal(largest_change(h, w, doubles(h * w), doubles(h * w))));
   TRY(keepReal(store_first(h, w, doubles(h * w))));
   TRY(history(steps, h, w, doubles(h * w), doubles(steps)));
   TRY(planes(h, w, doubles(2 * h * w), doubles(2 * h * w)));
   TRY(across_border(h, doubles(h * 64), doubles(h * 64)));
+  TRY(substitute(h, doubles(2 * h * h), doubles(2 * h * h)));
   TRY(late_start(h, h + w, steps, doubles(h), doubles(h + w)));
 }
 
