@@ -20,7 +20,6 @@ using namespace llvm::PatternMatch;
 namespace facet {
 namespace {
 
-/// Buffers that swap are told apart by the pointer that the loop carries.
 /// Whether the counter picks the cell of a store, as that of a window does not.
 bool followsResult(Symbol Counter, const Loop &Around, Symbolic &Values) {
   const Loop *L = &Around;

@@ -2,8 +2,8 @@
 // A large stencil has hundreds of subscripts that differ only in an invariant,
 // and need only fit their type. One test covers them all:
 //
-//   c - n, c - 1, c + 1, c + n fit   <=   c + n * y + x fits, for -1 <= x, y <=
-//   1
+//   c - n, c - 1, c + 1, c + n fit
+//     <=   c + n * y + x fits, for -1 <= x, y <= 1
 
 #include "lift/Lifter.h"
 

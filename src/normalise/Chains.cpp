@@ -32,12 +32,16 @@ unsigned workOf(const std::vector<ExprRef> &Roots) {
   return Sum;
 }
 
+/// Whether its target's subscripts have a counter of its last Loops loops.
+bool movesIn(const Statement &S, unsigned Loops) {
+  return std::ranges::any_of(S.Target->Subscripts, [&](const Poly &P) {
+    return P.has(Symbol::Counter) && *depthOf(P) + Loops >= S.depth();
+  });
+}
+
 /// Whether the cell stays the same in the last Loops loops of its statement.
 bool staysIn(const Statement &S, unsigned Loops) {
-  return S.depth() > 0 && S.Target->isPlainCell() &&
-         std::ranges::none_of(S.Target->Subscripts, [&](const Poly &P) {
-           return P.has(Symbol::Counter) && *depthOf(P) + Loops >= S.depth();
-         });
+  return S.depth() > 0 && S.Target->isPlainCell() && !movesIn(S, Loops);
 }
 
 bool isInLoopOf(const Statement &Inner, const Statement &S) {
@@ -65,9 +69,7 @@ bool scatters(const Statement &S) {
               [&](const ExprRef &E) { IsByData |= E->Kind == Expr::Cell; });
   return IsByData && !S.Target->IsNominal &&
          std::ranges::count(S.reads(), S.Target->Id, &Expr::Id) &&
-         std::ranges::none_of(S.Target->Subscripts, [&](const Poly &P) {
-           return P.has(Symbol::Counter) && *depthOf(P) + 2 >= S.depth();
-         });
+         !movesIn(S, 2);
 }
 
 bool isInnermost(const Model &M, const Statement &S) {
