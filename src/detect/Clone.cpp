@@ -255,7 +255,7 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
         Scoped.insert(Local);
   }
   BasicBlock *Done = BasicBlock::Create(Context, "done", Fn);
-  Fail = BasicBlock::Create(Context, "fail", Fn);
+  addFail();
 
   for (BasicBlock *Block : R.Blocks) {
     for (PHINode &Phi : Block->phis())
@@ -268,7 +268,7 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
     auto *Branch = cast<Instruction>(Copies[Block->getTerminator()]);
     for (auto [N, Next] : enumerate(successors(Block)))
       if (!IsInnerEdge(Block, Next))
-        Branch->setSuccessor(N, R.endsOn(Block, Next) ? Done : Fail);
+        Branch->setSuccessor(N, R.endsOn(Block, Next) ? Done : fail());
   }
   for (BasicBlock &Block : *Fn)
     for (Instruction &I : Block) {
@@ -305,7 +305,11 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
   for (auto [N, Result] : enumerate(Results))
     Builder.CreateStore(Copies[Result], Fn->getArg(Arguments.size() + N));
   Builder.CreateRet(Builder.getTrue());
-  ReturnInst::Create(Context, Builder.getFalse(), Fail);
+}
+
+void Clone::addFail() {
+  IRBuilder<> B(BasicBlock::Create(Fn->getContext(), "fail", Fn));
+  Fail = B.CreateRet(B.getFalse())->getParent();
 }
 
 Clone::~Clone() {
@@ -336,8 +340,8 @@ void Clone::require(Value *Condition, bool Expected) {
   Preamble.insert(Last);
   Checking->getTerminator()->eraseFromParent();
   IRBuilder<> Builder(Checking);
-  Builder.CreateCondBr(Builder.CreateFreeze(Condition), Expected ? Last : Fail,
-                       Expected ? Fail : Last);
+  Builder.CreateCondBr(Builder.CreateFreeze(Condition),
+                       Expected ? Last : fail(), Expected ? fail() : Last);
 }
 
 bool Clone::isResultSlot(const Value *V) const {
@@ -396,6 +400,8 @@ unsigned Clone::depth() const {
 
 void Clone::refresh() {
   // Fail stays, even if nothing branches to it yet.
+  if (!Fail)
+    addFail();
   df_iterator_default_set<BasicBlock *> Reached;
   for ([[maybe_unused]] BasicBlock *B : depth_first_ext(Fn, Reached))
     ;

@@ -94,7 +94,7 @@ public:
   llvm::Function &function() const { return *Fn; }
   llvm::Function &original() const { return *Source; }
   llvm::FunctionAnalysisManager &analyses() const { return Analyses; }
-  llvm::BasicBlock *fail() const { return Fail; }
+  llvm::BasicBlock *fail() const { return llvm::cast<llvm::BasicBlock>(Fail); }
   /// The branch from the preamble to the body.
   llvm::Instruction *preambleEnd() const { return Last->getTerminator(); }
   llvm::BasicBlock *body() const { return preambleEnd()->getSuccessor(0); }
@@ -172,10 +172,14 @@ public:
   std::vector<llvm::Function *> Outlined;
 
 private:
+  void addFail();
+
   llvm::FunctionAnalysisManager &Analyses;
   llvm::Function *Source, *Fn;
   size_t GlobalsBefore;
-  llvm::BasicBlock *Last, *Fail;
+  llvm::BasicBlock *Last;
+  /// LLVM's utilities delete a block once nothing branches to it.
+  llvm::WeakVH Fail;
   llvm::SmallPtrSet<const llvm::BasicBlock *, 8> Preamble;
   std::vector<Argument> Arguments;
   /// The arithmetic before the region that the preamble repeats.
