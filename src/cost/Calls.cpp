@@ -26,6 +26,9 @@ Facts factsOf(const Expr &Call) {
     return {20, 46, 80, 0.05};
   case Elementary::Pow:
     return IsFloat ? Facts{28, 66, 140, 0.015} : Facts{50, 84, 170, 0.035};
+  case Elementary::Sin:
+  case Elementary::Cos:
+    return IsFloat ? Facts{20, 24, 60, 0.1} : Facts{40, 50, 90, 0.045};
   }
 }
 

@@ -79,7 +79,7 @@ public:
   llvm::BasicBlock *const Exit;
   /// The case that this copy is for, and how many flags it has met.
   unsigned Case = 0, Flags = 0;
-  /// Whether vectors may compute exp, log and pow, on its machine.
+  /// Whether vectors may compute functions of libm, on its machine.
   bool HasVectorLibm = false;
   /// What there is to guess, and the values that the preamble requires.
   bool HasSteps = false, HasMultiplier = false, HasChannels = false,

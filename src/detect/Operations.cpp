@@ -3,6 +3,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
@@ -107,7 +108,9 @@ std::optional<Elementary> elementaryOf(const Instruction &I) {
     return std::nullopt;
   for (auto [Which, Id] : {std::pair(Elementary::Exp, Intrinsic::exp),
                            std::pair(Elementary::Log, Intrinsic::log),
-                           std::pair(Elementary::Pow, Intrinsic::pow)}) {
+                           std::pair(Elementary::Pow, Intrinsic::pow),
+                           std::pair(Elementary::Sin, Intrinsic::sin),
+                           std::pair(Elementary::Cos, Intrinsic::cos)}) {
     std::string Name = nameOf(Which) + std::string(IsFloat, 'f');
     // The error of glibc's logf leaves most of its results in doubt.
     const GlobalValue *Own = I.getModule()->getNamedValue(Name);
@@ -117,6 +120,23 @@ std::optional<Elementary> elementaryOf(const Instruction &I) {
       return Which;
   }
   return std::nullopt;
+}
+
+std::optional<unsigned> partOfSincos(const Instruction &I) {
+  using namespace PatternMatch;
+  auto IsSin = [](const User *U) {
+    return match(U, m_Intrinsic<Intrinsic::sin>());
+  };
+  auto IsCos = [](const User *U) {
+    return match(U, m_Intrinsic<Intrinsic::cos>());
+  };
+  if (!I.getType()->isDoubleTy() || !(IsSin(&I) || IsCos(&I)) ||
+      isa<Constant>(I.getOperand(0)))
+    return std::nullopt;
+  auto Users = I.getOperand(0)->users();
+  return any_of(Users, IsSin) && any_of(Users, IsCos)
+             ? std::optional<unsigned>(IsCos(&I))
+             : std::nullopt;
 }
 
 bool mayRaise(const Instruction &I) {

@@ -29,6 +29,10 @@ bool hasShortDivisor(const llvm::Instruction &I);
 /// Which of libm's functions it calls, if vectors can tell that one's results.
 std::optional<Elementary> elementaryOf(const llvm::Instruction &I);
 
+/// The back end takes the sine and the cosine of one angle from sincos, which
+/// rounds otherwise at a few angles. This tells which of its results is meant.
+std::optional<unsigned> partOfSincos(const llvm::Instruction &I);
+
 } // namespace facet
 
 #endif

@@ -1,16 +1,17 @@
-// exp, log and pow in vectors, to some nine bits more than the result keeps.
+// Functions of libm in vectors, to some nine bits more than the result keeps.
 //
 // glibc rounds a value that is off by a small share of the last place, which
-// its sources state. Where the true value is further than that from a tie, it
+// its sources show. Where the true value is further than that from a tie, it
 // must therefore give the nearest real, and so do these formulas. The margins
 // below are glibc's error plus theirs, in units of the last place.
 //
 //   exp x = 2^(k / 16) * exp r            with r = x - k * log 2 / 16
 //   log x = e * log 2 - log c + log(1 + r)  with r = c * x / 2^e - 1
 //   pow(x, y) = exp(y * log x)
+//   sin x = sin a * cos r + cos a * sin r   with a = k * pi / 16, r = x - a
 //
-// Both r are exact, and small enough for a short Taylor series. Its leading
-// terms are summed in pairs of doubles.
+// Each r is exact or a pair, and small enough for a short Taylor series. Its
+// leading terms are summed in pairs of doubles.
 
 #include "emit/Elementary.h"
 
@@ -26,17 +27,27 @@ namespace facet {
 namespace {
 
 constexpr double ExpMargin = 0.011 + 0.003, LogMargin = 0.020 + 0.005;
+/// glibc's sin and cos add a term below 2^-8 to an entry of a table. It takes
+/// four roundings of 2^-62, which count for less in a result of 0.5 or more.
+/// Below 0.126, its series is closer still.
+constexpr double SineMargin = 0.033 + 0.008, LargeSineMargin = 0.009 + 0.002;
 /// What pow adds for each unit of y, which is this file's error in log x, and
 /// for each unit of y * log x, which is glibc's.
 constexpr double MarginOfExponent = 0x1p-12, MarginOfProduct = 1.5 * 0x1p-15;
 /// The same for floats, as shares of the value.
 constexpr double FloatMargin = 1.25 * 0x1p-33,
                  FloatMarginOfProduct = 1.84 * 0x1p-33;
+/// Of all floats up to MostAngle, none is rounded wrongly past 0.0335 * 2^-23,
+/// but for those next to a root where the CPU has no fused multiply-add.
+constexpr double FloatSineMargin = 0.035 * 0x1p-23, LeastFloatSine = 0x1p-13;
 
 /// Up to here, exp gives a normal number. Below the least magnitudes, their
 /// squares could underflow.
 constexpr double MostDouble = 700, MostFloat = 87, MostExponent = 128,
                  LeastMagnitude = 0x1p-64;
+/// Up to this angle, two doubles hold enough of pi, for a sine that is at least
+/// that share of the angle.
+constexpr double MostAngle = 0x1p24, LeastSine = 0x1p-42;
 
 constexpr unsigned Entries = 16, MantissaBits = 52, IndexShift = 48;
 /// Added to a real, this leaves the nearest integer in its low bits.
@@ -64,8 +75,7 @@ double rounded(APFloat X) {
 struct Tables {
   Tables() {
     APFloat LogTwo = logOf(2), Step = LogTwo / quad(Entries);
-    StepHigh = rounded(Step);
-    StepLow = rounded(Step - quad(StepHigh));
+    std::tie(StepHigh, StepLow) = fine(Step);
     std::tie(LogTwoHigh, LogTwoLow) = coarse(LogTwo);
     for (unsigned J = 0; J < Entries; ++J) {
       APFloat Exact = expOf(Step * quad(J));
@@ -77,6 +87,17 @@ struct Tables {
       double Grid = Middle < 1 ? 16 : 32;
       Inverse[J] = std::floor(Grid / Middle + 0.41) / Grid;
       std::tie(LogHigh[J], LogLow[J]) = coarse(quad(0) - logOf(Inverse[J]));
+    }
+    APFloat Angle =
+        APFloat(APFloat::IEEEquad(), "3.14159265358979323846264338327950288") /
+        quad(Entries);
+    std::tie(AngleHigh, AngleLow) = fine(Angle);
+    auto SineAt = [&](int J) {
+      return fine(sineOf(Angle * quad(std::min(J, int(Entries) - J))));
+    };
+    for (int J = 0; J < int(Entries); ++J) {
+      std::tie(SinHigh[J], SinLow[J]) = SineAt(J);
+      std::tie(CosHigh[J], CosLow[J]) = SineAt(int(Entries / 2) - J);
     }
   }
 
@@ -94,14 +115,26 @@ struct Tables {
     return Sum;
   }
 
+  static APFloat sineOf(const APFloat &X) {
+    APFloat Term = X, Sum = quad(0);
+    for (int N = 2; N < 40; Term = Term * X * X / quad(-N * (N + 1)), N += 2)
+      Sum = Sum + Term;
+    return Sum;
+  }
+
+  static std::pair<double, double> fine(const APFloat &X) {
+    return {rounded(X), rounded(X - quad(rounded(X)))};
+  }
+
   /// The high part is short enough to be multiplied by any exponent.
   static std::pair<double, double> coarse(const APFloat &X) {
     double High = std::round(rounded(X) * 0x1p42) * 0x1p-42;
     return {High, rounded(X - quad(High))};
   }
 
-  double StepHigh, StepLow, LogTwoHigh, LogTwoLow;
-  Column Power, PowerError, Inverse, LogHigh, LogLow;
+  double StepHigh, StepLow, LogTwoHigh, LogTwoLow, AngleHigh, AngleLow;
+  Column Power, PowerError, Inverse, LogHigh, LogLow, SinHigh, SinLow, CosHigh,
+      CosLow;
 };
 
 class Formulas {
@@ -148,6 +181,68 @@ public:
         fma(abs(Product), real(FloatMarginOfProduct), real(FloatMargin)));
     Power.IsExtreme = IsExtreme;
     return Power;
+  }
+
+  Approximation sine(Value *X, bool IsCosine) {
+    Value *Size = abs(X);
+    Value *Shifted = fma(Size, real(1 / T.AngleHigh), real(Rounder));
+    Value *K = B.CreateFSub(Shifted, real(Rounder));
+    auto [R, Low] = normalised(
+        {fma(K, real(-T.AngleHigh), Size), B.CreateFMul(K, real(-T.AngleLow))});
+    Value *Index =
+        B.CreateAdd(bitsOf(Shifted), word(IsCosine ? Entries / 2 : 0));
+    SmallVector<Value *, 4> Entry =
+        lookUp(Index, "sin", {&T.SinHigh, &T.SinLow, &T.CosHigh, &T.CosLow});
+    Value *Sin = Entry[0], *Cos = Entry[2];
+    // The leading terms are sin a + r * (cos a - sin a * r / 2).
+    Value *Half = B.CreateFMul(R, real(-0.5)), *Square = B.CreateFMul(R, R);
+    Pair Chord = exactFma(Sin, Half, Cos), Sum = exactFma(Chord.High, R, Sin);
+    Value *Fourth = B.CreateFMul(Square, Square);
+    auto From = [&](unsigned First, unsigned Last) {
+      return series(Square, Fourth, First / 2, Last / 2,
+                    [&](unsigned N) { return ofSine(2 * N + First % 2); });
+    };
+    Value *Curve = fma(Cos, fma(R, From(3, 11), B.CreateFMul(Low, real(-0.5))),
+                       fma(B.CreateFMul(Sin, Square), From(4, 10),
+                           B.CreateFMul(Entry[1], real(-0.5))));
+    Value *Rest = fma(R, B.CreateFAdd(Chord.Low, Entry[3]),
+                      fma(Low, fma(Sin, Half, Chord.High), Entry[1]));
+    // This is further above 0.5 than the other terms can take away.
+    Value *IsLarge = B.CreateFCmpOGT(abs(Sum.High), real(0.501));
+    auto [Result, IsClose] = round(
+        {Sum.High, fma(Square, Curve, B.CreateFAdd(Rest, Sum.Low))},
+        B.CreateSelect(IsLarge, leeway(LargeSineMargin), leeway(SineMargin)));
+    return {turned(Result, B.CreateLShr(Index, Log2_32(Entries)),
+                   IsCosine ? nullptr : X),
+            nullptr,
+            B.CreateOr(IsClose,
+                       B.CreateFCmpOLT(abs(Result),
+                                       B.CreateFMul(Size, real(LeastSine))))};
+  }
+
+  /// This needs no table: half turns are taken out, and a series does the rest.
+  Approximation sineOfFloats(Value *Narrow, bool IsCosine) {
+    Value *X = B.CreateFPExt(Narrow, Real), *Size = abs(X);
+    Value *Turns = real(1 / (Entries * T.AngleHigh));
+    Value *Shifted =
+        IsCosine ? B.CreateFAdd(fma(Size, Turns, real(0.5)), real(Rounder))
+                 : fma(Size, Turns, real(Rounder));
+    Value *K = B.CreateFSub(Shifted, real(Rounder));
+    if (IsCosine)
+      K = B.CreateFSub(K, real(0.5));
+    Value *R = fma(K, real(-(Entries * T.AngleLow)),
+                   fma(K, real(-(Entries * T.AngleHigh)), Size));
+    Value *Square = B.CreateFMul(R, R);
+    Value *Sine =
+        B.CreateFMul(R, series(Square, B.CreateFMul(Square, Square), 0, 7,
+                               [](unsigned N) { return ofSine(2 * N + 1); }));
+    Approximation Near =
+        narrowed(turned(Sine, bitsOf(Shifted), IsCosine ? nullptr : X),
+                 real(FloatSineMargin));
+    Near.IsClose = B.CreateOr(
+        Near.IsClose, B.CreateAnd(B.CreateFCmpOLT(abs(R), real(LeastFloatSine)),
+                                  B.CreateFCmpONE(R, Size)));
+    return Near;
   }
 
 private:
@@ -208,11 +303,23 @@ private:
     return 1 / Factorial;
   }
 
+  /// The factor of x^N in the series of the sine or the cosine.
+  static double ofSine(unsigned N) { return N & 2 ? -ofExp(N) : ofExp(N); }
+
+  /// Changes the sign for an odd number of half turns, and for a negative
+  /// angle if one is given.
+  Value *turned(Value *X, Value *HalfTurns, Value *Angle) {
+    Value *Sign = B.CreateShl(HalfTurns, 63);
+    if (Angle)
+      Sign = B.CreateXor(Sign, B.CreateAnd(bitsOf(Angle), 1ULL << 63));
+    return B.CreateBitCast(B.CreateXor(bitsOf(X), Sign), Real);
+  }
+
   /// The entry of each column that the index's low bits name.
-  SmallVector<Value *, 3> lookUp(Value *Index,
+  SmallVector<Value *, 4> lookUp(Value *Index, StringRef Function,
                                  ArrayRef<const Column *> Columns) {
     constexpr unsigned Half = Entries / 2;
-    SmallVector<Value *, 3> Found;
+    SmallVector<Value *, 4> Found;
     if (Hw.VectorBits == 512 && Lanes % Half == 0) {
       for (const Column *C : Columns) {
         auto Part = [&](unsigned First) {
@@ -239,7 +346,7 @@ private:
         Cells[size_t(J) * Width + N] = (*C)[J];
     Constant *Contents = ConstantDataArray::get(B.getContext(), Cells);
     Module &M = *B.GetInsertBlock()->getModule();
-    std::string Name = "facet.libm.table." + std::to_string(Width);
+    std::string Name = "facet.libm.table." + Function.str();
     Value *Table = M.getOrInsertGlobal(Name, Contents->getType(), [&] {
       auto *New =
           new GlobalVariable(M, Contents->getType(), true,
@@ -270,8 +377,8 @@ private:
   Approximation exp(Pair X, Value *Leeway) {
     Value *Shifted = fma(X.High, real(1 / T.StepHigh), real(Rounder));
     Value *K = B.CreateFSub(Shifted, real(Rounder));
-    SmallVector<Value *, 3> Entry =
-        lookUp(bitsOf(Shifted), {&T.Power, &T.PowerError});
+    SmallVector<Value *, 4> Entry =
+        lookUp(bitsOf(Shifted), "exp", {&T.Power, &T.PowerError});
     Value *R = fma(K, real(-T.StepHigh), X.High), *Square = B.CreateFMul(R, R);
     Value *Rest = fma(K, real(-T.StepLow),
                       X.Low ? B.CreateFAdd(X.Low, Entry[1]) : Entry[1]);
@@ -296,8 +403,9 @@ private:
     constexpr uint64_t Bias = 1024, Mantissa = (1ULL << MantissaBits) - 1;
     Value *Offset =
         B.CreateAdd(bitsOf(X), word((Bias << MantissaBits) - FirstMantissa));
-    SmallVector<Value *, 3> Entry = lookUp(B.CreateLShr(Offset, IndexShift),
-                                           {&T.Inverse, &T.LogHigh, &T.LogLow});
+    SmallVector<Value *, 4> Entry =
+        lookUp(B.CreateLShr(Offset, IndexShift), "log",
+               {&T.Inverse, &T.LogHigh, &T.LogLow});
     Value *Exponent = B.CreateFSub(
         B.CreateBitCast(B.CreateOr(B.CreateLShr(Offset, MantissaBits),
                                    bitsOf(real(Rounder))),
@@ -349,7 +457,8 @@ Value *isInDomain(IRBuilder<> &B, Elementary Which,
     Value *Size =
         B.CreateAnd(B.CreateBitCast(X, Word), APInt::getSignedMaxValue(Width));
     Constant *Limit = ConstantFP::get(Real, Most);
-    return Width == 32
+    // Floats are worked on as doubles, but a tiny sine would be no normal one.
+    return Width == 32 && Which != Elementary::Sin
                ? B.CreateICmpULE(Size, B.CreateBitCast(Limit, Word))
                : B.CreateOr(B.CreateIsNull(Size),
                             Between(Size, ConstantFP::get(Real, LeastMagnitude),
@@ -357,6 +466,8 @@ Value *isInDomain(IRBuilder<> &B, Elementary Which,
   };
   if (Which == Elementary::Exp)
     return IsModest(Operands[0], Width == 32 ? MostFloat : MostDouble);
+  if (Which == Elementary::Sin || Which == Elementary::Cos)
+    return IsModest(Operands[0], MostAngle);
   const fltSemantics &Format = Real->getScalarType()->getFltSemantics();
   Value *IsPositive =
       Between(B.CreateBitCast(Operands[0], Word),
@@ -374,6 +485,10 @@ Approximation approximate(IRBuilder<> &B, const Machine &Hw, Elementary Which,
   bool IsFloat = Vector->getElementType()->isFloatTy();
   if (Which == Elementary::Log)
     return With.log(X[0]);
+  if (bool IsCosine = Which == Elementary::Cos;
+      IsCosine || Which == Elementary::Sin)
+    return IsFloat ? With.sineOfFloats(X[0], IsCosine)
+                   : With.sine(X[0], IsCosine);
   if (Which == Elementary::Exp)
     return IsFloat ? With.expOfFloats(X[0]) : With.exp(X[0]);
   return IsFloat ? With.powOfFloats(X[0], X[1]) : With.pow(X[0], X[1]);

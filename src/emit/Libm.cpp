@@ -1,5 +1,5 @@
-// Vectors compute exp, log and pow with the bits that libm would give. Each
-// lane is one of three kinds:
+// Vectors compute exp, log, pow, sin and cos with the bits that libm would
+// give. Each lane is one of three kinds:
 //
 //   most         the formulas of emit/Elementary.cpp settle it
 //   near a tie   it calls libm, which cannot fail there
@@ -32,14 +32,20 @@ constexpr unsigned TieOdds = 8, OtherOdds = 1000;
 void settleTies(Frame &F, const Instruction &Pattern,
                 ArrayRef<Value *> Operands, Value *Lanes, AllocaInst *Results) {
   IRBuilder<> &B = F.B;
+  Type *Vector = Results->getAllocatedType();
+  ElementCount Count = cast<VectorType>(Vector)->getElementCount();
+  Type *Word = B.getIntNTy(Vector->getScalarSizeInBits());
   forEachLaneIn(F, Lanes, TieOdds, [&](Value *Lane) {
     SmallVector<Value *> Own;
     for (auto [V, Fixed] : zip_first(Operands, Pattern.operands()))
       Own.push_back(isa<Constant>(Fixed) ? Fixed.get()
                                          : B.CreateExtractElement(V, Lane));
-    B.CreateStore(B.CreateInsertElement(
-                      B.CreateLoad(Results->getAllocatedType(), Results),
-                      copyOf(B, Pattern, Own), Lane),
+    // An insertion would go through memory, and stall the load that follows.
+    Value *Result = B.CreateVectorSplat(Count, copyOf(B, Pattern, Own));
+    Value *IsOwn =
+        B.CreateICmpEQ(B.CreateStepVector(Vector->getWithNewType(Word)),
+                       B.CreateVectorSplat(Count, B.CreateTrunc(Lane, Word)));
+    B.CreateStore(B.CreateSelect(IsOwn, Result, B.CreateLoad(Vector, Results)),
                   Results);
   });
 }

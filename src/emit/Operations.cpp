@@ -259,6 +259,10 @@ Value *fenced(Points &At, Value *V) {
 
 Value *copyOf(IRBuilder<> &B, const Instruction &Pattern,
               ArrayRef<Value *> Operands) {
+  if (std::optional<unsigned> Part = partOfSincos(Pattern))
+    return B.CreateExtractValue(
+        B.CreateIntrinsic(Intrinsic::sincos, Pattern.getType(), Operands[0]),
+        *Part);
   Instruction *Copy = Pattern.clone();
   for (auto [N, V] : enumerate(Operands))
     Copy->setOperand(N, V);

@@ -41,7 +41,7 @@ std::vector<ExprRef> Statement::accesses() const {
 }
 
 const char *nameOf(Elementary Function) {
-  constexpr const char *Names[] = {"exp", "log", "pow"};
+  constexpr const char *Names[] = {"exp", "log", "pow", "sin", "cos"};
   return Names[static_cast<unsigned>(Function)];
 }
 

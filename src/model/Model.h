@@ -102,7 +102,7 @@ enum class OpClass : uint8_t {
 };
 
 /// The functions of libm whose results vectors can tell.
-enum class Elementary : uint8_t { Exp, Log, Pow };
+enum class Elementary : uint8_t { Exp, Log, Pow, Sin, Cos };
 const char *nameOf(Elementary Function);
 
 struct Expr;

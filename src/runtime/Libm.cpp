@@ -1,4 +1,4 @@
-// Whether the program's exp, log and pow are those of glibc 2.28 and later,
+// Whether the program's elementary functions are those of glibc 2.28 and later,
 // whose errors emit/Libm.cpp knows. A program may link or preload any others.
 //
 // Only a function that is also glibc's under its second name is called here, as
@@ -13,8 +13,12 @@ extern "C" {
 [[gnu::weak]] double expf64(double);
 [[gnu::weak]] double logf64(double);
 [[gnu::weak]] double powf64(double, double);
+[[gnu::weak]] double sinf64(double);
+[[gnu::weak]] double cosf64(double);
 [[gnu::weak]] float expf32(float);
 [[gnu::weak]] float powf32(float, float);
+[[gnu::weak]] float sinf32(float);
+[[gnu::weak]] float cosf32(float);
 }
 
 namespace facet {
@@ -22,8 +26,12 @@ namespace facet {
 int isKnownExp(double (*Exp)(double)) FACET_SYMBOL("libm.exp");
 int isKnownLog(double (*Log)(double)) FACET_SYMBOL("libm.log");
 int isKnownPow(double (*Pow)(double, double)) FACET_SYMBOL("libm.pow");
+int isKnownSin(double (*Sin)(double)) FACET_SYMBOL("libm.sin");
+int isKnownCos(double (*Cos)(double)) FACET_SYMBOL("libm.cos");
 int isKnownExpf(float (*Exp)(float)) FACET_SYMBOL("libm.expf");
 int isKnownPowf(float (*Pow)(float, float)) FACET_SYMBOL("libm.powf");
+int isKnownSinf(float (*Sin)(float)) FACET_SYMBOL("libm.sinf");
+int isKnownCosf(float (*Cos)(float)) FACET_SYMBOL("libm.cosf");
 
 namespace {
 
@@ -63,6 +71,30 @@ constexpr Fingerprint OfPowf{{1958,  3075,  6321,  9149,  10684, 13055, 13923,
                               37817, 37968, 40035, 40794, 41375, 45282, 46717,
                               50229, 58249, 61809, 65400},
                              0x99de2720e0000000};
+constexpr Fingerprint OfSin{{7525,  10216, 11108, 12465, 13555, 13601, 13758,
+                             14579, 14967, 15466, 15747, 16351, 18784, 18856,
+                             20121, 24249, 28009, 37296, 40695, 41376, 41844,
+                             42104, 42213, 42230, 44318, 44939, 46048, 46383,
+                             46838, 47092, 47178, 62641},
+                            0xc2c5bcd4f35371a8};
+constexpr Fingerprint OfCos{{1311,  1373,  2320,  2407,  3350,  3912,  6174,
+                             6626,  7081,  7901,  8278,  8783,  9645,  22821,
+                             24094, 27040, 27805, 28282, 29060, 29284, 32884,
+                             33908, 35243, 46824, 52974, 54335, 54338, 54451,
+                             54955, 58494, 59188, 59720},
+                            0xb4db1500fe690a94};
+constexpr Fingerprint OfSinf{{11202, 11872, 13060, 13692, 14636, 15487, 15966,
+                              18442, 19226, 19681, 20797, 21806, 22496, 23288,
+                              23689, 37541, 38722, 39160, 40360, 40929, 41446,
+                              41957, 44224, 45167, 45708, 47081, 47674, 48157,
+                              49677, 63419, 64431, 64838},
+                             0x5ca488b5e0000000};
+constexpr Fingerprint OfCosf{{8,     748,   1927,  2705,  3175,  6075,  6830,
+                              7481,  8807,  9496,  10701, 24558, 25716, 26342,
+                              27673, 28821, 31347, 32194, 33084, 34565, 35445,
+                              44547, 50473, 51940, 52606, 53915, 54635, 57719,
+                              58583, 60080, 60472, 61781},
+                             0x3f7a77a80000000};
 
 template <const Fingerprint &Print, typename Real, typename... Reals>
 int isKnown(Real (*Function)(Reals...), Real (*Alias)(Reals...)) {
@@ -91,9 +123,13 @@ int isKnownLog(double (*Log)(double)) { return isKnown<OfLog>(Log, logf64); }
 int isKnownPow(double (*Pow)(double, double)) {
   return isKnown<OfPow>(Pow, powf64);
 }
+int isKnownSin(double (*Sin)(double)) { return isKnown<OfSin>(Sin, sinf64); }
+int isKnownCos(double (*Cos)(double)) { return isKnown<OfCos>(Cos, cosf64); }
 int isKnownExpf(float (*Exp)(float)) { return isKnown<OfExpf>(Exp, expf32); }
 int isKnownPowf(float (*Pow)(float, float)) {
   return isKnown<OfPowf>(Pow, powf32);
 }
+int isKnownSinf(float (*Sin)(float)) { return isKnown<OfSinf>(Sin, sinf32); }
+int isKnownCosf(float (*Cos)(float)) { return isKnown<OfCosf>(Cos, cosf32); }
 
 } // namespace facet

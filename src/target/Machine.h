@@ -17,7 +17,7 @@ struct Machine {
   bool HasFma = false;
   /// Whether it has x86's fused multiply-add, which the source may not use.
   bool HasX86Fma = false;
-  /// Whether vectors may compute exp, log and pow for libm.
+  /// Whether vectors may compute some functions for libm.
   bool HasVectorLibm = false;
   /// The cycles for which 128 bits of doubles hold the divider.
   double DivideCycles = 4;

@@ -1,12 +1,13 @@
-// exp, log and pow in vectors give libm's bits, flags and errno, at every magnitude and in every mode.
+// The functions in vectors give libm's bits, flags and errno, at every magnitude and in every mode.
 // REQUIRES: avx2
 // RUN: %facet-cc -O3 -march=x86-64-v3 --facet-process-unprofitable -Rpass=facet -c %s -o %t.o 2>&1 \
-// RUN:   | grep -E "computed (exp|log|pow) in vectors" | count 9
+// RUN:   | grep -E "computed (exp|log|pow|sin|cos) in vectors" | count 14
 // RUN: %facet-cc -O3 -march=x86-64-v3 --facet-process-unprofitable --facet-vector-libm=false -Rpass=facet -c %s \
 // RUN:   -o %t.o 2>&1 | not grep computed
 // RUN: %force -O3 -march=x86-64-v3 | FileCheck %s
 // RUN: %force -O3 -march=native --facet-parallel | FileCheck %s
 // RUN: %force -O3 -march=native -fno-math-errno -fno-vectorize -DNO_ERRNO | FileCheck %s
+// RUN: env GLIBC_TUNABLES=glibc.cpu.hwcaps=-FMA,-AVX2,-FMA4 %force -O3 -march=native | FileCheck %s
 // RUN: %force -O2 -static | FileCheck %s
 
 #include "Inputs/harness.h"
@@ -43,6 +44,16 @@ MAP(of_expf, float, *to = expf(y))
 MAP(of_powf, float, *to = powf(x, y))
 // CHECK-DAG: @of_mixed ran fast only
 MAP(of_mixed, float, *to = log(x) / (1 + expf(-y)))
+// CHECK-DAG: @of_sin ran fast only
+MAP(of_sin, double, *to = sin(y))
+// CHECK-DAG: @of_cos ran fast only
+MAP(of_cos, double, *to = cos(x))
+// CHECK-DAG: @of_sinf ran fast only
+MAP(of_sinf, float, *to = sinf(x))
+// CHECK-DAG: @of_cosf ran fast only
+MAP(of_cosf, float, *to = cosf(y))
+// CHECK-DAG: @of_turn ran fast only
+MAP(of_turn, double, *to = sin(y) - cos(y) * 0x1p-20)
 
 // CHECK-DAG: @summed ran fast only
 KERNEL void summed(int n, int m, double *restrict out, const double *a, const double *b) {
@@ -51,7 +62,7 @@ KERNEL void summed(int n, int m, double *restrict out, const double *a, const do
       out[j] += exp(b[j] - b[i]) * a[i];
 }
 
-enum { Plain, NearOne, Wide, Limits, Special, Exact, Kinds };
+enum { Plain, NearOne, Wide, Limits, Special, Exact, Angles, Kinds };
 
 SETUP static uint64_t draw(void) { return scramble(randomState += 0xd1342543de82ef95u); }
 
@@ -70,6 +81,8 @@ SETUP static void shape(int kind, int isFloat, double *x, double *y) {
   case Limits: *x = 2.7 + *x / 8, *y = copysign(reach * 0.66 * (1 + *y / 8), *y); break;
   case Special: *x = special(fabs(*x)), *y = special(*y); break;
   case Exact: *x = 1, *y = 0; break;
+  // At the last of these, glibc's sin and sincos differ.
+  case Angles: *x = rint(ldexp(*x, draw() % 32)) * M_PI / 32, *y = draw() % 8 ? *x : 0x1.ad1fb54442d18p+0; break;
   }
 }
 
@@ -117,5 +130,10 @@ int main(void) {
       TRY(try(0, of_expf, kind, modes[at]));
       TRY(try(0, of_powf, kind, modes[at]));
       TRY(try(0, of_mixed, kind, modes[at]));
+      TRY(try(of_sin, 0, kind, modes[at]));
+      TRY(try(of_cos, 0, kind, modes[at]));
+      TRY(try(of_turn, 0, kind, modes[at]));
+      TRY(try(0, of_sinf, kind, modes[at]));
+      TRY(try(0, of_cosf, kind, modes[at]));
     }
 }
