@@ -35,9 +35,11 @@ Facts factsOf(const Expr &Call) {
 } // namespace
 
 unsigned vectorsInBatch(unsigned Vectors, unsigned Lanes, const Machine &Hw) {
-  // The formulas keep some eight registers of doubles busy for each.
-  unsigned Doubles = Hw.VectorRegisters / 8 * Hw.VectorBits / 64;
-  return std::bit_floor(std::clamp(Doubles / Lanes, 1U, Vectors));
+  // Each batch waits for its chain, and for a branch on its ties. That costs
+  // more than the spills of this many.
+  constexpr unsigned MostVectors = 4, MostRegisters = 8;
+  return std::bit_floor(std::clamp(MostRegisters * Hw.VectorBits / 64 / Lanes,
+                                   1U, std::min(Vectors, MostVectors)));
 }
 
 double callCycles(const Expr &Call, unsigned Lanes, const Mapping &How,
