@@ -4,14 +4,18 @@ add_library(FacetCore STATIC
   analysis/Dependences.cpp
   analysis/Positions.cpp
   analysis/Triggers.cpp
+  cost/Accesses.cpp
   cost/Baseline.cpp
   cost/Bottleneck.cpp
   cost/Calls.cpp
   cost/Cost.cpp
   cost/Divisions.cpp
   cost/Features.cpp
+  cost/MappedNest.cpp
   cost/Mapping.cpp
+  cost/Packs.cpp
   cost/Payoff.cpp
+  cost/Sieves.cpp
   cost/Sizes.cpp
   cost/Traffic.cpp
   cost/Windows.cpp
@@ -154,6 +158,7 @@ add_library(Facet SHARED
   detect/Lifetimes.cpp
   detect/OffLimits.cpp
   detect/Operations.cpp
+  detect/Origins.cpp
   detect/Region.cpp
   detect/Runs.cpp
   detect/Sizes.cpp

@@ -98,6 +98,20 @@ bool Sources::operator==(const Sources &Other) const {
       });
 }
 
+bool Sources::feed(isl::set Readers) const {
+  for (const auto &[Writer, Flow] : Writers)
+    Readers = without(Readers, Flow.domain());
+  return Readers.is_empty();
+}
+
+isl::map touchesOf(const Statement &Writer, const Statement &Other,
+                   const Expr &Access, unsigned Depth) {
+  return sharingOuter(
+      Writer.Target->Cells.intersect_domain(Writer.Domain)
+          .apply_range(Access.Cells.intersect_domain(Other.Domain).reverse()),
+      Depth);
+}
+
 Sources findSources(const Model &M, StmtId Reader, const Expr &Read) {
   const Statement &S = M.Statements[Reader];
   if (std::optional<Sources> Near = justWritten(M, S, Read))

@@ -11,8 +11,15 @@ struct Sources {
   /// { Reader[j] -> Writer[i] } for each statement that has such a pair.
   std::map<StmtId, isl::map> Writers;
 
+  /// Whether each of these instances of the reader has a writer.
+  bool feed(isl::set Readers) const;
   bool operator==(const Sources &) const;
 };
+
+/// { Writer[i] -> Other[j] }: where the access of Other may touch the cell that
+/// is stored, in the same iteration of the first Depth loops.
+isl::map touchesOf(const Statement &Writer, const Statement &Other,
+                   const Expr &Access, unsigned Depth);
 
 /// Exact dataflow for a read that statement Reader makes, or might make.
 Sources findSources(const Model &M, StmtId Reader, const Expr &Read);

@@ -12,6 +12,7 @@
 #include "canonicalise/Passes.h"
 #include "detect/Assignments.h"
 #include "detect/Language.h"
+#include "detect/Origins.h"
 #include "detect/Uses.h"
 #include "symbolic/Symbolic.h"
 
@@ -125,38 +126,19 @@ bool isDescriptorField(const Instruction &I) {
   return fieldOffsetOf(I).has_value();
 }
 
-std::optional<std::pair<Value *, int64_t>> originOf(Value &V, const Clone &C) {
-  auto InSource = [&](Value *Copy) {
-    auto *Formal = dyn_cast<Argument>(Copy);
-    Value *Original = Formal && Formal->getParent() == &C.function()
-                          ? C.originalOf(Copy)
-                          : nullptr;
-    return Original ? Original : Copy;
-  };
-  Value *Number = InSource(&V);
-  while (isa<SExtInst, AShrOperator>(Number))
-    Number = InSource(cast<User>(Number)->getOperand(0));
-  auto *Load = dyn_cast<LoadInst>(Number);
-  if (!Load)
-    return std::nullopt;
-  int64_t Inside = 0, Outside = 0;
-  Value *Start = GetPointerBaseWithConstantOffset(
-      Load->getPointerOperand(), Inside, Load->getDataLayout());
-  Start = GetPointerBaseWithConstantOffset(InSource(Start), Outside,
-                                           Load->getDataLayout());
-  return std::pair(Start, Inside + Outside);
-}
-
-std::vector<Poly> describedStrides(Value &Base, const std::set<Symbol> &Used,
+std::vector<Poly> describedStrides(Value &Base, ArrayRef<Poly> Offsets,
                                    const Symbolic &Values, const Clone &C) {
   auto Descriptor = originOf(Base, C);
   if (!Descriptor || languageOf(*C.function().getParent()) != Language::Fortran)
     return {};
   std::map<int64_t, Poly> Fields;
-  for (Symbol Parameter : Used)
-    if (auto Origin = originOf(*Values.parameters()[Parameter.Index], C);
-        Origin && Origin->first == Descriptor->first)
-      Fields[Origin->second - Descriptor->second] = Parameter;
+  for (const Poly &Offset : Offsets)
+    for (Symbol Parameter : Offset.symbols())
+      if (auto Origin = Parameter.Kind == Symbol::Param
+                            ? originOf(*Values.parameters()[Parameter.Index], C)
+                            : std::nullopt;
+          Origin && Origin->first == Descriptor->first)
+        Fields[Origin->second - Descriptor->second] = Parameter;
   // An allocatable array's strides are products of its extents.
   std::vector<Poly> Strides;
   Poly Product = 1;
@@ -192,7 +174,8 @@ void assumeWholeStrides(Clone &C) {
          const auto &[M, Factor] : Sum.terms())
       if (Factor % (1 << Shift) && count_if(M, IsParameter) == 1)
         if (Value *V = Values.parameters()[find_if(M, IsParameter)->Index];
-            bitsOf(V) == 64 && (isa<LoadInst, Argument>(V)))
+            fieldOffsetOf(isa<Argument>(V) && C.originalOf(V) ? *C.originalOf(V)
+                                                              : *V))
           Strides[V] = std::max<int64_t>(Strides[V], 1 << Shift);
   for (auto [Stride, Bytes] : Strides) {
     IRBuilder<> B(C.preambleEnd());

@@ -5,8 +5,6 @@
 
 #include "llvm/IR/Instruction.h"
 
-#include <set>
-
 namespace facet {
 
 class Clone;
@@ -15,14 +13,10 @@ class Symbolic;
 /// Whether it loads a bound or a stride of a Fortran array.
 bool isDescriptorField(const llvm::Instruction &I);
 
-/// Where the source loads a value from: a pointer, and bytes past it.
-std::optional<std::pair<llvm::Value *, int64_t>> originOf(llvm::Value &V,
-                                                          const Clone &C);
-
 /// The parameters that make each stride of the Fortran array with this base, as
-/// far as they are in use. The first dimension's comes first.
+/// far as its offsets use them. The first dimension's comes first.
 std::vector<Poly> describedStrides(llvm::Value &Base,
-                                   const std::set<Symbol> &Used,
+                                   llvm::ArrayRef<Poly> Offsets,
                                    const Symbolic &Values, const Clone &C);
 
 } // namespace facet

@@ -15,10 +15,10 @@
 // A copy that is made for a guess requires those values, and the model has them
 // as constants.
 
-#include "canonicalise/Descriptors.h"
 #include "canonicalise/Passes.h"
 #include "detect/Instructions.h"
 #include "detect/Language.h"
+#include "detect/Origins.h"
 #include "symbolic/Symbolic.h"
 
 #include "llvm/IR/IRBuilder.h"
@@ -212,7 +212,7 @@ void makeGuess(Clone &C) {
   C.HasChannels = Channels.has_value();
   C.HasSteps = !Steps.empty();
   std::vector<Step> Rows = stepsAlongRows(C, Values);
-  C.HasMultiplier = Multiplier || !Rows.empty();
+  C.HasFactors = Multiplier || !Rows.empty();
   auto Require = [&](Symbol Parameter, int64_t Number) {
     requireValue(Values.parameters()[Parameter.Index], Number, C);
   };

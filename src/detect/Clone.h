@@ -32,10 +32,11 @@ void keepOwnMetadata(llvm::Instruction &I);
 
 /// A case has a bit for each flag that is false in it, and a guess above those.
 constexpr unsigned MostFlags = 2;
-/// What a case takes some parameters to be. The strides include the multiplier.
+/// What a case takes some parameters to be. The factors are a depth multiplier
+/// and the steps along rows of views. The guesses of strides include them.
 enum class Guess {
   None,
-  MultiplierOne,
+  UnitFactors,
   StrideOne,
   StrideTwo,
   ThreeChannels,
@@ -82,7 +83,7 @@ public:
   /// Whether vectors may compute functions of libm, on its machine.
   bool HasVectorLibm = false;
   /// What there is to guess, and the values that the preamble requires.
-  bool HasSteps = false, HasMultiplier = false, HasChannels = false,
+  bool HasSteps = false, HasFactors = false, HasChannels = false,
        HasComponents = false;
   llvm::DenseMap<const llvm::Value *, int64_t> Known;
   /// Strides in bytes, each with the element's size that the preamble requires

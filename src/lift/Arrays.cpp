@@ -13,6 +13,7 @@
 #include "lift/SourceNames.h"
 #include "model/Delinearise.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -74,9 +75,8 @@ isl::map cellsOf(const std::vector<Poly> &Subscripts, unsigned Covered,
   if (Covered > 1) {
     // { [e] -> [e'] }: the cells that follow along the last dimension.
     unsigned Last = Subscripts.size() - 1;
-    isl::map Spread = Cells.range().space().map_from_set().universe_map();
-    for (unsigned D = 0; D < Last; ++D)
-      Spread = callIsl(isl_map_equate, Spread, isl_dim_in, D, isl_dim_out, D);
+    isl::map Spread =
+        sharingOuter(Cells.range().space().map_from_set().universe_map(), Last);
     Poly Ahead = distanceOn(Spread, counter(Last), counter(Last));
     Cells = Cells.apply_range(
         between(Spread.wrap(), 0, Ahead, Covered - 1).unwrap());
@@ -187,13 +187,11 @@ void addLevel(Array &A, const std::vector<Path> &Paths, unsigned Level,
   if (L.C.MayReshape) {
     addProducts(Hints, Paths, L);
     Hints.FollowsLoops = true;
-    std::set<Symbol> Used;
-    for (const Path &P : Paths)
-      for (Symbol S : P.Offsets[Level].symbols())
-        if (S.Kind == Symbol::Param)
-          Used.insert(S);
     if (Paths[0].Offsets.size() == 1)
-      Hints.Described = describedStrides(*Paths[0].Base, Used, L.Values, L.C);
+      Hints.Described = describedStrides(
+          *Paths[0].Base,
+          map_to_vector(Paths, [](const Path &P) { return P.Offsets[0]; }),
+          L.Values, L.C);
   }
   ArrayShape Shape = delinearise(Flat, Hints, L.C.Purpose == ToOptimise);
   A.Unit = Shape.Unit;

@@ -138,9 +138,8 @@ private:
       Exits.clear();
     }
     // { [i, c] -> [i, c'] : c < c' }
-    isl::map Later = Endless.space().map_from_set().universe_map();
-    for (unsigned D = 0; D + 1 < Depth; ++D)
-      Later = callIsl(isl_map_equate, Later, isl_dim_in, D, isl_dim_out, D);
+    isl::map Later =
+        sharingOuter(Endless.space().map_from_set().universe_map(), Depth - 1);
     Later = callIsl(isl_map_order_lt, Later, isl_dim_in, Depth - 1, isl_dim_out,
                     Depth - 1);
     isl::set Ends = tidied(withDepth(Leaving, Depth - 1));

@@ -45,6 +45,12 @@ const char *nameOf(Elementary Function) {
   return Names[static_cast<unsigned>(Function)];
 }
 
+bool Statement::movesIn(unsigned Loops) const {
+  return std::ranges::any_of(Target->Subscripts, [&](const Poly &P) {
+    return P.has(Symbol::Counter) && *depthOf(P) + Loops >= depth();
+  });
+}
+
 bool Statement::usesReciprocals() const {
   bool Uses = false;
   forEachNode({Target, Value},
@@ -81,6 +87,13 @@ unsigned Model::depth() const {
 bool Model::isWritten(ArrayId A) const {
   return std::ranges::any_of(
       Statements, [&](const Statement &S) { return S.Target->Id == A; });
+}
+
+ArrayId Model::addScalar(ValueType Type, std::string Name) {
+  ArrayId Id = Arrays.size();
+  Arrays.push_back({Name.empty() ? "t" + std::to_string(Id) : std::move(Name),
+                    Array::Temporary, Type.bytes()});
+  return Id;
 }
 
 void Model::compact() {

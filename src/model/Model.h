@@ -202,6 +202,8 @@ struct Statement {
   /// Whether each instance must run exactly once, whatever becomes of its
   /// value.
   bool hasEffects() const;
+  /// Whether its target's subscripts have a counter of its last Loops loops.
+  bool movesIn(unsigned Loops) const;
   /// The instance's place in the source order, padded with zeros.
   std::vector<Poly> timestamp(unsigned Depth) const;
 };
@@ -257,6 +259,8 @@ struct Model {
 
   unsigned depth() const;
   bool isWritten(ArrayId A) const;
+  /// Adds a temporary of one cell, which is named after its number by default.
+  ArrayId addScalar(ValueType Type, std::string Name = "");
   /// Drops the statements with an empty domain, and renames the others.
   void compact();
 };

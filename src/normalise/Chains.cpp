@@ -32,16 +32,9 @@ unsigned workOf(const std::vector<ExprRef> &Roots) {
   return Sum;
 }
 
-/// Whether its target's subscripts have a counter of its last Loops loops.
-bool movesIn(const Statement &S, unsigned Loops) {
-  return std::ranges::any_of(S.Target->Subscripts, [&](const Poly &P) {
-    return P.has(Symbol::Counter) && *depthOf(P) + Loops >= S.depth();
-  });
-}
-
 /// Whether the cell stays the same in the last Loops loops of its statement.
 bool staysIn(const Statement &S, unsigned Loops) {
-  return S.depth() > 0 && S.Target->isPlainCell() && !movesIn(S, Loops);
+  return S.depth() > 0 && S.Target->isPlainCell() && !S.movesIn(Loops);
 }
 
 bool isInLoopOf(const Statement &Inner, const Statement &S) {
@@ -69,7 +62,7 @@ bool scatters(const Statement &S) {
               [&](const ExprRef &E) { IsByData |= E->Kind == Expr::Cell; });
   return IsByData && !S.Target->IsNominal &&
          std::ranges::count(S.reads(), S.Target->Id, &Expr::Id) &&
-         !movesIn(S, 2);
+         !S.movesIn(2);
 }
 
 bool isInnermost(const Model &M, const Statement &S) {
@@ -159,7 +152,7 @@ std::set<ArrayId> sourcesOf(const Model &M, const Statement &Step) {
 /// to those after it.
 void handOn(Model &M, const Statement Step, bool IsAfter) {
   unsigned Depth = Step.depth(), Place = IsAfter ? Step.Order.back() + 1 : 0;
-  ArrayId State = Step.Target->Id, Own = M.Arrays.size();
+  ArrayId State = Step.Target->Id;
   std::vector<Statement *> Readers;
   std::vector<ExprRef> Work;
   std::set<ArrayId> Sources = sourcesOf(M, Step), Fed{State};
@@ -182,8 +175,7 @@ void handOn(Model &M, const Statement Step, bool IsAfter) {
       }))
     return;
   ValueType Type = Step.Target->Type;
-  M.Arrays.push_back(
-      {"t" + std::to_string(Own), Array::Temporary, Type.bytes()});
+  ArrayId Own = M.addScalar(Type);
   for (Statement *S : Readers)
     Rewriter([&](const ExprRef &, const ExprRef &E) {
       return E->Kind == Expr::Cell && E->Id == State

@@ -10,21 +10,19 @@
 
 #include "normalise/Steps.h"
 
+#include "analysis/Dataflow.h"
+
 #include <algorithm>
 
 namespace facet {
 namespace {
 
 bool carriesNothing(const Statement &S) {
-  isl::map Stores = S.Target->Cells.intersect_domain(S.Domain);
   Symbol Inner = counter(S.depth() - 1);
   return std::ranges::all_of(S.accesses(), [&](const ExprRef &E) {
     if (E->Id != S.Target->Id)
       return true;
-    isl::map Pairs =
-        Stores.apply_range(E->Cells.intersect_domain(S.Domain).reverse());
-    for (unsigned D = 0; D < Inner.Index; ++D)
-      Pairs = callIsl(isl_map_equate, Pairs, isl_dim_in, D, isl_dim_out, D);
+    isl::map Pairs = touchesOf(S, S, *E, Inner.Index);
     return Pairs.is_empty() || distanceOf(Pairs, Inner, Inner).isZero();
   });
 }

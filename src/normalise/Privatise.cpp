@@ -83,16 +83,15 @@ std::vector<Web> websOf(const Model &M, ArrayId A) {
     for (const ExprRef &E : M.Statements[Id].reads()) {
       if (E->Id != A || std::ranges::none_of(Webs, &Web::Depth))
         continue;
-      isl::set Unfed = M.Statements[Id].Domain;
-      for (const auto &[Writer, Flow] : findSources(M, Id, *E).Writers) {
+      Sources Seen = findSources(M, Id, *E);
+      for (const auto &[Writer, Flow] : Seen.Writers) {
         Join(Id, Writer);
-        Unfed = without(Unfed, Flow.domain());
         for (unsigned D = 0; D < WebOf(Id)->Depth; ++D)
           if (!distanceOf(Flow, counter(D), counter(D)).isZero())
             WebOf(Id)->Depth = D;
       }
       WebOf(Id)->IsRead = true;
-      if (!Unfed.is_empty())
+      if (!Seen.feed(M.Statements[Id].Domain))
         WebOf(Id)->Depth = 0;
     }
   // A store that nothing reads would still order the loop that it is in.
@@ -169,10 +168,7 @@ bool isParallel(const Model &M, const Dependences &All, const Statement &In,
     if (commonDepth(M.Statements[D.From], In) <= Depth ||
         commonDepth(M.Statements[D.To], In) <= Depth)
       return true;
-    isl::map Pairs = D.Pairs;
-    for (unsigned Outer = 0; Outer < Depth; ++Outer)
-      Pairs =
-          callIsl(isl_map_equate, Pairs, isl_dim_in, Outer, isl_dim_out, Outer);
+    isl::map Pairs = sharingOuter(D.Pairs, Depth);
     return Pairs.is_empty() ||
            distanceOf(Pairs, counter(Depth), counter(Depth)).isZero();
   });

@@ -12,6 +12,8 @@
 
 #include "normalise/Steps.h"
 
+#include "analysis/Dataflow.h"
+
 #include <algorithm>
 
 namespace facet {
@@ -88,17 +90,12 @@ std::optional<unsigned> depthOfPartial(const Model &M, const Statement &S) {
 /// touch the result.
 bool isWatched(const Model &M, StmtId Id, unsigned Depth) {
   const Statement &S = M.Statements[Id];
-  isl::map Result = S.Target->Cells.intersect_domain(S.Domain);
   for (const Statement &Other : M.Statements)
     for (const ExprRef &E : Other.accesses()) {
       if (commonDepth(S, Other) <= Depth || E->Id != S.Target->Id ||
           (&Other == &S && isSameCell(*E, *S.Target)))
         continue;
-      isl::map Pairs =
-          Result.apply_range(E->Cells.intersect_domain(Other.Domain).reverse());
-      for (unsigned D = 0; D < Depth; ++D)
-        Pairs = callIsl(isl_map_equate, Pairs, isl_dim_in, D, isl_dim_out, D);
-      if (!Pairs.is_empty())
+      if (!touchesOf(S, Other, *E, Depth).is_empty())
         return true;
     }
   return false;
@@ -122,9 +119,7 @@ void split(Model &M, StmtId Id) {
       Other.Order[Depth] += 1 + (Other.Order[Depth] > S.Order[Depth]) -
                             (Other.Order[Depth] < S.Order[Depth]);
   ValueType Type = S.Target->Type;
-  ArrayId Partial = M.Arrays.size();
-  M.Arrays.push_back(
-      {"t" + std::to_string(Partial), Array::Temporary, Type.bytes()});
+  ArrayId Partial = M.addScalar(Type);
   Rewriter([&](const ExprRef &, const ExprRef &E) {
     return isSameCell(*E, *S.Target) ? makeCell(Partial, Type, {}, S.Domain)
                                      : E;

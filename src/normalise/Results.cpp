@@ -91,22 +91,16 @@ bool storesToVariable(const Model &M, const Statement &Store) {
         return false;
   for (StmtId Id = 0; Id < M.Statements.size(); ++Id)
     for (const ExprRef &E : M.Statements[Id].reads())
-      if (isSameCell(*E, Cell)) {
-        isl::set Unfed = M.Statements[Id].Domain;
-        for (const auto &[Writer, Flow] : findSources(M, Id, *E).Writers)
-          Unfed = without(Unfed, Flow.domain());
-        if (!Unfed.is_empty())
-          return false;
-      }
+      if (isSameCell(*E, Cell) &&
+          !findSources(M, Id, *E).feed(M.Statements[Id].Domain))
+        return false;
   return true;
 }
 
 std::optional<Model> withOwnVariable(Model M, Statement Out) {
   ExprRef Cell = Out.Target;
-  ArrayId Own = M.Arrays.size();
+  ArrayId Own = M.addScalar(Cell->Type, M.Arrays[Cell->Id].Name);
   StmtId Id = M.Statements.size();
-  M.Arrays.push_back(
-      {M.Arrays[Cell->Id].Name, Array::Temporary, Cell->Type.bytes()});
   isl::set Anywhere = universe(M.Context.ctx(), statementName(Id), 0);
   Out.Domain = isl::set::empty(Anywhere.space());
   for (Statement &S : M.Statements) {

@@ -25,13 +25,8 @@ ExprRef overwrittenIn(const Model &M, const Statement &S) {
       return E->Id == Target.Id && isSameCell(*E, Target) == IsSame;
     });
   };
-  auto Moves = [&](const Statement &Other) {
-    return std::ranges::any_of(Other.Target->Subscripts, [&](const Poly &P) {
-      return P.has(counter(S.depth() - 1));
-    });
-  };
   for (const Statement &Sweep : M.Statements)
-    if (IsInBody(Sweep) && Moves(Sweep) && &Sweep != &S &&
+    if (IsInBody(Sweep) && Sweep.movesIn(1) && &Sweep != &S &&
         Sweep.Target->Subscripts.size() > 1 &&
         (Reads(S, *Sweep.Target, false) ||
          (S.Order < Sweep.Order && Reads(S, *Sweep.Target, true))) &&
@@ -84,10 +79,8 @@ StmtId insertInBody(Model &M, const Statement &New) {
 
 StmtId computeAhead(Model &M, StmtId Id, const ExprRef &Term, unsigned Place) {
   Statement Ahead = M.Statements[Id];
-  ArrayId Own = M.Arrays.size();
-  M.Arrays.push_back(
-      {"t" + std::to_string(Own), Array::Temporary, Term->Type.bytes()});
-  Ahead.Target = makeCell(Own, Term->Type, {}, Ahead.Domain);
+  Ahead.Target =
+      makeCell(M.addScalar(Term->Type), Term->Type, {}, Ahead.Domain);
   Ahead.Value = Term;
   Ahead.Order.back() = Place;
   Ahead.Unit = M.Statements[Id].Unit = 0;

@@ -21,9 +21,7 @@ bool carries(ArrayRef<const Scop::Statement *> Inside, unsigned Depth) {
     }
   return !Writes.apply_range(Reads.unite(Writes).reverse())
               .every_map([&](isl::map Pairs) {
-                for (unsigned D = 0; D < Depth; ++D)
-                  Pairs = callIsl(isl_map_equate, Pairs, isl_dim_in, D,
-                                  isl_dim_out, D);
+                Pairs = sharingOuter(Pairs, Depth);
                 return Pairs.is_subset(callIsl(isl_map_equate, Pairs,
                                                isl_dim_in, Depth, isl_dim_out,
                                                Depth));

@@ -47,9 +47,9 @@ std::vector<unsigned> casesAfter(const Clone &C, bool IsRefused) {
     return Cases;
   for (unsigned Flag = std::bit_width(C.Case); Flag < C.Flags; ++Flag)
     Cases.push_back(C.Case | 1U << Flag);
-  if (C.HasSteps || C.HasMultiplier)
-    Cases.push_back(withGuess(C.Case, C.HasSteps ? Guess::StrideOne
-                                                 : Guess::MultiplierOne));
+  if (C.HasSteps || C.HasFactors)
+    Cases.push_back(
+        withGuess(C.Case, C.HasSteps ? Guess::StrideOne : Guess::UnitFactors));
   else if (C.HasChannels)
     Cases.push_back(withGuess(C.Case, Guess::ThreeChannels));
   else if (C.HasComponents)

@@ -273,6 +273,12 @@ std::pair<isl::pw_aff, isl::pw_aff> extremesOf(const isl::set &Values,
   return Extremes;
 }
 
+isl::map sharingOuter(isl::map Pairs, unsigned Depth) {
+  for (unsigned D = 0; D < Depth; ++D)
+    Pairs = callIsl(isl_map_equate, Pairs, isl_dim_in, D, isl_dim_out, D);
+  return Pairs;
+}
+
 Poly distanceOn(const isl::map &Pairs, const Poly &From, const Poly &To) {
   unsigned Shift = Pairs.domain_tuple_dim();
   return To.substitute([&](Symbol S) {

@@ -104,6 +104,8 @@ Interval boundsOf(const isl::set &S, const Poly &P);
 /// Where the exact ones are costly to find, these may lie further out.
 std::pair<isl::pw_aff, isl::pw_aff> extremesOf(const isl::set &Values,
                                                const isl::set &Context);
+/// The pairs whose first Depth coordinates agree.
+isl::map sharingOuter(isl::map Pairs, unsigned Depth);
 /// To(t) - From(s), as a function of the wrapped pair [s -> t].
 Poly distanceOn(const isl::map &Pairs, const Poly &From, const Poly &To);
 /// The bounds of To(t) - From(s) over the pairs { s -> t }, which exist.
