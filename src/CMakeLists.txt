@@ -159,6 +159,7 @@ add_library(Facet SHARED
   detect/OffLimits.cpp
   detect/Operations.cpp
   detect/Origins.cpp
+  detect/OverlapTests.cpp
   detect/Region.cpp
   detect/Runs.cpp
   detect/Sizes.cpp

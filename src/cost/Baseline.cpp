@@ -46,6 +46,33 @@ bool readsLastStore(const Site &Body) {
   return false;
 }
 
+/// Whether a store and another access to its array have ranges of addresses
+/// that meet, as the last loops run.
+bool rangesMeet(const Site &Body, unsigned Loops) {
+  for (const Part &Writer : Body.Parts) {
+    const Statement &S = Body.statement(Writer);
+    const Array &Of = Body.M->Arrays[S.Target->Id];
+    if (Of.Kind != Array::Memory || !Of.Tables.empty() || Of.Strides.size() < 2)
+      continue;
+    unsigned Outer = S.depth() - std::min(Loops, S.depth());
+    isl::map Stored = S.Target->Cells.intersect_domain(Writer.Domain);
+    for (const Part &Other : Body.Parts)
+      for (const ExprRef &E : Body.statement(Other).accesses()) {
+        if (E->Id != S.Target->Id || E->Subscripts == S.Target->Subscripts)
+          continue;
+        isl::map Touched = E->Cells.intersect_domain(Other.Domain);
+        auto Precedes = [&](const isl::map &First, const isl::map &Second) {
+          return !sharingOuter(callIsl(isl_map_lex_le_map, First, Second),
+                               Outer)
+                      .is_empty();
+        };
+        if (Precedes(Stored, Touched) && Precedes(Touched, Stored))
+          return true;
+      }
+  }
+  return false;
+}
+
 /// The faster of the scalar loop and the vectorised one.
 double bestCycles(Features P, const Machine &Hw, double Enough) {
   Mapping How{.FirstInTile = P.Rank ? P.Rank - 1 : 0, .IsByLlvm = true};
@@ -123,6 +150,10 @@ featuresOfSource(const Model &M, const Dependences &D,
     // fails.
     if (!Axes.empty() && readsLastStore(Body))
       Result.back().ByLlvm.IsVectorised = false;
+    if (Compiled &Loop = Result.back().ByLlvm;
+        Loop.TestedLoops && !Loop.IsScalar &&
+        rangesMeet(Body, Loop.TestedLoops))
+      Loop = {.IsScalar = true, .IsCollapsed = Loop.IsCollapsed};
     // The source keeps its scalars in registers.
     for (Features::ReferenceGroup &S : Result.back().Groups)
       S.IsFleeting |= S.IsScratch;

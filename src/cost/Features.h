@@ -26,6 +26,9 @@ struct Compiled {
   bool IsCollapsed = false;
   /// Whether flang's library does its work, with a call for each element.
   bool IsByLibrary = false;
+  /// Its vectors run only if two accesses to one array have ranges that lie
+  /// apart, over this many loops.
+  unsigned TestedLoops = 0;
 };
 
 struct Features {

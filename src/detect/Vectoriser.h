@@ -1,6 +1,8 @@
 #ifndef FACET_DETECT_VECTORISER_H
 #define FACET_DETECT_VECTORISER_H
 
+#include "detect/OverlapTests.h"
+
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/PassManager.h"
@@ -23,6 +25,15 @@ public:
     return It == Found->end() ? std::nullopt : std::optional(It->second);
   }
 
+  OverlapTests testsOf(const llvm::BasicBlock *Header) {
+    auto [It, IsNew] = Tests.try_emplace(Header);
+    if (IsNew)
+      It->second = overlapTestsOf(
+          *Analyses.getResult<llvm::LoopAnalysis>(Fn).getLoopFor(Header),
+          Analyses);
+    return It->second;
+  }
+
 private:
   using Result = llvm::DenseMap<const llvm::BasicBlock *, double>;
   Result find() const;
@@ -30,6 +41,7 @@ private:
   llvm::Function &Fn;
   llvm::FunctionAnalysisManager &Analyses;
   std::optional<Result> Found;
+  llvm::DenseMap<const llvm::BasicBlock *, OverlapTests> Tests;
 };
 
 } // namespace facet

@@ -29,22 +29,32 @@ Options searchOptions(const Work &W) {
 }
 
 /// How slow a gather is turns on the CPU's microcode, which only a race shows.
+Compiled compiledLoop(const Work &W, const llvm::Loop &L, bool IsRaced) {
+  const Clone &C = *W.Copy;
+  const BasicBlock *Header = C.sourceOf(L);
+  if (!Header)
+    return {.IsByLibrary = C.Assigning.contains(L.getHeader())};
+  std::optional<double> Gathers = W.Vectorised.gathersOf(Header);
+  OverlapTests Tests = Gathers ? W.Vectorised.testsOf(Header) : OverlapTests();
+  return {!Gathers || Tests.GoBackwards ||
+              guessOf(W.Case) >= Guess::StrideTwo ||
+              C.Gathering.contains(L.getHeader()),
+          IsRaced ? Gathers.value_or(0) : 0,
+          Gathers.has_value(),
+          C.Dividing.contains(L.getHeader()),
+          false,
+          Tests.OwnLoops};
+}
+
 std::map<unsigned, Compiled> compiledBlocks(const Work &W, bool IsRaced) {
   std::map<unsigned, Compiled> Blocks;
   for (auto [N, Block] : enumerate(W.Table.Blocks))
     if (const llvm::Loop *L = W.Copy->Loops.getLoopFor(Block)) {
-      if (const BasicBlock *Header = W.Copy->sourceOf(*L)) {
-        std::optional<double> Gathers = W.Vectorised.gathersOf(Header);
-        // LLVM's checks for overlap take no account of tests of the edges, and
-        // so fail for arrays that lie side by side.
-        Blocks[N] = {!Gathers || W.Table.AtEdges.contains(Block) ||
-                         guessOf(W.Case) >= Guess::StrideTwo ||
-                         W.Copy->Gathering.contains(L->getHeader()),
-                     IsRaced ? Gathers.value_or(0) : 0, Gathers.has_value(),
-                     W.Copy->Dividing.contains(L->getHeader())};
-      } else if (W.Copy->Assigning.contains(L->getHeader())) {
-        Blocks[N].IsByLibrary = true;
-      }
+      Blocks[N] = compiledLoop(W, *L, IsRaced);
+      // LLVM's checks for overlap take no account of tests of the edges, and
+      // so fail for arrays that lie side by side.
+      Blocks[N].IsScalar |=
+          Blocks[N].IsVectorised && W.Table.AtEdges.contains(Block);
     }
   return Blocks;
 }
