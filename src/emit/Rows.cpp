@@ -14,8 +14,8 @@ namespace {
 /// An entry of the list has these fields, each an i64.
 enum Field : unsigned { FirstByte, LastByte, IsWritten, Identity, Fields };
 constexpr int64_t EntryBytes = 8 * Fields;
-/// Listing and sorting a row takes about as long as this many iterations.
-constexpr int64_t LeastWorkPerRow = 48;
+/// Listing and checking a row takes about as long as this many iterations.
+constexpr int64_t LeastWorkPerRow = 20;
 
 /// The variables before this one hold the results of the scans.
 unsigned firstFreeVariable(const Frame &F) { return 2 * F.P.M.Scans.size(); }

@@ -1,5 +1,6 @@
-// Sorts the rows of tables by address. One pass then shows whether any two
-// overlap.
+// One pass over the rows of tables, by address, shows whether any two overlap.
+// Most programs allocate an array's rows in turn, so the list is a few sorted
+// runs, which that pass merges. Any other list is sorted first.
 
 #include "runtime/System.h"
 
@@ -43,21 +44,63 @@ void sort(Row *Rows, Word Count) {
   }
 }
 
+struct Run {
+  Row *Next, *End;
+};
+constexpr unsigned MostRuns = 16;
+
+/// Cuts the list into rising runs, turning those that fall. Returns how many.
+unsigned findRuns(Row *Rows, Word Count, Run *Runs) {
+  unsigned Found = 0;
+  for (Row *At = Rows, *End = Rows + Count; At != End;) {
+    if (Found == MostRuns) {
+      sort(Rows, Count);
+      Runs[0] = {Rows, End};
+      return 1;
+    }
+    Row *Start = At++;
+    bool Falls = At != End && *At < *Start;
+    while (At != End && (*At < At[-1]) == Falls)
+      ++At;
+    for (Row *Low = Start, *High = At - 1; Falls && Low < High; ++Low, --High) {
+      Row Moved = *Low;
+      *Low = *High;
+      *High = Moved;
+    }
+    Runs[Found++] = {Start, At};
+  }
+  return Found;
+}
+
 } // namespace
 
 /// Whether no byte that is written lies in two rows.
 int areApart(Row *Rows, Word Count) {
-  sort(Rows, Count);
+  Run Runs[MostRuns];
   // The last byte of all rows so far, and of those that are written.
-  long long Any = -__LONG_LONG_MAX__, Written = Any;
-  for (Word N = 0; N < Count; ++N) {
-    const Row &R = Rows[N];
-    if (N && R.Identity && R.Identity == Rows[N - 1].Identity)
-      continue;
-    if (R.First <= (R.IsWritten ? Any : Written))
-      return 0;
-    Any = R.Last > Any ? R.Last : Any;
-    Written = R.IsWritten ? R.Last : Written;
+  long long Any = -__LONG_LONG_MAX__, Written = Any, Latest = 0;
+  for (unsigned Left = findRuns(Rows, Count, Runs); Left;) {
+    Run *Least = Runs;
+    Row Rival{__LONG_LONG_MAX__, 0, 0, __LONG_LONG_MAX__};
+    for (Run *Other = Runs + 1; Other != Runs + Left; ++Other)
+      if (*Other->Next < *Least->Next) {
+        Rival = *Least->Next;
+        Least = Other;
+      } else if (*Other->Next < Rival) {
+        Rival = *Other->Next;
+      }
+    Row *R = Least->Next;
+    for (; R != Least->End && !(Rival < *R); Latest = R++->Identity) {
+      if (R->Identity && R->Identity == Latest)
+        continue;
+      if (R->First <= (R->IsWritten ? Any : Written))
+        return 0;
+      Any = R->Last > Any ? R->Last : Any;
+      Written = R->IsWritten ? R->Last : Written;
+    }
+    Least->Next = R;
+    if (R == Least->End)
+      *Least = Runs[--Left];
   }
   return 1;
 }
