@@ -1,5 +1,5 @@
 // LLVM vectorises both inner loops, behind tests for overlap. Where those can never pass, the source is scalar.
-// RUN: %facet-cc -O3 -march=znver4 -Rpass=facet -Rpass-missed=facet -c %s -o %t.o 2>&1 | FileCheck %s
+// RUN: %facet-cc -O3 -march=znver5 -Rpass=facet -Rpass-missed=facet -c %s -o %t.o 2>&1 | FileCheck %s
 
 void neighbouring_rows(int n, int m, int stride, double *a) {
   // CHECK: :[[@LINE+1]]:3: remark: optimised: {{.*}}vectorised the loop at line [[@LINE+2]]
