@@ -126,6 +126,7 @@ add_library(Facet SHARED
   canonicalise/Counts.cpp
   canonicalise/Descriptors.cpp
   canonicalise/Edges.cpp
+  canonicalise/Exits.cpp
   canonicalise/Extents.cpp
   canonicalise/Fences.cpp
   canonicalise/Fills.cpp
@@ -168,6 +169,7 @@ add_library(Facet SHARED
   detect/Vectoriser.cpp
   emit/Calls.cpp
   emit/Cells.cpp
+  emit/Draft.cpp
   emit/Elementary.cpp
   emit/Emit.cpp
   emit/Errno.cpp
@@ -200,6 +202,7 @@ add_library(Facet SHARED
   emit/Tile.cpp
   emit/Trace.cpp
   emit/Transposed.cpp
+  lift/Alarms.cpp
   lift/Arrays.cpp
   lift/Coalesce.cpp
   lift/Domains.cpp

@@ -92,7 +92,8 @@ private:
       forEachNode({aheadIn(N)}, [&](const ExprRef &E) {
         bool Follows = std::ranges::any_of(E->Operands, IsOfState);
         IsSafe &= !IsOfState(E->When) && (!Follows || isHarmless(*E)) &&
-                  !E->SetsErrno && E->Class < OpClass::IntegerDivide;
+                  !E->SetsErrno && !E->IsAlarm &&
+                  E->Class < OpClass::IntegerDivide;
         if (Follows || (E->Kind == Expr::Cell && State.contains(E->Id)))
           OfState.insert(E);
       });

@@ -65,6 +65,7 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
   reloadRows(C);
   retypeMoves(C);
   expandFills(C);
+  turnExitsIntoAlarms(C, Opts);
   flattenBranches(C, Opts);
   mergeOverwrites(C);
   factorChosenOffsets(C);

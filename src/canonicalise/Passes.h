@@ -91,6 +91,9 @@ void retypeMoves(Clone &C);
 /// elements.
 void expandFills(Clone &C);
 
+/// Replaces each exit from the nest that a test of reals decides with an alarm.
+void turnExitsIntoAlarms(Clone &C, const Options &Opts);
+
 /// Replaces branches on data with selects and predicates, outside opaque spans.
 void flattenBranches(Clone &C, const Options &Opts);
 

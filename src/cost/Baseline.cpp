@@ -94,7 +94,7 @@ double bestCycles(Features P, const Machine &Hw, double Enough) {
     return W.IsSteady || W.Node->Kind != Expr::Op || W.Node->MayReorder;
   });
   bool HasCalls = std::ranges::any_of(P.Nodes, [](const Features::Work &W) {
-    return W.Node->SetsErrno ||
+    return W.Node->SetsErrno || W.Node->IsAlarm ||
            (W.Node->Class >= OpClass::Call &&
             (W.Node->When || W.Node->Class == OpClass::Loop));
   });

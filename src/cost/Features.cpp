@@ -214,7 +214,7 @@ private:
       for (const Poly &Subscript : E->Subscripts)
         W.Varies |= axesOf(alongAxes(Subscript, Counters));
       W.IsSteady &= (!E->When || E->Kind == Expr::Op) && !E->SetsErrno &&
-                    !E->IsNominal && E->Class != OpClass::Loop;
+                    !E->IsAlarm && !E->IsNominal && E->Class != OpClass::Loop;
       if ((E->SetsErrno && E->Class == OpClass::Call) ||
           E->Class == OpClass::Loop)
         W.Varies = ~AxisMask(0);

@@ -2,6 +2,7 @@
 #define FACET_DETECT_CLONE_H
 
 #include "detect/Region.h"
+#include "support/Refusal.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/AliasAnalysis.h"
@@ -169,6 +170,8 @@ public:
   std::vector<llvm::WeakVH> MustBeZero;
   /// The local variables whose lifetime starts or ends within the region.
   llvm::SmallSetVector<llvm::AllocaInst *, 4> Scoped;
+  /// If exits on data have become alarms: the refusal that the first would be.
+  std::optional<Refusal> FirstAlarm;
   /// Functions that hold parts of the body, and go or stay with it.
   std::vector<llvm::Function *> Outlined;
 

@@ -9,6 +9,11 @@ using namespace llvm;
 
 namespace facet {
 
+bool isAlarm(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  return Call && Call->getCalledOperand()->getName() == AlarmName;
+}
+
 OpClass classOf(const Instruction &I) {
   switch (I.getOpcode()) {
   case Instruction::FNeg:
@@ -36,6 +41,8 @@ OpClass classOf(const Instruction &I) {
   const auto &Call = cast<CallInst>(I);
   if (Call.hasFnAttr(LoopMark))
     return OpClass::Loop;
+  if (isAlarm(I))
+    return OpClass::Simple;
   switch (Call.getIntrinsicID()) {
   case Intrinsic::fma:
   case Intrinsic::fmuladd:

@@ -11,6 +11,10 @@ namespace facet {
 /// The attribute of a function that holds an opaque span.
 constexpr const char *LoopMark = "facet-loop";
 
+/// What the clone calls with the condition of an exit that it no longer takes.
+constexpr const char *AlarmName = "facet.alarm";
+bool isAlarm(const llvm::Instruction &I);
+
 /// Every class but Call and Loop has a vector form that gives the same bits.
 OpClass classOf(const llvm::Instruction &I);
 

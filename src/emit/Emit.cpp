@@ -1,5 +1,6 @@
 #include "emit/Emit.h"
 
+#include "emit/Draft.h"
 #include "emit/Errno.h"
 #include "emit/FrameSize.h"
 #include "emit/HalfVectors.h"
@@ -20,6 +21,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ReplaceConstant.h"
 #include "llvm/IR/Verifier.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
@@ -57,6 +59,9 @@ public:
     } else if (N.Loop.isOnThreads()) {
       Teams.push_back(emitSharedLoop(F, Memory, N, MostThreads, Children));
     } else {
+      // After an alarm, the rest is not worth doing.
+      bool IsOutermost = !IsInLoop;
+      SaveAndRestore Inside(IsInLoop, true);
       Frame::Span S =
           F.spanOf(N.Loop, rangesOf(N.Parts, N.Loop.Position, F.P.M.Context));
       F.ifThen(S.IsLive, [&] {
@@ -64,7 +69,8 @@ public:
           if (Pipeline)
             Pipeline->advance(F.valueOf(N.Loop.last()), Children);
           else
-            Children();
+            F.ifThen(IsOutermost && F.Alarm ? isQuiet(F) : F.B.getTrue(),
+                     [&] { Children(); });
         });
       });
     }
@@ -77,6 +83,7 @@ private:
   Frame &F;
   Scratch &Memory;
   Value *MostThreads;
+  bool IsInLoop = false;
 };
 
 /// The region's own local arrays that the plan still keeps on the caller's
@@ -198,11 +205,16 @@ FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
   Guard G(F, C.fail(), Opts.Trace ? &Result.Detours : nullptr);
   auto [IsLarge, IsFavoured] = emitSizeTest(F, G);
   Result.IsLarge = IsLarge;
+  Result.IsRaced = P.Race.has_value();
   if (P.Race)
-    Result.Races = enterRace(F, G, IsFavoured);
+    Result.State.push_back(enterRace(F, G, IsFavoured));
   if (any_of(P.M.Statements, [](const Statement &S) { return S.setsErrno(); }))
     F.Errno = errnoAddress(F);
-  emitAssumptions(F, G, Opts.ScratchLimit);
+  std::optional<Draft> Copies;
+  if (P.M.hasAlarms())
+    Result.State.push_back(Copies.emplace(F, G).history());
+  std::map<ArrayId, Limits> Spans = emitAssumptions(F, G, Opts.ScratchLimit);
+  Value *DraftBytes = Copies ? Copies->measure(Spans) : B.getInt64(0);
   identifyLibm(F, G);
   Value *MostThreads =
       usesThreads(P.Root)
@@ -210,14 +222,19 @@ FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
                          B.getInt64Ty())
           : B.getInt64(1);
   G.blame("it needs more scratch memory than --facet-scratch-limit allows");
-  Scratch Memory(F, G, MostThreads, Opts.ScratchLimit);
+  Scratch Memory(F, G, MostThreads, DraftBytes, Opts.ScratchLimit);
   if (P.Race)
     startRace(F);
   if (any_of(P.M.Statements, std::mem_fn(&Statement::usesReciprocals)))
     F.IsUsualMode = F.isUsualMode();
+  if (Copies)
+    Copies->open(Memory.shared());
   LoopEmitter Loops(F, Memory, MostThreads);
   trackingFailures(F, [&] { Loops.emit(P.Root); });
-  Memory.release();
+  if (Copies)
+    Copies->close([&] { Memory.release(); });
+  else
+    Memory.release();
   requireSureResults(F, G);
   B.CreateRet(B.getTrue());
 

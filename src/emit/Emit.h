@@ -18,8 +18,9 @@ struct FastVersion {
   /// The cheapest test of size, which the caller repeats if it can.
   llvm::WeakTrackingVH IsLarge;
   std::vector<Detour> Detours;
-  /// If it is raced: the results.
-  llvm::GlobalVariable *Races = nullptr;
+  bool IsRaced = false;
+  /// What it remembers from call to call: its races, and its dropped drafts.
+  llvm::SmallVector<llvm::GlobalVariable *, 2> State;
   /// The fast version, and the functions that serve it alone.
   std::vector<llvm::Function *> Functions;
   /// Local arrays that must now last as long as their function runs.

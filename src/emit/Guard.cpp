@@ -41,6 +41,14 @@ public:
     requireOpenGates(F, G);
   }
 
+  std::map<ArrayId, Limits> probedStores() const {
+    std::map<ArrayId, Limits> Spans;
+    for (ArrayId A : F.Table.Speculated)
+      if (M.Arrays[A].IsStoredTo)
+        Spans[A] = Bytes.at(A);
+    return Spans;
+  }
+
 private:
   bool needsScan(ArrayId Id) const {
     return any_of(parametersOf(M.Arrays[Id].Touched),
@@ -366,8 +374,11 @@ SizeTests emitSizeTest(Frame &F, Guard &G) {
   return {Cheap, Whole};
 }
 
-void emitAssumptions(Frame &F, Guard &G, uint64_t ScratchLimit) {
-  Assumptions(F, G).run(ScratchLimit);
+std::map<ArrayId, Limits> emitAssumptions(Frame &F, Guard &G,
+                                          uint64_t ScratchLimit) {
+  Assumptions All(F, G);
+  All.run(ScratchLimit);
+  return All.probedStores();
 }
 
 } // namespace facet

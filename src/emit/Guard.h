@@ -6,6 +6,8 @@
 
 namespace facet {
 
+struct Limits;
+
 /// Arithmetic that remembers whether it has overflowed, and tests that leave
 /// for the original loops.
 class Guard {
@@ -45,8 +47,10 @@ struct SizeTests {
 SizeTests emitSizeTest(Frame &F, Guard &G);
 
 /// Tests all that the model assumes: the parameters' and the integers' ranges,
-/// the arrays' shapes, and that arrays do not overlap.
-void emitAssumptions(Frame &F, Guard &G, uint64_t ScratchLimit);
+/// the arrays' shapes, and that arrays do not overlap. Returns the bytes of
+/// each written array that it has probed.
+std::map<ArrayId, Limits> emitAssumptions(Frame &F, Guard &G,
+                                          uint64_t ScratchLimit);
 
 } // namespace facet
 

@@ -83,13 +83,12 @@ void dropLifetime(AllocaInst &Local) {
       cast<Instruction>(U)->eraseFromParent();
 }
 
-/// A result of the original, and the same one from the fast version.
-struct Twin {
-  Instruction *Original, *Fast;
-};
+/// For each result of the original, the same one from the fast versions. There
+/// are several if one region lies inside another.
+using TwinTable = MapVector<Instruction *, SmallVector<Instruction *, 1>>;
 
 void addCall(Replacement &R, BasicBlock *Entry, BasicBlock *Exit,
-             const Options &Opts, std::vector<Twin> &Twins) {
+             const Options &Opts, TwinTable &Twins) {
   Function &Fn = *Entry->getParent();
   BasicBlock *Header = R.Original.entry();
   std::vector<Value *> Arguments;
@@ -106,7 +105,7 @@ void addCall(Replacement &R, BasicBlock *Entry, BasicBlock *Exit,
   if (DISubprogram *Scope = Fn.getSubprogram(); Scope && !Place)
     Place = DILocation::get(Fn.getContext(), 0, 0, Scope);
   bool IsRaced =
-      any_of(R.Variants, [](const Variant &V) { return V.Fast.Races; });
+      any_of(R.Variants, [](const Variant &V) { return V.Fast.IsRaced; });
   Arguments.push_back(IsRaced ? addTicket(*Entry, *Exit, Place)
                               : Constant::getNullValue(B.getPtrTy()));
 
@@ -170,7 +169,7 @@ void addCall(Replacement &R, BasicBlock *Entry, BasicBlock *Exit,
   for (auto [Result, Slot] :
        zip(R.copy().results(),
            drop_begin(Arguments, R.copy().arguments().size())))
-    Twins.push_back({Result, B.CreateLoad(Result->getType(), Slot)});
+    Twins[Result].push_back(B.CreateLoad(Result->getType(), Slot));
   B.CreateBr(Exit);
   if (Opts.Trace)
     addTrace(*Done, *Slow, Detours, R.Place);
@@ -204,7 +203,7 @@ void install(Function &Fn, MutableArrayRef<Replacement> All,
       settleForcing(*L);
     Exits.push_back(splitExit(R.Original));
   }
-  std::vector<Twin> Twins;
+  TwinTable Twins;
   for (auto [R, Exit] : zip(All, Exits)) {
     BasicBlock *Header = R.Original.entry();
     SetVector<BasicBlock *> Outside;
@@ -215,11 +214,12 @@ void install(Function &Fn, MutableArrayRef<Replacement> All,
             Exit, Opts, Twins);
   }
   // Only now, as one region's results may be another's arguments.
-  for (auto [Original, Fast] : Twins) {
+  for (auto &[Original, Copies] : Twins) {
     SSAUpdater Updater;
     Updater.Initialize(Original->getType(), Original->getName());
     Updater.AddAvailableValue(Original->getParent(), Original);
-    Updater.AddAvailableValue(Fast->getParent(), Fast);
+    for (Instruction *Fast : Copies)
+      Updater.AddAvailableValue(Fast->getParent(), Fast);
     for (Use *U : to_vector(make_pointer_range(Original->uses()))) {
       auto *User = cast<Instruction>(U->getUser());
       if (isa<PHINode>(User) || User->getParent() != Original->getParent())
@@ -232,8 +232,8 @@ void install(Function &Fn, MutableArrayRef<Replacement> All,
   for (Replacement &R : All)
     for (const Variant &V : R.Variants) {
       placeBeside(Fn, V.Fast.Functions);
-      if (V.Fast.Races)
-        V.Fast.Races->setComdat(Fn.getComdat());
+      for (GlobalVariable *State : V.Fast.State)
+        State->setComdat(Fn.getComdat());
       for (AllocaInst *Local : V.Fast.Unscoped)
         dropLifetime(*Local);
     }

@@ -7,6 +7,7 @@
 
 #include "detect/Operations.h"
 #include "emit/Calls.h"
+#include "emit/Draft.h"
 #include "emit/Reciprocals.h"
 
 #include "llvm/Analysis/ValueTracking.h"
@@ -288,6 +289,10 @@ Value *emitOperation(Points &At, const Expr &Op, unsigned Member, Point P,
                                              Mask ? Mask : F.B.getTrue()))),
                     At.Missed);
     return PoisonValue::get(F.typeOf(Op.Type));
+  }
+  if (Op.IsAlarm) {
+    raiseAlarm(F, At.both(Mask, Operands[0]));
+    return Constant::getNullValue(F.typeOf(Op.Type));
   }
   if (Op.Class == OpClass::Loop)
     return callEachLane(At, Op, Member, P, Operands, Mask);

@@ -12,6 +12,14 @@
 using namespace llvm;
 
 namespace facet {
+namespace {
+
+void markPassed(Frame &F, bool HasPassed) {
+  F.B.CreateStore(F.B.getInt8(HasPassed),
+                  F.B.CreatePtrAdd(F.C.ticket(), F.B.getInt64(race::PassedAt)));
+}
+
+} // namespace
 
 GlobalVariable *enterRace(Frame &F, Guard &G, Value *IsFavoured) {
   IRBuilder<> &B = F.B;
@@ -49,10 +57,8 @@ GlobalVariable *enterRace(Frame &F, Guard &G, Value *IsFavoured) {
   return Table;
 }
 
-void startRace(Frame &F) {
-  F.B.CreateStore(F.B.getInt8(true),
-                  F.B.CreatePtrAdd(F.C.ticket(), F.B.getInt64(race::PassedAt)));
-}
+void startRace(Frame &F) { markPassed(F, true); }
+void withdrawFromRace(Frame &F) { markPassed(F, false); }
 
 Value *addTicket(BasicBlock &Entry, BasicBlock &Exit, const DebugLoc &Place) {
   IRBuilder<> B(&*Entry.getParent()->getEntryBlock().getFirstInsertionPt());

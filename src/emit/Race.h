@@ -11,6 +11,8 @@ llvm::GlobalVariable *enterRace(Frame &F, Guard &G, llvm::Value *IsFavoured);
 
 /// Notes that the guard has let the call in.
 void startRace(Frame &F);
+/// Makes the call count as one that the guard has turned away after all.
+void withdrawFromRace(Frame &F);
 
 /// The caller's side: a ticket for the fast version's last parameter, cleared
 /// at the end of Entry and handed in at the end of Exit.

@@ -52,7 +52,7 @@ bool mayDeferRareCalls(const Frame &F, const RegisterTile &T) {
     forEachNode({M.Target, M.Value}, [&](const ExprRef &E) {
       HasAny |= E->IsRare;
       IsSafe &=
-          !E->SetsErrno &&
+          !E->SetsErrno && !E->IsAlarm &&
           (E->Kind == Expr::Cell ? E->isPlainCell()
                                  : E->IsRare || E->Class < OpClass::Divide);
       bool Follows = any_of(

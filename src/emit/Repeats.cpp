@@ -13,25 +13,26 @@ namespace {
 
 struct Generated {
   Function *Code;
-  GlobalVariable *Races;
+  SmallVector<GlobalVariable *, 2> State;
   /// Profiles must still tell different nests apart.
   unsigned Line, Size;
 };
 
 bool isRepeat(const Generated &Later, const Generated &First) {
   if (Later.Line != First.Line || Later.Size != First.Size ||
-      !Later.Races != !First.Races)
+      Later.State.size() != First.State.size())
     return false;
-  SmallVector<Use *> Uses;
-  if (Later.Races)
-    append_range(Uses, make_pointer_range(Later.Races->uses()));
-  for (Use *U : Uses)
-    U->set(First.Races);
+  SmallVector<std::pair<Use *, GlobalVariable *>> Uses;
+  for (auto [Own, Shared] : zip(Later.State, First.State))
+    for (Use &U : make_early_inc_range(Own->uses())) {
+      Uses.emplace_back(&U, Own);
+      U.set(Shared);
+    }
   GlobalNumberState Numbers;
   if (FunctionComparator(Later.Code, First.Code, &Numbers).compare() == 0)
     return true;
-  for (Use *U : Uses)
-    U->set(Later.Races);
+  for (auto [U, Own] : Uses)
+    U->set(Own);
   return false;
 }
 
@@ -42,7 +43,7 @@ void mergeRepeats(SmallVector<Replacement, 0> Installed) {
   for (const Replacement &R : Installed)
     for (const Variant &V : R.Variants)
       if (Function *Code = &V.Copy->function(); V.Fast.Functions.size() == 1)
-        All.push_back({Code, V.Fast.Races, R.Place ? R.Place.getLine() : 0,
+        All.push_back({Code, V.Fast.State, R.Place ? R.Place.getLine() : 0,
                        Code->getInstructionCount()});
   Installed.clear();
   for (const Generated &Later : All) {
@@ -54,8 +55,8 @@ void mergeRepeats(SmallVector<Replacement, 0> Installed) {
     }
     Later.Code->replaceAllUsesWith(First->Code);
     Later.Code->eraseFromParent();
-    if (Later.Races)
-      Later.Races->eraseFromParent();
+    for (GlobalVariable *Own : Later.State)
+      Own->eraseFromParent();
   }
 }
 

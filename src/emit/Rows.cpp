@@ -20,11 +20,6 @@ constexpr int64_t LeastWorkPerRow = 20;
 /// The variables before this one hold the results of the scans.
 unsigned firstFreeVariable(const Frame &F) { return 2 * F.P.M.Scans.size(); }
 
-struct Row : Limits {
-  /// The address of its pointer.
-  Value *Entry;
-};
-
 /// Reads the row's address from the tables. Cells are the array's.
 Row locateRow(Frame &F, Guard &G, ArrayId Id, isl::set Cells,
               const std::vector<Poly> &Subscripts) {
@@ -135,12 +130,8 @@ public:
   void addRows(ArrayId Id) {
     const Array &A = F.P.M.Arrays[Id];
     if (!F.Table.PickedByData.contains(Id))
-      return F.forEachPoint(simplified(withDepth(A.Touched, A.tableRank())),
-                            firstFreeVariable(F),
-                            [&](const std::vector<Poly> &Subscripts) {
-                              add(locateRow(F, G, Id, A.Touched, Subscripts),
-                                  A.IsStoredTo, B.getInt64(0));
-                            });
+      return forEachRow(
+          F, G, Id, [&](const Row &R) { add(R, A.IsStoredTo, B.getInt64(0)); });
     for (const Visit &V : visitsOf(F, Id))
       F.forEachPoint(
           V.Domain, firstFreeVariable(F), [&](const std::vector<Poly> &Point) {
@@ -170,6 +161,16 @@ private:
 };
 
 } // namespace
+
+void forEachRow(Frame &F, Guard &G, ArrayId Id,
+                function_ref<void(const Row &)> Body) {
+  const Array &A = F.P.M.Arrays[Id];
+  F.forEachPoint(simplified(withDepth(A.Touched, A.tableRank())),
+                 firstFreeVariable(F),
+                 [&](const std::vector<Poly> &Subscripts) {
+                   Body(locateRow(F, G, Id, A.Touched, Subscripts));
+                 });
+}
 
 void survey(Frame &F, Guard &G,
             const std::map<ArrayId, std::vector<Bytes>> &Steering) {

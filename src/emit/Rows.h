@@ -11,6 +11,15 @@ struct Bytes : Limits {
   std::string Name;
 };
 
+struct Row : Limits {
+  /// The address of its pointer.
+  llvm::Value *Entry;
+};
+
+/// Runs Body for each row of an array whose rows the data does not pick.
+void forEachRow(Frame &F, Guard &G, ArrayId Id,
+                llvm::function_ref<void(const Row &)> Body);
+
 /// Makes the visits that must pass before the guard may read anything else:
 /// each length is as assumed, and no written row overlaps the bytes that are
 /// listed for its array.

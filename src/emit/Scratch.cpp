@@ -65,10 +65,13 @@ void Scratch::makeOptional(Shape &Copy, ArrayId Origin) {
       Own = F.name(B.CreateSelect(Copy.IsMade, F.valueOf(Own), F.valueOf(Its)));
 }
 
-Scratch::Scratch(Frame &F, Guard &G, Value *Threads, uint64_t Limit)
+Scratch::Scratch(Frame &F, Guard &G, Value *Threads, Value *Shared,
+                 uint64_t Limit)
     : F(F), Limit(Limit), PerThread(layOut(F.P.Root, G)) {
   IRBuilder<> &B = F.B;
-  auto *Fixed = dyn_cast<ConstantInt>(PerThread);
+  Value *ForOne = G.add(PerThread, Shared);
+  auto *Fixed =
+      Shared == B.getInt64(0) ? dyn_cast<ConstantInt>(PerThread) : nullptr;
   if (Fixed && Fixed->isZero())
     return;
   if (Fixed && isa<Constant>(Threads) && Fixed->getZExtValue() <= MostOnStack) {
@@ -79,12 +82,13 @@ Scratch::Scratch(Frame &F, Guard &G, Value *Threads, uint64_t Limit)
   if (Limit == 0 || (Fixed && Fixed->getZExtValue() > Limit))
     throw Refusal{Why::NeedsScratch};
   Type *Size = F.function().getDataLayout().getIntPtrType(B.getContext());
-  Value *Total = G.multiply(PerThread, Threads);
-  G.require(B.CreateICmpULE(PerThread, B.getInt64(Limit)));
+  Value *Total = G.add(G.multiply(PerThread, Threads), Shared);
+  G.require(B.CreateICmpULE(ForOne, B.getInt64(Limit)));
   G.require(
       B.CreateICmpULE(Total, B.getInt64(maxIntN(Size->getIntegerBitWidth()))));
   G.branch();
-  F.Scratch = Block = allocate(F, G, Total);
+  Block = allocate(F, G, Total);
+  F.Scratch = Shared == B.getInt64(0) ? Block : B.CreatePtrAdd(Block, Shared);
 }
 
 void Scratch::open(const Buffer &Opened) {

@@ -15,8 +15,12 @@ void deallocate(Frame &F, llvm::Value *Block);
 class Scratch {
 public:
   /// Lays the buffers out and allocates for this many threads. If that would
-  /// pass the limit or fails, the original loops run.
-  Scratch(Frame &F, Guard &G, llvm::Value *Threads, uint64_t Limit);
+  /// pass the limit or fails, the original loops run. All threads share the
+  /// block's first bytes, so many.
+  Scratch(Frame &F, Guard &G, llvm::Value *Threads, llvm::Value *Shared,
+          uint64_t Limit);
+
+  llvm::Value *shared() const { return Block; }
 
   /// Gives the buffer the next free bytes of the running thread.
   void open(const Buffer &Opened);

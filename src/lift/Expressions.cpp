@@ -118,7 +118,8 @@ void describeOperation(Expr &E, Instruction &I, Lifter &L) {
   E.Kind = Expr::Op;
   E.Id = L.Table.operation(&I);
   E.Class = classOf(I);
-  E.SetsErrno = I.mayWriteToMemory();
+  E.IsAlarm = isAlarm(I);
+  E.SetsErrno = I.mayWriteToMemory() && !E.IsAlarm;
   if (L.C.HasVectorLibm)
     E.Function = elementaryOf(I);
 }

@@ -96,7 +96,7 @@ public:
     for (Instruction *Row : L.ProbedRows)
       probe(*Row);
     for (ArrayId Rows : L.RowsInRange)
-      probeTableOf(Rows);
+      probeTableOf(L, Rows);
     for (auto [Id, Accesses] : enumerate(L.Accesses))
       for (Instruction *I : Accesses)
         if (I && isa<LoadInst>(I) && L.When.contains(I) && canFree(*I))
@@ -121,17 +121,6 @@ private:
       throw refusalAt(Row, Why::UnknownBase);
     if (!isTouchedAnyway(Row))
       L.Table.Speculated.insert(Table);
-  }
-
-  void probeTableOf(ArrayId Rows) {
-    auto Table = find_if(L.M.Arrays, [&](const Array &A) {
-      return A.Base == L.M.Arrays[Rows].Base && A.Tables.empty() &&
-             !A.Strides.empty();
-    });
-    if (Table == L.M.Arrays.end() || Table->HasUnknownExtent ||
-        Table->LocalTo || L.M.Arrays[Rows].HasUnknownExtent)
-      throw refusalAt(*L.Accesses[Rows][0], Why::UnknownBase);
-    L.Table.Speculated.insert(Table - L.M.Arrays.begin());
   }
 
   /// Whether the block touches the cell whichever way the predicate goes.
@@ -192,6 +181,17 @@ private:
 };
 
 } // namespace
+
+void probeTableOf(Lifter &L, ArrayId Rows) {
+  auto Table = find_if(L.M.Arrays, [&](const Array &A) {
+    return A.Base == L.M.Arrays[Rows].Base && A.Tables.empty() &&
+           !A.Strides.empty();
+  });
+  if (Table == L.M.Arrays.end() || Table->HasUnknownExtent || Table->LocalTo ||
+      L.M.Arrays[Rows].HasUnknownExtent)
+    throw refusalAt(*L.Accesses[Rows][0], Why::UnknownBase);
+  L.Table.Speculated.insert(Table - L.M.Arrays.begin());
+}
 
 void liftGates(Lifter &L) {
   Speculator(L).run();

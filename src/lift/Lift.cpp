@@ -103,6 +103,7 @@ Model lift(Clone &C, const Options &Opts, SideTable &Table, isl::ctx Ctx) {
   narrowReach(L);
   Table.Blocks = liftStatements(L);
   findVisits(L);
+  liftAlarms(L);
   for (auto [N, S] : enumerate(L.M.Statements))
     S.Block = N;
   coalesceScalars(L.M, Table.Blocks, C.function());

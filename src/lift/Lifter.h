@@ -75,6 +75,13 @@ void findVisits(Lifter &L);
 /// lists the gates.
 void liftGates(Lifter &L);
 
+/// Has the guard check that the table of this array's rows can be read.
+void probeTableOf(Lifter &L, ArrayId Rows);
+
+/// Refuses a nest with alarms unless it can run on a draft, and has the guard
+/// check that its arrays can be read.
+void liftAlarms(Lifter &L);
+
 /// Lists the arrays whose predicates keep them within fewer bytes than their
 /// subscripts show.
 void narrowReach(Lifter &L);

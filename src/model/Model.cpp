@@ -64,7 +64,7 @@ bool Statement::setsErrno() const {
 }
 
 bool Statement::hasEffects() const {
-  return setsErrno() || Value->Class == OpClass::Loop;
+  return setsErrno() || Value->IsAlarm || Value->Class == OpClass::Loop;
 }
 
 std::vector<Poly> Statement::timestamp(unsigned Depth) const {
@@ -75,6 +75,11 @@ std::vector<Poly> Statement::timestamp(unsigned Depth) const {
       Time[2 * D + 1] = counter(D);
   }
   return Time;
+}
+
+bool Model::hasAlarms() const {
+  return std::ranges::any_of(
+      Statements, [](const Statement &S) { return S.Value->IsAlarm; });
 }
 
 unsigned Model::depth() const {

@@ -129,6 +129,8 @@ struct Expr {
   unsigned Alignment = 1;
   OpClass Class = OpClass::Free;
   bool SetsErrno = false;
+  /// Whether a true operand makes the fast version drop its work.
+  bool IsAlarm = false;
   /// For a call that vectors compute, on this machine.
   std::optional<Elementary> Function;
   /// Whether a chain of such operations may be summed in any order.
@@ -258,6 +260,7 @@ struct Model {
   std::vector<ExprRef> Truths;
 
   unsigned depth() const;
+  bool hasAlarms() const;
   bool isWritten(ArrayId A) const;
   /// Adds a temporary of one cell, which is named after its number by default.
   ArrayId addScalar(ValueType Type, std::string Name = "");

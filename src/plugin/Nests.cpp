@@ -165,7 +165,20 @@ private:
     }
     if (Replacements.size() == Before)
       return Refused;
-    claim(Replacements.back());
+    count(Replacements.back());
+    // A draft may be too large, or be dropped. The original then gains what its
+    // inner nests can.
+    if (any_of(Replacements.back().Variants, [](const Variant &V) {
+          return V.Copy->FirstAlarm.has_value();
+        })) {
+      std::vector<Verdict> Outer = std::exchange(Verdicts, {});
+      visit(R.Loops.front(), nullptr);
+      copy_if(Verdicts, std::back_inserter(Outer), [](const Verdict &V) {
+        return !V.Refused || V.Refused->kind() == RefusalKind::Bug;
+      });
+      Verdicts = std::move(Outer);
+    }
+    claim(Replacements[Before]);
     return std::nullopt;
   }
 
@@ -199,7 +212,9 @@ private:
     }
     if (Refused->Reason == Why::OverBudget && IsShort)
       return Refusal{Why::OverFunctionBudget};
-    // What follows from an opaque loop is best explained by that loop.
+    // What follows from an exit or an opaque loop is best explained by that.
+    if (W.Copy && W.Copy->FirstAlarm && Refused->kind() != RefusalKind::Bug)
+      return W.Copy->FirstAlarm;
     if (W.Table.Obstacle && Refused->kind() != RefusalKind::Bug &&
         Refused->Reason != Why::UnknownExtent)
       return W.Table.Obstacle;
@@ -262,8 +277,7 @@ private:
            Replacements.back().Original.Loops == R.Loops;
   }
 
-  /// Keeps later regions away from one whose versions are complete.
-  void claim(const Replacement &New) {
+  void count(const Replacement &New) {
     const DebugLoc &Place = New.Place;
     if (++Progress.Transformed == Opts.BisectLimit)
       errs() << "facet: nest " << Progress.Transformed
@@ -271,6 +285,10 @@ private:
              << demangle(New.copy().original().getName())
              << (Place ? " at line " + std::to_string(Place.getLine()) : "")
              << "\n";
+  }
+
+  /// Keeps later regions away from one whose versions are complete.
+  void claim(const Replacement &New) {
     Taken.Blocks.insert_range(New.Original.Blocks);
     for (const Clone::Argument &A : New.copy().arguments())
       Taken.Arguments[A.Original].push_back(New.Original.entry());
@@ -358,6 +376,7 @@ private:
       Context.emitError(Path + ": cannot be used, as " + Refused->explain());
     if (Refused || !P)
       return false;
+    count(Replacements.back());
     claim(Replacements.back());
     addVerdicts(W, *P, Isl, std::string(Path));
     return true;

@@ -203,6 +203,9 @@ std::vector<std::string> conditionsOf(const Plan &P) {
                 .empty())
     Clauses.push_back(sizeCondition(P, P.Thresholds[0]) +
                       (P.Race ? " or as timing decides" : ""));
+  if (P.M.hasAlarms())
+    Clauses.emplace_back("it takes no early exit, and a copy of what it writes "
+                         "fits the scratch memory");
   if (P.M.ShortRows)
     Clauses.push_back("its rows have at most " +
                       std::to_string(P.M.ShortRows->Longest) + " iterations");

@@ -2,6 +2,7 @@
 
 #include "report/Wording.h"
 
+#include "detect/Operations.h"
 #include "lift/SourceNames.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -56,6 +57,8 @@ std::string patternOf(const Instruction &I) {
     return "(@0 * @1 + @2)";
   if (Callee && Callee->isIntrinsic())
     Text = Intrinsic::getBaseName(Callee->getIntrinsicID()).split('.').second;
+  else if (isAlarm(I))
+    Text = "leave_if";
   else if (Callee)
     Text = StringRef(demangle(Callee->getName())).split('(').first;
   Text += "(";

@@ -14,6 +14,10 @@ struct FloatState {
   static FloatState current() {
     return {__builtin_arm_rsr64("fpcr"), __builtin_arm_rsr64("fpsr")};
   }
+  bool hasTraps() const {
+    constexpr Word Traps = 0x9f00;
+    return Modes & Traps;
+  }
   void install() const {
     __builtin_arm_wsr64("fpcr", Modes);
     __builtin_arm_wsr64("fpsr", Flags);
@@ -37,6 +41,10 @@ struct FloatState {
                  : "memory");
     return {(Both & 0xffff & ~AllFlags) | OldModes << 16,
             (Both | OldFlags) & AllFlags};
+  }
+  bool hasTraps() const {
+    constexpr unsigned Masks = 0x3f << 7 | 0x3f << 16;
+    return (Modes & Masks) != Masks;
   }
   void install() const {
     unsigned Both = (Modes & 0xffff) | Flags;

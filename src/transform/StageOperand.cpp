@@ -145,8 +145,8 @@ private:
     if (!Operand->Type.fillsCell())
       throw Illegal("its operand is not of whole bytes");
     forEachNode({Operand}, [&](const ExprRef &E) {
-      if ((E->When && E->Kind != Expr::Op) || E->SetsErrno || E->IsNominal ||
-          E->Class == OpClass::Loop)
+      if ((E->When && E->Kind != Expr::Op) || E->SetsErrno || E->IsAlarm ||
+          E->IsNominal || E->Class == OpClass::Loop)
         throw Illegal("its operand is conditional, or has effects");
       for (const Part &X : Scope->Parts) {
         const Expr &Target = *M.Statements[X.Stmt].Target;

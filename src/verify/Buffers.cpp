@@ -282,7 +282,7 @@ void BufferChecker::checkSameValue(const Contents &Held,
       return;
     require(A.Kind == B.Kind && A.Id == B.Id && A.Type == B.Type &&
                 !A.When == !B.When && (!A.When || A.Kind == Expr::Op) &&
-                !A.SetsErrno && !A.IsNominal &&
+                !A.SetsErrno && !A.IsAlarm && !A.IsNominal &&
                 A.Operands.size() == B.Operands.size() &&
                 std::ranges::equal(A.Subscripts, B.Subscripts,
                                    [&](const Poly &X, const Poly &Y) {
