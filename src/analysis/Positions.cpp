@@ -88,7 +88,8 @@ std::vector<Poly> naturalPositions(const Model &M, const Statement &S) {
       Bounds = constraintsOf(hullOf(S.Domain));
     return std::ranges::any_of(*Bounds, [&](const Poly &C) {
       std::vector<Symbol> Counters = C.termsWith(Symbol::Counter).symbols();
-      return Counters.size() > 1 && Counters.back() == counter(D);
+      // An inner triangle's bound may imply its own.
+      return C.has(counter(D)) && Counters.front() != counter(D);
     });
   };
   std::vector<Poly> Positions;

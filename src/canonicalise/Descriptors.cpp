@@ -36,7 +36,8 @@ constexpr unsigned MostAddresses = 200;
 /// How far the loaded integer lies after the start of a descriptor, whose base
 /// address is loaded too.
 std::optional<int64_t> fieldOffsetOf(const Value &V) {
-  const auto *Load = dyn_cast<LoadInst>(&V);
+  const auto *Load =
+      dyn_cast<LoadInst>(isa<FreezeInst>(V) ? cast<User>(V).getOperand(0) : &V);
   if (!Load || !V.getType()->isIntegerTy(64) ||
       Load->getDataLayout().getPointerSizeInBits() != 64 ||
       languageOf(*Load->getModule()) != Language::Fortran)
@@ -73,13 +74,17 @@ std::optional<int64_t> elementSizeAt(Value &Stride, const DataLayout &Layout) {
     for (auto [V, Offset] = Work[N]; User *U : V->users()) {
       auto *Step = dyn_cast<GetElementPtrInst>(U);
       APInt Fixed(64, 0);
-      if (N == MostAddresses || (V == &Stride && !Step && !isa<MulOperator>(U)))
+      if (N == MostAddresses ||
+          (V == &Stride && !Step && !isa<MulOperator, AddOperator>(U)))
         return std::nullopt;
       if (Step && Step->accumulateConstantOffset(Layout, Fixed)) {
         Work.insert({U, Offset + Fixed.getSExtValue()});
       } else if (Step ? V->getType()->isPointerTy() ||
                             Step->getSourceElementType()->isIntegerTy(8)
-                      : isa<AddOperator>(U) || V == &Stride) {
+                      : isa<AddOperator>(U) || V == &Stride ||
+                            (isa<MulOperator>(U) &&
+                             is_contained(Stride.users(), V) &&
+                             isa<AddOperator>(V))) {
         Work.insert({U, Offset});
       } else if (getLoadStorePointerOperand(U) == V) {
         Each = Layout.getTypeStoreSize(getLoadStoreType(U));
@@ -88,6 +93,17 @@ std::optional<int64_t> elementSizeAt(Value &Stride, const DataLayout &Layout) {
     }
   return Each && (Reach == Each || Reach == 2 * Each) ? std::optional(Reach)
                                                       : std::nullopt;
+}
+
+/// The size of an element, if flang's test for a contiguous array is made here.
+std::optional<int64_t> sizeTestedFor(Value &Stride) {
+  const APInt *Size = nullptr;
+  for (User *Test : Stride.users())
+    if (!Test->use_empty() &&
+        match(Test, m_SpecificICmp(CmpInst::ICMP_EQ, m_Specific(&Stride),
+                                   m_Power2(Size))))
+      return Size->getSExtValue();
+  return std::nullopt;
 }
 
 /// The constant that the source has found the value equal to, if only that
@@ -188,23 +204,25 @@ void assumeWholeStrides(Clone &C) {
 
 void assumeUnitStrides(Clone &C) {
   Function &Fn = C.function();
-  auto IsFirstStride = [](const Value *V) {
-    // Where flang tests the stride itself, it has a version for each case.
-    return V && fieldOffsetOf(*V) == offsetOf(descriptor::Stride, 0) &&
-           none_of(V->users(), IsaPred<ICmpInst, AShrOperator>);
+  SmallVector<std::pair<Value *, int64_t>> Strides;
+  auto Add = [&](Value &Own, const Value *Source) {
+    if (!Source || fieldOffsetOf(*Source) != offsetOf(descriptor::Stride, 0))
+      return;
+    std::optional<int64_t> Bytes = sizeTestedFor(Own);
+    // Where flang has tested it before, this is its version for one case.
+    if (!Bytes &&
+        none_of(Source->users(), IsaPred<ICmpInst, AShrOperator, FreezeInst>))
+      Bytes = elementSizeAt(Own, Fn.getDataLayout());
+    if (Bytes)
+      Strides.emplace_back(&Own, *Bytes);
   };
-  SmallVector<Value *> Strides;
   for (Argument &Formal : Fn.args())
-    if (IsFirstStride(C.originalOf(&Formal)))
-      Strides.push_back(&Formal);
+    Add(Formal, C.originalOf(&Formal));
   for (Instruction &I : instructions(Fn))
-    if (IsFirstStride(&I))
-      Strides.push_back(&I);
-  for (Value *Stride : Strides) {
-    std::optional<int64_t> Bytes = elementSizeAt(*Stride, Fn.getDataLayout());
-    if (!Bytes)
-      continue;
-    Constant *Unit = ConstantInt::get(Stride->getType(), *Bytes);
+    if (!C.isInvariant(&I))
+      Add(I, &I);
+  for (auto [Stride, Bytes] : Strides) {
+    Constant *Unit = ConstantInt::get(Stride->getType(), Bytes);
     Stride->replaceUsesWithIf(Unit, [](Use &) { return true; });
     auto *Load = dyn_cast<Instruction>(Stride);
     Instruction *After = Load ? Load->getNextNode() : C.preambleEnd();

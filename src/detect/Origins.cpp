@@ -16,7 +16,7 @@ std::optional<std::pair<Value *, int64_t>> originOf(Value &V, const Clone &C) {
     return Original ? Original : Copy;
   };
   Value *Number = InSource(&V);
-  while (isa<SExtInst, AShrOperator>(Number))
+  while (isa<SExtInst, AShrOperator, FreezeInst>(Number))
     Number = InSource(cast<User>(Number)->getOperand(0));
   auto *Load = dyn_cast<LoadInst>(Number);
   if (!Load)
