@@ -9,6 +9,8 @@
 
 #include "emit/Draft.h"
 
+#include "detect/Operations.h"
+#include "emit/Errno.h"
 #include "emit/Gates.h"
 #include "emit/Race.h"
 #include "emit/Rows.h"
@@ -153,8 +155,11 @@ void Draft::open(Value *Memory) {
     }
     F.Arrays[Id].Base = Own;
   }
-  if (F.Errno)
-    Errno = B.CreateLoad(B.getInt32Ty(), F.Errno);
+  // LLVM may have taken an exit for proof that a call cannot fail.
+  if (F.Errno || any_of(F.Table.Operations, [](const Instruction *I) {
+        return classOf(*I) == OpClass::Call;
+      }))
+    Errno = B.CreateLoad(B.getInt32Ty(), errnoAddress(F));
   F.Alarm = F.stackSlot(B.getInt8Ty());
   B.CreateStore(B.getInt8(false), F.Alarm);
 }
@@ -187,7 +192,7 @@ void Draft::close(function_ref<void()> Release) {
       },
       [&] {
         if (Errno)
-          B.CreateStore(Errno, F.Errno);
+          B.CreateStore(Errno, Errno->getPointerOperand());
         if (F.P.Race)
           withdrawFromRace(F);
       });

@@ -29,7 +29,8 @@ private:
   Frame &F;
   Guard &G;
   llvm::GlobalVariable *History;
-  llvm::Value *State, *Errno = nullptr, *Block = nullptr;
+  llvm::Value *State, *Block = nullptr;
+  llvm::LoadInst *Errno = nullptr;
   llvm::AllocaInst *Used = nullptr;
   /// For each written array: its bytes, or those of its table; and its base.
   std::map<ArrayId, Limits> Extents;

@@ -315,6 +315,8 @@ private:
       In.missing("'at', 'first' or 'last'");
     return step::SplitOff{forStatements([&] {
                             std::vector<Sum> Tests;
+                            if (In.take("always"))
+                              return Tests;
                             do
                               Tests.push_back(test());
                             while (In.take("and"));

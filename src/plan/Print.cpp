@@ -171,7 +171,8 @@ private:
       std::vector<std::string> All;
       for (const Poly &Margin : Tests)
         All.push_back(test(Margin, Stmt));
-      Each.push_back(statementName(Stmt) + ": " + llvm::join(All, " and "));
+      Each.push_back(statementName(Stmt) + ": " +
+                     (All.empty() ? "always" : llvm::join(All, " and ")));
     }
     return (X.GoesFirst ? "splitIndexSet first (" : "splitIndexSet last (") +
            llvm::join(Each, ", ") + ")";

@@ -15,6 +15,13 @@ std::vector<Poly> sourcePositions(const Site &G, const Part &P, const Loop &L) {
   std::vector<Poly> Result;
   for (const Part &Writer : G.Parts) {
     const Expr &Target = *G.statement(Writer).Target;
+    std::vector<ExprRef> Reads = S.reads();
+    // A store to the diagonal would otherwise count for both subscripts.
+    std::erase_if(Reads, [&](const ExprRef &E) {
+      return E->Id != Target.Id || !E->isPlainCell() ||
+             P.Domain.apply(E->Cells).is_disjoint(
+                 Writer.Domain.apply(Target.Cells));
+    });
     std::vector<Poly> Written = elementOf(Target);
     for (unsigned D = 0; D < Written.size(); ++D)
       for (int64_t Sign : {1, -1}) {
@@ -22,13 +29,12 @@ std::vector<Poly> sourcePositions(const Site &G, const Part &P, const Loop &L) {
         if (Shift.has(Symbol::Counter) || G.M->Arrays[Target.Id].isScratch() ||
             Written[D].isConstant())
           continue;
-        for (const ExprRef &E : S.reads())
-          if (E->Id == Target.Id && E->isPlainCell()) {
-            Poly Source = elementOf(*E)[D] * Sign + Shift;
-            if (rankOf({Source, Position}) == 2 &&
-                !std::ranges::count(Result, Source))
-              Result.push_back(Source);
-          }
+        for (const ExprRef &E : Reads) {
+          Poly Source = elementOf(*E)[D] * Sign + Shift;
+          if (rankOf({Source, Position}) == 2 &&
+              !std::ranges::count(Result, Source))
+            Result.push_back(Source);
+        }
       }
   }
   return Result;
@@ -59,6 +65,19 @@ step::SplitOff bulkOf(const Site &Tile, const std::vector<Loop> &Tiles) {
         commonDepth(Tile.statement(P), Lead) == Lead.depth() &&
         Tile.statement(P).depth() == Lead.depth())
       Bulk.Tests.try_emplace(P.Stmt, Bulk.Tests.at(Tile.lead().Stmt));
+  // So does what starts its sums afresh.
+  for (const Part &P : Tile.Parts)
+    if (!Bulk.Tests.empty() &&
+        Tile.M->Arrays[Tile.statement(P).Target->Id].isScalar() &&
+        std::ranges::any_of(
+            Bulk.Tests,
+            [&](const auto &Entry) {
+              return Tile.M->Statements[Entry.first].Target->Id ==
+                     Tile.statement(P).Target->Id;
+            }) &&
+        std::ranges::none_of(
+            Tile.Edges, [&](const Dependence &D) { return D.To == P.Stmt; }))
+      Bulk.Tests.try_emplace(P.Stmt);
   return Bulk;
 }
 
