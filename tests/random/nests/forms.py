@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 from .affine import ZERO, Affine, Ranges
 from .builder import Bounds, Builder
-from .families import finish, in_any_order, operand, reduce_into
+from .families import damped, finish, in_any_order, operand, reduce_into
 from .hazards import each_point
 from .tree import FIELDS, Exit, Layout, Note, Section, Value, formula
 from .values import Values
@@ -155,6 +155,34 @@ def call_or_exit(b: Builder, v: Values) -> None:
                 b.add(Note(total))
         if not before:
             interrupt(out[i, 0])
+
+
+def pivots_that_may_fail(b: Builder, v: Values) -> None:
+    n, a = b.size("n"), b.output(2)
+
+    def test(cell: Value, odds: float) -> None:
+        seldom = ["fabs#({0}) < 0.004#", "{0} == 0", "{0} != {0}", "{0} > 1.5#"] if v.real else ["{0} == 0"]
+        if b.chance(odds):
+            with b.when(formula(b.random.choice(seldom), cell)):
+                b.add(Exit(returns=b.chance(0.8)))
+
+    by_rows = b.chance(0.6)
+    with b.loop(0, n) as i:
+        test(a[i, i], 0.3 if by_rows else 1)
+        with b.loop(*((0, i) if by_rows else (i + 1, n))) as j:
+            if by_rows:
+                total = reduce_into(b, v, a[i, j], b.scalar() if b.chance(0.6) else None)
+                with b.loop(0, j) as k:
+                    b.assign(total, v.product(a[i, k], b.any_of(a[j, k], a[k, j], operand(b, k, j))), "-=")
+                test(b.any_of(total, a[j, j]), 0.5)
+                b.assign(a[i, j], damped(v, v.quotient(v.binary(total, a[i, j]), a[j, j])))
+            else:
+                b.assign(a[i, j], damped(v, v.quotient(a[i, j], a[i, i])))
+        if by_rows:
+            test(a[i, i], 0.7)
+        else:
+            with b.loop(i + 1, n) as j, b.loop(b.random.choice([j, i + 1]), n) as k:
+                b.assign(a[j, k], v.product(a[i, j], a[i, k]), "-=")
 
 
 def loops_that_end_on_data(b: Builder, v: Values) -> None:

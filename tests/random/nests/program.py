@@ -66,6 +66,7 @@ FAMILIES = [
     Family(forms.several_local_arrays, 2),
     Family(forms.periodic_grid, 2),
     Family(forms.call_or_exit, 2),
+    Family(forms.pivots_that_may_fail, 2),
     Family(forms.one_counter, 2),
     Family(forms.walking_pointers, 2, WITH_POINTERS),
     Family(forms.running_index, 3),
