@@ -24,7 +24,9 @@ constexpr double LeastHope = 0.85;
 /// The call, the guard and the scratch memory.
 constexpr double SetUpCycles = 600;
 /// A call that asks who won the race spends about a hundredth of this.
-constexpr double LeastRacedCycles = 4000;
+constexpr double ShortCycles = 4000;
+/// The cycle counter cannot tell much less than this.
+constexpr double LeastRacedCycles = 500;
 /// No program waits longer for one call.
 constexpr double MostCycles = 1e12;
 constexpr double UsualSize = 2000;
@@ -213,8 +215,9 @@ Plan::Contest raceOf(const Model &M, const std::vector<Features> &Source,
     Extent Length = Workload{{&M}}.extentOf(Race.Work.Main, Counter);
     Instances *= Length.IsBounded ? Length.Count : Size;
   }
-  Race.Work.LeastInstances =
-      std::min(LeastRacedCycles * Instances / Both.source({Size}, 0), 0x1p40);
+  double EachCycle = Instances / Both.source({Size}, 0);
+  Race.Work.LeastInstances = std::min(LeastRacedCycles * EachCycle, 0x1p40);
+  Race.ShortInstances = std::min<double>(ShortCycles * EachCycle, INT32_MAX);
   // The chains of short inner loops overlap one another.
   for (Features Body : Source) {
     if (mayTurnIdle(Body))

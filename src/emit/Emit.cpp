@@ -163,7 +163,7 @@ void hideStatics(Function &Fn) {
         append_range(Work, Formula->operand_values());
       else if (auto *Global = dyn_cast<GlobalVariable>(V);
                Global && Global->hasLocalLinkage() && !Global->isConstant() &&
-               !Global->isThreadLocal())
+               !Global->isThreadLocal() && !isBar(*Global))
         Statics.insert(Global);
     }
   convertUsersOfConstantsToInstructions(Statics.getArrayRef(), &Fn);
@@ -203,6 +203,8 @@ FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
   IRBuilder<> &B = F.B;
   FastVersion Result{.Unscoped = localsInMemory(C, P, Table)};
   Guard G(F, C.fail(), Opts.Trace ? &Result.Detours : nullptr);
+  if (P.Race)
+    Result.State.push_back(addBar(F));
   auto [IsLarge, IsFavoured] = emitSizeTest(F, G);
   Result.IsLarge = IsLarge;
   Result.IsRaced = P.Race.has_value();

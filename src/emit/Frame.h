@@ -42,6 +42,8 @@ public:
   /// Whether quotients may come from reciprocals, and libm's results from
   /// vectors; see Reciprocals.cpp and Libm.cpp.
   llvm::Value *IsUsualMode = nullptr, *IsLibmKnown = nullptr;
+  /// For a nest that is raced; see addBar.
+  llvm::Value *Bar = nullptr;
   /// For a nest that runs on a draft: the byte that its alarms set.
   llvm::Value *Alarm = nullptr;
   /// Stack slots that become registers once all the code is there.

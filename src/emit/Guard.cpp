@@ -5,6 +5,7 @@
 #include "emit/Guard.h"
 
 #include "emit/Gates.h"
+#include "emit/Race.h"
 #include "emit/Rows.h"
 #include "support/Refusal.h"
 
@@ -360,7 +361,7 @@ SizeTests emitSizeTest(Frame &F, Guard &G) {
   Value *Cheap = F.B.CreateOr(Large), *Whole = F.B.CreateOr(Fit);
   Value *Enough = Whole;
   if (F.P.Race) {
-    Enough = Cheap = F.isEnough(F.P.Race->Work);
+    Enough = Cheap = clearsBar(F);
     if (F.P.Race->IsOutsider)
       Whole = F.B.getFalse();
     else

@@ -25,7 +25,7 @@ namespace {
 constexpr const char *FallbackMark = "facet.fallback";
 
 /// Repeats a pure computation of the fast version in its caller; null if it
-/// reads memory or might trap.
+/// reads the program's memory or might trap.
 Value *repeatInCaller(Value *V, ArrayRef<Value *> Arguments, IRBuilder<> &B,
                       DenseMap<Value *, Value *> &Done) {
   if (auto *Formal = dyn_cast<Argument>(V))
@@ -35,7 +35,8 @@ Value *repeatInCaller(Value *V, ArrayRef<Value *> Arguments, IRBuilder<> &B,
     return V;
   if (auto It = Done.find(V); It != Done.end())
     return It->second;
-  if (I->mayReadFromMemory() || !isSafeToSpeculativelyExecute(I))
+  if (isa<LoadInst>(I) ? !isBar(*I->getOperand(0))
+                       : I->mayReadFromMemory() || !isSafeToSpeculativelyExecute(I))
     return nullptr;
   SmallVector<Value *> Operands;
   for (Value *Operand : I->operand_values())
@@ -62,6 +63,23 @@ Value *isLargeForAny(const Replacement &R, ArrayRef<Value *> Arguments,
   }
   // It may be poison at sizes that the preamble turns away.
   return isa<Constant>(Any) ? Any : B.CreateFreeze(Any);
+}
+
+/// The caller skips the call only below the bars of all versions, and most of
+/// those never run.
+void shareBar(Replacement &R) {
+  GlobalVariable *Shared = nullptr;
+  for (Variant &V : R.Variants)
+    erase_if(V.Fast.State, [&](GlobalVariable *Own) {
+      if (!isBar(*Own))
+        return false;
+      Shared = Shared ? Shared : Own;
+      if (Own != Shared) {
+        Own->replaceAllUsesWith(Shared);
+        Own->eraseFromParent();
+      }
+      return Own != Shared;
+    });
 }
 
 /// The linker keeps one copy of an inline function, and should keep only that
@@ -201,6 +219,7 @@ void install(Function &Fn, MutableArrayRef<Replacement> All,
       addStringMetadataToLoop(L, FallbackMark, 1);
     for (llvm::Loop *L : R.Original.Loops)
       settleForcing(*L);
+    shareBar(R);
     Exits.push_back(splitExit(R.Original));
   }
   TwinTable Twins;

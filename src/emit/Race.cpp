@@ -14,12 +14,37 @@ using namespace llvm;
 namespace facet {
 namespace {
 
+constexpr const char *BarName = "facet.bar";
+
 void markPassed(Frame &F, bool HasPassed) {
   F.B.CreateStore(F.B.getInt8(HasPassed),
                   F.B.CreatePtrAdd(F.C.ticket(), F.B.getInt64(race::PassedAt)));
 }
 
 } // namespace
+
+GlobalVariable *addBar(Frame &F) {
+  auto *Bar = new GlobalVariable(*F.function().getParent(), F.B.getInt32Ty(), false,
+                                 GlobalValue::PrivateLinkage, F.B.getInt32(0), BarName);
+  Bar->setAlignment(Align(4));
+  F.Bar = Bar;
+  return Bar;
+}
+
+bool isBar(const Value &V) {
+  return isa<GlobalVariable>(V) && V.getName().starts_with(BarName);
+}
+
+Value *clearsBar(Frame &F) {
+  const WorkEstimate &Work = F.P.Race.value().Work;
+  Value *IsEnough = F.isEnough(Work);
+  if (IsEnough == F.B.getFalse())
+    return IsEnough;
+  LoadInst *Height = F.B.CreateLoad(F.B.getInt32Ty(), F.Bar);
+  Height->setAtomic(AtomicOrdering::Unordered);
+  return F.B.CreateAnd(
+      F.B.CreateICmpSGT(F.countOf(Work), F.B.CreateZExt(Height, F.B.getInt64Ty())), IsEnough);
+}
 
 GlobalVariable *enterRace(Frame &F, Guard &G, Value *IsFavoured) {
   IRBuilder<> &B = F.B;
@@ -44,6 +69,12 @@ GlobalVariable *enterRace(Frame &F, Guard &G, Value *IsFavoured) {
                    ConstantInt::getSigned(
                        B.getInt32Ty(), std::lround(std::log2(Race.Unbeatable) *
                                                    race::Doubling))});
+  Value *Count = F.countOf(Race.Work);
+  F.ifThen(B.CreateAnd(B.CreateICmpEQ(Chosen, B.getInt32(static_cast<int>(race::Choice::Lost))),
+                       B.CreateICmpULT(Count, B.getInt64(Race.ShortInstances))),
+           [&] {
+             B.CreateStore(B.CreateTrunc(Count, B.getInt32Ty()), F.Bar)->setAtomic(AtomicOrdering::Unordered);
+           });
   for (auto [Other, Cause] :
        {std::pair(race::Choice::Unlikely,
                   Race.IsOutsider ? "it was timed before the fast version"

@@ -5,6 +5,14 @@
 
 namespace facet {
 
+/// A short call that has lost raises a bar, which later calls must clear before
+/// they ask again. The caller tests it in line. This makes the word that holds
+/// it.
+llvm::GlobalVariable *addBar(Frame &F);
+bool isBar(const llvm::Value &V);
+/// Whether the call has enough work to be raced.
+llvm::Value *clearsBar(Frame &F);
+
 /// Leaves for the original loops if the plan's race says so. Returns the nest's
 /// table of results.
 llvm::GlobalVariable *enterRace(Frame &F, Guard &G, llvm::Value *IsFavoured);

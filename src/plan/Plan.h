@@ -151,6 +151,8 @@ struct Plan {
   struct Contest {
     /// A call with fewer instances is too short to time.
     WorkEstimate Work;
+    /// Below this many, asking who has won costs too much to do in vain.
+    int64_t ShortInstances = 0;
     /// Cycles for each instance that the source surely cannot reach.
     double Unbeatable = 0;
     /// Whether the original runs first at every size.

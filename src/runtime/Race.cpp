@@ -48,6 +48,8 @@ constexpr int LongCall = 20 * Doubling;
 constexpr int Turn = 3, MostTurnedAway = 32;
 /// The fast version must gain 2%. A gap of 30% needs no second long trial.
 constexpr int Margin = Doubling / 32, ClearGap = Doubling * 3 / 8;
+/// Under 4,000 cycles it must gain 10%, to repay asking who has won.
+constexpr int ShortCall = 12 * Doubling, ShortMargin = Doubling / 7;
 /// Within four times of what the original cannot reach.
 constexpr int Nearly = 2 * Doubling;
 
@@ -165,7 +167,7 @@ void finish(const Ticket *T) {
   if (T->IsFast && Time - T->Size < T->Unbeatable)
     set(C.Runs[true], Winner);
   else if (Own >= Trials && Other >= Trials)
-    set(C.Runs[Gap > Margin], Winner);
+    set(C.Runs[Gap > (Time < ShortCall ? ShortMargin : Margin)], Winner);
 }
 
 } // namespace facet::race

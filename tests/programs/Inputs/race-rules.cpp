@@ -47,4 +47,8 @@ int main() {
   race("guard fails", true, 0, 5000);
   // CHECK: nearly unbeatable: FFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF.FFFFFFFFFFF
   race("nearly unbeatable", true, 5000000, 50000000, 2, 60);
+  // CHECK: narrow win: FFF...FFF...FFFFFFFFFFFFFFFFFFFFFFFF
+  race("narrow win", true, 5000, 5300);
+  // CHECK: tiny narrow win: FFF...FFF...........................
+  race("tiny narrow win", true, 1000, 1060);
 }
