@@ -126,6 +126,7 @@ add_library(Facet SHARED
   canonicalise/Counts.cpp
   canonicalise/Descriptors.cpp
   canonicalise/Edges.cpp
+  canonicalise/EmptyPaths.cpp
   canonicalise/Exits.cpp
   canonicalise/Extents.cpp
   canonicalise/Fences.cpp
@@ -142,7 +143,9 @@ add_library(Facet SHARED
   canonicalise/Overwrites.cpp
   canonicalise/Pairs.cpp
   canonicalise/Periods.cpp
+  canonicalise/Reloads.cpp
   canonicalise/Rows.cpp
+  canonicalise/Scalars.cpp
   canonicalise/Specialise.cpp
   canonicalise/Swaps.cpp
   canonicalise/Threaded.cpp
@@ -173,6 +176,7 @@ add_library(Facet SHARED
   emit/Elementary.cpp
   emit/Emit.cpp
   emit/Errno.cpp
+  emit/Finish.cpp
   emit/Frame.cpp
   emit/FrameSize.cpp
   emit/Gates.cpp
@@ -202,6 +206,15 @@ add_library(Facet SHARED
   emit/Tile.cpp
   emit/Trace.cpp
   emit/Transposed.cpp
+  gang/Checks.cpp
+  gang/Cost.cpp
+  gang/Emit.cpp
+  gang/Gang.cpp
+  gang/Lanes.cpp
+  gang/Rehearsal.cpp
+  gang/Shapes.cpp
+  gang/Stretches.cpp
+  gang/Walker.cpp
   lift/Alarms.cpp
   lift/Arrays.cpp
   lift/Coalesce.cpp
@@ -223,6 +236,7 @@ add_library(Facet SHARED
   lift/Statements.cpp
   lift/Visits.cpp
   plugin/Finder.cpp
+  plugin/Gangs.cpp
   plugin/ModelAnalysis.cpp
   plugin/Nests.cpp
   plugin/Pipeline.cpp

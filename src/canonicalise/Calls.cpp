@@ -17,7 +17,8 @@ using namespace llvm;
 namespace facet {
 namespace {
 
-constexpr unsigned MostInstructions = 4000;
+/// With their fences.
+constexpr unsigned MostInstructions = 4000, MostInGang = 14000;
 
 void uncheck(CallInst &Call, Intrinsic::ID Fill, Clone &C) {
   IRBuilder<> B(&Call);
@@ -39,7 +40,7 @@ void uncheck(CallInst &Call, Intrinsic::ID Fill, Clone &C) {
 }
 
 /// Returns the calls that it has brought in.
-SmallVector<CallBase *, 8> copyIn(CallInst &Call, Clone &C) {
+SmallVector<CallBase *, 8> copyIn(CallInst &Call) {
   // The inliner folds what the arguments make constant.
   ValueToValueMapTy Map;
   Function *Callee = Call.getCalledFunction(),
@@ -53,9 +54,6 @@ SmallVector<CallBase *, 8> copyIn(CallInst &Call, Clone &C) {
   Fenced->eraseFromParent();
   if (!IsInlined)
     throw refusalAt(Call, Why::OpaqueCall, "a function that cannot be inlined");
-  if (C.function().getInstructionCount() > MostInstructions)
-    throw Refusal{Why::TooLarge,
-                  "too much code in the functions that it calls"};
   return Info.InlinedCallSites;
 }
 
@@ -78,8 +76,12 @@ void openCalls(const Region &R, Clone &C) {
     auto &Call = *cast<CallInst>(Work.pop_back_val());
     if (std::optional<Intrinsic::ID> Fill = checkedFillOf(Call, Libraries)) {
       uncheck(Call, *Fill, C);
-    } else if (isInlinable(Call)) {
-      append_range(Work, copyIn(Call, C));
+    } else if (R.inlines(Call, Libraries)) {
+      append_range(Work, copyIn(Call));
+      if (C.function().getInstructionCount() >
+          (R.IsGang ? MostInGang : MostInstructions))
+        throw Refusal{Why::TooLarge,
+                      "too much code in the functions that it calls"};
       HasGrown = true;
     }
   }

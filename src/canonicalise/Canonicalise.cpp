@@ -36,9 +36,30 @@ void keepShape(const Region &R, Clone &C, const Options &Opts) {
   flattenBranches(C, Opts);
 }
 
+/// A gang keeps the body's branches and loops as they are.
+void openBody(const Region &R, Clone &C, const Options &Opts) {
+  fenceOperands(C.function());
+  fixTestedStrides(R, C);
+  expandAssignments(R, C);
+  openCalls(R, C);
+  lowerSwitches(C);
+  findLocals(C);
+  splitPairs(C);
+  promoteScalars(C);
+  assumeUnitStrides(C);
+  dropEmptyPaths(C);
+  specialise(C, Opts);
+  dropEmptyPaths(C);
+  expandFills(C);
+  mergeReloads(C);
+  dropFences(C);
+}
+
 } // namespace
 
 void canonicalise(const Region &R, Clone &C, const Options &Opts) {
+  if (R.IsGang)
+    return openBody(R, C, Opts);
   if (!C.MayReshape)
     return keepShape(R, C, Opts);
   fenceOperands(C.function());

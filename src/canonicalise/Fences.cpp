@@ -4,7 +4,7 @@
 // fence while they run.
 
 #include "canonicalise/Passes.h"
-#include "detect/Callees.h"
+#include "detect/Operations.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -20,8 +20,11 @@ constexpr const char *FenceMark = "facet-fence";
 
 bool isArithmetic(const Value *V) {
   const auto *Call = dyn_cast<CallInst>(V);
-  return Call ? !isInlinable(*Call) && !Call->hasFnAttr(FenceMark)
-              : isa<BinaryOperator>(V);
+  if (!Call)
+    return isa<BinaryOperator>(V);
+  // A function of the file's own may be inlined.
+  const Function *Callee = Call->getCalledFunction();
+  return (!Callee || Callee->isDeclaration()) && !Call->hasFnAttr(FenceMark);
 }
 
 /// A constant needs none, unless an exponent may become constant too.
@@ -38,6 +41,8 @@ bool needsFence(const Use &U) {
 } // namespace
 
 void fenceOperands(Function &Fn) {
+  for (Instruction &I : instructions(Fn))
+    markLoneAngle(I);
   for (Instruction &I : instructions(Fn))
     for (Use &U : I.operands())
       if (isArithmetic(&I) && needsFence(U)) {

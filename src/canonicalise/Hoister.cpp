@@ -7,6 +7,7 @@
 
 #include "canonicalise/Hoister.h"
 
+#include "canonicalise/Passes.h"
 #include "detect/Aliases.h"
 #include "detect/Instructions.h"
 #include "detect/Sizes.h"
@@ -70,30 +71,12 @@ bool fixesStrides(const Clone &C, Value *Test, bool Outcome,
          isa<Instruction, Argument>(X) && isStride(C, X);
 }
 
-/// The loops that may start after this side of a branch, in the same iteration.
-SmallPtrSet<BasicBlock *, 8> loopsAfter(BranchInst &Branch, unsigned Side,
-                                        const Clone &C) {
-  Loop *Around = C.Loops.getLoopFor(Branch.getParent());
-  SmallSetVector<BasicBlock *, 32> Reached;
-  SmallPtrSet<BasicBlock *, 8> Headers;
-  Reached.insert(Branch.getSuccessor(Side));
-  for (unsigned N = 0; N < Reached.size(); ++N) {
-    BasicBlock *Block = Reached[N];
-    if (Around && (Block == Around->getHeader() || !Around->contains(Block)))
-      continue;
-    if (C.Loops.isLoopHeader(Block))
-      Headers.insert(Block);
-    Reached.insert_range(successors(Block));
-  }
-  return Headers;
-}
-
 /// Whether the other side only skips loops that are empty. The model leaves
 /// such sizes to the original anyway, and without the test, each address that
 /// two loops load has one value.
 bool runsMoreLoops(BranchInst &Branch, unsigned Side, const Spans &Body,
                    const Clone &C) {
-  if (!C.MayReshape || C.Purpose != ToOptimise)
+  if (!C.MayReshape || C.Purpose != ToOptimise || C.IsGang)
     return false;
   auto More = loopsAfter(Branch, Side, C),
        Fewer = loopsAfter(Branch, 1 - Side, C);

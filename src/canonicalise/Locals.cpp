@@ -53,12 +53,14 @@ bool stayWithin(ArrayRef<Instruction *> Users, const Loop &L,
 }
 
 /// The stand-in of a small array has its size, which bounds the loops over it.
-/// Any other's has none.
+/// So has any of a gang's that has one, as data may pick its cells.
 void addLocal(Value &Address, const Loop &L, Clone &C) {
   BasicBlock &Entry = C.function().getEntryBlock();
   IRBuilder<> B(&Entry, Entry.begin());
+  Value *Source = C.originalOf(&Address);
   Type *Bytes =
-      ArrayType::get(B.getInt8Ty(), bytesOfSmallLocal(C.originalOf(&Address)));
+      ArrayType::get(B.getInt8Ty(), C.IsGang ? bytesOfLocal(Source)
+                                             : bytesOfSmallLocal(Source));
   Value *StandIn = B.CreateAlloca(Bytes, nullptr, Address.getName());
   Address.replaceAllUsesWith(StandIn);
   C.Locals[StandIn] = L.getHeader();

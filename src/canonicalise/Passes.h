@@ -35,6 +35,22 @@ void showCounts(Clone &C);
 /// Lists the arrays that live within one iteration, and drops their allocation.
 void findLocals(Clone &C);
 
+/// Keeps in registers the variables that were in memory only for the sake of a
+/// call, which has been inlined.
+void promoteScalars(Clone &C);
+
+/// The headers of the loops that may start after this side of a branch, in the
+/// same iteration.
+llvm::SmallPtrSet<llvm::BasicBlock *, 8>
+loopsAfter(llvm::BranchInst &Branch, unsigned Side, const Clone &C);
+
+/// Drops the paths that LLVM has made for sizes of zero or one.
+void dropEmptyPaths(Clone &C);
+
+/// Merges repeated loads, on the assumption that different objects share no
+/// cell that is written.
+void mergeReloads(Clone &C);
+
 /// Replaces complex numbers with their parts.
 void splitPairs(Clone &C);
 

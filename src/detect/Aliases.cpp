@@ -1,5 +1,6 @@
 #include "detect/Aliases.h"
 
+#include "llvm/Analysis/CaptureTracking.h"
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/TypeBasedAliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -69,14 +70,21 @@ bool isAlwaysReadable(const Clone &C, Instruction &Access) {
   return isDereferenceableAndAlignedPointer(Object, Align(1), End, Layout);
 }
 
-unsigned bytesOfSmallLocal(const Value *V) {
-  constexpr unsigned MostBytes = 512;
+bool isSeenElsewhere(const Value &Variable) {
+  return PointerMayBeCaptured(&Variable, true, UINT_MAX);
+}
+
+uint64_t bytesOfLocal(const Value *V) {
   const auto *Local = dyn_cast_or_null<AllocaInst>(V);
   std::optional<TypeSize> Bytes =
       Local ? Local->getAllocationSize(Local->getDataLayout()) : std::nullopt;
-  return Bytes && Bytes->isFixed() && *Bytes <= MostBytes
-             ? Bytes->getFixedValue()
-             : 0;
+  return Bytes && Bytes->isFixed() ? Bytes->getFixedValue() : 0;
+}
+
+unsigned bytesOfSmallLocal(const Value *V) {
+  constexpr unsigned MostBytes = 512;
+  uint64_t Bytes = bytesOfLocal(V);
+  return Bytes <= MostBytes ? Bytes : 0;
 }
 
 } // namespace facet

@@ -11,6 +11,13 @@ bool areApartByType(const Clone &C, const llvm::Instruction &A,
 /// Whether two pointers of the clone are known to lie in different objects.
 bool areDistinctObjects(const Clone &C, llvm::Value *A, llvm::Value *B);
 
+/// Whether anything but loads and stores may see the variable's address,
+/// however many of those there are.
+bool isSeenElsewhere(const llvm::Value &Variable);
+
+/// The size of a local variable; 0 if it is not fixed, for any other value, and
+/// for null.
+uint64_t bytesOfLocal(const llvm::Value *V);
 /// The size of a local variable that holds only a few cells; 0 for any other
 /// value, and for null.
 unsigned bytesOfSmallLocal(const llvm::Value *V);

@@ -9,6 +9,7 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -17,7 +18,7 @@ namespace {
 
 constexpr unsigned MostTargets = 64;
 /// In a function and all that it calls.
-constexpr int MostInlinedInstructions = 400;
+constexpr int MostInlinedInstructions = 400, MostInGang = 6000;
 
 /// The functions that a pointer may name, if it is chosen among some or loaded
 /// from a constant table. Otherwise none.
@@ -64,8 +65,12 @@ bool isUnknownMaths(const CallInst &Call) {
 
 /// Whether no other library can put a different function in its place.
 bool isFinal(const Function &Fn) {
+  // flang marks no function as local, even in a program.
+  const Module &M = *Fn.getParent();
+  bool IsForProgram = M.getPICLevel() == PICLevel::NotPIC ||
+                      M.getPIELevel() != PIELevel::Default;
   return !Fn.isDeclarationForLinker() && !Fn.isInterposable() &&
-         (Fn.isDSOLocal() || Fn.hasLinkOnceODRLinkage() ||
+         (Fn.isDSOLocal() || IsForProgram || Fn.hasLinkOnceODRLinkage() ||
           Fn.hasWeakODRLinkage());
 }
 
@@ -79,7 +84,9 @@ bool isCompiledAlike(const Function &A, const Function &B) {
              });
 }
 
-bool isInlinable(const Instruction &I, int &Room) {
+/// IsTaken tells what a callee may hold, beside what a nest can.
+bool isInlinable(const Instruction &I, int &Room,
+                 function_ref<bool(const Instruction &)> IsTaken) {
   const auto *Call = dyn_cast<CallInst>(&I);
   Function *Callee = Call ? Call->getCalledFunction() : nullptr;
   if (!Callee || !isFinal(*Callee) || Callee->isVarArg() ||
@@ -89,15 +96,33 @@ bool isInlinable(const Instruction &I, int &Room) {
       Call->hasOperandBundles() || Call->hasByValArgument() ||
       !isCompiledAlike(*Callee, *I.getFunction()))
     return false;
-  for (const Instruction &Inner : instructions(*Callee)) {
-    --Room;
-    if (Room < 0 ||
-        (!isa<ReturnInst>(Inner) && screen(Inner) && !isInlinable(Inner, Room)))
-      return false;
-  }
+  return all_of(instructions(*Callee), [&](const Instruction &Inner) {
+    return --Room >= 0 &&
+           (isa<ReturnInst>(Inner) || !screen(Inner) || IsTaken(Inner));
+  });
+}
+
+bool isSmall(const Instruction &I, int &Room) {
+  if (!isInlinable(I, Room, [&](const Instruction &Inner) {
+        return isSmall(Inner, Room);
+      }))
+    return false;
   // A nest gets a fast version of its own.
-  DominatorTree Dominators(*Callee);
+  DominatorTree Dominators(*cast<CallInst>(I).getCalledFunction());
   return all_of(LoopInfo(Dominators), std::mem_fn(&Loop::isInnermost));
+}
+
+bool suitsGang(const Instruction &I, int &Room, unsigned Depth,
+               const TargetLibraryInfo &Libraries) {
+  constexpr unsigned MostDepth = 8;
+  return Depth < MostDepth &&
+         isInlinable(
+             I, Room,
+             [&](const Instruction &Inner) {
+               return managesLocal(Inner, Libraries) ||
+                      checkedFillOf(Inner, Libraries) ||
+                      suitsGang(Inner, Room, Depth + 1, Libraries);
+             });
 }
 
 } // namespace
@@ -120,7 +145,13 @@ std::optional<MemoryEffects> effectsOf(const CallInst &Call) {
 
 bool isInlinable(const Instruction &I) {
   int Room = MostInlinedInstructions;
-  return isInlinable(I, Room);
+  return isSmall(I, Room);
+}
+
+bool isInlinableInGang(const Instruction &I,
+                       const TargetLibraryInfo &Libraries) {
+  int Room = MostInGang;
+  return suitsGang(I, Room, 0, Libraries);
 }
 
 std::optional<Intrinsic::ID> checkedFillOf(const Instruction &I,

@@ -16,6 +16,11 @@ std::optional<llvm::MemoryEffects> effectsOf(const llvm::CallInst &Call);
 /// would compute the same, and hold only what a nest can.
 bool isInlinable(const llvm::Instruction &I);
 
+/// The same for a gang, which takes large functions too, with their nests and
+/// local arrays.
+bool isInlinableInGang(const llvm::Instruction &I,
+                       const llvm::TargetLibraryInfo &Libraries);
+
 /// The C library's function that it calls, or NotLibFunc.
 llvm::LibFunc libraryFunctionOf(const llvm::Instruction &I,
                                 const llvm::TargetLibraryInfo &Libraries);

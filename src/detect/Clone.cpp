@@ -159,8 +159,8 @@ void keepOwnMetadata(Instruction &I) {
 
 Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
              Purposes Purpose, const Claims &Others, bool MayReshape)
-    : Purpose(Purpose), MayReshape(MayReshape), Exit(R.exit()),
-      Analyses(Analyses), Source(R.entry()->getParent()),
+    : Purpose(Purpose), MayReshape(MayReshape), IsGang(R.IsGang),
+      Exit(R.exit()), Analyses(Analyses), Source(R.entry()->getParent()),
       GlobalsBefore(Source->getParent()->global_size()),
       Results(Purpose == ToOptimise ? findResults(R, Others)
                                     : std::vector<Instruction *>()) {

@@ -77,6 +77,8 @@ public:
   /// Whether its loops, branches and accesses may become other than the
   /// source's. A JSCoP file names those, and must go on doing so.
   const bool MayReshape;
+  /// As for its region.
+  const bool IsGang;
   /// The source's block that follows the region.
   llvm::BasicBlock *const Exit;
   /// The case that this copy is for, and how many flags it has met.

@@ -1,6 +1,5 @@
 #include "detect/Exactness.h"
 
-#include "detect/Callees.h"
 #include "detect/Instructions.h"
 
 #include "llvm/Analysis/ValueTracking.h"
@@ -117,7 +116,7 @@ bool mayBecomeProduct(const Instruction &I, const Loop *L) {
 
 /// L is the innermost loop around the block, if there is one. Lists the
 /// operations that may give either zero.
-void screen(BasicBlock &Block, const Loop *L,
+void screen(const Region &R, BasicBlock &Block, const Loop *L,
             const TargetLibraryInfo &Libraries, const Machine &Hw,
             bool IsBeforeLink, SmallSetVector<Instruction *, 8> &Unsteady) {
   for (Instruction &I : Block) {
@@ -132,11 +131,11 @@ void screen(BasicBlock &Block, const Loop *L,
       Name.consume_front("llvm.");
       throw refusalAt(I, Why::VectorMaths, Name.split('.').first.str());
     }
-    if (isInlinable(I)) {
+    if (R.inlines(I, Libraries)) {
       Function &Callee = *cast<CallInst>(I).getCalledFunction();
       LoopInfo Loops{DominatorTree(Callee)};
       for (BasicBlock &Inner : Callee)
-        screen(Inner, Loops.getLoopFor(&Inner), Libraries, Hw, IsBeforeLink,
+        screen(R, Inner, Loops.getLoopFor(&Inner), Libraries, Hw, IsBeforeLink,
                Unsteady);
     }
   }
@@ -178,8 +177,9 @@ SmallPtrSet<Value *, 8> screenExactness(const Region &R,
     for (Loop *L : Outer->getLoopsInPreorder())
       for (BasicBlock *Block : L->blocks())
         if (none_of(*L, [&](Loop *Inner) { return Inner->contains(Block); }))
-          screen(*Block, L, Libraries, Hw, IsBeforeLink, Unsteady);
-  if (!Unsteady.empty() && (changesMemory(R) || !onlyPassOn(Unsteady, R)))
+          screen(R, *Block, L, Libraries, Hw, IsBeforeLink, Unsteady);
+  if (!Unsteady.empty() &&
+      (R.IsGang || changesMemory(R) || !onlyPassOn(Unsteady, R)))
     throw refusalAt(*Unsteady[0], Why::UnstableZero);
   return {Unsteady.begin(), Unsteady.end()};
 }

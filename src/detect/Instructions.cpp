@@ -115,6 +115,13 @@ const Value *arrayOf(const Instruction &Access) {
   return getUnderlyingObject(getLoadStorePointerOperand(&Access), 0);
 }
 
+Value *objectOf(const Instruction &Access) {
+  SmallVector<const Value *> Objects;
+  getUnderlyingObjects(getLoadStorePointerOperand(&Access), Objects, nullptr,
+                       0);
+  return Objects.size() == 1 ? const_cast<Value *>(Objects[0]) : nullptr;
+}
+
 bool isComplexArithmetic(const CallInst &Call) {
   const Function *Callee = Call.getCalledFunction();
   return Callee && Callee->isDeclaration() && isPair(Call.getType()) &&

@@ -3,15 +3,32 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
-#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
 namespace facet {
+namespace {
+
+constexpr const char *LoneMark = "facet-lone";
+
+bool mayHaveTwin(const User *U, Intrinsic::ID Id) {
+  const auto *Call = dyn_cast<IntrinsicInst>(U);
+  return Call && Call->getIntrinsicID() == Id &&
+         Call->getType()->isDoubleTy() && !Call->hasFnAttr(LoneMark);
+}
+bool isSin(const User *U) { return mayHaveTwin(U, Intrinsic::sin); }
+bool isCos(const User *U) { return mayHaveTwin(U, Intrinsic::cos); }
+
+} // namespace
 
 bool isAlarm(const Instruction &I) {
   const auto *Call = dyn_cast<CallInst>(&I);
   return Call && Call->getCalledOperand()->getName() == AlarmName;
+}
+
+User::op_range operandsOf(Instruction &I) {
+  auto *Call = dyn_cast<CallInst>(&I);
+  return Call && !Call->isIndirectCall() ? Call->args() : I.operands();
 }
 
 OpClass classOf(const Instruction &I) {
@@ -130,20 +147,17 @@ std::optional<Elementary> elementaryOf(const Instruction &I) {
 }
 
 std::optional<unsigned> partOfSincos(const Instruction &I) {
-  using namespace PatternMatch;
-  auto IsSin = [](const User *U) {
-    return match(U, m_Intrinsic<Intrinsic::sin>());
-  };
-  auto IsCos = [](const User *U) {
-    return match(U, m_Intrinsic<Intrinsic::cos>());
-  };
-  if (!I.getType()->isDoubleTy() || !(IsSin(&I) || IsCos(&I)) ||
-      isa<Constant>(I.getOperand(0)))
+  if (!(isSin(&I) || isCos(&I)) || isa<Constant>(I.getOperand(0)))
     return std::nullopt;
   auto Users = I.getOperand(0)->users();
-  return any_of(Users, IsSin) && any_of(Users, IsCos)
-             ? std::optional<unsigned>(IsCos(&I))
+  return any_of(Users, isSin) && any_of(Users, isCos)
+             ? std::optional<unsigned>(isCos(&I))
              : std::nullopt;
+}
+
+void markLoneAngle(Instruction &I) {
+  if ((isSin(&I) || isCos(&I)) && !partOfSincos(I))
+    cast<CallInst>(I).addFnAttr(Attribute::get(I.getContext(), LoneMark));
 }
 
 bool mayRaise(const Instruction &I) {

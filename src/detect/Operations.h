@@ -15,6 +15,9 @@ constexpr const char *LoopMark = "facet-loop";
 constexpr const char *AlarmName = "facet.alarm";
 bool isAlarm(const llvm::Instruction &I);
 
+/// Without the function that a direct call names.
+llvm::User::op_range operandsOf(llvm::Instruction &I);
+
 /// Every class but Call and Loop has a vector form that gives the same bits.
 OpClass classOf(const llvm::Instruction &I);
 
@@ -36,6 +39,9 @@ std::optional<Elementary> elementaryOf(const llvm::Instruction &I);
 /// The back end takes the sine and the cosine of one angle from sincos, which
 /// rounds otherwise at a few angles. This tells which of its results is meant.
 std::optional<unsigned> partOfSincos(const llvm::Instruction &I);
+/// Keeps a sine or cosine without a twin from finding one, when its function is
+/// inlined or loads are merged.
+void markLoneAngle(llvm::Instruction &I);
 
 } // namespace facet
 

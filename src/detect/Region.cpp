@@ -19,7 +19,7 @@ namespace {
 // Limits that keep every later stage quick. Real kernels stay well below.
 constexpr unsigned MostLevels = 8;
 constexpr unsigned MostBlocks = 200;
-constexpr unsigned MostInstructions = 3000;
+constexpr unsigned MostInstructions = 3000, MostInGang = 6000;
 
 bool leadsNowhere(const BasicBlock *Block) {
   return isa<UnreachableInst>(Block->getTerminator());
@@ -101,7 +101,44 @@ bool isRewritten(const Instruction &I, const TargetLibraryInfo &Libraries) {
          isInlinable(I) || assignmentOf(I);
 }
 
+/// Counts Wanted down by the operations on reals, and Room by all instructions.
+void countArithmetic(const BasicBlock &Block, int &Wanted, int &Room) {
+  constexpr int Costly = 4;
+  for (const Instruction &I : Block) {
+    if (Wanted <= 0 || --Room < 0)
+      return;
+    const auto *Call = dyn_cast<CallInst>(&I);
+    if (const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+        Callee && !Callee->isDeclaration())
+      for (const BasicBlock &Inner : *Callee)
+        countArithmetic(Inner, Wanted, Room);
+    else if (I.getType()->isFloatingPointTy() &&
+             isa<BinaryOperator, CallInst>(I))
+      Wanted -= classOf(I) == OpClass::Divide || elementaryOf(I) ? Costly : 1;
+  }
+}
+
+void requireAtMost(size_t Count, size_t Limit, const char *What) {
+  if (Count > Limit)
+    throw Refusal{Why::TooLarge,
+                  "more than " + std::to_string(Limit) + " " + What};
+}
+
+Region enclose(Loop &L) {
+  for (BasicBlock *Before : predecessors(L.getHeader()))
+    if (isa<IndirectBrInst, CallBrInst>(Before->getTerminator()))
+      throw Refusal{Why::IrregularControl};
+  Region R{{&L}, {L.block_begin(), L.block_end()}};
+  findExit(L, R);
+  return R;
+}
+
 } // namespace
+
+bool Region::inlines(const Instruction &I,
+                     const TargetLibraryInfo &Libraries) const {
+  return IsGang ? isInlinableInGang(I, Libraries) : isInlinable(I);
+}
 
 // flang records no place for a loop, and LLVM's guess may be the loop inside.
 DebugLoc placeOf(const Loop &L) {
@@ -152,6 +189,13 @@ bool isCandidate(const Loop &L) {
   });
 }
 
+bool isHeavy(const Loop &L) {
+  int Wanted = 24, Room = MostInstructions;
+  for (const BasicBlock *Block : L.blocks())
+    countArithmetic(*Block, Wanted, Room);
+  return Wanted <= 0;
+}
+
 void screenBlocks(ArrayRef<BasicBlock *> Blocks,
                   const TargetLibraryInfo &Libraries, Purposes Purpose) {
   unsigned Size = 0;
@@ -162,25 +206,30 @@ void screenBlocks(ArrayRef<BasicBlock *> Blocks,
         throw *Fault;
       ++Size;
     }
-  if (Blocks.size() > MostBlocks)
-    throw Refusal{Why::TooLarge,
-                  "more than " + std::to_string(MostBlocks) + " basic blocks"};
-  if (Size > MostInstructions)
-    throw Refusal{Why::TooLarge, "more than " +
-                                     std::to_string(MostInstructions) +
-                                     " instructions"};
+  requireAtMost(Blocks.size(), MostBlocks, "basic blocks");
+  requireAtMost(Size, MostInstructions, "instructions");
 }
 
 Region regionOf(Loop &L, const TargetLibraryInfo &Libraries, Purposes Purpose) {
-  if (heightOf(L) > MostLevels)
-    throw Refusal{Why::TooLarge,
-                  "more than " + std::to_string(MostLevels) + " levels"};
+  requireAtMost(heightOf(L), MostLevels, "levels");
   screenBlocks(L.getBlocks(), Libraries, Purpose);
-  for (BasicBlock *Before : predecessors(L.getHeader()))
-    if (isa<IndirectBrInst, CallBrInst>(Before->getTerminator()))
-      throw Refusal{Why::IrregularControl};
-  Region R{{&L}, {L.block_begin(), L.block_end()}};
-  findExit(L, R);
+  return enclose(L);
+}
+
+Region gangOf(Loop &L, const TargetLibraryInfo &Libraries) {
+  requireAtMost(heightOf(L), MostLevels, "levels");
+  requireAtMost(L.getNumBlocks(), MostBlocks, "basic blocks");
+  unsigned Size = 0;
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block) {
+      requireAtMost(++Size, MostInGang, "instructions");
+      if (std::optional<Refusal> Fault = screen(I);
+          Fault && !isRewritten(I, Libraries) &&
+          !isInlinableInGang(I, Libraries))
+        throw *Fault;
+    }
+  Region R = enclose(L);
+  R.IsGang = true;
   return R;
 }
 

@@ -21,6 +21,13 @@ struct Region {
   /// up to Join.
   llvm::BasicBlock *Start = nullptr, *Join = nullptr;
 
+  /// Whether its one loop is to run as a gang, in place of being modelled.
+  bool IsGang = false;
+
+  /// Whether its clone holds a copy of the function that this calls.
+  bool inlines(const llvm::Instruction &I,
+               const llvm::TargetLibraryInfo &Libraries) const;
+
   llvm::BasicBlock *entry() const {
     return Start ? Start : Loops.front()->getHeader();
   }
@@ -48,6 +55,10 @@ unsigned heightOf(const llvm::Loop &L);
 /// divisions that LLVM keeps out of its vectors.
 bool isCandidate(const llvm::Loop &L);
 
+/// Whether its body, with the file's functions that it calls, has so much
+/// arithmetic on reals that a gang might gain.
+bool isHeavy(const llvm::Loop &L);
+
 /// The source's statement that starts the loop.
 llvm::DebugLoc placeOf(const llvm::Loop &L);
 
@@ -58,6 +69,8 @@ void screenBlocks(llvm::ArrayRef<llvm::BasicBlock *> Blocks,
 /// The region of one loop. Refuses what is plainly out of reach, cheaply.
 Region regionOf(llvm::Loop &L, const llvm::TargetLibraryInfo &Libraries,
                 Purposes Purpose = ToOptimise);
+/// The same for a gang, which may be larger.
+Region gangOf(llvm::Loop &L, const llvm::TargetLibraryInfo &Libraries);
 
 } // namespace facet
 

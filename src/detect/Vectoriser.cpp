@@ -5,6 +5,8 @@
 
 #include "detect/Vectoriser.h"
 
+#include "detect/Region.h"
+
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -91,7 +93,7 @@ VectorisedLoops::Result VectorisedLoops::find() const {
   ValueToValueMapTy Copies;
   Function *Trial = copyOf(Fn, Copies);
   for (Loop *L : Analyses.getResult<LoopAnalysis>(*Trial))
-    if (L->isInnermost())
+    if (L->isInnermost() && !isHeavy(*L))
       addStringMetadataToLoop(L, "llvm.loop.isvectorized", 1);
   SmallVector<std::pair<const BasicBlock *, const Value *>> Headers;
   for (Loop *L : Analyses.getResult<LoopAnalysis>(Fn).getLoopsInPreorder()) {

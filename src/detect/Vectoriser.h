@@ -9,8 +9,9 @@
 
 namespace facet {
 
-/// Which loops within a function's nests LLVM will vectorise. It finds out when
-/// first asked, so the function must not change meanwhile.
+/// Which of a function's heavy loops, and of those within its nests, LLVM will
+/// vectorise. It finds out when first asked, so the function must not change
+/// meanwhile.
 class VectorisedLoops {
 public:
   VectorisedLoops(llvm::Function &Fn, llvm::FunctionAnalysisManager &Analyses)

@@ -2,9 +2,8 @@
 
 #include "emit/Draft.h"
 #include "emit/Errno.h"
+#include "emit/Finish.h"
 #include "emit/FrameSize.h"
-#include "emit/HalfVectors.h"
-#include "emit/Levels.h"
 #include "emit/Libm.h"
 #include "emit/Memory.h"
 #include "emit/Race.h"
@@ -16,15 +15,7 @@
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/CaptureTracking.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/DIBuilder.h"
-#include "llvm/IR/InstIterator.h"
-#include "llvm/IR/Module.h"
-#include "llvm/IR/ReplaceConstant.h"
-#include "llvm/IR/Verifier.h"
 #include "llvm/Support/SaveAndRestore.h"
-#include "llvm/Transforms/Scalar/EarlyCSE.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
 
@@ -120,63 +111,6 @@ std::vector<AllocaInst *> localsInMemory(const Clone &C, const Plan &P,
   return {Locals.begin(), Locals.end()};
 }
 
-/// To a debugger or a profiler, the source's function is inlined into this one.
-void describeForDebugger(Function &Fast, const Function &Source,
-                         const DebugLoc &Place) {
-  DISubprogram *Original = Source.getSubprogram();
-  if (!Original) {
-    for (Instruction &I : instructions(Fast))
-      I.setDebugLoc({});
-    return;
-  }
-  LLVMContext &Context = Fast.getContext();
-  unsigned Line = Place ? Place.getLine() : Original->getLine();
-  DIBuilder Builder(*Fast.getParent(), false, Original->getUnit());
-  DISubprogram *Own = Builder.createFunction(
-      Original->getUnit(), Fast.getName(), Fast.getName(), Original->getFile(),
-      Line, Builder.createSubroutineType(Builder.getOrCreateTypeArray({})),
-      Line, DINode::FlagArtificial,
-      DISubprogram::SPFlagDefinition | DISubprogram::SPFlagOptimized |
-          DISubprogram::SPFlagLocalToUnit);
-  Fast.setSubprogram(Own);
-  Builder.finalizeSubprogram(Own);
-  DILocation *Call = DILocation::getDistinct(Context, Line, 0, Own);
-  DenseMap<const MDNode *, MDNode *> Cache;
-  for (Instruction &I : instructions(Fast)) {
-    DebugLoc At = I.getDebugLoc() ? I.getDebugLoc() : Place;
-    I.setDebugLoc(At ? DILocation::get(
-                           Context, At.getLine(), At.getCol(), At.getScope(),
-                           DebugLoc::appendInlinedAt(At, Call, Context, Cache))
-                     : Call);
-  }
-}
-
-/// What LLVM has found out about the file's static variables stays in use for
-/// the functions around, and says that no computed pointer reaches those whose
-/// address was never taken. In here one may, so none is named in plain sight.
-void hideStatics(Function &Fn) {
-  SetVector<Constant *> Statics;
-  for (Instruction &I : instructions(Fn))
-    for (SmallVector<Value *> Work(I.operand_values()); !Work.empty();) {
-      Value *V = Work.pop_back_val();
-      if (auto *Formula = dyn_cast<ConstantExpr>(V))
-        append_range(Work, Formula->operand_values());
-      else if (auto *Global = dyn_cast<GlobalVariable>(V);
-               Global && Global->hasLocalLinkage() && !Global->isConstant() &&
-               !Global->isThreadLocal() && !isBar(*Global))
-        Statics.insert(Global);
-    }
-  convertUsersOfConstantsToInstructions(Statics.getArrayRef(), &Fn);
-  for (Constant *Global : Statics) {
-    IRBuilder<> B(&Fn.getEntryBlock(), Fn.getEntryBlock().begin());
-    Value *Hidden = opaqueCopyOf(B, Global);
-    Global->replaceUsesWithIf(Hidden, [&](Use &U) {
-      auto *User = dyn_cast<Instruction>(U.getUser());
-      return User && User != Hidden && User->getFunction() == &Fn;
-    });
-  }
-}
-
 /// The nest has changed no memory, so the original can still run.
 void requireSureResults(Frame &F, Guard &G) {
   G.blame("a minimum or maximum was zero, whose sign only the original knows");
@@ -196,20 +130,13 @@ FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
                  const Machine &Hw, const Options &Opts,
                  const DebugLoc &Place) {
   Function &Fn = C.function();
-  if (Hw.Level)
-    Fn.setName(C.original().getName() + ".facet.v" + Twine(Hw.Level));
+  nameForLevel(C, Hw);
   BasicBlock *Start = BasicBlock::Create(Fn.getContext(), "guard", &Fn);
   Frame F(C, P, Table, Hw, Start);
   IRBuilder<> &B = F.B;
   FastVersion Result{.Unscoped = localsInMemory(C, P, Table)};
   Guard G(F, C.fail(), Opts.Trace ? &Result.Detours : nullptr);
-  if (P.Race)
-    Result.State.push_back(addBar(F));
-  auto [IsLarge, IsFavoured] = emitSizeTest(F, G);
-  Result.IsLarge = IsLarge;
-  Result.IsRaced = P.Race.has_value();
-  if (P.Race)
-    Result.State.push_back(enterRace(F, G, IsFavoured));
+  admitCall(F, G, Result);
   if (any_of(P.M.Statements, [](const Statement &S) { return S.setsErrno(); }))
     F.Errno = errnoAddress(F);
   std::optional<Draft> Copies;
@@ -240,45 +167,7 @@ FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
   requireSureResults(F, G);
   B.CreateRet(B.getTrue());
 
-  // The old body has served as the pattern for the operations.
-  C.preambleEnd()->setSuccessor(0, Start);
-  EliminateUnreachableBlocks(Fn);
-  DominatorTree Dominators(Fn);
-  PromoteMemToReg(F.Variables, Dominators);
-  Fn.addFnAttr("facet-done");
-  Fn.addFnAttr(FastMark);
-  Fn.addFnAttr("min-legal-vector-width", std::to_string(Hw.VectorBits));
-  Fn.addFnAttr("prefer-vector-width", std::to_string(Hw.VectorBits));
-  hideStatics(Fn);
-  describeForDebugger(Fn, C.original(), Place);
-  for (Function *Part : C.Outlined) {
-    Part->addFnAttr("facet-done");
-    hideStatics(*Part);
-    describeForDebugger(*Part, C.original(), Place);
-  }
-  std::string Fault;
-  raw_string_ostream Faults(Fault);
-  if (verifyFunction(Fn, &Faults))
-    throw Refusal{Why::Bug, Fault.substr(0, Fault.find('\n'))};
-
-  SmallVector<Function *> Functions{&Fn};
-  for (const TeamCode &Team : Loops.Teams)
-    if (!Team.Blocks.empty())
-      Functions.push_back(outline(Team));
-  for (Function *Each : Functions) {
-    C.analyses().clear(*Each, Each->getName());
-    EarlyCSEPass().run(*Each, C.analyses());
-    C.analyses().clear(*Each, Each->getName());
-  }
-  for (Function &Each : make_range(Fn.getIterator(), Fn.getParent()->end()))
-    if (!Each.isDeclaration())
-      Result.Functions.push_back(&Each);
-  for (Function *Each : Result.Functions) {
-    fillHalfVectors(*Each);
-    raiseToLevel(*Each, Hw);
-  }
-  if (std::optional<uint64_t> Limit = frameLimitOf(C.original()))
-    requireFramesWithin(Functions, *Limit);
+  finishVersion(F, C, *Start, Loops.Teams, Place, Result);
   return Result;
 }
 

@@ -17,7 +17,8 @@ Value *both(IRBuilder<> &B, Value *X, Value *Y) {
   return match(X, m_One()) ? Y : match(Y, m_One()) ? X : B.CreateAnd(X, Y);
 }
 
-/// Tells LLVM's vectoriser and unroller that the loop is as it should be.
+} // namespace
+
 void markFinished(Instruction *Backedge) {
   LLVMContext &Context = Backedge->getContext();
   auto Flag = [&](StringRef Name, ArrayRef<Metadata *> Values = {}) {
@@ -33,8 +34,6 @@ void markFinished(Instruction *Backedge) {
   Id->replaceOperandWith(0, Id);
   Backedge->setMetadata(LLVMContext::MD_loop, Id);
 }
-
-} // namespace
 
 Frame::Frame(const Clone &C, const Plan &P, const SideTable &Table,
              const Machine &Hw, BasicBlock *Start)

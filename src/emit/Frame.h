@@ -118,6 +118,9 @@ private:
   unsigned NextParameter;
 };
 
+/// Tells LLVM's vectoriser and unroller that the loop is as it should be.
+void markFinished(llvm::Instruction *Backedge);
+
 /// The step of a loop's variable.
 inline int64_t strideOf(const Loop &L) { return L.Anchor ? 1 : L.Step; }
 

@@ -10,6 +10,7 @@
 
 #include "emit/Lockstep.h"
 
+#include "detect/Operations.h"
 #include "emit/Operations.h"
 #include "emit/Prefetch.h"
 
@@ -134,15 +135,13 @@ private:
   }
 
   void runStep(const Expr &Step, Instruction &I) {
-    auto *Call = dyn_cast<CallInst>(&I);
     Value *When = At.F.Table.InLoops.lookup(&I);
     std::vector<CallAt> All;
     for (Vector &V : Vectors) {
       CallAt &Own =
           All.emplace_back(V.P, std::vector<Value *>(),
                            At.both(V.Mask, When ? V.valueOf(When) : nullptr));
-      for (Value *Operand :
-           Call && !Call->isIndirectCall() ? Call->args() : I.operands())
+      for (Value *Operand : operandsOf(I))
         Own.Operands.push_back(V.valueOf(Operand));
     }
     if (Step.Class == OpClass::Call) {

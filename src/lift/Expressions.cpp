@@ -114,18 +114,19 @@ std::vector<ExprRef> Expressions::nominalCells(const Span &S,
   return {All.begin(), All.end()};
 }
 
-void describeOperation(Expr &E, Instruction &I, Lifter &L) {
+void describeOperation(Expr &E, Instruction &I, const Clone &C,
+                       SideTable &Table) {
   E.Kind = Expr::Op;
-  E.Id = L.Table.operation(&I);
+  E.Id = Table.operation(&I);
   E.Class = classOf(I);
   E.IsAlarm = isAlarm(I);
   E.SetsErrno = I.mayWriteToMemory() && !E.IsAlarm;
-  if (L.C.HasVectorLibm)
+  if (C.HasVectorLibm)
     E.Function = elementaryOf(I);
 }
 
 void Expressions::defineOperation(Expr &E, Instruction &I) {
-  describeOperation(E, I, L);
+  describeOperation(E, I, L.C, L.Table);
   describeTest(E, I, Block, L);
   E.IsExactDivision =
       I.getOpcode() == Instruction::FDiv && !I.hasAllowReciprocal();
@@ -136,8 +137,7 @@ void Expressions::defineOperation(Expr &E, Instruction &I) {
               (Call && is_contained({Intrinsic::minnum, Intrinsic::maxnum},
                                     Call->getIntrinsicID()));
   E.IsRare = Call && E.When && Call->hasFnAttr(Attribute::Cold);
-  for (Value *Operand :
-       Call && !Call->isIndirectCall() ? Call->args() : I.operands())
+  for (Value *Operand : operandsOf(I))
     E.Operands.push_back(of(Operand));
   if (RecurKind Kind = reductionOf(I);
       Kind != RecurKind::None && E.Type.Bits >= 8)

@@ -35,7 +35,8 @@ private:
 };
 
 /// Sets what holds of an operation whatever its operands.
-void describeOperation(Expr &E, llvm::Instruction &I, Lifter &L);
+void describeOperation(Expr &E, llvm::Instruction &I, const Clone &C,
+                       SideTable &Table);
 
 ValueType typeOf(const llvm::Value *V, const Clone &C);
 

@@ -56,7 +56,7 @@ std::vector<Expr> stepsOf(Function &Outlined, Lifter &L) {
       continue;
     Expr &E = Steps.emplace_back(
         Expr{.Type = typeOf(isa<StoreInst>(I) ? I.getOperand(0) : &I, L.C)});
-    describeOperation(E, I, L);
+    describeOperation(E, I, L.C, L.Table);
     if (isa<LoadInst, StoreInst>(I)) {
       E.Kind = Expr::Cell;
       E.SetsErrno = false;

@@ -136,6 +136,8 @@ struct Plan {
   Node Root;
   /// What made the tree from the source's order.
   std::vector<PlanStep> Steps;
+  /// Whether its one statement is a whole body, which runs as a gang.
+  bool IsGang = false;
   /// The user's file, if they come from one.
   std::string GivenIn;
   /// Temporaries that live within one iteration of a tile, and need no memory.

@@ -4,14 +4,13 @@
 #include "plugin/Nests.h"
 
 #include "detect/Chunks.h"
+#include "detect/Exactness.h"
 #include "detect/OffLimits.h"
 #include "detect/Runs.h"
 #include "detect/Steering.h"
-#include "emit/Install.h"
-#include "emit/Repeats.h"
 #include "emit/Runtime.h"
 #include "normalise/Normalise.h"
-#include "plugin/Pipeline.h"
+#include "plugin/Gangs.h"
 #include "plugin/Target.h"
 #include "polly/Jscop.h"
 #include "report/Graph.h"
@@ -24,7 +23,6 @@
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
-#include "llvm/IR/Verifier.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -90,6 +88,28 @@ public:
         visitNest(*L, Inherited);
   }
 
+  /// Tries as gangs the loops that are left.
+  void addGangs(Function &Fn) {
+    auto Admits = [&](const llvm::Loop &L) {
+      return mayBeGang(L) && !turnedOff(L, Opts) &&
+             none_of(L.getLoopsInPreorder(), [](const llvm::Loop *Inner) {
+               return isFallback(*Inner) || isRegrouped(*Inner);
+             });
+    };
+    for (const Region &R : chooseGangs(
+             Fn, Analyses, [&](const Region &R) { return start(R); }, Admits)) {
+      llvm::Loop &L = *R.Loops.front();
+      std::optional<Refusal> Refused = attempt(R);
+      if (!Refused)
+        erase_if(Verdicts, [&](const Verdict &V) {
+          return L.contains(V.Nest) && V.Refused &&
+                 V.Refused->kind() != RefusalKind::Bug;
+        });
+      else if (Refused->kind() == RefusalKind::Bug)
+        Verdicts.push_back({&L, Refused});
+    }
+  }
+
   SmallVector<Replacement, 0> Replacements;
   std::vector<Verdict> Verdicts;
 
@@ -150,6 +170,20 @@ private:
       visit(&L, &*Refused);
   }
 
+  /// A gang has one thread, and would take them from a fast version inside.
+  bool mayBeGang(const llvm::Loop &L) const {
+    auto IsSettled = [&](const Verdict &V) {
+      return V.Nest->contains(&L) && V.Refused &&
+             is_contained({Why::TurnedOff, Why::SmallChunks, Why::LittleWork},
+                          V.Refused->Reason);
+    };
+    return !Taken.Blocks.contains(L.getHeader()) && Opts.ScratchLimit > 0 &&
+           none_of(Verdicts, IsSettled) &&
+           !(Opts.Parallel && any_of(L.blocks(), [&](BasicBlock *Block) {
+               return Taken.Blocks.contains(Block);
+             }));
+  }
+
   /// Tries each case of the region's flags. It is refused if all of them are.
   std::optional<Refusal> attempt(const Region &R) {
     if (Progress.Transformed >= Opts.BisectLimit)
@@ -185,10 +219,10 @@ private:
   /// Adds the cases that branch off from this one to the list.
   std::optional<Refusal> attempt(const Region &R, unsigned Case,
                                  std::vector<unsigned> &Cases) {
-    if (Opts.FunctionBudget == 0)
+    if (Opts.FunctionBudget == 0 && !R.IsGang)
       return Refusal{Why::OverFunctionBudget};
-    bool IsShort = Opts.FunctionBudget < Opts.Budget;
-    IslContext Isl(std::min(Opts.Budget, Opts.FunctionBudget));
+    bool IsShort = Opts.FunctionBudget < Opts.Budget && !R.IsGang;
+    IslContext Isl(IsShort ? Opts.FunctionBudget : Opts.Budget);
     Work W = start(R);
     W.Case = Case;
     std::optional<Plan> P;
@@ -298,7 +332,7 @@ private:
   void addVerdicts(const Work &W, const Plan &P, IslContext &Isl,
                    const std::string &GivenIn = "") {
     for (auto [Nest, L] : enumerate(W.R.Loops)) {
-      if (!isCandidate(*L))
+      if (!isCandidate(*L) && !P.IsGang)
         continue;
       Verdict &V = Verdicts.emplace_back(Verdict{L});
       V.Estimates = Estimates;
@@ -313,7 +347,7 @@ private:
           V.Conditions = {"the loop at line " +
                           std::to_string(First.getLine()) +
                           " does, as they share one fast version"};
-        if (Opts.Record.empty())
+        if (Opts.Record.empty() || P.IsGang)
           return;
         V.PlanText = W.PlanText;
         V.Listing = listingOf(P, W.Words);
@@ -401,8 +435,9 @@ private:
 /// A loop has a block of its own, between an entry and an exit.
 bool hasNest(Function &Fn, FunctionAnalysisManager &Analyses) {
   return Fn.size() >= 3 && !Fn.hasFnAttribute("facet-done") &&
-         any_of(Analyses.getResult<LoopAnalysis>(Fn),
-                [](const llvm::Loop *L) { return isCandidate(*L); });
+         any_of(Analyses.getResult<LoopAnalysis>(Fn), [](const llvm::Loop *L) {
+           return isCandidate(*L) || isHeavy(*L);
+         });
 }
 
 /// A nest that is inlined in several places speaks once for each outcome.
@@ -445,8 +480,10 @@ void skip(Function &Fn, const char *How, FunctionAnalysisManager &Analyses,
   announceAll(Fn, All, Analyses, Opts, Progress);
 }
 
-bool optimise(Function &Fn, FunctionAnalysisManager &Analyses,
-              const Options &Opts, ModuleProgress &Progress) {
+SmallVector<Replacement, 0> optimise(Function &Fn,
+                                     FunctionAnalysisManager &Analyses,
+                                     const Options &Opts,
+                                     ModuleProgress &Progress) {
   const char *How = Fn.isDeclaration() ? nullptr : howOffLimits(Fn);
   std::vector<Machine> Targets;
   if (!How && hasNest(Fn, Analyses))
@@ -454,17 +491,13 @@ bool optimise(Function &Fn, FunctionAnalysisManager &Analyses,
   if (Targets.empty()) {
     skip(Fn, How ? How : "for a target other than Linux with SSE2 or AArch64",
          Analyses, Opts, Progress);
-    return false;
+    return {};
   }
   Optimiser Nests(Fn, Analyses, Targets, Opts, Progress);
   Nests.visit(nullptr, nullptr);
+  Nests.addGangs(Fn);
   announceAll(Fn, Nests.Verdicts, Analyses, Opts, Progress);
-  if (Nests.Replacements.empty())
-    return false;
-  install(Fn, Nests.Replacements, Opts);
-  mergeRepeats(std::move(Nests.Replacements));
-  assert(!verifyModule(*Fn.getParent(), &errs()));
-  return true;
+  return std::move(Nests.Replacements);
 }
 
 } // namespace facet

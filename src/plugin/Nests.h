@@ -1,6 +1,7 @@
 #ifndef FACET_PLUGIN_NESTS_H
 #define FACET_PLUGIN_NESTS_H
 
+#include "emit/Install.h"
 #include "plugin/UserPlans.h"
 
 #include "llvm/IR/PassManager.h"
@@ -17,10 +18,11 @@ struct ModuleProgress {
   UserPlans Plans;
 };
 
-/// Optimises the function's nests, and reports on each. Returns whether the
-/// function has changed.
-bool optimise(llvm::Function &Fn, llvm::FunctionAnalysisManager &Analyses,
-              const Options &Opts, ModuleProgress &Progress);
+/// Makes fast versions of the function's nests, and reports on each. The
+/// function stays as it is, so that its callers can still copy it.
+llvm::SmallVector<Replacement, 0>
+optimise(llvm::Function &Fn, llvm::FunctionAnalysisManager &Analyses,
+         const Options &Opts, ModuleProgress &Progress);
 
 /// Only says of each nest that its function is compiled in that way.
 void skip(llvm::Function &Fn, const char *How,

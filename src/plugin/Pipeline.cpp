@@ -5,6 +5,7 @@
 #include "canonicalise/Canonicalise.h"
 #include "detect/Exactness.h"
 #include "normalise/Normalise.h"
+#include "plugin/Gangs.h"
 #include "plugin/Planning.h"
 #include "search/Planner.h"
 #include "verify/Verify.h"
@@ -15,7 +16,7 @@ using namespace llvm;
 
 namespace facet {
 
-Model liftCopy(Work &W, isl::ctx Isl) {
+void copyRegion(Work &W) {
   auto Unsteady = screenExactness(
       W.R,
       W.Analyses.getResult<TargetLibraryAnalysis>(*W.R.entry()->getParent()),
@@ -28,12 +29,20 @@ Model liftCopy(Work &W, isl::ctx Isl) {
   W.Copy->Case = W.Case;
   W.Copy->HasVectorLibm = W.Hw.HasVectorLibm;
   canonicalise(W.R, *W.Copy, W.Opts);
+}
+
+Model liftCopy(Work &W, isl::ctx Isl) {
+  copyRegion(W);
   Model M = lift(*W.Copy, W.Opts, W.Table, Isl);
   assert(!verifyFunction(W.Copy->function(), &errs()));
   return M;
 }
 
 Plan plan(Work &W, isl::ctx Isl) {
+  if (W.R.IsGang) {
+    GangEstimate Cost = weighGang(W);
+    return planGang(W.Members.value(), Cost, W.Opts, Isl);
+  }
   W.Given = W.Plans.sectionFor(W.R, W.Case, W.loops());
   bool IsRun = W.R.Loops.size() > 1 && !W.Given;
   Model M = liftCopy(W, Isl);
@@ -43,10 +52,12 @@ Plan plan(Work &W, isl::ctx Isl) {
 }
 
 FastVersion generate(Work &W, const Plan &P) {
+  DebugLoc Place = placeOf(*W.R.Loops.front());
+  if (W.Members)
+    return emitGang(*W.Members, P, W.Hw, W.Opts, Place);
   spellOut(W, P);
   verify(P);
-  FastVersion Fast =
-      emit(*W.Copy, P, W.Table, W.Hw, W.Opts, placeOf(*W.R.Loops.front()));
+  FastVersion Fast = emit(*W.Copy, P, W.Table, W.Hw, W.Opts, Place);
   if (W.Given)
     W.Plans.settle(*W.Given);
   return Fast;

@@ -3,7 +3,7 @@
 
 #include "analysis/Dependences.h"
 #include "detect/Vectoriser.h"
-#include "emit/Emit.h"
+#include "gang/Gang.h"
 #include "model/Vocabulary.h"
 #include "plugin/UserPlans.h"
 
@@ -26,6 +26,10 @@ struct Work {
   SideTable Table;
   std::unique_ptr<Clone> Copy;
   Dependences D;
+  /// For a gang: the gains of those that might run inside it instead, by their
+  /// headers; and its body.
+  Speeds InnerGangs = Speeds();
+  std::optional<Gang> Members;
   /// The user's plan for it, if any.
   const PlanSection *Given = nullptr;
   /// Only if something is to be said of it.
@@ -37,6 +41,9 @@ struct Work {
     return Analyses.getResult<llvm::LoopAnalysis>(*R.entry()->getParent());
   }
 };
+
+/// Copies the region, and canonicalises the copy.
+void copyRegion(Work &W);
 
 /// Copies the region, and lifts the copy to a model.
 Model liftCopy(Work &W, isl::ctx Isl);

@@ -2,11 +2,13 @@
 
 #include "detect/Steering.h"
 #include "emit/Emit.h"
+#include "emit/Repeats.h"
 #include "emit/Runtime.h"
 #include "plugin/Nests.h"
 #include "plugin/Printer.h"
 #include "support/NamePatterns.h"
 
+#include "llvm/IR/Verifier.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/CommandLine.h"
@@ -70,18 +72,22 @@ struct FacetPass : PassInfoMixin<FacetPass> {
     Opts.IsBeforeLink = IsBeforeLink;
     for (Function &Fn : M)
       printModels(Fn, Analyses, Opts);
-    bool Changed = false;
     ModuleProgress Progress;
     Progress.Plans.load(Opts, M.getContext());
+    SmallVector<std::pair<Function *, SmallVector<Replacement, 0>>, 0> Changes;
     for (Function *Fn : to_vector(make_pointer_range(M))) {
-      if (optimise(*Fn, Analyses, Opts, Progress)) {
-        Analyses.invalidate(*Fn, PreservedAnalyses::none());
-        Changed = true;
-      }
+      if (auto Made = optimise(*Fn, Analyses, Opts, Progress); !Made.empty())
+        Changes.emplace_back(Fn, std::move(Made));
       Progress.Plans.finish(*Fn);
     }
-    if (!Changed)
+    if (Changes.empty())
       return PreservedAnalyses::all();
+    for (auto &[Fn, Made] : Changes) {
+      install(*Fn, Made, Opts);
+      mergeRepeats(std::move(Made));
+      Analyses.invalidate(*Fn, PreservedAnalyses::none());
+    }
+    assert(!verifyModule(M, &errs()));
     // The linker has no plugin to ask isWorthRunning, and this keeps LLVM's
     // vectorisers away there.
     for (Function &Fn : M)

@@ -203,6 +203,10 @@ std::vector<std::string> conditionsOf(const Plan &P) {
                 .empty())
     Clauses.push_back(sizeCondition(P, P.Thresholds[0]) +
                       (P.Race ? " or as timing decides" : ""));
+  if (P.IsGang)
+    Clauses.emplace_back(
+        "its iterations share no cell that they write, but for "
+        "work arrays that each fills first");
   if (P.M.hasAlarms())
     Clauses.emplace_back("it takes no early exit, and a copy of what it writes "
                          "fits the scratch memory");
@@ -248,6 +252,9 @@ std::string estimateOf(const Plan &P, const Machine &Hw) {
 }
 
 std::vector<std::string> summarise(const Plan &P, unsigned Nest) {
+  if (P.IsGang)
+    return {"ran " + std::to_string(P.Root.Registers.lanes()) +
+            " iterations side by side in vectors, with all that they call"};
   return Summariser(P, Nest).run();
 }
 

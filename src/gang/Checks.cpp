@@ -1,0 +1,274 @@
+// The guard rehearses the first iteration. All others take the same steps, as
+// long as none overwrites what those are computed from, which is checked with
+// the rest.
+//
+// A first pass collects the stretches for runtime/Gang.cpp, and the bounds of
+// the private arrays. Loads through a list of indices are then bounded by a
+// scan of all iterations. A last pass follows the cells of the private arrays
+// that outlive an iteration: each must be written before it is read, or never.
+
+#include "gang/Checks.h"
+
+#include "detect/Aliases.h"
+#include "detect/Instructions.h"
+#include "emit/Runtime.h"
+#include "emit/Scratch.h"
+#include "gang/Rehearsal.h"
+#include "runtime/Gang.h"
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+/// Of some addresses; Bits has each bit that any of them has.
+struct Bounds {
+  AllocaInst *First, *End, *Bits;
+};
+
+class Checker {
+public:
+  Checker(Frame &F, Guard &Checks, const Gang &G)
+      : F(F), B(F.B), Checks(Checks), G(G), Lanes(F.P.Root.Registers.lanes()) {}
+
+  void requireApart() {
+    Rehearsal Pass(F, G, [](const Stretch &S) { return !S.IsScanned; }, true);
+    Rehearsal Scan(F, G, [](const Stretch &S) { return S.IsScanned; });
+    Value *Bytes =
+        B.getInt64(uint64_t(Pass.size() + G.Arrays.size() + G.Scanned.size()) *
+                   gang::StretchBytes);
+    Stretches = allocate(F, Checks, Bytes);
+    clear(Stretches, Bytes);
+    MapVector<Value *, Bounds> Of;
+    for (const auto &[Object, A] : G.Arrays) {
+      Of[Object] = newBounds();
+      if (A.IsPicked)
+        extend(Of[Object], B.getInt64(0), bytesOfLocal(Object));
+    }
+    Value *HasEnded =
+        Pass.run(B.getInt64(0), [&](const Stretch &S, BasicBlock &, Value *At) {
+          if (S.IsPrivate)
+            extend(Of[S.Object], At, S.Bytes);
+          else
+            note(At, B.getInt64(S.Bytes), F.valueOf(G.Values.of(S.Root).Step),
+                 S.Object, S.IsStore);
+        });
+    Value *AreAligned = B.getTrue();
+    for (const auto &[Object, A] : G.Arrays) {
+      Value *Length = lengthOf(Of[Object]);
+      if (!A.IsLocal)
+        noteAll(Of[Object], Object, true);
+      Result.Arrays.push_back({load(Of[Object].First),
+                               B.CreateUDiv(Length, B.getInt64(bytesOf(A)))});
+      // Cells that straddle others would not stay together.
+      AreAligned = B.CreateAnd(
+          B.CreateIsNull(B.CreateAnd(load(Of[Object].Bits), bytesOf(A) - 1)),
+          AreAligned);
+    }
+    AllocaInst *IsSound = F.variable(B.CreateAnd(areApart(), AreAligned));
+    if (Scan.size())
+      F.ifThen(B.CreateAnd(HasEnded, load(IsSound)), [&] {
+        scanAll(Scan);
+        B.CreateStore(areApart(), IsSound);
+      });
+    deallocate(F, Stretches);
+    Checks.blame("it would take an early exit, a subscript would wrap, or its "
+                 "inner loops are too long");
+    Checks.require(HasEnded);
+    Checks.blame("its iterations may share cells that it writes");
+    Checks.require(load(IsSound));
+    requireSteps();
+    Checks.branch();
+  }
+
+  void allocateArrays(uint64_t Limit) {
+    if (G.Arrays.empty())
+      return;
+    Checks.blame(
+        "it needs more scratch memory than --facet-scratch-limit allows");
+    Value *Total = B.getInt64(0);
+    auto Take = [&](Value *Cells, uint64_t Each) {
+      Checks.require(B.CreateICmpULE(Cells, B.getInt64(Limit)));
+      Value *Bytes =
+          B.CreateAnd(B.CreateAdd(B.CreateMul(Cells, B.getInt64(Each)),
+                                  B.getInt64(CacheLine - 1)),
+                      -int64_t(CacheLine));
+      return std::exchange(Total, B.CreateAdd(Total, Bytes));
+    };
+    for (auto [A, Own] : zip(G.Arrays.values(), Result.Arrays)) {
+      Own.Wide = Take(Own.Cells, bytesOf(A) * Lanes);
+      Own.States = A.IsLocal ? nullptr : Take(Own.Cells, 1);
+    }
+    Checks.require(B.CreateICmpULE(
+        Total, B.getInt64(std::min<uint64_t>(Limit, INT32_MAX))));
+    Checks.branch();
+    Result.Block = allocate(F, Checks, Total);
+    for (PrivateStorage &Own : Result.Arrays) {
+      Own.Wide = B.CreatePtrAdd(Result.Block, Own.Wide);
+      if (Own.States) {
+        Own.States = B.CreatePtrAdd(Result.Block, Own.States);
+        clear(Own.States, Own.Cells);
+      }
+    }
+  }
+
+  void followCells() {
+    if (all_of(G.Arrays.values(), std::mem_fn(&PrivateArray::IsLocal)))
+      return;
+    AllocaInst *IsSound = F.variable(B.getInt32(1));
+    Rehearsal(F, G, [&](const Stretch &S) {
+      return S.IsPrivate && !G.Arrays.lookup(S.Object).IsLocal;
+    }).run(B.getInt64(0), [&](const Stretch &S, BasicBlock &Block, Value *At) {
+      const auto *It = G.Arrays.find(S.Object);
+      const PrivateStorage &Own = Result.Arrays[It - G.Arrays.begin()];
+      uint64_t Unit = bytesOf(It->second);
+      gang::Touch How = S.IsStore
+                            ? G.Values.agreeBetween(It->second.Home, &Block)
+                                  ? gang::Touch::Write
+                                  : gang::Touch::MaskedWrite
+                        : G.Values.isMasked(&Block) ? gang::Touch::MaskedRead
+                                                    : gang::Touch::Read;
+      Value *Cell = B.CreateUDiv(B.CreateSub(At, Own.First), B.getInt64(Unit));
+      Value *IsFine = callRuntime(B, "gang.touch", B.getInt32Ty(),
+                                  {B.CreatePtrAdd(Own.States, Cell),
+                                   F.asWord(B.getInt64(S.Bytes / Unit)),
+                                   B.getInt32(static_cast<int>(How))});
+      B.CreateStore(B.CreateAnd(load(IsSound), IsFine), IsSound);
+    });
+    Value *HasPassed = B.CreateIsNotNull(load(IsSound));
+    F.ifThen(B.CreateNot(HasPassed), [&] { deallocate(F, Result.Block); });
+    Checks.blame("an iteration may read what another has left in a work array");
+    Checks.require(HasPassed);
+    Checks.branch();
+  }
+
+  GangStorage Result;
+
+private:
+  Value *load(AllocaInst *Slot) {
+    return B.CreateLoad(Slot->getAllocatedType(), Slot);
+  }
+
+  uint64_t bytesOf(const PrivateArray &A) const {
+    return F.function().getDataLayout().getTypeStoreSize(A.Cell);
+  }
+
+  /// By whole cache lines. A program may count its calls of memset.
+  void clear(Value *Start, Value *Bytes) {
+    Symbol Line{Symbol::Var};
+    F.ifThen(B.CreateIsNotNull(Bytes), [&] {
+      F.repeat(Line, B.getInt64(0), B.CreateSub(Bytes, B.getInt64(1)),
+               CacheLine, [&] {
+                 B.CreateStore(Constant::getNullValue(FixedVectorType::get(
+                                   B.getInt8Ty(), CacheLine)),
+                               B.CreatePtrAdd(Start, F.valueOf(Line)));
+               });
+    });
+  }
+
+  Bounds newBounds() {
+    return {F.variable(B.getInt64(INT64_MAX)),
+            F.variable(B.getInt64(INT64_MIN)), F.variable(B.getInt64(0))};
+  }
+
+  void extend(const Bounds &Own, Value *At, uint64_t Bytes) {
+    B.CreateStore(F.min(load(Own.First), At), Own.First);
+    B.CreateStore(F.max(load(Own.End), B.CreateAdd(At, B.getInt64(Bytes))),
+                  Own.End);
+    B.CreateStore(B.CreateOr(load(Own.Bits), At), Own.Bits);
+  }
+
+  Value *lengthOf(const Bounds &Own) {
+    return B.CreateSub(F.max(load(Own.End), load(Own.First)), load(Own.First));
+  }
+
+  void note(Value *At, Value *Bytes, Value *Step, Value *Object, bool IsStore) {
+    unsigned Kind =
+        2 * Objects.try_emplace(Object, Objects.size()).first->second;
+    callRuntime(B, "gang.note", B.getVoidTy(),
+                {B.CreateConstGEP1_32(B.getInt8Ty(), Stretches,
+                                      Noted++ * gang::StretchBytes),
+                 F.asWord(At), F.asWord(Bytes), F.asWord(Step),
+                 B.getInt32(Kind + IsStore)});
+  }
+
+  /// As one stretch, which all iterations touch.
+  void noteAll(const Bounds &Own, Value *Object, bool IsStore) {
+    Value *Length = lengthOf(Own);
+    F.ifThen(B.CreateIsNotNull(Length), [&] {
+      note(load(Own.First), Length, B.getInt64(0), Object, IsStore);
+    });
+  }
+
+  Value *areApart() {
+    return B.CreateIsNotNull(
+        callRuntime(B, "gang.apart", B.getInt32Ty(),
+                    {Stretches, B.getInt32(Noted), F.valueOf(Gang::count()),
+                     B.getInt32(Lanes)}));
+  }
+
+  /// Rows from tables count as one object.
+  void scanAll(Rehearsal &Scan) {
+    auto KeyOf = [&](Value *Object) {
+      return G.C.isInvariant(Object) ? Object : nullptr;
+    };
+    MapVector<Value *, Bounds> Of;
+    for (Instruction *I : G.Accesses)
+      if (G.Scanned.contains(I) && !Of.contains(KeyOf(objectOf(*I))))
+        Of[KeyOf(objectOf(*I))] = newBounds();
+    Symbol Iteration{Symbol::Var};
+    F.repeat(Iteration, B.getInt64(0),
+             B.CreateSub(F.valueOf(Gang::count()), B.getInt64(1)), 1, [&] {
+               Scan.run(F.valueOf(Iteration),
+                        [&](const Stretch &S, BasicBlock &, Value *At) {
+                          extend(Of[KeyOf(S.Object)], At, S.Bytes);
+                        });
+             });
+    for (const auto &[Object, Own] : Of)
+      noteAll(Own, Object, false);
+  }
+
+  /// A store that should move must do so. What the language keeps apart from
+  /// the stores, and is read where the data says, may still be one of them.
+  void requireSteps() {
+    std::set<Poly> Steps;
+    SmallSetVector<Value *, 8> Stored, Gathered;
+    for (Instruction *I : G.Accesses)
+      if (Value *Object = objectOf(*I); isa<StoreInst>(I)) {
+        Stored.insert(Object);
+        if (!G.Private.contains(I))
+          Steps.insert(G.addressOf(*I).Step);
+      } else if (G.Values.varies(I->getOperand(0)) && G.C.isInvariant(Object)) {
+        Gathered.insert(Object);
+      }
+    for (const Poly &Step : Steps)
+      Checks.require(B.CreateIsNotNull(F.asWord(F.valueOf(Step))));
+    for (Value *One : Gathered)
+      for (Value *Other : Stored)
+        if (One != Other && !isa<AllocaInst>(Other))
+          Checks.require(B.CreateFreeze(B.CreateICmpNE(One, Other)));
+  }
+
+  Frame &F;
+  IRBuilder<> &B;
+  Guard &Checks;
+  const Gang &G;
+  unsigned Lanes;
+  /// The runtime's list, and its length so far.
+  Value *Stretches = nullptr;
+  unsigned Noted = 0;
+  DenseMap<Value *, unsigned> Objects;
+};
+
+} // namespace
+
+GangStorage checkGang(Frame &F, Guard &Checks, const Gang &G,
+                      uint64_t ScratchLimit) {
+  Checker All(F, Checks, G);
+  All.requireApart();
+  All.allocateArrays(ScratchLimit);
+  All.followCells();
+  return All.Result;
+}
+
+} // namespace facet

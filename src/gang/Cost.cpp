@@ -1,0 +1,272 @@
+// Both sides run the same operations in the same order, so each is weighed by
+// the sum of its operations' shares of a cycle. The gang pays for its loads and
+// stores lane by lane unless they lie side by side, and for both sides of a
+// branch on data.
+
+#include "gang/Gang.h"
+
+#include "cost/Calls.h"
+#include "cost/Divisions.h"
+#include "detect/Instructions.h"
+#include "gang/LoopForms.h"
+#include "gang/Stretches.h"
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+/// Where the source does not say: of a counted loop, and one that ends on data.
+constexpr double UsualTrips = 24, DivergentTrips = 8;
+/// What a stretch costs the guard at each visit, and a pair of stretches once.
+constexpr double StretchCycles = 14, PairCycles = 6, CallCycles = 300;
+/// Moving a cell to or from the far caches takes both sides this long.
+constexpr double TrafficCycles = 0.4;
+/// A branch on data is missed now and then.
+constexpr double MissedBranchCycles = 3;
+constexpr double ClearGain = 1.25;
+
+/// The times that a block runs for one iteration, and for one gang.
+struct Frequency {
+  double Source = 0, Gang = 0;
+};
+
+DenseMap<const BasicBlock *, Frequency> frequenciesOf(const Gang &G) {
+  Clone &C = G.C;
+  LoopForms Counters(C);
+  ScalarEvolution &Forms = Counters.Forms;
+  auto TripsOf = [&](const llvm::Loop *L) {
+    unsigned Most = Forms.getSmallConstantMaxTripCount(L);
+    double Usual = G.Values.diverges(L) ? DivergentTrips : UsualTrips;
+    return Forms.getSmallConstantTripCount(L) || (Most && Most < Usual) ? Most
+                                                                        : Usual;
+  };
+  DenseMap<const BasicBlock *, Frequency> Of;
+  Of[G.Values.L.getHeader()] = {1, 1};
+  for (BasicBlock *Block : G.Values.Blocks) {
+    const llvm::Loop *L = C.Loops.getLoopFor(Block);
+    if (L != &G.Values.L && L->getHeader() == Block) {
+      // All lanes wait for the slowest.
+      Of[Block].Source *= TripsOf(L);
+      Of[Block].Gang *= TripsOf(L) * (G.Values.diverges(L) ? 1.6 : 1);
+    }
+    Frequency Own = Of[Block];
+    if (L != &G.Values.L || Block != L->getHeader())
+      Own.Gang = Of[Block].Gang = std::min(Own.Gang, Of[L->getHeader()].Gang);
+    auto *Branch = cast<BranchInst>(Block->getTerminator());
+    for (BasicBlock *Next : successors(Block)) {
+      if (!G.Values.L.contains(Next) || Next == L->getHeader())
+        continue;
+      Frequency Edge = Own;
+      if (!L->contains(Next)) {
+        SmallVector<BasicBlock *> Exits;
+        L->getExitingBlocks(Exits);
+        Edge = Of[L->getLoopPreheader()];
+        Edge.Source /= static_cast<double>(Exits.size());
+      } else if (Branch->isConditional() && !L->isLoopExiting(Block)) {
+        // A test that a loop has any trips mostly passes.
+        auto OpensLoop = [&](BasicBlock *To) {
+          return To->getSingleSuccessor() &&
+                 C.Loops.isLoopHeader(To->getSingleSuccessor()) &&
+                 To->getSingleSuccessor() != L->getHeader();
+        };
+        bool Varies = G.Values.varies(Branch->getCondition());
+        double Share = Varies || count_if(successors(Block), OpensLoop) != 1
+                           ? 0.5
+                           : OpensLoop(Next);
+        Edge = {Own.Source * Share, Own.Gang * (Varies ? 1 : Share)};
+      }
+      Of[Next].Source += Edge.Source;
+      Of[Next].Gang += Edge.Gang;
+    }
+  }
+  return Of;
+}
+
+double operationCycles(const Expr &Op, unsigned Lanes, const Machine &Hw) {
+  double Registers =
+      std::max(1.0, double(Lanes) * Op.Type.Bits / Hw.VectorBits);
+  switch (Op.Class) {
+  case OpClass::Free:
+    return 0;
+  case OpClass::Divide:
+    return dividerCycles(Op.Type.Bits, Lanes, Hw);
+  case OpClass::IntegerDivide:
+    return 8.0 * Lanes;
+  case OpClass::Call:
+    return Op.IsRare ? 0 : callCycles(Op, Lanes, {}, Hw);
+  default:
+    return Lanes > 1                          ? 0.55 * Registers
+           : Op.Type.Kind == ValueType::Float ? 0.4
+                                              : 0.15;
+  }
+}
+
+double accessCycles(const Gang &G, const Instruction &I, unsigned Lanes,
+                    const Machine &Hw) {
+  bool IsStore = isa<StoreInst>(I), IsPrivate = G.Private.contains(&I),
+       Moves = G.addressOf(I).Kind != LaneShape::Uniform;
+  double Traffic = Moves ? Lanes * TrafficCycles : 0;
+  if (IsPrivate && Moves)
+    return Lanes == 1 ? 0.5 : Lanes * (IsStore ? 3 : 1.5);
+  if (Lanes == 1 || !(Moves || IsPrivate))
+    return Traffic + (IsStore ? 0.5 : 0.25);
+  if (IsPrivate || (G.isContiguous(I) && Hw.canMask(bytesOf(I))))
+    return Traffic + (IsStore ? 1.5 : 1);
+  return Traffic + Lanes * ((IsStore ? 1 : 0.7) +
+                            (G.Values.isMasked(I.getParent()) ? 0.5 : 0));
+}
+
+double blockCycles(const Gang &G, const BasicBlock &Block, unsigned Lanes,
+                   const Machine &Hw) {
+  double Cycles = 0.5;
+  for (const Instruction &I : Block)
+    if (isa<LoadInst, StoreInst>(I))
+      Cycles += accessCycles(G, I, Lanes, Hw);
+    else if (auto It = G.Operations.find(&I); It != G.Operations.end())
+      Cycles +=
+          operationCycles(It->second, G.Values.varies(&I) ? Lanes : 1, Hw);
+  if (Lanes > 1)
+    return G.Values.isMasked(&Block) ? 1.2 * Cycles + 2 : Cycles;
+  const auto *Branch = cast<BranchInst>(Block.getTerminator());
+  bool IsOnData = Branch->isConditional() && !G.Values.L.isLoopLatch(&Block) &&
+                  G.Values.varies(Branch->getCondition());
+  return Cycles + (IsOnData ? MissedBranchCycles : 0);
+}
+
+/// Whether each trip of the inner loop waits for the one before.
+bool carriesChain(const Gang &G, const llvm::Loop &L) {
+  SmallPtrSet<const Value *, 8> Loaded;
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block)
+      if (isa<LoadInst>(I))
+        Loaded.insert(objectOf(I));
+      else if (isa<StoreInst>(I)
+                   ? !L.isInnermost() && Loaded.contains(objectOf(I))
+                   : isa<PHINode>(I) && Block == L.getHeader() &&
+                         G.Values.varies(&I))
+        return true;
+  return false;
+}
+
+/// The cycles of an iteration's longest chain, through registers and private
+/// arrays.
+double chainCycles(const Gang &G,
+                   const DenseMap<const BasicBlock *, Frequency> &Times) {
+  constexpr double Forwarding = 6;
+  DenseMap<const llvm::Loop *, double> Overlap{{&G.Values.L, 1}};
+  DenseMap<const Value *, double> Ready;
+  double Longest = 0;
+  for (BasicBlock *Block : G.Values.Blocks) {
+    const llvm::Loop *L = G.C.Loops.getLoopFor(Block);
+    double Runs = Times.lookup(Block).Source;
+    if (!Overlap.contains(L)) {
+      double Trips =
+          Runs / std::max(Times.lookup(L->getLoopPreheader()).Source, 1e-9);
+      double Around = Overlap.lookup(L->getParentLoop());
+      Overlap[L] = Around * (carriesChain(G, *L) ? 1 : std::max(Trips, 1.0));
+    }
+    // What a block stores is taken to be for the blocks after it.
+    SmallVector<std::pair<const Value *, double>> Stored;
+    for (Instruction &I : *Block) {
+      double Start = isa<LoadInst>(I) ? Ready.lookup(G.Private.lookup(&I)) : 0;
+      for (const Value *V : I.operand_values())
+        if (G.Values.varies(V))
+          Start = std::max(Start, Ready.lookup(V));
+      auto It = G.Operations.find(&I);
+      double Own = isa<StoreInst>(I)          ? Forwarding
+                   : It == G.Operations.end() ? 0
+                                              : latencyOf(It->second);
+      Longest = std::max(Longest, Ready[&I] = Start + Own * Runs / Overlap[L]);
+      if (const Value *Object = G.Private.lookup(&I);
+          Object && isa<StoreInst>(I))
+        Stored.emplace_back(Object, Ready[&I]);
+    }
+    for (auto [Object, Time] : Stored)
+      Ready[Object] = std::max(Ready[Object], Time);
+  }
+  return Longest;
+}
+
+/// Short iterations hide each other's chains.
+double withChain(double Work, double Chain) {
+  constexpr double Window = 250, ShareOnChain = 0.6;
+  return std::hypot(Work, ShareOnChain * Chain * std::min(1.0, Work / Window));
+}
+
+double scanCycles(const Gang &G,
+                  const DenseMap<const BasicBlock *, Frequency> &Times) {
+  double Cycles = 0;
+  for (BasicBlock *Block : G.Values.Blocks)
+    Cycles += 2 * Times.lookup(Block).Source *
+              static_cast<double>(count_if(stretchesOf(G, *Block),
+                                           std::mem_fn(&Stretch::IsScanned)));
+  return Cycles;
+}
+
+double setUpCycles(const Gang &G,
+                   const DenseMap<const BasicBlock *, Frequency> &Times) {
+  double Cycles = CallCycles, Stores = G.Arrays.size(), All = Stores;
+  for (BasicBlock &Block : G.C.function())
+    if (G.C.inPreamble(&Block) || G.Values.L.contains(&Block))
+      for (const Stretch &S : stretchesOf(G, Block)) {
+        bool IsLocal = isa_and_present<AllocaInst>(S.Object);
+        Cycles +=
+            Times.lookup_or(&Block, Frequency{1, 1}).Gang *
+            (IsLocal ? 1 : StretchCycles + (S.IsPrivate ? S.Bytes / 4.0 : 0));
+        All += !S.IsPrivate;
+        Stores += !S.IsPrivate && S.IsStore;
+      }
+  return Cycles + PairCycles * Stores * All;
+}
+
+} // namespace
+
+double GangEstimate::gainAt(double Count) const {
+  return Source * Count / (SetUp + Own * Lanes * std::ceil(Count / Lanes));
+}
+
+int64_t GangEstimate::leastCount() const {
+  // The last gang may be nearly empty.
+  double Saved = Source / ClearGain - Own;
+  return Saved <= 0 ? INT32_MAX
+                    : std::llround(std::min((SetUp + Own * Lanes) / Saved + 1,
+                                            double(INT32_MAX)));
+}
+
+GangEstimate estimateGang(const Gang &G, const Machine &Hw,
+                          const Speeds &Anyway) {
+  DenseMap<const BasicBlock *, Frequency> Times = frequenciesOf(G);
+  const Machine &Plain = Hw.ofSource();
+  double Scalar = 0, Source = 0;
+  unsigned Bits = 32;
+  for (BasicBlock *Block : G.Values.Blocks) {
+    double Speed = 1;
+    for (const llvm::Loop *L = G.C.Loops.getLoopFor(Block); L;
+         L = L->getParentLoop())
+      Speed = std::max(Speed, Anyway.lookup(L->getHeader()));
+    double Cycles = Times[Block].Source * blockCycles(G, *Block, 1, Plain);
+    Scalar += Cycles;
+    Source += Cycles / Speed;
+    if (any_of(*Block,
+               [](Instruction &I) { return I.getType()->isDoubleTy(); }))
+      Bits = 64;
+  }
+  double Chain = chainCycles(G, Times), Scan = scanCycles(G, Times);
+  Source = withChain(Source, Chain * Source / Scalar);
+  std::optional<GangEstimate> Best;
+  for (unsigned Lanes : {Hw.VectorBits / 64, Hw.VectorBits / Bits}) {
+    double Work = 0;
+    for (BasicBlock *Block : G.Values.Blocks)
+      Work += Times[Block].Gang * blockCycles(G, *Block, Lanes, Hw);
+    double Own = withChain(Work, 1.5 * Chain) / Lanes + Scan;
+    // More lanes take more registers for their addresses, and more iterations.
+    if (!Best || 1.3 * Own < Best->Own)
+      Best = {Lanes, Source, Own, setUpCycles(G, Times)};
+  }
+  return *Best;
+}
+
+} // namespace facet

@@ -1,0 +1,267 @@
+// Readies a canonical clone for running as a gang, and sorts its accesses.
+
+#include "gang/Gang.h"
+
+#include "detect/Aliases.h"
+#include "detect/Instructions.h"
+#include "detect/Operations.h"
+#include "detect/Span.h"
+#include "detect/Uses.h"
+#include "gang/LoopForms.h"
+#include "lift/Expressions.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+llvm::Loop &onlyLoopOf(Clone &C) {
+  if (C.Loops.getTopLevelLoops().size() != 1)
+    throw Refusal{Why::IrregularControl};
+  llvm::Loop &L = **C.Loops.begin();
+  if (L.getLoopPreheader() != C.body() || C.body()->size() > 1 ||
+      any_of(L.getLoopsInPreorder(), std::mem_fn(&llvm::Loop::hasNoExitBlocks)))
+    throw Refusal{Why::IrregularControl};
+  return L;
+}
+
+/// Assumes each comparison on its own, as far as the test can be taken apart.
+void assume(IRBuilder<> &B, Value *Test, bool Outcome, unsigned Depth = 0) {
+  using namespace PatternMatch;
+  Value *X = nullptr, *Y = nullptr;
+  if (Depth < MaxAnalysisRecursionDepth &&
+      (Outcome ? match(Test, m_LogicalAnd(m_Value(X), m_Value(Y)))
+               : match(Test, m_LogicalOr(m_Value(X), m_Value(Y))))) {
+    assume(B, X, Outcome, Depth + 1);
+    assume(B, Y, Outcome, Depth + 1);
+  } else if (auto *Compare = dyn_cast<ICmpInst>(Test); Compare && !Outcome) {
+    B.CreateAssumption(B.CreateICmp(Compare->getInversePredicate(),
+                                    Compare->getOperand(0),
+                                    Compare->getOperand(1)));
+  } else {
+    B.CreateAssumption(Outcome ? Test : B.CreateNot(Test));
+  }
+}
+
+/// Turns each side exit into an assumption, which the guard tries.
+void assumeSideExits(Clone &C) {
+  for (BasicBlock *Block : onlyLoopOf(C).blocks())
+    for (auto [Side, To] : enumerate(successors(Block)))
+      if (auto *Branch = cast<BranchInst>(Block->getTerminator());
+          isSideExit(C, To)) {
+        IRBuilder<> B(Branch);
+        assume(B, Branch->getCondition(), Side == 1);
+        B.CreateBr(Branch->getSuccessor(1 - Side));
+        To->removePredecessor(Block);
+        Branch->eraseFromParent();
+        break;
+      }
+  C.refresh();
+}
+
+/// Computes the loop's iterations in the preamble.
+Value *countIterations(Clone &C, llvm::Loop &L) {
+  LoopForms Of(C);
+  ScalarEvolution &Forms = Of.Forms;
+  const SCEV *Repeats = Forms.getBackedgeTakenCount(&L);
+  SCEVExpander Expander(Forms, "count");
+  if (L.getExitingBlock() != L.getLoopLatch() ||
+      isa<SCEVCouldNotCompute>(Repeats) ||
+      Forms.getTypeSizeInBits(Repeats->getType()) > 64 ||
+      !Expander.isSafeToExpandAt(Repeats, C.preambleEnd()))
+    throw Refusal{Why::UnknownTripCount};
+  IRBuilder<> B(C.preambleEnd());
+  return B.CreateAdd(
+      B.CreateZExt(Expander.expandCodeFor(Repeats, nullptr, C.preambleEnd()),
+                   B.getInt64Ty()),
+      B.getInt64(1));
+}
+
+llvm::Loop &prepare(Clone &C, SideTable &Table) {
+  if (!C.MustBeZero.empty())
+    throw Refusal{Why::UnknownBase};
+  // The source lets these share stack slots, which a new order cannot.
+  for (AllocaInst *Variable : C.Scoped)
+    if (Value *Passed = C.copyOf(Variable);
+        isa_and_present<Argument>(Passed) && !Passed->use_empty())
+      throw Refusal{Why::IrregularLocal};
+  for (BasicBlock *Block : onlyLoopOf(C).blocks())
+    ConstantFoldTerminator(Block);
+  C.refresh();
+  assumeSideExits(C);
+  llvm::Loop &L = onlyLoopOf(C);
+  Table.Parameters.push_back(countIterations(C, L));
+  return L;
+}
+
+/// A store to one place in all iterations makes its object private.
+void findArrays(Gang &G) {
+  for (Instruction *I : G.Accesses) {
+    Value *Object = objectOf(*I);
+    bool IsLocal = isa_and_present<AllocaInst>(Object),
+         IsUniform = G.addressOf(*I).Kind == LaneShape::Uniform;
+    if (!Object || (isa<StoreInst>(I) && !G.C.isInvariant(Object)))
+      throw refusalAt(*I, Why::UnknownBase);
+    if (!IsLocal && !(IsUniform && isa<StoreInst>(I)))
+      continue;
+    auto [It, IsNew] =
+        G.Arrays.try_emplace(Object, getLoadStoreType(I), IsLocal);
+    It->second.IsPicked |= !IsUniform;
+    if ((IsNew && IsLocal && isSeenElsewhere(*Object)) ||
+        (!IsUniform && (!bytesOfLocal(Object) ||
+                        getLoadStoreAlignment(I).value() < bytesOf(*I))))
+      throw refusalAt(*I, Why::IrregularLocal);
+  }
+}
+
+/// Whether the guard can compute the value for any one iteration, once it knows
+/// that the arrays which the body only reads are left alone.
+bool canScan(const Gang &G, const Value *Root) {
+  SmallSetVector<const Value *, 16> All;
+  All.insert(Root);
+  for (unsigned N = 0; N < All.size(); ++N) {
+    if (!G.Values.varies(All[N]))
+      continue;
+    const auto &I = *cast<Instruction>(All[N]);
+    if (isa<LoadInst>(I)
+            ? G.Values.varies(I.getOperand(0)) ||
+                  G.Values.isMasked(I.getParent()) || G.isStoredTo(objectOf(I))
+            : !I.getType()->isIntOrPtrTy() || mayRaise(I) ||
+                  !isSafeToSpeculativelyExecute(&I))
+      return false;
+    All.insert_range(I.operand_values());
+  }
+  return true;
+}
+
+void placeAccess(Gang &G, Instruction &I) {
+  LaneShape Address = G.addressOf(I);
+  auto *Load = dyn_cast<LoadInst>(&I);
+  auto *It = G.Arrays.find(objectOf(I));
+  if (It != G.Arrays.end() &&
+      (It->second.IsLocal || (Address.Kind == LaneShape::Uniform &&
+                              !(Load && G.Values.isNeverStored(*Load))))) {
+    PrivateArray &A = It->second;
+    if (bytesOf(I) == I.getDataLayout().getTypeStoreSize(A.Cell)) {
+      G.Private[&I] = It->first;
+      A.Home = A.Home ? G.C.Dominators.findNearestCommonDominator(A.Home,
+                                                                  I.getParent())
+                      : I.getParent();
+    } else if (A.IsLocal || !Load) {
+      throw refusalAt(I, Why::IrregularLocal);
+    }
+  } else if (!Load) {
+    if (Address.Step.isZero())
+      throw refusalAt(I, Why::NonAffine);
+  } else if (Address.Kind == LaneShape::Varying &&
+             !G.Values.isNeverStored(*Load)) {
+    if (G.isStoredTo(objectOf(I)) || !canScan(G, Load->getPointerOperand()))
+      throw refusalAt(I, Why::NonAffine);
+    G.Scanned.insert(&I);
+  }
+}
+
+/// A local array's stand-in may have no size, and ends as a null pointer.
+void allowAnyOffset(Value &Local) {
+  auto IsAddress = [](User *U) { return U->getType()->isPointerTy(); };
+  for (Value *V : computedFrom(Local, IsAddress))
+    if (auto *Address = dyn_cast<GetElementPtrInst>(V))
+      Address->dropPoisonGeneratingFlags();
+}
+
+/// An address in the first trip of each inner loop.
+struct FirstTrip : SCEVRewriteVisitor<FirstTrip> {
+  FirstTrip(ScalarEvolution &Forms, const llvm::Loop &Outer)
+      : SCEVRewriteVisitor(Forms), Outer(Outer) {}
+  const SCEV *visitAddRecExpr(const SCEVAddRecExpr *Form) {
+    return Form->getLoop() == &Outer ? Form : visit(Form->getStart());
+  }
+  const llvm::Loop &Outer;
+};
+
+/// Refuses what the guard would most likely turn away: a cell that neighbouring
+/// iterations share, and a private one that is read before any is written.
+void refuseEvidentChains(const Gang &G) {
+  LoopForms Of(G.C);
+  FirstTrip Start(Of.Forms, G.Values.L);
+  DenseSet<const SCEV *> Stored;
+  SmallPtrSet<const Value *, 8> Filled;
+  std::vector<std::pair<Instruction *, const SCEV *>> Suspects;
+  for (Instruction *I : G.Accesses) {
+    const SCEV *Place =
+        Start.visit(Of.Forms.getSCEV(getLoadStorePointerOperand(I)));
+    Value *Object = G.Private.lookup(I);
+    if (isa<StoreInst>(I)) {
+      Stored.insert(Place);
+      Filled.insert(Object);
+    }
+    if (const auto *Moving = dyn_cast<SCEVAddRecExpr>(Place);
+        Moving && !Object) {
+      const SCEV *Step = Moving->getStepRecurrence(Of.Forms);
+      Suspects.emplace_back(I, Of.Forms.getAddExpr(Place, Step));
+      Suspects.emplace_back(I, Of.Forms.getMinusSCEV(Place, Step));
+    } else if (Object && !Filled.contains(Object) && !isa<AllocaInst>(Object)) {
+      Suspects.emplace_back(I, Place);
+    }
+  }
+  for (auto [I, Place] : Suspects)
+    if (Stored.contains(Place))
+      throw refusalAt(*I, Why::NoGain, "a chain");
+}
+
+} // namespace
+
+Gang::Gang(Clone &C) : C(C), Values(C, prepare(C, Table), Table) {
+  for (BasicBlock *Block : Values.Blocks)
+    for (Instruction &I : *Block) {
+      if (std::optional<Refusal> Fault = screen(I))
+        throw *Fault;
+      if (isa<AssumeInst>(I)) {
+        if (auto *Test = dyn_cast<ICmpInst>(I.getOperand(0));
+            Test ? any_of(Test->operand_values(),
+                          [&](Value *V) {
+                            return Values.varies(V) ||
+                                   (Values.varies(Test) &&
+                                    V->getType()->isPointerTy());
+                          })
+                 : Values.varies(I.getOperand(0)))
+          throw refusalAt(I, Why::IrregularControl);
+      } else if (isa<LoadInst, StoreInst>(I)) {
+        Accesses.push_back(&I);
+      } else if (!isa<PHINode>(I) && !I.isTerminator()) {
+        Expr &E = Operations[&I] = {.Type = typeOf(&I, C)};
+        describeOperation(E, I, C, Table);
+        auto *Call = dyn_cast<CallInst>(&I);
+        E.IsRare = Call && Call->hasFnAttr(Attribute::Cold);
+      }
+    }
+  findArrays(*this);
+  for (Instruction *I : Accesses)
+    placeAccess(*this, *I);
+  for (PrivateArray &A : make_second_range(Arrays))
+    while (C.Loops.getLoopFor(A.Home) != &Values.L)
+      A.Home = C.Loops.getLoopFor(A.Home)->getLoopPreheader();
+  refuseEvidentChains(*this);
+  for (const auto &[Object, A] : Arrays)
+    if (A.IsLocal)
+      allowAnyOffset(*Object);
+}
+
+bool Gang::isStoredTo(const Value *Object) const {
+  return any_of(Accesses, [&](const Instruction *I) {
+    return isa<StoreInst>(I) && objectOf(*I) == Object;
+  });
+}
+
+bool Gang::isContiguous(const Instruction &Access) const {
+  return addressOf(Access).Step == Poly(bytesOf(Access));
+}
+
+} // namespace facet

@@ -1,0 +1,103 @@
+// A gang runs the iterations of one loop side by side, each in a lane, with the
+// whole body as it is written: its calls, inner loops, branches and work
+// arrays. It serves the bodies that are too large or irregular for a model.
+//
+//   for j:                            for j in steps of 8:
+//     for i: t[i] = f(a[j][i])   =>     for i: t'[i][0:8] = f(a[j:j+8][i])
+//     solve(t, a[j])                    solve(t', a[j:j+8])
+//
+// Legal if the iterations of a gang share no cell that one of them writes, but
+// for arrays that each fills before reading them. Data picks no cell that is
+// stored to, unless a local one, so the guard learns both from the addresses of
+// one iteration.
+
+#ifndef FACET_GANG_GANG_H
+#define FACET_GANG_GANG_H
+
+#include "emit/Emit.h"
+#include "gang/Shapes.h"
+
+namespace facet {
+
+/// An array that all iterations use in the same way. Each lane gets its own,
+/// interleaved cell by cell.
+struct PrivateArray {
+  /// The type of its cells.
+  llvm::Type *Cell;
+  /// Whether nothing outside an iteration sees it.
+  /// If so, the lanes may also pick different cells.
+  bool IsLocal, IsPicked = false;
+  /// The block, outside the inner loops, that comes before all its accesses.
+  llvm::BasicBlock *Home = nullptr;
+};
+
+struct Gang {
+  /// Refuses a clone whose loop cannot run as a gang.
+  explicit Gang(Clone &C);
+
+  Clone &C;
+  /// Parameter 0 is the number of iterations.
+  SideTable Table;
+  Shapes Values;
+  /// By their objects.
+  llvm::MapVector<llvm::Value *, PrivateArray> Arrays;
+  /// The loads and stores, and for those that go to private arrays the objects.
+  std::vector<llvm::Instruction *> Accesses;
+  llvm::DenseMap<const llvm::Instruction *, llvm::Value *> Private;
+  /// The loads whose addresses are data, and which the guard must find in every
+  /// iteration.
+  llvm::SmallPtrSet<const llvm::Instruction *, 8> Scanned;
+  /// Each operation of the body, without operands.
+  llvm::DenseMap<const llvm::Instruction *, Expr> Operations;
+
+  static Poly count() { return Symbol{Symbol::Param}; }
+  LaneShape addressOf(const llvm::Instruction &Access) const {
+    return Values.of(getLoadStorePointerOperand(&Access));
+  }
+  bool isStoredTo(const llvm::Value *Object) const;
+  /// Whether the lanes' cells lie side by side.
+  bool isContiguous(const llvm::Instruction &Access) const;
+};
+
+/// What the cost model expects of a gang, in cycles.
+struct GangEstimate {
+  unsigned Lanes;
+  /// For one iteration.
+  double Source, Own;
+  /// For the checks of one call.
+  double SetUp;
+  /// Whether a race is to check all this.
+  bool MayRace = false;
+
+  /// The iterations of a call at which gangs are compared.
+  static constexpr double UsualCount = 128;
+
+  /// Over a call of this many iterations, and the fewest that gain clearly.
+  double gainAt(double Count) const;
+  int64_t leastCount() const;
+};
+
+/// For the headers of some of the clone's loops: how much faster they run
+/// anyway than scalar code, by LLVM's vectors or a fast version of their own.
+using Speeds = llvm::DenseMap<const llvm::Value *, double>;
+
+/// That of a loop in vectors, roughly.
+inline double vectorSpeed(const Machine &Hw) {
+  return 0.6 * Hw.VectorBits / 64;
+}
+
+/// With the best number of lanes.
+GangEstimate estimateGang(const Gang &G, const Machine &Hw,
+                          const Speeds &Anyway);
+
+/// One statement for each iteration, in one tile, with the sizes that pay.
+Plan planGang(const Gang &G, const GangEstimate &Cost, const Options &Opts,
+              isl::ctx Isl);
+
+/// Replaces the clone's body with the guard and the gangs.
+FastVersion emitGang(const Gang &G, const Plan &P, const Machine &Hw,
+                     const Options &Opts, const llvm::DebugLoc &Place);
+
+} // namespace facet
+
+#endif

@@ -1,0 +1,179 @@
+#include "gang/Rehearsal.h"
+
+#include "detect/Operations.h"
+#include "emit/Operations.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+/// Bounds may be stale until the guard has passed, and so be anything.
+constexpr int64_t MostTrips = 1 << 22;
+
+} // namespace
+
+Rehearsal::Rehearsal(Frame &F, const Gang &G,
+                     function_ref<bool(const Stretch &)> IsWanted, bool IsFirst)
+    : Walker(F, G, 1), IsFirst(IsFirst) {
+  for (BasicBlock &Block : G.C.function())
+    if (G.C.inPreamble(&Block) || G.Values.L.contains(&Block))
+      for (const Stretch &S : stretchesOf(G, Block))
+        if (IsWanted(S)) {
+          Stretches[&Block].push_back(S);
+          need(S.Root);
+        }
+  if (!IsFirst)
+    return;
+  for (BasicBlock *Block : G.Values.Blocks)
+    for (Instruction &I : *Block)
+      if (ICmpInst *Test = boundTestedBy(I))
+        for (Value *V : Test->operand_values())
+          need(V);
+      else if (isa<AssumeInst>(I))
+        need(I.getOperand(0));
+      else if (G.Values.mayWrap(I))
+        need(&I);
+}
+
+unsigned Rehearsal::size() const {
+  unsigned Count = 0;
+  for (const std::vector<Stretch> &Own : Stretches.values())
+    Count += Own.size();
+  return Count;
+}
+
+Value *Rehearsal::run(Value *Iteration, Visitor Each) {
+  Visit = Each;
+  Trips = F.variable(B.getInt64(0));
+  for (BasicBlock *Block : Stretches.keys())
+    if (G.C.inPreamble(Block))
+      visitStretches(*Block);
+  walk(Iteration);
+  return isGoing();
+}
+
+Value *Rehearsal::isGoing() {
+  return B.CreateICmpSLT(B.CreateLoad(B.getInt64Ty(), Trips),
+                         B.getInt64(MostTrips));
+}
+
+Value *Rehearsal::mayRepeat() {
+  B.CreateStore(B.CreateAdd(B.CreateLoad(B.getInt64Ty(), Trips), B.getInt64(1)),
+                Trips);
+  return isGoing();
+}
+
+Value *Rehearsal::wideOf(Value *V) {
+  return B.CreateTrunc(valueOf(V), V->getType());
+}
+
+void Rehearsal::visitStretches(BasicBlock &Block) {
+  for (const Stretch &S : Stretches.lookup(&Block))
+    Visit(S, Block,
+          B.CreateAdd(numberOf(B, valueOf(S.Root), S.Object),
+                      B.getInt64(S.Offset)));
+}
+
+ICmpInst *Rehearsal::boundTestedBy(Instruction &I) const {
+  return isa<AssumeInst>(I) && G.Values.varies(I.getOperand(0))
+             ? cast<ICmpInst>(I.getOperand(0))
+             : nullptr;
+}
+
+void Rehearsal::require(Value *Holds) {
+  B.CreateStore(B.CreateSelect(B.CreateFreeze(Holds),
+                               B.CreateLoad(B.getInt64Ty(), Trips),
+                               B.getInt64(MostTrips)),
+                Trips);
+}
+
+std::pair<Value *, Value *> Rehearsal::endsOf(Value *V, unsigned Bits,
+                                              bool IsSigned) {
+  LaneShape Shape = G.Values.of(V);
+  if (Shape.Kind == LaneShape::Uniform)
+    return {valueOf(V), valueOf(V)};
+  // With these limits the last value is exact. The runtime limits the count.
+  constexpr unsigned StepBits = 31, MostBits = 62;
+  auto Fits = [&](Value *X, unsigned Bits, bool MayBeNegative) {
+    int64_t Least = MayBeNegative ? minIntN(Bits) : 0;
+    return B.CreateICmpULE(B.CreateSub(X, B.getInt64(Least)),
+                           B.getInt64(maxUIntN(Bits)));
+  };
+  Bits = std::min(Bits, MostBits);
+  Value *Step = F.valueOf(Shape.Step), *First = valueOf(V),
+        *Last =
+            B.CreateAdd(First, B.CreateMul(Step, F.valueOf(Gang::count() - 1)));
+  require(B.CreateAnd({Fits(Step, StepBits, true), Fits(First, Bits, IsSigned),
+                       Fits(Last, Bits, IsSigned)}));
+  return {B.CreateTrunc(First, V->getType()),
+          B.CreateTrunc(Last, V->getType())};
+}
+
+/// What is linear, and in order at both ends, is so in between.
+void Rehearsal::requireThroughout(ICmpInst &Test) {
+  unsigned Bits = Test.getOperand(0)->getType()->getIntegerBitWidth();
+  auto [X0, X1] = endsOf(Test.getOperand(0), Bits, !Test.isUnsigned());
+  auto [Y0, Y1] = endsOf(Test.getOperand(1), Bits, !Test.isUnsigned());
+  auto Both = [&](CmpInst::Predicate Is) {
+    return B.CreateAnd(B.CreateICmp(Is, X0, Y0), B.CreateICmp(Is, X1, Y1));
+  };
+  if (Test.getPredicate() != CmpInst::ICMP_NE)
+    return require(Both(Test.getPredicate()));
+  Value *IsBelow = Both(CmpInst::ICMP_SLT);
+  require(B.CreateOr(IsBelow, Both(CmpInst::ICMP_SGT)));
+}
+
+void Rehearsal::runBlock(BasicBlock &Block, Value *) {
+  for (Instruction &I : Block)
+    if (Needed.contains(&I) && !isa<PHINode>(I))
+      runInstruction(I);
+    else if (!IsFirst || !isa<AssumeInst>(I))
+      continue;
+    else if (ICmpInst *Test = boundTestedBy(I))
+      requireThroughout(*Test);
+    else
+      require(valueOf(I.getOperand(0)));
+  visitStretches(Block);
+}
+
+void Rehearsal::runInstruction(Instruction &I) {
+  if (IsFirst && G.Values.mayWrap(I)) {
+    Extension E = extensionOf(I).value();
+    endsOf(E.Of, E.Bits, E.IsSigned);
+    require(B.CreateIsNull(B.CreateAnd(
+        B.CreateOr(valueOf(E.Of), F.valueOf(G.Values.of(E.Of).Step)),
+        maskTrailingOnes<uint64_t>(E.Zeros))));
+  }
+  if (G.Values.of(&I).Kind == LaneShape::Linear)
+    return runLinear(I);
+  auto Copy = [&] {
+    return copyOf(B, I, map_to_vector(operandsOf(I), [&](Value *V) {
+                    return wideOf(V);
+                  }));
+  };
+  Value *Result = nullptr;
+  if (isSafeToSpeculativelyExecute(&I) && !isa<LoadInst>(I)) {
+    Result = Copy();
+  } else {
+    // Past a side exit, its operands may be anything.
+    AllocaInst *Slot = F.variable(Constant::getNullValue(I.getType()));
+    F.ifThen(isGoing(), [&] { B.CreateStore(Copy(), Slot); });
+    Result = B.CreateLoad(I.getType(), Slot);
+  }
+  Values[&I] = Result;
+}
+
+Value *numberOf(IRBuilder<> &B, Value *Address, Value *Object) {
+  Type *Word = Address->getType()->getWithNewType(
+      B.getIntPtrTy(B.GetInsertBlock()->getDataLayout()));
+  return B.CreateFreeze(B.CreateIntCast(B.CreatePtrToInt(Address, Word),
+                                        Word->getWithNewType(B.getInt64Ty()),
+                                        isa_and_present<AllocaInst>(Object)));
+}
+
+} // namespace facet

@@ -1,0 +1,294 @@
+// Finds how each value of a loop's body differs among iterations that run side
+// by side:
+//
+//   for j: for i: if (a[j][i] > 0) t[i] = ...
+//
+// Here i and the address of t[i] are uniform, that of a[j][i] is linear, and
+// what is loaded varies. A branch on such a value masks the blocks up to its
+// join, where the PHIs then vary too. Everything starts uniform, and the body
+// is gone through until nothing more is found to differ.
+
+#include "gang/Shapes.h"
+
+#include "detect/Aliases.h"
+#include "detect/Instructions.h"
+#include "detect/Operations.h"
+
+#include "llvm/ADT/SetOperations.h"
+#include "llvm/Analysis/LoopIterator.h"
+#include "llvm/Analysis/PostDominators.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace facet {
+namespace {
+
+LaneShape varying() { return {LaneShape::Varying}; }
+
+/// Whether its bits are all that an address or a wider integer takes from it.
+bool isFullWidth(const Value *V, const DataLayout &Layout) {
+  return V->getType()->isPointerTy() ||
+         V->getType()->getIntegerBitWidth() >= Layout.getIndexSizeInBits(0);
+}
+
+bool keepsSign(const Instruction &I) {
+  if (const auto *Cut = dyn_cast<TruncInst>(&I))
+    return Cut->hasNoSignedWrap();
+  return !isa<FreezeInst>(I) &&
+         (!isa<OverflowingBinaryOperator>(I) || I.hasNoSignedWrap());
+}
+
+} // namespace
+
+std::optional<Extension> extensionOf(const Instruction &I) {
+  Value *X = nullptr;
+  const APInt *Mask = nullptr;
+  uint64_t Up = 0, Down = 0;
+  unsigned Bits = I.getType()->getScalarSizeInBits(), Zeros = 0, Ones = 0;
+  if (match(&I, m_ZExtOrSExt(m_Value(X))))
+    return Extension{X, X->getType()->getScalarSizeInBits(), isa<SExtInst>(I)};
+  // A shorter mask is meant to wrap.
+  if (match(&I, m_And(m_Value(X), m_APInt(Mask))) &&
+      Mask->isShiftedMask(Zeros, Ones) && Ones >= 24 && Zeros + Ones < Bits)
+    return Extension{X, Zeros + Ones, false, Zeros};
+  if (match(&I, m_AShr(m_Shl(m_Value(X), m_ConstantInt(Up)),
+                       m_ConstantInt(Down))) &&
+      Up == 32 && Down <= Up && Down > 2 && Bits == 64)
+    return Extension{X, 32, true, 0, static_cast<unsigned>(Up - Down)};
+  return std::nullopt;
+}
+
+Shapes::Shapes(const Clone &C, llvm::Loop &L, SideTable &Table)
+    : C(C), L(L), Table(Table) {
+  LoopBlocksRPO Order(&L);
+  Order.perform(&C.Loops);
+  Blocks.assign(Order.begin(), Order.end());
+  for (BasicBlock *Block : Blocks)
+    for (Instruction &I : *Block)
+      if (auto *Store = dyn_cast<StoreInst>(&I);
+          Store && !isa_and_present<AllocaInst>(objectOf(I)))
+        Stores.push_back(Store);
+  classifyPhis();
+
+  PostDominatorTree After(C.function());
+  SmallPtrSet<BasicBlock *, 16> Split;
+  for (bool HasChanged = true; std::exchange(HasChanged, false);)
+    for (BasicBlock *Block : Blocks) {
+      for (Instruction &I : *Block) {
+        if (varies(&I) || I.getType()->isVoidTy() ||
+            (isa<PHINode>(I) && Block == L.getHeader()))
+          continue;
+        LaneShape Now = infer(I);
+        auto [It, IsNew] = Found.try_emplace(&I);
+        HasChanged |= IsNew || It->second != Now;
+        It->second = Now;
+      }
+      if (auto *Branch = cast<BranchInst>(Block->getTerminator());
+          Branch->isConditional() && !L.isLoopLatch(Block) &&
+          varies(Branch->getCondition()) && Split.insert(Block).second) {
+        split(*Block, After[Block]->getIDom()->getBlock());
+        HasChanged = true;
+      }
+    }
+  for (PHINode &Phi : L.getHeader()->phis())
+    if (!Counters.contains(&Phi))
+      checkCarried(Phi);
+}
+
+Poly Shapes::parameter(Value *Invariant) {
+  if (auto *Number = dyn_cast<ConstantInt>(Invariant))
+    return Number->getSExtValue();
+  if (!is_contained(Table.Parameters, Invariant))
+    Table.Parameters.push_back(Invariant);
+  auto Index = find(Table.Parameters, Invariant) - Table.Parameters.begin();
+  return Symbol{Symbol::Param, static_cast<unsigned>(Index)};
+}
+
+void Shapes::classifyPhis() {
+  for (PHINode &Phi : L.getHeader()->phis()) {
+    Found[&Phi] = varying();
+    auto *Next =
+        dyn_cast<Instruction>(Phi.getIncomingValueForBlock(L.getLoopLatch()));
+    auto *Walk = dyn_cast_or_null<GetElementPtrInst>(Next);
+    Value *Step = nullptr;
+    if (Walk && Walk->getPointerOperand() == &Phi && Walk->getNumIndices() == 1)
+      Step = Walk->getOperand(1);
+    else if (!Next || !match(Next, m_c_Add(m_Specific(&Phi), m_Value(Step))))
+      continue;
+    if (!C.isInvariant(Step) || Step->getType()->isIntegerTy(1))
+      continue;
+    int64_t Unit = Walk ? Walk->getDataLayout()
+                              .getTypeAllocSize(Walk->getSourceElementType())
+                              .getFixedValue()
+                        : 1;
+    Found[&Phi] = {LaneShape::Linear, parameter(Step) * Unit, keepsSign(*Next)};
+    Counters.insert(&Phi);
+  }
+}
+
+/// A value that goes from one iteration to the next may be a sum or the like,
+/// which follows the lanes one by one. Or it is only kept for after the loop,
+/// in case no iteration sets it; then they all agree on that.
+void Shapes::checkCarried(PHINode &Phi) {
+  SetVector<Instruction *> Own;
+  Own.insert(&Phi);
+  for (unsigned N = 0; N < Own.size(); ++N)
+    for (User *U : Own[N]->users())
+      if (L.contains(cast<Instruction>(U)))
+        Own.insert(cast<Instruction>(U));
+  Value *Next = Phi.getIncomingValueForBlock(L.getLoopLatch());
+  auto OnlyKeeps = [&](Instruction *I) {
+    BasicBlock *Block = I->getParent();
+    return isa<PHINode>(I) && !isMasked(Block) && !Joins.contains(Block) &&
+           (I == &Phi || Block != L.getHeader()) &&
+           (I == Next || all_of(I->users(), [&](User *U) {
+              return L.contains(cast<Instruction>(U));
+            }));
+  };
+  if (is_contained(Own, Next) && all_of(Own, OnlyKeeps))
+    return;
+  for (Instruction *I : Own)
+    if (isa<PHINode>(I)
+            ? I->getParent() != L.getHeader()
+            : I->isTerminator() || I->mayReadOrWriteMemory() ||
+                  C.Loops.getLoopFor(I->getParent()) != &L ||
+                  !C.Dominators.dominates(I->getParent(), L.getLoopLatch()))
+      throw refusalAt(*I, Why::NoGain, "a chain");
+  Serial.insert_range(Own);
+}
+
+bool Shapes::isNeverStored(LoadInst &Load) const {
+  Value *Object = objectOf(Load);
+  return Object && !isa<AllocaInst>(Object) &&
+         all_of(Stores, [&](StoreInst *Store) {
+           return areApartByType(C, Load, *Store) ||
+                  areDistinctObjects(C, Object, objectOf(*Store));
+         });
+}
+
+/// Whether the guard may run it, given its operands, ahead of the source.
+bool Shapes::isKnownAhead(Instruction &I) const {
+  bool IsSure = !isMasked(I.getParent()) && !C.MayHaveStaleLoads;
+  if (auto *Load = dyn_cast<LoadInst>(&I))
+    return (IsSure || isAlwaysReadable(C, I)) && isNeverStored(*Load);
+  return !I.mayWriteToMemory() &&
+         (IsSure || isa<PHINode>(I) ||
+          (isSafeToSpeculativelyExecute(&I) && !mayRaise(I)));
+}
+
+LaneShape Shapes::infer(Instruction &I) {
+  if (isa<PHINode>(I))
+    return Joins.contains(I.getParent()) ? varying() : merge(I);
+  if (any_of(I.operand_values(), [&](Value *V) { return varies(V); }))
+    return varying();
+  if (all_of(I.operand_values(),
+             [&](Value *V) { return of(V).Kind == LaneShape::Uniform; }))
+    return isKnownAhead(I) ? LaneShape() : varying();
+  return isa<SelectInst>(I) ? merge(I) : linear(I);
+}
+
+/// The shape of a PHI or a select on whose choice all iterations agree.
+LaneShape Shapes::merge(const Instruction &Choice) const {
+  std::optional<LaneShape> All;
+  for (const Value *V :
+       drop_begin(Choice.operand_values(), isa<SelectInst>(Choice))) {
+    // What comes round a loop is seen on the next pass.
+    if (!C.isInvariant(V) && !Found.contains(V))
+      continue;
+    LaneShape Own = of(V);
+    if (All && (All->Kind != Own.Kind || All->Step != Own.Step))
+      return varying();
+    Own.IsExact &= !All || All->IsExact;
+    All = Own;
+  }
+  return All.value_or(LaneShape());
+}
+
+LaneShape Shapes::linear(Instruction &I) {
+  const DataLayout &Layout = I.getDataLayout();
+  if (!I.getType()->isIntOrPtrTy() || I.getType()->isIntegerTy(1))
+    return varying();
+  bool IsExact =
+      all_of(I.operand_values(), [&](Value *V) { return of(V).IsExact; });
+  auto Result = [&](const Poly &Step) {
+    return LaneShape{LaneShape::Linear, Step, IsExact && keepsSign(I)};
+  };
+  Value *X = nullptr, *Y = nullptr;
+  uint64_t Places = 0;
+  if (match(&I, m_AddLike(m_Value(X), m_Value(Y))))
+    return Result(of(X).Step + of(Y).Step);
+  if (match(&I, m_Sub(m_Value(X), m_Value(Y))))
+    return Result(of(X).Step - of(Y).Step);
+  if (match(&I, m_Mul(m_Value(X), m_Value(Y))) &&
+      (C.isInvariant(X) || C.isInvariant(Y)))
+    return Result(C.isInvariant(Y) ? of(X).Step * parameter(Y)
+                                   : of(Y).Step * parameter(X));
+  if (match(&I, m_Shl(m_Value(X), m_ConstantInt(Places))) && Places <= 32)
+    return Result(of(X).Step * (int64_t(1) << Places));
+  if (isa<TruncInst, FreezeInst>(I))
+    return Result(of(I.getOperand(0)).Step);
+  if (std::optional<Extension> E = extensionOf(I))
+    return {LaneShape::Linear, of(E->Of).Step * (int64_t(1) << E->Shift)};
+
+  auto *Address = dyn_cast<GEPOperator>(&I);
+  unsigned Bits = Layout.getIndexSizeInBits(0);
+  SmallMapVector<Value *, APInt, 4> Terms;
+  APInt Fixed(Bits, 0);
+  if (!Address || !Address->collectOffset(Layout, Bits, Terms, Fixed))
+    return varying();
+  Poly Step = of(Address->getPointerOperand()).Step;
+  for (const auto &[Index, Scale] : Terms) {
+    if (!of(Index).IsExact && !isFullWidth(Index, Layout))
+      return varying();
+    Step = Step + of(Index).Step * Scale.getSExtValue();
+  }
+  return {LaneShape::Linear, Step};
+}
+
+/// Notes what follows from a varying branch, whose paths all meet at Join.
+void Shapes::split(BasicBlock &Decider, BasicBlock *Join) {
+  SmallSetVector<BasicBlock *, 16> Behind;
+  Behind.insert_range(successors(&Decider));
+  for (unsigned N = 0; N < Behind.size(); ++N)
+    if (Behind[N] != Join)
+      Behind.insert_range(successors(Behind[N]));
+  for (BasicBlock *Block : Behind) {
+    llvm::Loop *Own = C.Loops.getLoopFor(Block);
+    if (Block != Join)
+      Deciders[Block].insert(&Decider);
+    if (Own->getHeader() != Block) {
+      if (C.Dominators.dominates(C.Dominators[Block]->getIDom()->getBlock(),
+                                 &Decider))
+        Joins.insert(Block);
+    } else if (Own->contains(&Decider)) {
+      SmallVector<BasicBlock *> Exits;
+      Own->getExitBlocks(Exits);
+      Divergent.insert(Own);
+      Joins.insert(Block);
+      Joins.insert_range(Exits);
+    }
+  }
+  // Exits of a loop that diverges may meet further on.
+  for (BasicBlock *Block : Behind)
+    for (llvm::Loop *Left =
+             C.Loops.getLoopFor(C.Dominators[Block]->getIDom()->getBlock());
+         Left && !Left->contains(Block); Left = Left->getParentLoop())
+      if (diverges(Left))
+        Joins.insert(Block);
+}
+
+bool Shapes::mayWrap(const Instruction &I) const {
+  return of(&I).Kind == LaneShape::Linear && extensionOf(I) &&
+         !(of(I.getOperand(0)).IsExact && match(&I, m_SExtLike(m_Value())));
+}
+
+bool Shapes::agreeBetween(const BasicBlock *Above,
+                          const BasicBlock *Block) const {
+  return set_is_subset(Deciders.lookup(Block), Deciders.lookup(Above));
+}
+
+} // namespace facet

@@ -1,0 +1,96 @@
+#ifndef FACET_GANG_SHAPES_H
+#define FACET_GANG_SHAPES_H
+
+#include "lift/Lift.h"
+
+namespace facet {
+
+/// How a value differs among the iterations of a gang, at one step of the body.
+struct LaneShape {
+  enum Kinds : uint8_t {
+    Uniform, ///< Not at all, and the guard can compute it.
+    Linear,  ///< By Step from each iteration to the next, modulo its width.
+    Varying  ///< In any way.
+  };
+  Kinds Kind = Uniform;
+  Poly Step;
+  /// Whether it does not wrap as a signed number, and so may be extended.
+  bool IsExact = true;
+
+  bool operator==(const LaneShape &) const = default;
+};
+
+/// An operation that gives Of, shifted left, as long as that fits so many bits
+/// and ends in so many zeros. LLVM spells an extension in several such ways.
+struct Extension {
+  llvm::Value *Of;
+  unsigned Bits;
+  bool IsSigned;
+  unsigned Zeros = 0, Shift = 0;
+};
+std::optional<Extension> extensionOf(const llvm::Instruction &I);
+
+/// The shapes of the values of a loop's body, and the blocks on which its
+/// iterations may disagree.
+class Shapes {
+public:
+  /// Adds the invariants that steps name to the table's parameters.
+  Shapes(const Clone &C, llvm::Loop &L, SideTable &Table);
+
+  const Clone &C;
+  llvm::Loop &L;
+  /// The body, each block after those that lead to it.
+  std::vector<llvm::BasicBlock *> Blocks;
+  /// The loop's PHIs that count, and those that other iterations must wait for,
+  /// with all that is computed from those.
+  llvm::SmallSetVector<llvm::PHINode *, 4> Counters;
+  llvm::SetVector<llvm::Instruction *> Serial;
+
+  LaneShape of(const llvm::Value *V) const { return Found.lookup(V); }
+  bool varies(const llvm::Value *V) const {
+    return of(V).Kind == LaneShape::Varying;
+  }
+  /// Whether some iterations may run the block while others do not.
+  bool isMasked(const llvm::BasicBlock *Block) const {
+    return Deciders.contains(Block);
+  }
+  /// Whether they may leave this inner loop at different times.
+  bool diverges(const llvm::Loop *Inner) const {
+    return Divergent.contains(Inner);
+  }
+  /// Whether all iterations that run Above, which dominates the block, agree
+  /// on running it.
+  bool agreeBetween(const llvm::BasicBlock *Above,
+                    const llvm::BasicBlock *Block) const;
+  /// Whether it is an extension that is linear only as long as its operand does
+  /// not wrap. The guard checks that.
+  bool mayWrap(const llvm::Instruction &I) const;
+  /// Whether the types or the objects show that no store touches what it loads.
+  bool isNeverStored(llvm::LoadInst &Load) const;
+
+private:
+  Poly parameter(llvm::Value *Invariant);
+  void classifyPhis();
+  void checkCarried(llvm::PHINode &Phi);
+  LaneShape infer(llvm::Instruction &I);
+  LaneShape merge(const llvm::Instruction &Choice) const;
+  LaneShape linear(llvm::Instruction &I);
+  bool isKnownAhead(llvm::Instruction &I) const;
+  void split(llvm::BasicBlock &Decider, llvm::BasicBlock *Join);
+
+  SideTable &Table;
+  std::vector<llvm::StoreInst *> Stores;
+  llvm::DenseMap<const llvm::Value *, LaneShape> Found;
+  /// For each masked block, the varying branches that it lies behind.
+  llvm::DenseMap<const llvm::BasicBlock *,
+                 llvm::SmallPtrSet<const llvm::BasicBlock *, 4>>
+      Deciders;
+  llvm::SmallPtrSet<const llvm::Loop *, 4> Divergent;
+  /// The blocks that iterations may enter by different edges, or at different
+  /// times.
+  llvm::SmallPtrSet<const llvm::BasicBlock *, 16> Joins;
+};
+
+} // namespace facet
+
+#endif

@@ -1,0 +1,49 @@
+#include "gang/Stretches.h"
+
+#include "detect/Instructions.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+
+using namespace llvm;
+
+namespace facet {
+
+std::vector<Stretch> stretchesOf(const Gang &G, BasicBlock &Block) {
+  // The loads, then the stores; each by its root and whether it is private.
+  MapVector<std::pair<Value *, unsigned>, std::vector<Stretch>> Found[2];
+  for (Instruction &I : Block) {
+    if (!isa<LoadInst, StoreInst>(I) ||
+        (!G.Scanned.contains(&I) &&
+         (G.Private.contains(&I) ? G.addressOf(I).Kind != LaneShape::Uniform
+                                 : G.addressOf(I).Kind == LaneShape::Varying)))
+      continue;
+    Stretch New{.Object = objectOf(I),
+                .Bytes = bytesOf(I),
+                .IsStore = isa<StoreInst>(I),
+                .IsPrivate = G.Private.contains(&I),
+                .IsScanned = G.Scanned.contains(&I)};
+    New.Root = GetPointerBaseWithConstantOffset(getLoadStorePointerOperand(&I),
+                                                New.Offset, I.getDataLayout());
+    std::pair Key(New.Root, unsigned(New.IsPrivate));
+    if (none_of(Found[true][Key], [&](const Stretch &Stored) {
+          return Stored.Offset == New.Offset && Stored.Bytes == New.Bytes;
+        }))
+      Found[New.IsStore][Key].push_back(New);
+  }
+  std::vector<Stretch> Stretches;
+  for (auto &OfKind : Found)
+    for (std::vector<Stretch> &Alike : make_second_range(OfKind)) {
+      std::ranges::stable_sort(Alike, {}, &Stretch::Offset);
+      for (const Stretch &S : Alike)
+        if (Stretch *Last = &S == Alike.data() ? nullptr : &Stretches.back();
+            Last && S.Offset <= Last->Offset + Last->Bytes &&
+            (!S.IsPrivate || (S.Offset - Last->Offset) % S.Bytes == 0))
+          Last->Bytes =
+              std::max(Last->Bytes, S.Offset + S.Bytes - Last->Offset);
+        else
+          Stretches.push_back(S);
+    }
+  return Stretches;
+}
+
+} // namespace facet

@@ -1,0 +1,23 @@
+#ifndef FACET_GANG_STRETCHES_H
+#define FACET_GANG_STRETCHES_H
+
+#include "gang/Gang.h"
+
+namespace facet {
+
+/// Neighbouring bytes that a block loads, or stores, at fixed offsets from one
+/// address.
+struct Stretch {
+  llvm::Value *Root, *Object;
+  int64_t Offset, Bytes;
+  bool IsStore, IsPrivate, IsScanned;
+};
+
+/// Those of a block of the body or of the preamble, the loads first. A load of
+/// what the block has just stored has none, and nor has an access whose address
+/// is data, unless it is scanned.
+std::vector<Stretch> stretchesOf(const Gang &G, llvm::BasicBlock &Block);
+
+} // namespace facet
+
+#endif

@@ -1,0 +1,19 @@
+// What the generated code and Gang.cpp agree on.
+
+#ifndef FACET_RUNTIME_GANG_H
+#define FACET_RUNTIME_GANG_H
+
+namespace facet::gang {
+
+/// A stretch starts as this many zeros.
+constexpr unsigned StretchBytes = 72;
+
+/// What an iteration has done to a cell of a private array.
+enum class Cell : unsigned char { Untouched, ReadFirst, Written };
+
+/// An access to such cells. Only some lanes make a masked one.
+enum class Touch : int { Read, Write, MaskedRead, MaskedWrite };
+
+} // namespace facet::gang
+
+#endif
