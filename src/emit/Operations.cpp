@@ -65,7 +65,10 @@ bool calm(Points &At, const Expr &Op, const Instruction &Pattern,
           std::vector<Value *> &Operands, Value *Mask) {
   Value *Runs = any_of(Operands, isWide) ? Mask : At.any(Mask);
   auto Replace = [&](Value *&V, Constant *Harmless) {
-    V = fenced(At, At.select(Runs, V, Harmless));
+    V = At.select(Runs, V, Harmless);
+    // LLVM would sink the select into a branch on the same test, fold it there,
+    // and hoist the bare operation.
+    V = isWide(Runs) ? fenced(At, V) : pinned(At, V);
   };
   if (!Pattern.getType()->isFloatingPointTy() || isExtremum(Pattern)) {
     for (Value *&V : Operands)
@@ -255,6 +258,15 @@ Value *fenced(Points &At, Value *V) {
   static const char Tag = 0;
   return At.once(reinterpret_cast<uintptr_t>(&Tag), V, [&](IRBuilder<> &B) {
     return B.CreateArithmeticFence(V, V->getType());
+  });
+}
+
+Value *pinned(Points &At, Value *V) {
+  static const char Tag = 0;
+  return At.once(reinterpret_cast<uintptr_t>(&Tag), V, [&](IRBuilder<> &B) {
+    CallInst *Fence = B.CreateArithmeticFence(V, V->getType());
+    Fence->setConvergent();
+    return Fence;
   });
 }
 

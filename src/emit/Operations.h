@@ -18,6 +18,8 @@ llvm::Value *emitOperation(Points &At, const Expr &Op, unsigned Member, Point P,
 
 /// The same value, which LLVM can neither fold nor see through.
 llvm::Value *fenced(Points &At, llvm::Value *V);
+/// The same, and LLVM moves it neither into a branch nor out of a loop.
+llvm::Value *pinned(Points &At, llvm::Value *V);
 
 } // namespace facet
 
