@@ -184,7 +184,8 @@ private:
 
   void note(Value *At, Value *Bytes, Value *Step, Value *Object, bool IsStore) {
     unsigned Kind =
-        2 * Objects.try_emplace(Object, Objects.size()).first->second;
+        2 *
+        Objects.try_emplace(G.ownerOf(Object), Objects.size()).first->second;
     callRuntime(B, "gang.note", B.getVoidTy(),
                 {B.CreateConstGEP1_32(B.getInt8Ty(), Stretches,
                                       Noted++ * gang::StretchBytes),
@@ -245,7 +246,7 @@ private:
       Checks.require(B.CreateIsNotNull(F.asWord(F.valueOf(Step))));
     for (Value *One : Gathered)
       for (Value *Other : Stored)
-        if (One != Other && !isa<AllocaInst>(Other))
+        if (One != Other && !isa<AllocaInst>(Other) && G.C.isInvariant(Other))
           Checks.require(B.CreateFreeze(B.CreateICmpNE(One, Other)));
   }
 
@@ -257,7 +258,7 @@ private:
   /// The runtime's list, and its length so far.
   Value *Stretches = nullptr;
   unsigned Noted = 0;
-  DenseMap<Value *, unsigned> Objects;
+  DenseMap<Gang::Owner, unsigned> Objects;
 };
 
 } // namespace

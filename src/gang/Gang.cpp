@@ -2,6 +2,7 @@
 
 #include "gang/Gang.h"
 
+#include "canonicalise/Flatten.h"
 #include "detect/Aliases.h"
 #include "detect/Instructions.h"
 #include "detect/Operations.h"
@@ -98,6 +99,7 @@ llvm::Loop &prepare(Clone &C, SideTable &Table) {
   assumeSideExits(C);
   llvm::Loop &L = onlyLoopOf(C);
   Table.Parameters.push_back(countIterations(C, L));
+  predicateArms(L.getBlocks(), C, C.When);
   return L;
 }
 
@@ -107,7 +109,7 @@ void findArrays(Gang &G) {
     Value *Object = objectOf(*I);
     bool IsLocal = isa_and_present<AllocaInst>(Object),
          IsUniform = G.addressOf(*I).Kind == LaneShape::Uniform;
-    if (!Object || (isa<StoreInst>(I) && !G.C.isInvariant(Object)))
+    if (!Object || (isa<StoreInst>(I) && IsUniform && !G.C.isInvariant(Object)))
       throw refusalAt(*I, Why::UnknownBase);
     if (!IsLocal && !(IsUniform && isa<StoreInst>(I)))
       continue;
@@ -159,11 +161,11 @@ void placeAccess(Gang &G, Instruction &I) {
     }
   } else if (!Load) {
     if (Address.Step.isZero())
-      throw refusalAt(I, Why::NonAffine);
+      throw refusalAt(I, Why::NoGain, "a store to a cell that data picks");
   } else if (Address.Kind == LaneShape::Varying &&
              !G.Values.isNeverStored(*Load)) {
     if (G.isStoredTo(objectOf(I)) || !canScan(G, Load->getPointerOperand()))
-      throw refusalAt(I, Why::NonAffine);
+      throw refusalAt(I, Why::NoGain, "a load from a cell that data picks");
     G.Scanned.insert(&I);
   }
 }
@@ -256,8 +258,18 @@ Gang::Gang(Clone &C) : C(C), Values(C, prepare(C, Table), Table) {
 
 bool Gang::isStoredTo(const Value *Object) const {
   return any_of(Accesses, [&](const Instruction *I) {
-    return isa<StoreInst>(I) && objectOf(*I) == Object;
+    return isa<StoreInst>(I) && ownerOf(objectOf(*I)) == ownerOf(Object);
   });
+}
+
+Gang::Owner Gang::ownerOf(const Value *Object) const {
+  constexpr unsigned MostTables = 4;
+  unsigned Levels = 0;
+  for (; isa_and_present<LoadInst>(Object) && !C.isInvariant(Object) &&
+         Levels < MostTables;
+       ++Levels)
+    Object = objectOf(*cast<LoadInst>(Object));
+  return {Object, Levels};
 }
 
 bool Gang::isContiguous(const Instruction &Access) const {

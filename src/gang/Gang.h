@@ -54,6 +54,10 @@ struct Gang {
   LaneShape addressOf(const llvm::Instruction &Access) const {
     return Values.of(getLoadStorePointerOperand(&Access));
   }
+  /// The rows of a table are one array: the table, and the loads that lead from
+  /// it.
+  using Owner = std::pair<const llvm::Value *, unsigned>;
+  Owner ownerOf(const llvm::Value *Object) const;
   bool isStoredTo(const llvm::Value *Object) const;
   /// Whether the lanes' cells lie side by side.
   bool isContiguous(const llvm::Instruction &Access) const;

@@ -156,8 +156,30 @@ private:
     for (Value *V : operandsOf(I))
       Operands.push_back(Get(V));
     // The block runs only if some lane does.
-    bool IsShared = none_of(Operands, isWide) && !Op.SetsErrno;
-    return emitOperation(At, Op, 0, {}, Operands, IsShared ? nullptr : Mask);
+    if (Value *Chosen = G.C.When.lookup(&I))
+      Mask = At.both(Mask, Get(Chosen));
+    else if (none_of(Operands, isWide) && !Op.SetsErrno)
+      Mask = nullptr;
+    if (!Mask && mayLeaveBranch(I))
+      if (auto Real = find_if(Operands, isVariableReal); Real != Operands.end())
+        *Real = pinned(At, *Real);
+    return emitOperation(At, Op, 0, {}, Operands, Mask);
+  }
+
+  static bool isVariableReal(const Value *V) {
+    return V->getType()->isFPOrFPVectorTy() && !isa<Constant>(V);
+  }
+
+  /// Whether LLVM could make it run, and raise a flag, where the source does
+  /// not.
+  bool mayLeaveBranch(const Instruction &I) const {
+    auto IsHeld = [&](const Value *V) {
+      const auto *Before = dyn_cast<Instruction>(V);
+      return Before && Before->getParent() == I.getParent() &&
+             mayRaise(*Before);
+    };
+    return mayRaise(I) && none_of(I.operand_values(), IsHeld) &&
+           !G.C.Dominators.dominates(I.getParent(), L.getLoopLatch());
   }
 
   /// What each iteration hands to the next is computed lane by lane.
@@ -171,6 +193,8 @@ private:
       for (Value *V : I->operand_values())
         if (!Kept.contains(V))
           Inputs.try_emplace(V, wideOf(V));
+      if (Value *Chosen = G.C.When.lookup(I); Chosen && !Kept.contains(Chosen))
+        Inputs.try_emplace(Chosen, wideOf(Chosen));
     }
     Symbol Lane{Symbol::Var, 1};
     F.repeat(Lane, B.getInt64(0), LastLane, 1, [&] {
@@ -296,10 +320,18 @@ private:
     Type *T = I.getType();
     if (isPicked(I))
       return B.CreateMaskedGather(vectorOf(T), pickedAddresses(At, I),
-                                  Align(bytesOf(I)), Mask);
-    if (Value *Object = G.Private.lookup(&I))
-      return B.CreateAlignedLoad(vectorOf(T), privateAddress(I, Object),
-                                 alignmentOf(I));
+                                  Align(bytesOf(I)), Mask,
+                                  Constant::getNullValue(vectorOf(T)));
+    if (Value *Object = G.Private.lookup(&I)) {
+      Value *All = B.CreateAlignedLoad(vectorOf(T), privateAddress(I, Object),
+                                       alignmentOf(I));
+      if (!Mask || !T->isFloatingPointTy())
+        return All;
+      // The other lanes may hold what scratch memory did, a signalling NaN too.
+      All = fenced(At, At.select(Mask, All, ConstantFP::getQNaN(T)));
+      At.NaNOutside.insert({All, Mask});
+      return All;
+    }
     Value *Address = valueOf(I.getOperand(0));
     if (G.addressOf(I).Step.isZero() && !isWide(Address))
       return B.CreateAlignedLoad(T, Address, Align(1));

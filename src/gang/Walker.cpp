@@ -20,8 +20,11 @@ void Walker::need(Value *V) {
   for (SmallVector<Value *> Work{V}; !Work.empty();)
     if (auto *I = dyn_cast<Instruction>(Work.pop_back_val());
         I && G.Values.L.contains(I) && Needed.insert(I).second &&
-        !(isa<PHINode>(I) && I->getParent() == G.Values.L.getHeader()))
+        !(isa<PHINode>(I) && I->getParent() == G.Values.L.getHeader())) {
       append_range(Work, I->operand_values());
+      if (Value *Chosen = G.C.When.lookup(I); Chosen && Lanes > 1)
+        Work.push_back(Chosen);
+    }
 }
 
 Value *Walker::valueOf(Value *V) const {
@@ -130,10 +133,11 @@ void Walker::visit(BasicBlock &Block, Value *Mask) {
     for (PHINode &Phi : Child->phis())
       if (Needed.contains(&Phi)) {
         LaneShape::Kinds Kind = G.Values.of(&Phi).Kind;
-        Value *None = PoisonValue::get(Kind == LaneShape::Linear &&
-                                               Phi.getType()->isIntegerTy()
-                                           ? B.getInt64Ty()
-                                           : Phi.getType());
+        // Poison may end as a signalling NaN, which raises under any mask.
+        Value *None = Constant::getNullValue(
+            Kind == LaneShape::Linear && Phi.getType()->isIntegerTy()
+                ? B.getInt64Ty()
+                : Phi.getType());
         Slots[&Phi] =
             F.variable(Kind == LaneShape::Varying ? splat(None) : None);
       }

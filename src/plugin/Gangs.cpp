@@ -43,15 +43,17 @@ class Chooser {
 public:
   Chooser(Function &Fn, FunctionAnalysisManager &Analyses,
           function_ref<Work(const Region &)> Start,
-          function_ref<bool(const llvm::Loop &)> Admits)
-      : Libraries(Analyses.getResult<TargetLibraryAnalysis>(Fn)), Start(Start),
-        Admits(Admits) {}
+          function_ref<bool(const llvm::Loop &)> Admits,
+          std::vector<Verdict> &Verdicts)
+      : Libraries(Analyses.getResult<TargetLibraryAnalysis>(Fn)),
+        Remarks(Analyses.getResult<OptimizationRemarkEmitterAnalysis>(Fn)),
+        Start(Start), Admits(Admits), Verdicts(Verdicts) {}
 
   void visit(llvm::Loop &L) {
     size_t Before = Chosen.size();
     for (llvm::Loop *Inner : L)
       visit(*Inner);
-    if (Left < 0 || !isHeavy(L) || !Admits(L))
+    if (Left < 0 || !Admits(L))
       return;
     try {
       Region R = gangOf(L, Libraries);
@@ -72,8 +74,10 @@ public:
       Chosen.erase(Chosen.begin() + Before, Chosen.end());
       Chosen.emplace_back(R, Gain);
     } catch (const Refusal &X) {
-      // The verdict of the model stands.
-      return;
+      if (X.kind() == RefusalKind::Bug)
+        Verdicts.push_back({&L, X});
+      else
+        remarkNoGang(L, X, Remarks);
     }
   }
 
@@ -100,8 +104,10 @@ private:
   }
 
   const TargetLibraryInfo &Libraries;
+  OptimizationRemarkEmitter &Remarks;
   function_ref<Work(const Region &)> Start;
   function_ref<bool(const llvm::Loop &)> Admits;
+  std::vector<Verdict> &Verdicts;
   int64_t Left = MostWeighed;
 };
 
@@ -135,8 +141,9 @@ GangEstimate weighGang(Work &W) {
 
 std::vector<Region> chooseGangs(Function &Fn, FunctionAnalysisManager &Analyses,
                                 function_ref<Work(const Region &)> Start,
-                                function_ref<bool(const llvm::Loop &)> Admits) {
-  Chooser Best(Fn, Analyses, Start, Admits);
+                                function_ref<bool(const llvm::Loop &)> Admits,
+                                std::vector<Verdict> &Verdicts) {
+  Chooser Best(Fn, Analyses, Start, Admits, Verdicts);
   for (llvm::Loop *L : reverse(Analyses.getResult<LoopAnalysis>(Fn)))
     Best.visit(*L);
   auto Regions = make_first_range(Best.Chosen);

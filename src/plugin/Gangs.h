@@ -2,6 +2,7 @@
 #define FACET_PLUGIN_GANGS_H
 
 #include "plugin/Pipeline.h"
+#include "report/Verdict.h"
 
 namespace facet {
 
@@ -11,10 +12,13 @@ GangEstimate weighGang(Work &W);
 
 /// The loops of a function that gain most as gangs, none inside another. Start
 /// makes the work for a region, and Admits says which loops may be tried.
+/// Adds the faults that it finds to the verdicts; other refusals only get a
+/// remark of analysis.
 std::vector<Region>
 chooseGangs(llvm::Function &Fn, llvm::FunctionAnalysisManager &Analyses,
             llvm::function_ref<Work(const Region &)> Start,
-            llvm::function_ref<bool(const llvm::Loop &)> Admits);
+            llvm::function_ref<bool(const llvm::Loop &)> Admits,
+            std::vector<Verdict> &Verdicts);
 
 } // namespace facet
 

@@ -91,13 +91,15 @@ public:
   /// Tries as gangs the loops that are left.
   void addGangs(Function &Fn) {
     auto Admits = [&](const llvm::Loop &L) {
-      return mayBeGang(L) && !turnedOff(L, Opts) &&
+      return (Opts.PreferGangs || isHeavy(L)) && mayBeGang(L) &&
+             !turnedOff(L, Opts) &&
              none_of(L.getLoopsInPreorder(), [](const llvm::Loop *Inner) {
                return isFallback(*Inner) || isRegrouped(*Inner);
              });
     };
     for (const Region &R : chooseGangs(
-             Fn, Analyses, [&](const Region &R) { return start(R); }, Admits)) {
+             Fn, Analyses, [&](const Region &R) { return start(R); }, Admits,
+             Verdicts)) {
       llvm::Loop &L = *R.Loops.front();
       std::optional<Refusal> Refused = attempt(R);
       if (!Refused)
@@ -494,8 +496,11 @@ SmallVector<Replacement, 0> optimise(Function &Fn,
     return {};
   }
   Optimiser Nests(Fn, Analyses, Targets, Opts, Progress);
+  if (Opts.PreferGangs)
+    Nests.addGangs(Fn);
   Nests.visit(nullptr, nullptr);
-  Nests.addGangs(Fn);
+  if (!Opts.PreferGangs)
+    Nests.addGangs(Fn);
   announceAll(Fn, Nests.Verdicts, Analyses, Opts, Progress);
   return std::move(Nests.Replacements);
 }

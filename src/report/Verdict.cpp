@@ -85,4 +85,14 @@ void emitRemark(const Verdict &V, OptimizationRemarkEmitter &Remarks) {
   });
 }
 
+void remarkNoGang(const llvm::Loop &L, const Refusal &Refused,
+                  OptimizationRemarkEmitter &Remarks) {
+  Remarks.emit([&] {
+    return OptimizationRemarkAnalysis(PassName, "NoGang", placeOf(L),
+                                      L.getHeader())
+           << "its iterations do not run side by side, as " +
+                  explainIn(languageOf(*L.getHeader()->getModule()), Refused);
+  });
+}
+
 } // namespace facet

@@ -30,6 +30,9 @@ struct Verdict {
 std::vector<const Verdict *> chooseVerdicts(const std::vector<Verdict> &All);
 
 void emitRemark(const Verdict &V, llvm::OptimizationRemarkEmitter &Remarks);
+/// Why a loop that was tried as a gang does not run as one.
+void remarkNoGang(const llvm::Loop &L, const Refusal &Refused,
+                  llvm::OptimizationRemarkEmitter &Remarks);
 
 } // namespace facet
 

@@ -2,7 +2,7 @@
 
     families, freeform,  choose what a kernel computes, through
     hazards, forms,
-    blend
+    blend, bodies
     builder              which chooses how its loops and arrays are spelt, giving a
     tree                 of loops and statements over `affine` expressions;
     calls                chooses sizes and strides, and finds how large each array must be;

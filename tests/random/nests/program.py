@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
-from . import families, forms, hazards
+from . import bodies, families, forms, hazards
 from .blend import blend
 from .builder import Builder, weighted
 from .calls import Call, Usage, choose_usage, is_table, lengths_in
@@ -49,6 +49,7 @@ FAMILIES = [
     Family(families.pointwise, 10),
     Family(freeform, 24),
     Family(blend, 14),
+    Family(bodies.large_body, 8),
     Family(hazards.libm_under_conditions, 8, needs_reals=True),
     Family(hazards.pairs_apart, 2, needs_reals=True),
     Family(hazards.ties_of_zeros, 3, needs_reals=True),
@@ -101,6 +102,7 @@ FLANG_FLAGS = {"-g": 0.2, "-fPIC": 0.1, "-fwrapv": 0.05, "-fdefault-integer-8": 
 FACET_FLAGS = {
     "--facet-parallel": 0.2,
     "--facet-tile-sizes=5,8,19": 0.05,
+    "--facet-prefer-gangs": 0.1,
     "--facet-stmt-granularity=bb": 0.03,
     "--facet-stmt-granularity=store": 0.03,
     "--facet-stmt-granularity=scalar-indep": 0.03,

@@ -159,7 +159,11 @@ class Reference:
         is_unraised = aspect in FLAGS and found == "0"
         if is_unraised and call.partition(",")[0] in self._merging:
             return True
-        variants = ({"unoptimised": ["-O0"]} if is_unraised else {}) | self._variants
+        # Where it moves a call out of a test, errno depends on the order of calls that the source never makes.
+        if aspect == "errno" and self._found_by("unoptimised", ["-O0"])[call][aspect] != wanted:
+            return True
+        # It also drops values that are never used, with their flags.
+        variants = ({"unoptimised": ["-O0"]} if aspect in FLAGS else {}) | self._variants
         others = (self._found_by(name, flags)[call][aspect] for name, flags in variants.items())
         # Each zero may have either sign, so their hash may be a new one. Values must be those of some build.
         return any(other != wanted for other in others) if aspect == "signs" else found in others

@@ -1,0 +1,128 @@
+"""Loops with large bodies, which mostly keep to their own cells: what Facet runs as gangs."""
+
+from __future__ import annotations
+
+from .affine import ZERO, Affine
+from .builder import Builder, weighted
+from .tree import Access, Array, Exit, Layout, Value, formula
+from .values import Values
+
+MOST_DEPTH = 3
+
+
+def is_local(array: Array) -> bool:
+    return array.layout in (Layout.LOCAL, Layout.AUTOMATIC)
+
+
+class Body:
+    """One iteration j. Its scalars and work arrays are set first, and then used at random."""
+
+    def __init__(self, b: Builder, v: Values, j: Affine, work: list[Array]) -> None:
+        self._b, self._v, self._j, self._work = b, v, j, work
+        self._n, self._m = b.size("n"), b.size("m")
+        self._scalars = [b.scalar() for _ in range(b.random.randint(1, 3))]
+        self._inputs = [(b.input(2), b.chance(0.5)) for _ in range(2)]
+        self._outputs = [(b.output(2), b.chance(0.5)) for _ in range(b.random.randint(1, 2))]
+        self._listed = b.indices(self._n + 1)
+        self._mode = b.choice("mode", 0, 1, 2)
+
+    def build(self) -> str:
+        b = self._b
+        for scalar in self._scalars:
+            b.assign(scalar, self._input([ZERO]))
+        for array in self._work:
+            # A local array must be filled. Any other may keep some cells, or carry them.
+            with b.exact_loop(1 if not is_local(array) and b.chance(0.15) else 0, self._m + 1) as k:
+                b.assign(array[k], self._v.unary(self._input([k])))
+        self._block([ZERO, self._m], 0, False, b.random.randint(3, 6))
+        with b.exact_loop(0, self._m) as k:
+            b.assign(self._output([k]), self._v.mean([*self._scalars, *(array[k] for array in self._work)]))
+        return self._scalars[0]
+
+    def _cell(self, arrays: list[tuple[Array, bool]], j: Affine, places: list[Affine]) -> Access:
+        array, by_rows = self._b.random.choice(arrays)
+        k = self._b.random.choice(places[-2:] + places[-1:])
+        return array[(j, k) if by_rows else (k, j)]
+
+    def _input(self, places: list[Affine]) -> Access:
+        j = self._j
+        if self._b.chance(0.08):
+            j = self._b.let_below(self._listed[j], self._n + 1)
+        return self._cell(self._inputs, self._b.random.choice([j, j, j, j + 1, j * 2, ZERO]), places)
+
+    def _output(self, places: list[Affine]) -> Access:
+        return self._cell(self._outputs, self._j + self._b.chance(0.01), places)
+
+    def _place(self, places: list[Affine], in_search: bool) -> Value:
+        b = self._b
+        kind = b.random.random()
+        if kind < 0.3 or in_search:
+            return b.random.choice(self._scalars)
+        if kind < 0.65 and self._work:
+            array = b.random.choice(self._work)
+            if is_local(array) and b.chance(0.08):
+                return array[b.let_below(b.indices(self._m + 1)[self._j], self._m + 1)]
+            return array[b.random.choice(places)]
+        return self._output(places)
+
+    def _value(self, places: list[Affine], in_search: bool) -> Value:
+        b = self._b
+        kind = b.random.random()
+        if kind < 0.08:
+            return self._v.of_counters(self._j + places[-1])
+        return self._input(places) if kind < 0.35 else self._place(places, in_search)
+
+    def _block(self, places: list[Affine], depth: int, in_search: bool, length: int) -> None:
+        b, v = self._b, self._v
+        for _ in range(length):
+            shapes = {"data": 3, "shared": 2, "loop": 3 * (len(places) < 4), "search": 1 * (len(places) < 4)}
+            kind = weighted(b.random, {"assign": 5, "call": 1 * v.real} | (shapes if depth < MOST_DEPTH else {}))
+            inner = b.random.randint(1, 2)
+            if kind == "assign":
+                x, y = self._value(places, in_search), self._value(places, in_search)
+                b.assign(self._place(places, in_search), v.binary(v.unary(x), y))
+            elif kind == "call":
+                call, test = v.guarded_call(self._value(places, in_search))
+                with b.when(test if b.chance(0.8) else f"{self._mode} != 1"):
+                    b.assign(self._place(places, in_search), formula("atan#({0})", call))
+            elif kind in ("data", "shared"):
+                tests: list[Value] = [f"{self._mode} == 1", v.affine_condition(places[-1], self._mode)]
+                if kind == "data":
+                    tests = [v.data_condition(self._value(places, in_search)), v.affine_condition(self._j, places[-1])]
+                with b.when(b.any_of(*tests)):
+                    self._block(places, depth + 1, in_search, inner)
+                    if in_search and b.chance(0.5):
+                        b.add(Exit(returns=False))
+                if b.chance(0.5):
+                    with b.otherwise():
+                        self._block(places, depth + 1, in_search, inner)
+            elif kind == "loop":
+                with b.loop(0, self._m, downwards=b.chance(0.3)) as k:
+                    self._block([*places, k], depth + 1, in_search, inner + 1)
+            else:
+                with b.exact_loop(0, b.small_size("tries")):
+                    self._block([*places, places[-1]], depth + 1, True, inner)
+                    with b.when(v.data_condition(b.random.choice(self._scalars))):
+                        b.add(Exit(returns=False))
+
+
+def large_body(b: Builder, v: Values) -> None:
+    total, shared = b.scalar(), [b.output(1) for _ in range(b.random.randint(0, 2))]
+    b.assign(total, "0")
+    with b.loop(0, b.size("n")) as j, b.scope(*[1] * b.random.randint(0, 2)) as local:
+        body = Body(b, v, j, shared + local)
+        if b.chance(0.3):
+            with b.when(v.data_condition(b.input(1)[j])):
+                last = body.build()
+                if b.chance(0.3):
+                    b.assign(total, last, "+=")
+        else:
+            last = body.build()
+            if b.chance(0.5):
+                b.assign(total, b.any_of(last, v.binary(total, last)), b.random.choice(["=", "+="]))
+        if b.chance(0.3):
+            n, sums = b.size("n"), b.output(1)
+            for _ in range(b.random.randint(1, 3)):
+                place = b.random.choice([ZERO, j, j + 1, b.let_below(b.indices(n + 1)[j], n + 1)])
+                b.assign(sums[place], b.any_of(b.input(1)[j], v.product(b.input(1)[j], "alpha")), "+=")
+    b.keep(total)
