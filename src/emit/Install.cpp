@@ -35,8 +35,9 @@ Value *repeatInCaller(Value *V, ArrayRef<Value *> Arguments, IRBuilder<> &B,
     return V;
   if (auto It = Done.find(V); It != Done.end())
     return It->second;
-  if (isa<LoadInst>(I) ? !isBar(*I->getOperand(0))
-                       : I->mayReadFromMemory() || !isSafeToSpeculativelyExecute(I))
+  if (isa<LoadInst>(I)
+          ? !isBar(*I->getOperand(0))
+          : I->mayReadFromMemory() || !isSafeToSpeculativelyExecute(I))
     return nullptr;
   SmallVector<Value *> Operands;
   for (Value *Operand : I->operand_values())

@@ -24,8 +24,9 @@ void markPassed(Frame &F, bool HasPassed) {
 } // namespace
 
 GlobalVariable *addBar(Frame &F) {
-  auto *Bar = new GlobalVariable(*F.function().getParent(), F.B.getInt32Ty(), false,
-                                 GlobalValue::PrivateLinkage, F.B.getInt32(0), BarName);
+  auto *Bar =
+      new GlobalVariable(*F.function().getParent(), F.B.getInt32Ty(), false,
+                         GlobalValue::PrivateLinkage, F.B.getInt32(0), BarName);
   Bar->setAlignment(Align(4));
   F.Bar = Bar;
   return Bar;
@@ -43,7 +44,9 @@ Value *clearsBar(Frame &F) {
   LoadInst *Height = F.B.CreateLoad(F.B.getInt32Ty(), F.Bar);
   Height->setAtomic(AtomicOrdering::Unordered);
   return F.B.CreateAnd(
-      F.B.CreateICmpSGT(F.countOf(Work), F.B.CreateZExt(Height, F.B.getInt64Ty())), IsEnough);
+      F.B.CreateICmpSGT(F.countOf(Work),
+                        F.B.CreateZExt(Height, F.B.getInt64Ty())),
+      IsEnough);
 }
 
 GlobalVariable *enterRace(Frame &F, Guard &G, Value *IsFavoured) {
@@ -70,10 +73,12 @@ GlobalVariable *enterRace(Frame &F, Guard &G, Value *IsFavoured) {
                        B.getInt32Ty(), std::lround(std::log2(Race.Unbeatable) *
                                                    race::Doubling))});
   Value *Count = F.countOf(Race.Work);
-  F.ifThen(B.CreateAnd(B.CreateICmpEQ(Chosen, B.getInt32(static_cast<int>(race::Choice::Lost))),
+  F.ifThen(B.CreateAnd(B.CreateICmpEQ(Chosen, B.getInt32(static_cast<int>(
+                                                  race::Choice::Lost))),
                        B.CreateICmpULT(Count, B.getInt64(Race.ShortInstances))),
            [&] {
-             B.CreateStore(B.CreateTrunc(Count, B.getInt32Ty()), F.Bar)->setAtomic(AtomicOrdering::Unordered);
+             B.CreateStore(B.CreateTrunc(Count, B.getInt32Ty()), F.Bar)
+                 ->setAtomic(AtomicOrdering::Unordered);
            });
   for (auto [Other, Cause] :
        {std::pair(race::Choice::Unlikely,

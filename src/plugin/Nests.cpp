@@ -97,10 +97,15 @@ public:
                return isFallback(*Inner) || isRegrouped(*Inner);
              });
     };
-    for (const Region &R : chooseGangs(
-             Fn, Analyses, [&](const Region &R) { return start(R); }, Admits,
-             Verdicts)) {
+    Options Forced = Opts;
+    Forced.ProcessUnprofitable = true;
+    auto Start = [&](const Region &R) {
+      return start(R, isForced(*R.Loops.front()) ? Forced : Opts);
+    };
+    for (const Region &R : chooseGangs(Fn, Analyses, Start, Admits, Verdicts)) {
       llvm::Loop &L = *R.Loops.front();
+      SaveAndRestore Forcing(Opts.ProcessUnprofitable,
+                             Opts.ProcessUnprofitable || isForced(L));
       std::optional<Refusal> Refused = attempt(R);
       if (!Refused)
         erase_if(Verdicts, [&](const Verdict &V) {
@@ -172,7 +177,6 @@ private:
       visit(&L, &*Refused);
   }
 
-  /// A gang has one thread, and would take them from a fast version inside.
   bool mayBeGang(const llvm::Loop &L) const {
     auto IsSettled = [&](const Verdict &V) {
       return V.Nest->contains(&L) && V.Refused &&
@@ -181,9 +185,7 @@ private:
     };
     return !Taken.Blocks.contains(L.getHeader()) && Opts.ScratchLimit > 0 &&
            none_of(Verdicts, IsSettled) &&
-           !(Opts.Parallel && any_of(L.blocks(), [&](BasicBlock *Block) {
-               return Taken.Blocks.contains(Block);
-             }));
+           none_of(Reserved, [&](llvm::Loop *Own) { return L.contains(Own); });
   }
 
   /// Tries each case of the region's flags. It is refused if all of them are.
@@ -225,7 +227,7 @@ private:
       return Refusal{Why::OverFunctionBudget};
     bool IsShort = Opts.FunctionBudget < Opts.Budget && !R.IsGang;
     IslContext Isl(IsShort ? Opts.FunctionBudget : Opts.Budget);
-    Work W = start(R);
+    Work W = start(R, Opts);
     W.Case = Case;
     std::optional<Plan> P;
     std::optional<Refusal> Refused =
@@ -262,8 +264,8 @@ private:
         std::min<unsigned long>(Isl.used(), Opts.FunctionBudget);
   }
 
-  Work start(const Region &R) {
-    return {R,     Analyses,       Targets.front(), Opts,
+  Work start(const Region &R, const Options &With) {
+    return {R,     Analyses,       Targets.front(), With,
             Taken, Progress.Plans, Vectorised};
   }
 
@@ -297,6 +299,9 @@ private:
     FastVersion Fast = generate(W, P);
     if (!isReplaced(W.R))
       Replacements.push_back({W.R, placeOf(*W.R.Loops.front())});
+    if (W.Given || W.IsExchanged || Opts.Parallel ||
+        isForced(*W.R.Loops.front()))
+      Reserved.insert_range(W.R.Loops);
     Replacement &New = Replacements.back();
     New.Variants.push_back({std::move(W.Copy), Fast, W.Hw.Level});
     Estimates = {estimateOf(P, W.Hw)};
@@ -376,7 +381,7 @@ private:
     if (any_of(R.Blocks, [&](BasicBlock *B) { return Exchanged.contains(B); }))
       return false;
     IslContext Isl(Opts.Budget);
-    Work W = start(R);
+    Work W = start(R, Opts);
     W.IsExchanged = true;
     std::optional<Model> M;
     if (refusalFrom(Isl, [&] { M = normaliseScalars(liftCopy(W, Isl.get())); }))
@@ -429,6 +434,9 @@ private:
   VectorisedLoops Vectorised;
   std::vector<llvm::Loop *> InOrder;
   Claims Taken;
+  /// The nests that no gang may take over: the user has chosen their code, or
+  /// they may have threads.
+  SmallPtrSet<llvm::Loop *, 4> Reserved;
   /// For the versions of the latest replacement.
   std::vector<std::string> Estimates;
   SmallPtrSet<const BasicBlock *, 32> Exchanged;
