@@ -178,21 +178,14 @@ void allowAnyOffset(Value &Local) {
       Address->dropPoisonGeneratingFlags();
 }
 
-/// An address in the first trip of each inner loop.
-struct FirstTrip : SCEVRewriteVisitor<FirstTrip> {
-  FirstTrip(ScalarEvolution &Forms, const llvm::Loop &Outer)
-      : SCEVRewriteVisitor(Forms), Outer(Outer) {}
-  const SCEV *visitAddRecExpr(const SCEVAddRecExpr *Form) {
-    return Form->getLoop() == &Outer ? Form : visit(Form->getStart());
-  }
-  const llvm::Loop &Outer;
-};
-
 /// Refuses what the guard would most likely turn away: a cell that neighbouring
 /// iterations share, and a private one that is read before any is written.
 void refuseEvidentChains(const Gang &G) {
   LoopForms Of(G.C);
-  FirstTrip Start(Of.Forms, G.Values.L);
+  LoopToScevMapT FirstTrips;
+  for (const llvm::Loop *Inner : drop_begin(G.Values.L.getLoopsInPreorder()))
+    FirstTrips[Inner] = Of.Forms.getConstant(APInt(64, 0));
+  SCEVLoopAddRecRewriter Start(Of.Forms, FirstTrips);
   DenseSet<const SCEV *> Stored;
   SmallPtrSet<const Value *, 8> Filled;
   std::vector<std::pair<Instruction *, const SCEV *>> Suspects;

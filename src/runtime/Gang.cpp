@@ -121,7 +121,8 @@ int isDue(unsigned *Failures) {
 }
 
 void note(Stretch *S, Word Address, Word Bytes, long Step, unsigned Kind) {
-  Wide At = Wide(Address), End = Wide(Address + Bytes);
+  Word Beyond = Address + Bytes;
+  Wide At = Wide(Address), End = Wide(Beyond);
   if (At < 0 || End <= At || End > LastAddress) {
     // That fails whatever else there is.
     *S = {1, LastAddress, LargestFactor + 1};
