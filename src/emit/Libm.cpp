@@ -112,7 +112,7 @@ void emitBatch(Points &At, const Expr &Op, unsigned Member,
 } // namespace
 
 void identifyLibm(Frame &F, Guard &G) {
-  bool IsMainWork = false;
+  bool IsMainWork = F.P.IsGang;
   std::map<std::string, FunctionType *> Used;
   auto Note = [&](const Expr &E) {
     if (E.Function)

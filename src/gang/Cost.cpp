@@ -207,8 +207,14 @@ double scanCycles(const Gang &G,
 }
 
 double setUpCycles(const Gang &G,
-                   const DenseMap<const BasicBlock *, Frequency> &Times) {
+                   const DenseMap<const BasicBlock *, Frequency> &Times, const Machine &Hw) {
   double Cycles = CallCycles, Stores = G.Arrays.size(), All = Stores;
+  // A rehearsal may compute all that the iterations share.
+  for (BasicBlock *Block : G.Values.Blocks)
+    for (Instruction &I : *Block)
+      if (auto It = G.Operations.find(&I);
+          It != G.Operations.end() && !G.Values.varies(&I))
+        Cycles += Times.lookup(Block).Gang * operationCycles(It->second, 1, Hw);
   for (BasicBlock &Block : G.C.function())
     if (G.C.inPreamble(&Block) || G.Values.L.contains(&Block))
       for (const Stretch &S : stretchesOf(G, Block)) {
@@ -264,7 +270,7 @@ GangEstimate estimateGang(const Gang &G, const Machine &Hw,
     double Own = withChain(Work, 1.5 * Chain) / Lanes + Scan;
     // More lanes take more registers for their addresses, and more iterations.
     if (!Best || 1.3 * Own < Best->Own)
-      Best = {Lanes, Source, Own, setUpCycles(G, Times)};
+      Best = {Lanes, Source, Own, setUpCycles(G, Times, Hw)};
   }
   return *Best;
 }

@@ -23,6 +23,9 @@ using namespace llvm;
 namespace facet {
 namespace {
 
+/// Each takes over a kilobyte of code.
+constexpr unsigned MostCalls = 100;
+
 llvm::Loop &onlyLoopOf(Clone &C) {
   if (C.Loops.getTopLevelLoops().size() != 1)
     throw Refusal{Why::IrregularControl};
@@ -237,6 +240,11 @@ Gang::Gang(Clone &C) : C(C), Values(C, prepare(C, Table), Table) {
         E.IsRare = Call && Call->hasFnAttr(Attribute::Cold);
       }
     }
+  if (count_if(Operations.values(), [](const Expr &E) {
+        return E.Class == OpClass::Call && !E.IsRare;
+      }) > MostCalls)
+    throw Refusal{Why::TooLarge,
+                  "more than " + std::to_string(MostCalls) + " calls"};
   findArrays(*this);
   for (Instruction *I : Accesses)
     placeAccess(*this, *I);
