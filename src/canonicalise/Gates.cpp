@@ -58,8 +58,11 @@ std::optional<Gate> gateOf(const Clone &C, const Span &S) {
 }
 
 /// A whole nest behind a branch is better optimised on its own, unless it
-/// depends on the data too. So are the nests beside a loop that swaps rows.
+/// depends on the data too. So are the nests beside a loop that swaps rows. A
+/// branch without loops must go before the gate round it does.
 bool isWorthGating(const Span &S, const Clone &C, Symbolic &Values) {
+  if (S.Height == 0)
+    return true;
   if (S.Height > 1)
     return any_of(S.Arms,
                   [&](BasicBlock *Arm) { return C.Gates.contains(Arm); });

@@ -45,6 +45,25 @@ unsigned capsIn(const isl::set &Parameters) {
   });
 }
 
+/// The bounds of generated loops have no remainders, so such a loop would go
+/// through the whole period, however early the source's ends.
+bool endsAtLongRemainder(const isl::set &Runs, const isl::set &Leaving) {
+  constexpr int64_t LongestPeriod = 64;
+  if (!Runs.involves_locals())
+    return false;
+  Symbol Count = counter(Runs.tuple_dim() - 1);
+  std::optional<int64_t> Last;
+  for (const Poly &Bound : constraintsOf(hullOf(Runs))) {
+    int64_t Factor = Bound.coefficient(Count);
+    if (Factor < 0 && Bound.symbols().size() > 1)
+      return false;
+    if (Factor < 0)
+      Last = Bound.constant() / -Factor;
+  }
+  return Last > LongestPeriod &&
+         !between(Leaving, 0, Count, *Last / 2).is_empty();
+}
+
 class Walker {
 public:
   Walker(const Clone &C, Symbolic &Values, const DataBranches &Branches,
@@ -145,6 +164,8 @@ private:
     isl::set Ends = tidied(withDepth(Leaving, Depth - 1));
     isl::set Runs = tidied(without(Endless.intersect(withDepth(Ends, Depth)),
                                    Leaving.apply(Later)));
+    if (C.Purpose == ToOptimise && endsAtLongRemainder(Runs, Leaving))
+      throw refusalAt(L.getLoopLatch()->back(), Why::UnknownTripCount);
     Forbidden.emplace_back(Preheader, without(Entered, Ends));
 
     for (Domains::Block &B : drop_begin(Result.Blocks, First))
@@ -198,6 +219,10 @@ private:
         throw Refusal{Why::NeverRuns};
       return {{Branch->getSuccessor(Side), B.Iterations}};
     }
+    // Both sides would run, with nothing to keep them apart.
+    if (!IsAffine && C.Purpose == ToOptimise && !Branches.around(B.Source) &&
+        !Branches.openedBy(B.Source))
+      throw refusalAt(*Branch, Why::ConditionalLoop);
     return {{Branch->getSuccessor(0), IfTrue},
             {Branch->getSuccessor(1), IfFalse}};
   }
