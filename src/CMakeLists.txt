@@ -206,14 +206,19 @@ add_library(Facet SHARED
   emit/Tile.cpp
   emit/Trace.cpp
   emit/Transposed.cpp
+  gang/Bundles.cpp
   gang/Checks.cpp
   gang/Cost.cpp
   gang/Emit.cpp
   gang/Gang.cpp
   gang/Lanes.cpp
+  gang/Memory.cpp
   gang/Rehearsal.cpp
+  gang/Replay.cpp
+  gang/Scan.cpp
   gang/Shapes.cpp
   gang/Stretches.cpp
+  gang/Tail.cpp
   gang/Walker.cpp
   lift/Alarms.cpp
   lift/Arrays.cpp

@@ -66,26 +66,43 @@ void addLocal(Value &Address, const Loop &L, Clone &C) {
   C.Locals[StandIn] = L.getHeader();
 }
 
-/// The clone's loop in each iteration of which the variable starts afresh.
+/// Whether what the variable holds at one of these blocks may yet be used.
+bool isLiveAt(ArrayRef<BasicBlock *> Starts, ArrayRef<Instruction *> Users) {
+  DenseMap<const BasicBlock *, Instruction *> First;
+  for (Instruction *I : Users)
+    if (Instruction *&Own = First[I->getParent()]; !Own || I->comesBefore(Own))
+      Own = I;
+  SmallSetVector<BasicBlock *, 16> Reached(from_range, Starts);
+  for (unsigned N = 0; N < Reached.size(); ++N)
+    if (Instruction *I = First.lookup(Reached[N]); !I)
+      Reached.insert_range(successors(Reached[N]));
+    else if (!I->isLifetimeStartOrEnd())
+      return true;
+  return false;
+}
+
+/// The clone's loop in each iteration of which the variable starts afresh. It
+/// has a start in each copy that LLVM has made of its scope.
 Loop *scopeOf(AllocaInst &Variable, const Clone &C) {
-  const auto &Dominators =
-      C.analyses().getResult<DominatorTreeAnalysis>(C.original());
   const auto &Loops = C.analyses().getResult<LoopAnalysis>(C.original());
-  auto IsStart = [](User *U) {
-    auto *Call = dyn_cast<IntrinsicInst>(U);
-    return Call && Call->getIntrinsicID() == Intrinsic::lifetime_start;
-  };
-  if (count_if(Variable.users(), IsStart) != 1)
-    return nullptr;
-  auto *Start = cast<Instruction>(*find_if(Variable.users(), IsStart));
-  Loop *L = Loops.getLoopFor(Start->getParent());
+  SmallVector<BasicBlock *> Starts;
+  for (User *U : Variable.users())
+    if (auto *Call = dyn_cast<IntrinsicInst>(U);
+        Call && Call->getIntrinsicID() == Intrinsic::lifetime_start &&
+        C.copyOf(Call->getParent()))
+      Starts.push_back(Call->getParent());
+  Loop *L = Starts.empty() ? nullptr : Loops.getLoopFor(Starts[0]);
+  while (L &&
+         !all_of(Starts, [&](BasicBlock *Block) { return L->contains(Block); }))
+    L = L->getParentLoop();
   auto *Header =
       cast_or_null<BasicBlock>(L ? C.copyOf(L->getHeader()) : nullptr);
-  auto Users = L ? usersOf(Variable, *L) : std::nullopt;
-  if (!Header || !Users || any_of(*Users, [&](Instruction *I) {
-        return !I->isLifetimeStartOrEnd() &&
-               (!L->contains(I) || !Dominators.dominates(Start, I));
-      }))
+  auto Users = Header ? usersOf(Variable, *L) : std::nullopt;
+  if (!Users)
+    return nullptr;
+  SmallVector<BasicBlock *> Edges{L->getHeader()};
+  L->getExitBlocks(Edges);
+  if (isLiveAt(Edges, *Users))
     return nullptr;
   // The clone must see that all its addresses in the variable are related.
   for (const Clone::Argument &A : C.arguments())

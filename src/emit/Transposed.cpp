@@ -15,8 +15,17 @@ unsigned fieldsOf(Points &At, const Location &L) {
   return interleavedFields(laneGapOf(At, L), bytesOf(L), At.Length);
 }
 
-/// Transposes each square of Rows.size() elements that the vectors hold side by
-/// side. Squares fill 128 bits, within which every target interleaves cheaply.
+/// Reorders a matrix of runs, which is given row by row, column by column.
+SmallVector<int> crossing(unsigned Rows, unsigned Columns, unsigned Run) {
+  SmallVector<int> Mask;
+  for (unsigned C = 0; C < Columns; ++C)
+    for (unsigned R = 0; R < Rows; ++R)
+      append_range(Mask, createSequentialMask((R * Columns + C) * Run, Run, 0));
+  return Mask;
+}
+
+} // namespace
+
 void transposeSquares(IRBuilder<> &B, std::vector<Value *> &Rows,
                       unsigned Length) {
   unsigned Side = Rows.size();
@@ -33,17 +42,6 @@ void transposeSquares(IRBuilder<> &B, std::vector<Value *> &Rows,
     Rows = std::move(Next);
   }
 }
-
-/// Reorders a matrix of runs, which is given row by row, column by column.
-SmallVector<int> crossing(unsigned Rows, unsigned Columns, unsigned Run) {
-  SmallVector<int> Mask;
-  for (unsigned C = 0; C < Columns; ++C)
-    for (unsigned R = 0; R < Rows; ++R)
-      append_range(Mask, createSequentialMask((R * Columns + C) * Run, Run, 0));
-  return Mask;
-}
-
-} // namespace
 
 unsigned blockLength(Points &At, const Location &L, unsigned Available) {
   if (!L.IsWide || !L.Atoms.empty() || isContiguous(At, L) ||

@@ -7,6 +7,11 @@
 
 namespace facet {
 
+/// Transposes each square of Rows.size() elements that the vectors hold side by
+/// side. Squares fill 128 bits, within which every target interleaves cheaply.
+void transposeSquares(llvm::IRBuilder<> &B, std::vector<llvm::Value *> &Rows,
+                      unsigned Length);
+
 /// How many of the available locations, which lie one element apart, can be
 /// moved at once by transposing in registers. 1 if this one has no need of
 /// that.

@@ -13,7 +13,7 @@
 #include "detect/Instructions.h"
 #include "emit/Runtime.h"
 #include "emit/Scratch.h"
-#include "gang/Rehearsal.h"
+#include "gang/Scan.h"
 #include "runtime/Gang.h"
 
 using namespace llvm;
@@ -33,7 +33,6 @@ public:
 
   void requireApart() {
     Rehearsal Pass(F, G, [](const Stretch &S) { return !S.IsScanned; }, true);
-    Rehearsal Scan(F, G, [](const Stretch &S) { return S.IsScanned; });
     Value *Bytes =
         B.getInt64(uint64_t(Pass.size() + G.Arrays.size() + G.Scanned.size()) *
                    gang::StretchBytes);
@@ -53,6 +52,7 @@ public:
             note(At, B.getInt64(S.Bytes), F.valueOf(G.Values.of(S.Root).Step),
                  S.Object, S.IsStore);
         });
+    Logged = G.Serial.Entries.empty() ? nullptr : Pass.logged();
     Value *AreAligned = B.getTrue();
     for (const auto &[Object, A] : G.Arrays) {
       Value *Length = lengthOf(Of[Object]);
@@ -66,9 +66,9 @@ public:
           AreAligned);
     }
     AllocaInst *IsSound = F.variable(B.CreateAnd(areApart(), AreAligned));
-    if (Scan.size())
+    if (!G.Scanned.empty())
       F.ifThen(B.CreateAnd(HasEnded, load(IsSound)), [&] {
-        scanAll(Scan);
+        scanAll();
         B.CreateStore(areApart(), IsSound);
       });
     deallocate(F, Stretches);
@@ -82,7 +82,7 @@ public:
   }
 
   void allocateArrays(uint64_t Limit) {
-    if (G.Arrays.empty())
+    if (G.Arrays.empty() && !Logged)
       return;
     Checks.blame(
         "it needs more scratch memory than --facet-scratch-limit allows");
@@ -99,10 +99,12 @@ public:
       Own.Wide = Take(Own.Cells, bytesOf(A) * Lanes);
       Own.States = A.IsLocal ? nullptr : Take(Own.Cells, 1);
     }
+    Value *Log = Logged ? Take(Logged, Lanes) : nullptr;
     Checks.require(B.CreateICmpULE(
         Total, B.getInt64(std::min<uint64_t>(Limit, INT32_MAX))));
     Checks.branch();
     Result.Block = allocate(F, Checks, Total);
+    Result.Log = Log ? B.CreatePtrAdd(Result.Block, Log) : nullptr;
     for (PrivateStorage &Own : Result.Arrays) {
       Own.Wide = B.CreatePtrAdd(Result.Block, Own.Wide);
       if (Own.States) {
@@ -209,7 +211,7 @@ private:
   }
 
   /// Rows from tables count as one object.
-  void scanAll(Rehearsal &Scan) {
+  void scanAll() {
     auto KeyOf = [&](Value *Object) {
       return G.C.isInvariant(Object) ? Object : nullptr;
     };
@@ -217,36 +219,37 @@ private:
     for (Instruction *I : G.Accesses)
       if (G.Scanned.contains(I) && !Of.contains(KeyOf(objectOf(*I))))
         Of[KeyOf(objectOf(*I))] = newBounds();
-    Symbol Iteration{Symbol::Var};
-    F.repeat(Iteration, B.getInt64(0),
-             B.CreateSub(F.valueOf(Gang::count()), B.getInt64(1)), 1, [&] {
-               Scan.run(F.valueOf(Iteration),
-                        [&](const Stretch &S, BasicBlock &, Value *At) {
-                          extend(Of[KeyOf(S.Object)], At, S.Bytes);
-                        });
-             });
+    scanStretches(F, G, [&](const Stretch &S, BasicBlock &, Value *At) {
+      extend(Of[KeyOf(S.Object)], At, S.Bytes);
+    });
     for (const auto &[Object, Own] : Of)
-      noteAll(Own, Object, false);
+      noteAll(Own, Object, Object && G.isStoredTo(Object));
   }
 
-  /// A store that should move must do so. What the language keeps apart from
-  /// the stores, and is read where the data says, may still be one of them.
+  /// A store that should move must do so. An array that the language keeps
+  /// apart from others, and that no rehearsal has seen, may still be one of
+  /// them.
   void requireSteps() {
     std::set<Poly> Steps;
-    SmallSetVector<Value *, 8> Stored, Gathered;
-    for (Instruction *I : G.Accesses)
-      if (Value *Object = objectOf(*I); isa<StoreInst>(I)) {
+    SmallSetVector<Value *, 8> All, Stored, Unseen;
+    for (Instruction *I : G.Accesses) {
+      Value *Object = objectOf(*I);
+      if (isa<StoreInst>(I)) {
         Stored.insert(Object);
-        if (!G.Private.contains(I))
+        if (!G.Private.contains(I) && !G.Serial.has(I))
           Steps.insert(G.addressOf(*I).Step);
-      } else if (G.Values.varies(I->getOperand(0)) && G.C.isInvariant(Object)) {
-        Gathered.insert(Object);
       }
+      if (G.C.isInvariant(Object) && !isa<AllocaInst>(Object)) {
+        All.insert(Object);
+        if (G.addressOf(*I).Kind == LaneShape::Varying || G.Serial.owns(Object))
+          Unseen.insert(Object);
+      }
+    }
     for (const Poly &Step : Steps)
       Checks.require(B.CreateIsNotNull(F.asWord(F.valueOf(Step))));
-    for (Value *One : Gathered)
-      for (Value *Other : Stored)
-        if (One != Other && !isa<AllocaInst>(Other) && G.C.isInvariant(Other))
+    for (Value *One : Unseen)
+      for (Value *Other : All)
+        if (One != Other && (Stored.contains(One) || Stored.contains(Other)))
           Checks.require(B.CreateFreeze(B.CreateICmpNE(One, Other)));
   }
 
@@ -258,7 +261,9 @@ private:
   /// The runtime's list, and its length so far.
   Value *Stretches = nullptr;
   unsigned Noted = 0;
-  DenseMap<Gang::Owner, unsigned> Objects;
+  DenseMap<Owner, unsigned> Objects;
+  /// The bytes of the log for each lane; null without a tail.
+  Value *Logged = nullptr;
 };
 
 } // namespace

@@ -18,6 +18,8 @@ struct PrivateStorage {
 struct GangStorage {
   /// In the order of the gang's arrays.
   std::vector<PrivateStorage> Arrays;
+  /// The tail's log, or null.
+  llvm::Value *Log = nullptr;
   /// The scratch memory to give back, or null.
   llvm::Value *Block = nullptr;
 };

@@ -9,7 +9,7 @@
 #include "cost/Divisions.h"
 #include "detect/Instructions.h"
 #include "gang/LoopForms.h"
-#include "gang/Stretches.h"
+#include "gang/Scan.h"
 
 #include <cmath>
 
@@ -23,9 +23,11 @@ constexpr double UsualTrips = 24, DivergentTrips = 8;
 /// What a stretch costs the guard at each visit, and a pair of stretches once.
 constexpr double StretchCycles = 14, PairCycles = 6, CallCycles = 300;
 /// Moving a cell to or from the far caches takes both sides this long.
-constexpr double TrafficCycles = 0.4;
+constexpr double TrafficCycles = 0.25;
 /// A branch on data is missed now and then.
 constexpr double MissedBranchCycles = 3;
+/// From a store to a load of the same cell.
+constexpr double Forwarding = 6;
 constexpr double ClearGain = 1.25;
 
 /// The times that a block runs for one iteration, and for one gang.
@@ -115,15 +117,20 @@ double accessCycles(const Gang &G, const Instruction &I, unsigned Lanes,
     return Traffic + (IsStore ? 0.5 : 0.25);
   if (IsPrivate || (G.isContiguous(I) && Hw.canMask(bytesOf(I))))
     return Traffic + (IsStore ? 1.5 : 1);
-  return Traffic + Lanes * ((IsStore ? 1 : 0.7) +
-                            (G.Values.isMasked(I.getParent()) ? 0.5 : 0));
+  const Bundle *Own = G.bundleOf(I, Lanes);
+  double Share = Own ? 1.2 / static_cast<double>(Own->Members.size()) : 1;
+  return Traffic + Share * Lanes *
+                       ((IsStore ? 1 : 0.7) +
+                        (G.Values.isMasked(I.getParent()) ? 0.5 : 0));
 }
 
 double blockCycles(const Gang &G, const BasicBlock &Block, unsigned Lanes,
                    const Machine &Hw) {
   double Cycles = 0.5;
   for (const Instruction &I : Block)
-    if (isa<LoadInst, StoreInst>(I))
+    if (Lanes > 1 && G.Serial.has(&I))
+      continue;
+    else if (isa<LoadInst, StoreInst>(I))
       Cycles += accessCycles(G, I, Lanes, Hw);
     else if (auto It = G.Operations.find(&I); It != G.Operations.end())
       Cycles +=
@@ -155,7 +162,6 @@ bool carriesChain(const Gang &G, const llvm::Loop &L) {
 /// arrays.
 double chainCycles(const Gang &G,
                    const DenseMap<const BasicBlock *, Frequency> &Times) {
-  constexpr double Forwarding = 6;
   DenseMap<const llvm::Loop *, double> Overlap{{&G.Values.L, 1}};
   DenseMap<const Value *, double> Ready;
   double Longest = 0;
@@ -196,18 +202,64 @@ double withChain(double Work, double Chain) {
   return std::hypot(Work, ShareOnChain * Chain * std::min(1.0, Work / Window));
 }
 
+/// What the next iteration waits for in a block's part of the tail. Cells that
+/// data picks are taken to differ.
+double carriedCycles(const Gang &G, BasicBlock &Block) {
+  DenseMap<const Value *, double> Ready;
+  double Longest = 0;
+  for (Instruction &I : Block) {
+    if (!G.Serial.has(&I))
+      continue;
+    if (isa<PHINode>(I) ||
+        (isa<LoadInst>(I) && !G.Values.varies(I.getOperand(0))))
+      Ready[&I] = isa<LoadInst>(I) ? Forwarding : 0;
+    else if (auto Op = G.Operations.find(&I); Op != G.Operations.end())
+      for (const Value *V : I.operand_values())
+        if (Ready.contains(V)) {
+          double End = Ready.at(V) + latencyOf(Op->second);
+          Ready[&I] = std::max(Ready.lookup(&I), End);
+        }
+    Longest = std::max(Longest, Ready.lookup(&I));
+  }
+  return Longest;
+}
+
+/// For one iteration. The vectors' work does not hide its chains.
+double tailCycles(const Gang &G,
+                  const DenseMap<const BasicBlock *, Frequency> &Times,
+                  const Machine &Hw) {
+  constexpr double EntryCycles = 2, StepCycles = 0.35;
+  double Cycles = 0;
+  for (const auto &[Block, Entry] : G.Serial.Entries) {
+    double Own = StepCycles * static_cast<double>(Entry.Inputs.size()) +
+                 (G.Values.isMasked(Block) ? MissedBranchCycles : 0);
+    for (Instruction &I : *Block)
+      if (auto It = G.Operations.find(&I); G.Serial.has(&I))
+        Own += It == G.Operations.end() ? StepCycles
+                                        : operationCycles(It->second, 1, Hw);
+    Frequency Runs = Times.lookup(Block);
+    Cycles += Runs.Source * std::max(Own, carriedCycles(G, *Block)) +
+              Runs.Gang * EntryCycles;
+  }
+  return Cycles;
+}
+
 double scanCycles(const Gang &G,
                   const DenseMap<const BasicBlock *, Frequency> &Times) {
   double Cycles = 0;
-  for (BasicBlock *Block : G.Values.Blocks)
-    Cycles += 2 * Times.lookup(Block).Source *
-              static_cast<double>(count_if(stretchesOf(G, *Block),
-                                           std::mem_fn(&Stretch::IsScanned)));
+  for (BasicBlock *Block : G.Values.Blocks) {
+    SmallPtrSet<const Value *, 8> Subscripts;
+    for (const Stretch &S : stretchesOf(G, *Block))
+      if (S.IsScanned)
+        Subscripts.insert(subscriptOf(S, G.C));
+    Cycles += 2 * Times.lookup(Block).Source * Subscripts.size();
+  }
   return Cycles;
 }
 
 double setUpCycles(const Gang &G,
-                   const DenseMap<const BasicBlock *, Frequency> &Times, const Machine &Hw) {
+                   const DenseMap<const BasicBlock *, Frequency> &Times,
+                   const Machine &Hw) {
   double Cycles = CallCycles, Stores = G.Arrays.size(), All = Stores;
   // A rehearsal may compute all that the iterations share.
   for (BasicBlock *Block : G.Values.Blocks)
@@ -232,6 +284,11 @@ double setUpCycles(const Gang &G,
 
 double GangEstimate::gainAt(double Count) const {
   return Source * Count / (SetUp + Own * Lanes * std::ceil(Count / Lanes));
+}
+
+double GangEstimate::gainWhenLong() const {
+  constexpr double LongCall = 300'000;
+  return gainAt(std::max(UsualCount, LongCall / Source));
 }
 
 int64_t GangEstimate::leastCount() const {
@@ -260,14 +317,15 @@ GangEstimate estimateGang(const Gang &G, const Machine &Hw,
                [](Instruction &I) { return I.getType()->isDoubleTy(); }))
       Bits = 64;
   }
-  double Chain = chainCycles(G, Times), Scan = scanCycles(G, Times);
+  double Chain = chainCycles(G, Times),
+         Apart = scanCycles(G, Times) + tailCycles(G, Times, Hw);
   Source = withChain(Source, Chain * Source / Scalar);
   std::optional<GangEstimate> Best;
   for (unsigned Lanes : {Hw.VectorBits / 64, Hw.VectorBits / Bits}) {
     double Work = 0;
     for (BasicBlock *Block : G.Values.Blocks)
       Work += Times[Block].Gang * blockCycles(G, *Block, Lanes, Hw);
-    double Own = withChain(Work, 1.5 * Chain) / Lanes + Scan;
+    double Own = withChain(Work, 1.5 * Chain) / Lanes + Apart;
     // More lanes take more registers for their addresses, and more iterations.
     if (!Best || 1.3 * Own < Best->Own)
       Best = {Lanes, Source, Own, setUpCycles(G, Times, Hw)};

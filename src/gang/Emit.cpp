@@ -55,7 +55,7 @@ Plan planGang(const Gang &G, const GangEstimate &Cost, const Options &Opts,
          .Root = {.Kind = Node::Tile, .Parts = {All}},
          .IsGang = true,
          .Cycles = 1,
-         .SourceCycles = Cost.gainAt(GangEstimate::UsualCount)};
+         .SourceCycles = Cost.gainWhenLong()};
   Poly First = Symbol{Symbol::Var};
   P.Root.Registers = {
       .Lanes = RegisterTile::Spread{{{0, counter(0)}}, First, Cost.Lanes},
@@ -93,7 +93,7 @@ FastVersion emitGang(const Gang &G, const Plan &P, const Machine &Hw,
     F.Errno = errnoAddress(F);
   identifyLibm(F, Checks);
   std::vector<Value *> Last;
-  trackingFailures(F, [&] { Last = runGangs(F, G, Storage.Arrays); });
+  trackingFailures(F, [&] { Last = runGangs(F, G, Storage); });
   if (Storage.Block)
     deallocate(F, Storage.Block);
 

@@ -109,6 +109,8 @@ llvm::Loop &prepare(Clone &C, SideTable &Table) {
 /// A store to one place in all iterations makes its object private.
 void findArrays(Gang &G) {
   for (Instruction *I : G.Accesses) {
+    if (G.Serial.has(I))
+      continue;
     Value *Object = objectOf(*I);
     bool IsLocal = isa_and_present<AllocaInst>(Object),
          IsUniform = G.addressOf(*I).Kind == LaneShape::Uniform;
@@ -173,6 +175,41 @@ void placeAccess(Gang &G, Instruction &I) {
   }
 }
 
+/// The guard scans an array of the tail, unless the language keeps it apart
+/// from all others.
+void placeTail(Gang &G) {
+  SmallVector<Instruction *> All(G.Accesses.begin(), G.Accesses.end());
+  for (BasicBlock &Block : G.C.function())
+    if (G.C.inPreamble(&Block))
+      append_range(
+          All, make_filter_range(make_pointer_range(Block), IsaPred<LoadInst>));
+  DenseSet<Owner> Unsure;
+  for (Instruction *I : G.Accesses)
+    if (Owner Own = G.ownerOf(objectOf(*I));
+        G.Serial.has(I) && !Unsure.contains(Own) &&
+        any_of(All, [&](Instruction *Other) {
+          Value *Object = objectOf(*Other);
+          return (isa<StoreInst>(I) || isa<StoreInst>(Other)) &&
+                 !isa_and_present<AllocaInst>(Object) &&
+                 !(G.Serial.has(Other) && G.ownerOf(Object) == Own) &&
+                 !G.Values.areApart(*I, *Other);
+        }))
+      Unsure.insert(Own);
+  for (Instruction *I : G.Accesses) {
+    if (!G.Serial.has(I) || !Unsure.contains(G.ownerOf(objectOf(*I))))
+      continue;
+    if (!G.C.isInvariant(objectOf(*I)) ||
+        !canScan(G, getLoadStorePointerOperand(I)))
+      throw refusalAt(*I, Why::NoGain, "a cell that data picks");
+    G.Scanned.insert(I);
+  }
+  // A scan that reads subscripts must not go further than the source does.
+  if (G.C.MayHaveStaleLoads && !Unsure.empty())
+    for (Instruction *I : G.Accesses)
+      if (G.Scanned.contains(I) && G.addressOf(*I).Kind == LaneShape::Varying)
+        throw refusalAt(*I, Why::NoGain, "a cell that data picks");
+}
+
 /// A local array's stand-in may have no size, and ends as a null pointer.
 void allowAnyOffset(Value &Local) {
   auto IsAddress = [](User *U) { return U->getType()->isPointerTy(); };
@@ -181,42 +218,10 @@ void allowAnyOffset(Value &Local) {
       Address->dropPoisonGeneratingFlags();
 }
 
-/// Refuses what the guard would most likely turn away: a cell that neighbouring
-/// iterations share, and a private one that is read before any is written.
-void refuseEvidentChains(const Gang &G) {
-  LoopForms Of(G.C);
-  LoopToScevMapT FirstTrips;
-  for (const llvm::Loop *Inner : drop_begin(G.Values.L.getLoopsInPreorder()))
-    FirstTrips[Inner] = Of.Forms.getConstant(APInt(64, 0));
-  SCEVLoopAddRecRewriter Start(Of.Forms, FirstTrips);
-  DenseSet<const SCEV *> Stored;
-  SmallPtrSet<const Value *, 8> Filled;
-  std::vector<std::pair<Instruction *, const SCEV *>> Suspects;
-  for (Instruction *I : G.Accesses) {
-    const SCEV *Place =
-        Start.visit(Of.Forms.getSCEV(getLoadStorePointerOperand(I)));
-    Value *Object = G.Private.lookup(I);
-    if (isa<StoreInst>(I)) {
-      Stored.insert(Place);
-      Filled.insert(Object);
-    }
-    if (const auto *Moving = dyn_cast<SCEVAddRecExpr>(Place);
-        Moving && !Object) {
-      const SCEV *Step = Moving->getStepRecurrence(Of.Forms);
-      Suspects.emplace_back(I, Of.Forms.getAddExpr(Place, Step));
-      Suspects.emplace_back(I, Of.Forms.getMinusSCEV(Place, Step));
-    } else if (Object && !Filled.contains(Object) && !isa<AllocaInst>(Object)) {
-      Suspects.emplace_back(I, Place);
-    }
-  }
-  for (auto [I, Place] : Suspects)
-    if (Stored.contains(Place))
-      throw refusalAt(*I, Why::NoGain, "a chain");
-}
-
 } // namespace
 
-Gang::Gang(Clone &C) : C(C), Values(C, prepare(C, Table), Table) {
+Gang::Gang(Clone &C)
+    : C(C), Values(C, prepare(C, Table), Table), Serial(C, Values) {
   for (BasicBlock *Block : Values.Blocks)
     for (Instruction &I : *Block) {
       if (std::optional<Refusal> Fault = screen(I))
@@ -247,11 +252,13 @@ Gang::Gang(Clone &C) : C(C), Values(C, prepare(C, Table), Table) {
                   "more than " + std::to_string(MostCalls) + " calls"};
   findArrays(*this);
   for (Instruction *I : Accesses)
-    placeAccess(*this, *I);
+    if (!Serial.has(I))
+      placeAccess(*this, *I);
+  placeTail(*this);
+  Bundles = findBundles(*this);
   for (PrivateArray &A : make_second_range(Arrays))
     while (C.Loops.getLoopFor(A.Home) != &Values.L)
       A.Home = C.Loops.getLoopFor(A.Home)->getLoopPreheader();
-  refuseEvidentChains(*this);
   for (const auto &[Object, A] : Arrays)
     if (A.IsLocal)
       allowAnyOffset(*Object);
@@ -263,14 +270,10 @@ bool Gang::isStoredTo(const Value *Object) const {
   });
 }
 
-Gang::Owner Gang::ownerOf(const Value *Object) const {
-  constexpr unsigned MostTables = 4;
-  unsigned Levels = 0;
-  for (; isa_and_present<LoadInst>(Object) && !C.isInvariant(Object) &&
-         Levels < MostTables;
-       ++Levels)
-    Object = objectOf(*cast<LoadInst>(Object));
-  return {Object, Levels};
+const Bundle *Gang::bundleOf(const Instruction &Access, unsigned Lanes) const {
+  auto It = Bundles.find(&Access);
+  return It != Bundles.end() && It->second.Members.size() <= Lanes ? &It->second
+                                                                   : nullptr;
 }
 
 bool Gang::isContiguous(const Instruction &Access) const {

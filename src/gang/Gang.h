@@ -7,15 +7,16 @@
 //     solve(t, a[j])                    solve(t', a[j:j+8])
 //
 // Legal if the iterations of a gang share no cell that one of them writes, but
-// for arrays that each fills before reading them. Data picks no cell that is
-// stored to, unless a local one, so the guard learns both from the addresses of
-// one iteration.
+// for arrays that each fills before reading them, and those of the tail. Data
+// picks no other cell that is stored to, unless a local one, so the guard
+// learns all that from the addresses of one iteration.
 
 #ifndef FACET_GANG_GANG_H
 #define FACET_GANG_GANG_H
 
 #include "emit/Emit.h"
-#include "gang/Shapes.h"
+#include "gang/Bundles.h"
+#include "gang/Tail.h"
 
 namespace facet {
 
@@ -39,14 +40,16 @@ struct Gang {
   /// Parameter 0 is the number of iterations.
   SideTable Table;
   Shapes Values;
+  Tail Serial;
   /// By their objects.
   llvm::MapVector<llvm::Value *, PrivateArray> Arrays;
   /// The loads and stores, and for those that go to private arrays the objects.
   std::vector<llvm::Instruction *> Accesses;
   llvm::DenseMap<const llvm::Instruction *, llvm::Value *> Private;
-  /// The loads whose addresses are data, and which the guard must find in every
-  /// iteration.
+  /// The accesses that the guard must find in every iteration, as their
+  /// addresses are data or they belong to the tail.
   llvm::SmallPtrSet<const llvm::Instruction *, 8> Scanned;
+  llvm::DenseMap<const llvm::Instruction *, Bundle> Bundles;
   /// Each operation of the body, without operands.
   llvm::DenseMap<const llvm::Instruction *, Expr> Operations;
 
@@ -54,13 +57,14 @@ struct Gang {
   LaneShape addressOf(const llvm::Instruction &Access) const {
     return Values.of(getLoadStorePointerOperand(&Access));
   }
-  /// The rows of a table are one array: the table, and the loads that lead from
-  /// it.
-  using Owner = std::pair<const llvm::Value *, unsigned>;
-  Owner ownerOf(const llvm::Value *Object) const;
+  Owner ownerOf(const llvm::Value *Object) const {
+    return facet::ownerOf(Object, C);
+  }
   bool isStoredTo(const llvm::Value *Object) const;
   /// Whether the lanes' cells lie side by side.
   bool isContiguous(const llvm::Instruction &Access) const;
+  /// Null if it has none that so many lanes can transpose.
+  const Bundle *bundleOf(const llvm::Instruction &Access, unsigned Lanes) const;
 };
 
 /// What the cost model expects of a gang, in cycles.
@@ -79,6 +83,8 @@ struct GangEstimate {
   /// Over a call of this many iterations, and the fewest that gain clearly.
   double gainAt(double Count) const;
   int64_t leastCount() const;
+  /// Over a long call. The shorter an iteration, the more such a call has.
+  double gainWhenLong() const;
 };
 
 /// For the headers of some of the clone's loops: how much faster they run

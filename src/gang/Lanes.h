@@ -8,7 +8,7 @@ namespace facet {
 /// Emits the loop over the gangs. The private arrays end as the last iteration
 /// leaves them. Returns the values for the PHIs after the loop.
 std::vector<llvm::Value *> runGangs(Frame &F, const Gang &G,
-                                    llvm::ArrayRef<PrivateStorage> Arrays);
+                                    const GangStorage &Storage);
 
 } // namespace facet
 

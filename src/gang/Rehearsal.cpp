@@ -50,6 +50,7 @@ unsigned Rehearsal::size() const {
 Value *Rehearsal::run(Value *Iteration, Visitor Each) {
   Visit = Each;
   Trips = F.variable(B.getInt64(0));
+  Logged = F.variable(B.getInt64(Tail::CodeBytes));
   for (BasicBlock *Block : Stretches.keys())
     if (G.C.inPreamble(Block))
       visitStretches(*Block);
@@ -63,6 +64,8 @@ Value *Rehearsal::isGoing() {
 }
 
 Value *Rehearsal::mayRepeat() {
+  if (!IsFirst)
+    return B.getTrue();
   B.CreateStore(B.CreateAdd(B.CreateLoad(B.getInt64Ty(), Trips), B.getInt64(1)),
                 Trips);
   return isGoing();
@@ -139,6 +142,9 @@ void Rehearsal::runBlock(BasicBlock &Block, Value *) {
     else
       require(valueOf(I.getOperand(0)));
   visitStretches(Block);
+  if (const auto *It = G.Serial.Entries.find(&Block);
+      It != G.Serial.Entries.end())
+    B.CreateStore(B.CreateAdd(logged(), B.getInt64(It->second.Bytes)), Logged);
 }
 
 void Rehearsal::runInstruction(Instruction &I) {
@@ -157,7 +163,7 @@ void Rehearsal::runInstruction(Instruction &I) {
                   }));
   };
   Value *Result = nullptr;
-  if (isSafeToSpeculativelyExecute(&I) && !isa<LoadInst>(I)) {
+  if (!IsFirst || (isSafeToSpeculativelyExecute(&I) && !isa<LoadInst>(I))) {
     Result = Copy();
   } else {
     // Past a side exit, its operands may be anything.

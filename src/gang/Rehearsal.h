@@ -15,15 +15,24 @@ public:
                                           llvm::Value *)>;
 
   /// The first, which is of iteration 0, also tries what the body assumes.
+  /// The others may run only once that has held.
   Rehearsal(Frame &F, const Gang &G,
             llvm::function_ref<bool(const Stretch &)> IsWanted,
             bool IsFirst = false);
 
+  const llvm::MapVector<llvm::BasicBlock *, std::vector<Stretch>> &
+  stretches() const {
+    return Stretches;
+  }
+  /// For a visitor: a value that its stretch is computed from.
+  llvm::Value *scalarOf(llvm::Value *V) { return wideOf(V); }
   /// The number of stretches that it visits.
   unsigned size() const;
   /// Returns whether it has come to the end, and found nothing that it assumes
   /// to be false.
   llvm::Value *run(llvm::Value *Iteration, Visitor Each);
+  /// After that: the most bytes that an iteration writes to the tail's log.
+  llvm::Value *logged() { return B.CreateLoad(B.getInt64Ty(), Logged); }
 
 private:
   void runBlock(llvm::BasicBlock &Block, llvm::Value *) override;
@@ -46,6 +55,7 @@ private:
   Visitor Visit;
   /// Those of all inner loops so far; the limit after a failure.
   llvm::AllocaInst *Trips = nullptr;
+  llvm::AllocaInst *Logged = nullptr;
 };
 
 /// An address as an i64. Those in a local array start from 0.

@@ -95,8 +95,8 @@ Shapes::Shapes(const Clone &C, llvm::Loop &L, SideTable &Table)
       }
     }
   for (PHINode &Phi : L.getHeader()->phis())
-    if (!Counters.contains(&Phi))
-      checkCarried(Phi);
+    if (!Counters.contains(&Phi) && !isOnlyKept(Phi))
+      Carried.insert(&Phi);
 }
 
 Poly Shapes::parameter(Value *Invariant) {
@@ -130,10 +130,9 @@ void Shapes::classifyPhis() {
   }
 }
 
-/// A value that goes from one iteration to the next may be a sum or the like,
-/// which follows the lanes one by one. Or it is only kept for after the loop,
-/// in case no iteration sets it; then they all agree on that.
-void Shapes::checkCarried(PHINode &Phi) {
+/// Whether a value goes from one iteration to the next only for after the loop,
+/// in case none sets it. They must all agree on that.
+bool Shapes::isOnlyKept(PHINode &Phi) const {
   SetVector<Instruction *> Own;
   Own.insert(&Phi);
   for (unsigned N = 0; N < Own.size(); ++N)
@@ -149,25 +148,19 @@ void Shapes::checkCarried(PHINode &Phi) {
               return L.contains(cast<Instruction>(U));
             }));
   };
-  if (is_contained(Own, Next) && all_of(Own, OnlyKeeps))
-    return;
-  for (Instruction *I : Own)
-    if (isa<PHINode>(I)
-            ? I->getParent() != L.getHeader()
-            : I->isTerminator() || I->mayReadOrWriteMemory() ||
-                  C.Loops.getLoopFor(I->getParent()) != &L ||
-                  !C.Dominators.dominates(I->getParent(), L.getLoopLatch()))
-      throw refusalAt(*I, Why::NoGain, "a chain");
-  Serial.insert_range(Own);
+  return is_contained(Own, Next) && all_of(Own, OnlyKeeps);
 }
 
 bool Shapes::isNeverStored(LoadInst &Load) const {
   Value *Object = objectOf(Load);
   return Object && !isa<AllocaInst>(Object) &&
-         all_of(Stores, [&](StoreInst *Store) {
-           return areApartByType(C, Load, *Store) ||
-                  areDistinctObjects(C, Object, objectOf(*Store));
-         });
+         all_of(Stores,
+                [&](StoreInst *Store) { return areApart(Load, *Store); });
+}
+
+bool Shapes::areApart(Instruction &A, Instruction &B) const {
+  return areApartByType(C, A, B) ||
+         areDistinctObjects(C, objectOf(A), objectOf(B));
 }
 
 /// Whether the guard may run it, given its operands, ahead of the source.

@@ -41,10 +41,8 @@ public:
   llvm::Loop &L;
   /// The body, each block after those that lead to it.
   std::vector<llvm::BasicBlock *> Blocks;
-  /// The loop's PHIs that count, and those that other iterations must wait for,
-  /// with all that is computed from those.
-  llvm::SmallSetVector<llvm::PHINode *, 4> Counters;
-  llvm::SetVector<llvm::Instruction *> Serial;
+  /// The loop's PHIs that count, and those that later iterations must wait for.
+  llvm::SmallSetVector<llvm::PHINode *, 4> Counters, Carried;
 
   LaneShape of(const llvm::Value *V) const { return Found.lookup(V); }
   bool varies(const llvm::Value *V) const {
@@ -65,13 +63,15 @@ public:
   /// Whether it is an extension that is linear only as long as its operand does
   /// not wrap. The guard checks that.
   bool mayWrap(const llvm::Instruction &I) const;
-  /// Whether the types or the objects show that no store touches what it loads.
+  /// Whether the types or the objects show that two accesses never meet.
+  bool areApart(llvm::Instruction &A, llvm::Instruction &B) const;
+  /// Whether they show that of the load and each store.
   bool isNeverStored(llvm::LoadInst &Load) const;
 
 private:
   Poly parameter(llvm::Value *Invariant);
   void classifyPhis();
-  void checkCarried(llvm::PHINode &Phi);
+  bool isOnlyKept(llvm::PHINode &Phi) const;
   LaneShape infer(llvm::Instruction &I);
   LaneShape merge(const llvm::Instruction &Choice) const;
   LaneShape linear(llvm::Instruction &I);

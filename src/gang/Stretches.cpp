@@ -7,15 +7,25 @@
 using namespace llvm;
 
 namespace facet {
+namespace {
+
+bool isRehearsed(const Gang &G, Instruction &Access) {
+  LaneShape::Kinds Kind = G.addressOf(Access).Kind;
+  if (G.Private.contains(&Access))
+    return Kind == LaneShape::Uniform;
+  // Other loads from the tail's arrays are known to meet no store.
+  return Kind != LaneShape::Varying && !G.Serial.has(&Access) &&
+         !(G.Values.L.contains(&Access) && G.Serial.owns(objectOf(Access)));
+}
+
+} // namespace
 
 std::vector<Stretch> stretchesOf(const Gang &G, BasicBlock &Block) {
   // The loads, then the stores; each by its root and whether it is private.
   MapVector<std::pair<Value *, unsigned>, std::vector<Stretch>> Found[2];
   for (Instruction &I : Block) {
     if (!isa<LoadInst, StoreInst>(I) ||
-        (!G.Scanned.contains(&I) &&
-         (G.Private.contains(&I) ? G.addressOf(I).Kind != LaneShape::Uniform
-                                 : G.addressOf(I).Kind == LaneShape::Varying)))
+        (!G.Scanned.contains(&I) && !isRehearsed(G, I)))
       continue;
     Stretch New{.Object = objectOf(I),
                 .Bytes = bytesOf(I),

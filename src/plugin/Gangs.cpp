@@ -34,8 +34,10 @@ void addVectorised(const Work &W, Speeds &Anyway) {
   for (const llvm::Loop *L : C.Loops.getLoopsInPreorder())
     if (const BasicBlock *Header = C.sourceOf(*L);
         Header ? W.Vectorised.gathersOf(Header).has_value()
-               : L->isInnermost() && InClone.gathersOf(L->getHeader()))
-      Anyway.try_emplace(L->getHeader(), vectorSpeed(W.Hw.ofSource()));
+               : L->isInnermost() && InClone.gathersOf(L->getHeader())) {
+      double &Speed = Anyway[L->getHeader()];
+      Speed = std::max(Speed, vectorSpeed(W.Hw.ofSource()));
+    }
   W.Analyses.clear(C.function(), C.function().getName());
 }
 
@@ -66,7 +68,8 @@ public:
         Left -= W.Copy ? W.Copy->function().getInstructionCount() : 0;
       });
       double Gain = weighGang(W).gainAt(GangEstimate::UsualCount);
-      if (Chosen.size() > Before) {
+      // One inside that loses is there only because it is forced.
+      if (Chosen.size() > Before && Chosen.back().second >= 1) {
         if (Gain < LeastFurtherGain)
           return;
         Gain *= Chosen.back().second;
@@ -120,8 +123,10 @@ GangEstimate weighGang(Work &W) {
   for (const llvm::Loop *L : W.R.Loops.front()->getLoopsInPreorder())
     if (double Gain = W.InnerGangs.lookup(L->getHeader()))
       Anyway[W.Copy->copyOf(L->getHeader())] = Gain;
-    else if (W.Taken.Blocks.contains(L->getHeader()))
-      Anyway[W.Copy->copyOf(L->getHeader())] = vectorSpeed(W.Hw);
+    // Such a gain is for long loops, which those in a gang seldom are.
+    else if (double Gain = W.InnerNests.lookup(L->getHeader()))
+      Anyway[W.Copy->copyOf(L->getHeader())] =
+          std::min(Gain, vectorSpeed(W.Hw));
   double Least = W.Opts.ProcessUnprofitable ? 0
                  : !W.InnerGangs.empty()    ? LeastFurtherGain
                  : mayRace(W)               ? LeastRacedGain
@@ -129,7 +134,7 @@ GangEstimate weighGang(Work &W) {
   auto Weigh = [&] {
     GangEstimate Cost = estimateGang(G, W.Hw, Anyway);
     Cost.MayRace = mayRace(W);
-    if (Cost.gainAt(GangEstimate::UsualCount) < Least)
+    if (Cost.gainWhenLong() < Least)
       throw Refusal{Why::NoGain, "its loads and stores"};
     return Cost;
   };

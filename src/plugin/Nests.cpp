@@ -265,8 +265,11 @@ private:
   }
 
   Work start(const Region &R, const Options &With) {
-    return {R,     Analyses,       Targets.front(), With,
-            Taken, Progress.Plans, Vectorised};
+    Work W{R,     Analyses,       Targets.front(), With,
+           Taken, Progress.Plans, Vectorised};
+    if (R.IsGang)
+      W.InnerNests = Gains;
+    return W;
   }
 
   using Planner = function_ref<Plan(Work &, isl::ctx)>;
@@ -280,6 +283,7 @@ private:
     IslContext Isl(Opts.Budget);
     Work W{To.Original,    Analyses,   Hw,        Quiet,           Taken,
            Progress.Plans, Vectorised, Like.Case, Like.IsExchanged};
+    W.InnerNests = Like.InnerNests;
     std::optional<Refusal> Refused = refusalFrom(Isl, [&] {
       Plan P = MakePlan(W, Isl.get());
       Isl.renew(Opts.Budget);
@@ -302,6 +306,9 @@ private:
     if (W.Given || W.IsExchanged || Opts.Parallel ||
         isForced(*W.R.Loops.front()))
       Reserved.insert_range(W.R.Loops);
+    for (const llvm::Loop *L : W.R.Loops)
+      if (double &Gain = Gains[L->getHeader()]; P.Cycles > 0)
+        Gain = std::max(Gain, P.SourceCycles / P.Cycles);
     Replacement &New = Replacements.back();
     New.Variants.push_back({std::move(W.Copy), Fast, W.Hw.Level});
     Estimates = {estimateOf(P, W.Hw)};
@@ -434,6 +441,9 @@ private:
   VectorisedLoops Vectorised;
   std::vector<llvm::Loop *> InOrder;
   Claims Taken;
+  /// What the fast versions are expected to gain, by the headers of their
+  /// nests.
+  Speeds Gains;
   /// The nests that no gang may take over: the user has chosen their code, or
   /// they may have threads.
   SmallPtrSet<llvm::Loop *, 4> Reserved;
@@ -443,10 +453,11 @@ private:
 };
 
 /// A loop has a block of its own, between an entry and an exit.
-bool hasNest(Function &Fn, FunctionAnalysisManager &Analyses) {
+bool hasNest(Function &Fn, FunctionAnalysisManager &Analyses,
+             const Options &Opts) {
   return Fn.size() >= 3 && !Fn.hasFnAttribute("facet-done") &&
-         any_of(Analyses.getResult<LoopAnalysis>(Fn), [](const llvm::Loop *L) {
-           return isCandidate(*L) || isHeavy(*L);
+         any_of(Analyses.getResult<LoopAnalysis>(Fn), [&](const llvm::Loop *L) {
+           return Opts.PreferGangs || isCandidate(*L) || isHeavy(*L);
          });
 }
 
@@ -483,7 +494,7 @@ void skip(Function &Fn, const char *How, FunctionAnalysisManager &Analyses,
   std::vector<Verdict> All;
   if ((!Opts.Record.empty() || Opts.Trace || Opts.Dot ||
        OptimizationRemarkEmitter::allowExtraAnalysis(Fn, "facet")) &&
-      hasNest(Fn, Analyses))
+      hasNest(Fn, Analyses, Opts))
     for (const llvm::Loop *L : Analyses.getResult<LoopAnalysis>(Fn))
       if (isCandidate(*L))
         All.push_back({L, Refusal{Why::Skipped, How}});
@@ -496,7 +507,7 @@ SmallVector<Replacement, 0> optimise(Function &Fn,
                                      ModuleProgress &Progress) {
   const char *How = Fn.isDeclaration() ? nullptr : howOffLimits(Fn);
   std::vector<Machine> Targets;
-  if (!How && hasNest(Fn, Analyses))
+  if (!How && hasNest(Fn, Analyses, Opts))
     Targets = describeTargets(Fn, Analyses, Opts);
   if (Targets.empty()) {
     skip(Fn, How ? How : "for a target other than Linux with SSE2 or AArch64",

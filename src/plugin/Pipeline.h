@@ -26,9 +26,9 @@ struct Work {
   SideTable Table;
   std::unique_ptr<Clone> Copy;
   Dependences D;
-  /// For a gang: the gains of those that might run inside it instead, by their
-  /// headers; and its body.
-  Speeds InnerGangs = Speeds();
+  /// For a gang: the gains of the fast versions inside it, and of the gangs
+  /// that might run there instead, by their headers; and its body.
+  Speeds InnerNests = Speeds(), InnerGangs = Speeds();
   std::optional<Gang> Members;
   /// The user's plan for it, if any.
   const PlanSection *Given = nullptr;

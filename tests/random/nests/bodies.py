@@ -17,14 +17,16 @@ def is_local(array: Array) -> bool:
 class Body:
     """One iteration j. Its scalars and work arrays are set first, and then used at random."""
 
-    def __init__(self, b: Builder, v: Values, j: Affine, work: list[Array]) -> None:
-        self._b, self._v, self._j, self._work = b, v, j, work
+    def __init__(self, b: Builder, v: Values, j: Affine, work: list[Array], total: str) -> None:
+        self._b, self._v, self._j, self._work, self._total = b, v, j, work, total
         self._n, self._m = b.size("n"), b.size("m")
         self._scalars = [b.scalar() for _ in range(b.random.randint(1, 3))]
         self._inputs = [(b.input(2), b.chance(0.5)) for _ in range(2)]
         self._outputs = [(b.output(2), b.chance(0.5)) for _ in range(b.random.randint(1, 2))]
         self._listed = b.indices(self._n + 1)
         self._mode = b.choice("mode", 0, 1, 2)
+        self._records, self._given = b.output(2), b.input(2)
+        self._sums = [b.output(1) for _ in range(b.random.choice([0, 0, 1, 2]))]
 
     def build(self) -> str:
         b = self._b
@@ -72,15 +74,43 @@ class Body:
             return self._v.of_counters(self._j + places[-1])
         return self._input(places) if kind < 0.35 else self._place(places, in_search)
 
+    def _fields(self, places: list[Affine]) -> None:
+        """Neighbouring cells of a record, in any order, among other uses of it."""
+        b, j = self._b, self._j
+        row = b.any_of(j, b.let_below(self._listed[j], self._n + 1))
+        fields = [ZERO + n for n in range(b.random.randint(2, 5))]
+        for field in b.random.sample(fields, len(fields)) + b.random.sample(fields, b.random.randint(0, 2)):
+            other = self._records[j, b.random.choice(fields + places[-1:])]
+            value = self._v.binary(self._given[row, field], b.random.choice([other, *self._scalars]))
+            b.assign(self._records[j, field], value)
+            if b.chance(0.2):
+                b.assign(self._place(places, False) if b.chance(0.5) else other, self._records[j, field])
+
+    def _share(self, places: list[Affine]) -> None:
+        """An update that must keep the order of the iterations."""
+        b, j, k = self._b, self._j, places[-1]
+        picked, sums = b.let_below(self._listed[j], self._n + 1), b.random.choice(self._sums)
+        target, other = (
+            b.random.choice([self._total, sums[b.random.choice([ZERO, k, j, j + 1, picked, picked + k])]]) for _ in "xy"
+        )
+        value = self._value(places, False)
+        b.assign(target, self._v.binary(b.any_of(target, other), value) if b.chance(0.8) else value)
+
     def _block(self, places: list[Affine], depth: int, in_search: bool, length: int) -> None:
         b, v = self._b, self._v
         for _ in range(length):
             shapes = {"data": 3, "shared": 2, "loop": 3 * (len(places) < 4), "search": 1 * (len(places) < 4)}
-            kind = weighted(b.random, {"assign": 5, "call": 1 * v.real} | (shapes if depth < MOST_DEPTH else {}))
+            plain = {"assign": 5, "call": 1 * v.real, "fields": 1 * (not in_search)}
+            plain["share"] = 4 * (bool(self._sums) and not in_search)
+            kind = weighted(b.random, plain | (shapes if depth < MOST_DEPTH else {}))
             inner = b.random.randint(1, 2)
             if kind == "assign":
                 x, y = self._value(places, in_search), self._value(places, in_search)
                 b.assign(self._place(places, in_search), v.binary(v.unary(x), y))
+            elif kind == "fields":
+                self._fields(places)
+            elif kind == "share":
+                self._share(places)
             elif kind == "call":
                 call, test = v.guarded_call(self._value(places, in_search))
                 with b.when(test if b.chance(0.8) else f"{self._mode} != 1"):
@@ -110,7 +140,7 @@ def large_body(b: Builder, v: Values) -> None:
     total, shared = b.scalar(), [b.output(1) for _ in range(b.random.randint(0, 2))]
     b.assign(total, "0")
     with b.loop(0, b.size("n")) as j, b.scope(*[1] * b.random.randint(0, 2)) as local:
-        body = Body(b, v, j, shared + local)
+        body = Body(b, v, j, shared + local, total)
         if b.chance(0.3):
             with b.when(v.data_condition(b.input(1)[j])):
                 last = body.build()
