@@ -82,8 +82,9 @@ Tail::Tail(Clone &C, const Shapes &Values) : C(C), Values(Values) {
 void Tail::seedChains() {
   LoopForms Of(C);
   LoopToScevMapT FirstTrips;
-  for (const llvm::Loop *Inner : drop_begin(Values.L.getLoopsInPreorder()))
-    FirstTrips[Inner] = Of.Forms.getConstant(APInt(64, 0));
+  for (const llvm::Loop *Inner : Values.L.getLoopsInPreorder())
+    if (Inner != &Values.L)
+      FirstTrips[Inner] = Of.Forms.getConstant(APInt(64, 0));
   SCEVLoopAddRecRewriter Start(Of.Forms, FirstTrips);
   DenseSet<const SCEV *> Stored;
   SmallPtrSet<const Value *, 8> Filled;
