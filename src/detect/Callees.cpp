@@ -97,8 +97,13 @@ bool isInlinable(const Instruction &I, int &Room,
       !isCompiledAlike(*Callee, *I.getFunction()))
     return false;
   return all_of(instructions(*Callee), [&](const Instruction &Inner) {
-    return --Room >= 0 &&
-           (isa<ReturnInst>(Inner) || !screen(Inner) || IsTaken(Inner));
+    if (--Room < 0)
+      return false;
+    if (!isa<ReturnInst>(Inner) && screen(Inner))
+      return IsTaken(Inner);
+    // A pure function need not be copied in. But it will be if it can, so it
+    // takes room too, and one that calls itself never fits.
+    return !isa<CallInst>(Inner) || IsTaken(Inner) || Room >= 0;
   });
 }
 
@@ -115,6 +120,8 @@ bool isSmall(const Instruction &I, int &Room) {
 bool suitsGang(const Instruction &I, int &Room, unsigned Depth,
                const TargetLibraryInfo &Libraries) {
   constexpr unsigned MostDepth = 8;
+  if (Depth == MostDepth && isa<CallInst>(I) && !isa<IntrinsicInst>(I))
+    Room = -1;
   return Depth < MostDepth &&
          isInlinable(
              I, Room,
