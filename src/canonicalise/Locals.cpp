@@ -91,6 +91,11 @@ Loop *scopeOf(AllocaInst &Variable, const Clone &C) {
         Call && Call->getIntrinsicID() == Intrinsic::lifetime_start &&
         C.copyOf(Call->getParent()))
       Starts.push_back(Call->getParent());
+  // A plan may want a whole grid for each step of a tile, which scratch memory
+  // cannot hold. The nests inside are then the safer gain.
+  constexpr uint64_t LargestCopied = 64 << 10;
+  if (Starts.size() > 1 && !C.IsGang && bytesOfLocal(&Variable) > LargestCopied)
+    return nullptr;
   Loop *L = Starts.empty() ? nullptr : Loops.getLoopFor(Starts[0]);
   while (L &&
          !all_of(Starts, [&](BasicBlock *Block) { return L->contains(Block); }))
