@@ -116,6 +116,11 @@ private:
       Mask = At.both(Mask, Get(Chosen));
     else if (none_of(Operands, isWide) && !Op.SetsErrno)
       Mask = nullptr;
+    // Behind a test of its operand, LLVM drops a root's call for errno, and may
+    // then drop the branch too.
+    if (Op.SetsErrno && Op.Class < OpClass::Call && !isWide(Operands[0]) &&
+        !G.C.Dominators.dominates(I.getParent(), L.getLoopLatch()))
+      Operands[0] = F.unpark(F.park(B, Operands[0]));
     if (!Mask && mayLeaveBranch(I))
       if (auto Real = find_if(Operands, isVariableReal); Real != Operands.end())
         *Real = pinned(At, *Real);

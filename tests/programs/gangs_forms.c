@@ -3,7 +3,7 @@
 // RUN: %force -O3 -march=native %{how} | FileCheck %s
 // RUN: %force -O2 -fno-math-errno %{how} | FileCheck %s
 // RUN: %facet-cc -O2 -march=native --facet-prefer-gangs --facet-process-unprofitable -Rpass=facet %s -lm -o %t 2>&1 \
-// RUN:   | grep -c 'iterations side by side' | grep -x 6
+// RUN:   | grep -c 'iterations side by side' | grep -x 7
 // RUN: %t quiet
 
 #include "Inputs/harness.h"
@@ -71,6 +71,17 @@ KERNEL void arms(int n, int m, const int *restrict counts, double *restrict out)
   }
 }
 
+// All lanes share the test and the root behind it.
+// CHECK-DAG: sound: @shared_root ran fast only
+KERNEL double shared_root(int n, const double *level, double *out) {
+  double last = 0;
+  EACH(j, n) {
+    out[j] = 1 / (2 + out[j]);
+    last = *level >= 0 ? sqrt(*level) : 0.5;
+  }
+  return last;
+}
+
 SETUP static double **rows(int n, int m, int pitch) {
   static double *store[2][200];
   static int turn;
@@ -92,6 +103,7 @@ SETUP static void sound(int n, int m, int p) {
   TRY(picking(n, m, bytes(n * m), doubles(n)));
   TRY(gathering(n, m, below(n * m, p), doubles(p), doubles(n)));
   TRY(arms(n, m, below(n * m, 3), doubles(n)));
+  TRY(keepReal(shared_root(n, doubles(1), doubles(n))));
 }
 
 SETUP int main(int argc, char **argv) {
@@ -103,8 +115,11 @@ SETUP int main(int argc, char **argv) {
     TRY(tables(N, M, rows(N, M, N), rows(N, M, 1)));
     TRY(field = doubles(2 * N), gathering(N, M, below(N * M, 2 * N), field, field + 3));
   }
-  if (isCase(argc, argv, "quiet"))
+  if (isCase(argc, argv, "quiet")) {
+    double low = -1;
     TRY(arms(N, M, below(N * M, 3), doubles(N)), require(!fetestexcept(FE_DIVBYZERO), "no division by zero"));
+    TRY(shared_root(N, &low, doubles(N)), require(!fetestexcept(FE_INVALID), "no root of a negative number"));
+  }
   if (isCase(argc, argv, "stopped")) {
     TRY(keepBits(checked(N, M, N * M - 2, doubles(N * M - 2))));
     TRY(wrapping(N, M, 250, doubles(256), doubles(N)));
