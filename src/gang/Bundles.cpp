@@ -9,8 +9,7 @@
 #include "gang/Gang.h"
 
 #include "detect/Instructions.h"
-
-#include "llvm/Analysis/ValueTracking.h"
+#include "gang/Stretches.h"
 
 using namespace llvm;
 
@@ -40,11 +39,8 @@ public:
           DenseMap<const Instruction *, Bundle> &Found)
       : G(G), Found(Found) {
     for (Instruction &I : Block)
-      if (Value *Address = getLoadStorePointerOperand(&I);
-          Address && !G.Serial.has(&I)) {
-        int64_t Offset = 0;
-        Value *Root = GetPointerBaseWithConstantOffset(Address, Offset,
-                                                       I.getDataLayout());
+      if (isa<LoadInst, StoreInst>(I) && !G.Serial.has(&I)) {
+        auto [Root, Offset] = rootOf(I);
         All.push_back({&I, G.ownerOf(objectOf(I)), Root, Offset, All.size()});
       }
   }

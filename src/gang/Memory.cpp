@@ -14,7 +14,6 @@
 #include "gang/Rehearsal.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
 
 using namespace llvm;
@@ -61,13 +60,6 @@ Value *LaneMemory::wideOf(Value *V) {
                              Splat(F.valueOf(Shape.Step)));
   return IsPointer ? B.CreatePtrAdd(valueOf(V), Moves)
                    : B.CreateAdd(Splat(valueOf(V)), Moves);
-}
-
-std::pair<Value *, int64_t> LaneMemory::rootOf(Instruction &Access) {
-  int64_t Offset = 0;
-  Value *Root = GetPointerBaseWithConstantOffset(
-      getLoadStorePointerOperand(&Access), Offset, Access.getDataLayout());
-  return {Root, Offset};
 }
 
 const PrivateStorage &LaneMemory::storageOf(Instruction &Access) const {

@@ -23,8 +23,6 @@ protected:
 
 private:
   llvm::Type *vectorOf(llvm::Type *T) const;
-  /// The access's address as one that others share, and a constant.
-  static std::pair<llvm::Value *, int64_t> rootOf(llvm::Instruction &Access);
   const PrivateStorage &storageOf(llvm::Instruction &Access) const;
   /// Whether the lanes choose their own cells of a local array.
   bool isPicked(llvm::Instruction &Access) const;

@@ -20,6 +20,13 @@ bool isRehearsed(const Gang &G, Instruction &Access) {
 
 } // namespace
 
+std::pair<Value *, int64_t> rootOf(Instruction &Access) {
+  int64_t Offset = 0;
+  Value *Root = GetPointerBaseWithConstantOffset(
+      getLoadStorePointerOperand(&Access), Offset, Access.getDataLayout());
+  return {Root, Offset};
+}
+
 std::vector<Stretch> stretchesOf(const Gang &G, BasicBlock &Block) {
   // The loads, then the stores; each by its root and whether it is private.
   MapVector<std::pair<Value *, unsigned>, std::vector<Stretch>> Found[2];
@@ -32,8 +39,7 @@ std::vector<Stretch> stretchesOf(const Gang &G, BasicBlock &Block) {
                 .IsStore = isa<StoreInst>(I),
                 .IsPrivate = G.Private.contains(&I),
                 .IsScanned = G.Scanned.contains(&I)};
-    New.Root = GetPointerBaseWithConstantOffset(getLoadStorePointerOperand(&I),
-                                                New.Offset, I.getDataLayout());
+    std::tie(New.Root, New.Offset) = rootOf(I);
     std::pair Key(New.Root, unsigned(New.IsPrivate));
     if (none_of(Found[true][Key], [&](const Stretch &Stored) {
           return Stored.Offset == New.Offset && Stored.Bytes == New.Bytes;

@@ -5,6 +5,9 @@
 
 namespace facet {
 
+/// The access's address as one that others share, and a constant.
+std::pair<llvm::Value *, int64_t> rootOf(llvm::Instruction &Access);
+
 /// Neighbouring bytes that a block loads, or stores, at fixed offsets from one
 /// address.
 struct Stretch {
