@@ -20,6 +20,8 @@ constexpr double StoreToLoad = 6, ShuffleLatency = 3;
 /// Rows that a loop can walk before they evict one another from a cache set.
 constexpr double RowsAtOnce = 8;
 constexpr double ScalarRegisters = 12;
+/// Measured on Zen 5, with products of size 10 to 32.
+constexpr double MaskCycles = 8;
 constexpr double MaskedLaneCycles = 2, StoreByHalves = 5;
 
 class Estimator : MappedNest, Tally {
@@ -52,8 +54,8 @@ public:
     if (P.IsRagged)
       Iteration = 2 * Iteration + Stores * Hw.MaskedStoreCycles;
     double Tiles = executions(How.FirstInTile);
-    double Entry =
-        Once.cycles() + (How.IsByLlvm ? 8 : TileEntry) + edgeCycles();
+    double Entry = Once.cycles() + (How.IsByLlvm ? 8 : TileEntry) +
+                   edgeCycles() + maskCycles();
     double Compute = executions(How.Loops.size()) * Iteration + Tiles * Entry +
                      packingCycles(*this);
     if (Compute > Enough || walksShortRows())
@@ -207,6 +209,19 @@ private:
       Chain = std::max(Chain, P.Latency * How.Copies / 2);
     // LLVM passes a stored value on to the next iteration in a register.
     return Chain + (ThroughMemory && !How.IsByLlvm ? StoreToLoad : 0);
+  }
+
+  /// A tile that is cut along its lanes or its copies first makes a mask for
+  /// each of its vectors.
+  double maskCycles() const {
+    if (!Lane || !Copy || How.IsByLlvm || (Looped & (Lane | Copy)))
+      return 0;
+    double Full = 1;
+    for (unsigned A : {*How.LaneAxis, *How.CopyAxis})
+      if (double Count = P.Axes[A].Size.Count, Step = How.stepOf(A);
+          !isExact(A) || std::fmod(Count, Step) != 0)
+        Full *= std::max(1 - Step / (Count + Step / 2), 0.0);
+    return (1 - Full) * How.Vectors * How.Copies * MaskCycles;
   }
 
   /// What the masked tile at the end of the lanes adds to the average tile.

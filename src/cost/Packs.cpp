@@ -3,6 +3,8 @@
 namespace facet {
 namespace {
 
+constexpr double RowEndCycles = 16;
+
 template <typename Visitor>
 void forEachOperand(const Features &P, unsigned Root, Visitor Visit) {
   std::vector<bool> IsBelow(Root + 1);
@@ -39,7 +41,9 @@ double packingCycles(const MappedNest &N) {
                 ? 0.2
                 : 0.6;
     });
-    Sum += N.executions(Pack.Scope) * (Elements * Cycles + 4 * TileEntry);
+    // Each row ends under masks.
+    Sum += N.executions(Pack.Scope) *
+           (Elements * (Cycles + RowEndCycles / Inside[Along]) + 4 * TileEntry);
   }
   return Sum;
 }

@@ -55,6 +55,18 @@ private:
   double Compute = 0, Traffic = 0;
 };
 
+/// The one that runs at these sizes.
+const Mapping &mappingAt(const Features &Sized, const NestCost &Nest) {
+  for (const Alternative &Other : Nest.Alternatives) {
+    double Positions = 0;
+    for (unsigned A = 0; A < Sized.Axes.size(); ++A)
+      Positions += Other.Axes & bit(A) ? Sized.Axes[A].Size.Count : 0;
+    if (Positions <= Other.MostPositions)
+      return Other.How;
+  }
+  return Nest.How;
+}
+
 /// Compares a plan with the source, at any shape.
 class Comparison {
 public:
@@ -80,13 +92,10 @@ public:
     Overlap Together;
     for (const NestCost &Nest : Nests) {
       Features Facts = resized(Nest.Facts, To);
-      bool IsThin =
-          Nest.ForThinRows &&
-          Facts.Axes[*Nest.How.LaneAxis].Size.Count <= longestThinRow(Nest.How);
       if (Nest.IsBesideChain)
         Together.add(Facts, Nest.How, Hw);
       else
-        Ours += cyclesOf(Facts, IsThin ? *Nest.ForThinRows : Nest.How, Hw);
+        Ours += cyclesOf(Facts, mappingAt(Facts, Nest), Hw);
     }
     Ours += Together.cycles();
     double Theirs = source(To);
@@ -180,7 +189,9 @@ Plan::Threshold thresholdOf(const Model &M, const NestCost &Nest, double Size,
   };
   if (How.LaneAxis)
     AtLeast(*How.LaneAxis,
-            Nest.ForThinRows || Facts.Axes[*How.LaneAxis].Size.IsShort
+            std::ranges::count(Nest.Alternatives, bit(*How.LaneAxis),
+                               &Alternative::Axes) ||
+                    Facts.Axes[*How.LaneAxis].Size.IsShort
                 ? 2
                 : std::max(How.lanes() / 2, How.VectorLength));
   if (How.CopyAxis)
@@ -210,14 +221,23 @@ Plan::Contest raceOf(const Model &M, const std::vector<Features> &Source,
   constexpr double Size = 1000, Doubt = 3, Triangle = 6;
   const Statement &S = M.Statements[Main];
   Plan::Contest Race{{wholeOf(M, Main), firstCounters(S.depth())}};
-  double Instances = 1, Unchained = 0;
+  double Bounded = 1, Open = 0, Unchained = 0;
   for (const Poly &Counter : Race.Work.Positions) {
     Extent Length = Workload{{&M}}.extentOf(Race.Work.Main, Counter);
-    Instances *= Length.IsBounded ? Length.Count : Size;
+    Bounded *= Length.IsBounded ? Length.Count : 1;
+    Open += !Length.IsBounded;
   }
-  double EachCycle = Instances / Both.source({Size}, 0);
-  Race.Work.LeastInstances = std::min(LeastRacedCycles * EachCycle, 0x1p40);
-  Race.ShortInstances = std::min<double>(ShortCycles * EachCycle, INT32_MAX);
+  double Instances = Bounded * std::pow(Size, Open);
+  // In a small call, each instance bears more of the loops' overhead.
+  auto InstancesFor = [&](double Cycles) {
+    double Side = Size;
+    for (double Smaller : Sizes)
+      if (Smaller < Size && Both.source({Smaller}, 0) >= Cycles)
+        Side = Smaller;
+    return Cycles * Bounded * std::pow(Side, Open) / Both.source({Side}, 0);
+  };
+  Race.Work.LeastInstances = std::min(InstancesFor(LeastRacedCycles), 0x1p40);
+  Race.ShortInstances = std::min<double>(InstancesFor(ShortCycles), INT32_MAX);
   // The chains of short inner loops overlap one another.
   for (Features Body : Source) {
     if (mayTurnIdle(Body))

@@ -5,6 +5,13 @@
 
 namespace facet {
 
+/// A mapping for the calls in which some axes have few positions between them.
+struct Alternative {
+  Mapping How;
+  AxisMask Axes;
+  int64_t MostPositions;
+};
+
 /// A perfect nest of a plan, as the cost model sees it.
 struct NestCost {
   /// Its first statement.
@@ -15,8 +22,8 @@ struct NestCost {
   /// For all of its runs together.
   double Cycles;
   bool IsInSlantedTile;
-  /// The version that runs up to longestThinRow, if there is one.
-  std::optional<Mapping> ForThinRows;
+  /// The first that suits a call runs in place of the usual mapping.
+  std::vector<Alternative> Alternatives;
   bool IsBesideChain = false;
 
   double cyclesEach() const { return Cycles / Facts.iterations(); }

@@ -32,6 +32,10 @@ std::vector<int64_t> fusedRowsOf(const Workload &G);
 constexpr double LeastFusionGain = 1.08;
 /// A version for thin rows must promise this much, as it doubles the code.
 constexpr double LeastVersionGain = 1.6;
+/// The side of the block that a small version is made for, those that it may
+/// serve as well, and what it must promise.
+constexpr int64_t SmallSide = 14, SmallSides[] = {24, 32, 48, 64};
+constexpr double LeastSmallGain = 1.2;
 /// Up to this length, LLVM spends much of its time on the ends of a row.
 constexpr int64_t LongestBlockRow = 24;
 /// A temporary of at most this many cells may be passed between loops.

@@ -79,8 +79,11 @@ Cells::Cells(Points &At, Value *First) : At(At) {
       continue;
     if (C->NeedsLoad && !C->Current)
       fetch(*C);
-    if (!C->Writers.empty())
+    if (!C->Writers.empty()) {
       addCarrier(*C, C->Current);
+      if (C->NeedsLoad)
+        prefetchNextCopies(At, C->Where, C->Writers[0].first);
+    }
     if (At.Shape.UnreadTargets.contains(C->Where.Access)) {
       Value *Nowhere = At.widen(At.F.B.getFalse());
       C->Stored =

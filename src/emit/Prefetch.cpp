@@ -43,6 +43,20 @@ void prefetch(Points &At, ArrayRef<const Location *> Cells) {
   }
 }
 
+void prefetchNextCopies(Points &At, const Location &Cell, unsigned Member) {
+  const RegisterTile &T = At.Tile.Registers;
+  const Array &A = At.F.P.M.Arrays[Cell.Access->Id];
+  if (At.Kind != Version::Full || !T.Copies || T.Loops.empty() ||
+      A.Kind != Array::Memory || !A.Tables.empty() ||
+      !Cell.Access->isPlainCell() || !isContiguous(At, Cell))
+    return;
+  Location Ahead = Cell;
+  Ahead.Offset += locate(At, *Cell.Access, Member, {T.copies(), 0}).Offset -
+                  locate(At, *Cell.Access, Member, {}).Offset;
+  if (Ahead.Offset != Cell.Offset)
+    prefetchLine(At.Before, addressOf(At, Ahead, 0));
+}
+
 void prefetchLine(IRBuilder<> &B, Value *Address) {
   // For reading, into every cache, as data.
   B.CreateIntrinsic(Intrinsic::prefetch, B.getPtrTy(),

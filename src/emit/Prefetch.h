@@ -9,6 +9,10 @@ namespace facet {
 /// the CPU would not by itself.
 void prefetch(Points &At, llvm::ArrayRef<const Location *> Cells);
 
+/// Asks for the line of a cell that the tile accumulates in, as the next group
+/// of copies will have it.
+void prefetchNextCopies(Points &At, const Location &Cell, unsigned Member);
+
 void prefetchLine(llvm::IRBuilder<> &B, llvm::Value *Address);
 
 } // namespace facet

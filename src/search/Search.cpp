@@ -160,7 +160,7 @@ private:
     }
     Candidate Best = std::move(Proposals.Best.value());
     if (Best.IsOneNest)
-      addThinVersion(Best, G, Hw, Vars);
+      addVersions(Best, G, Hw, Vars);
     if (!G.statement(G.lead()).IsBorder)
       shareOut(Best, G, Proposals.Band, Opts, Vars);
     return Best;
@@ -311,7 +311,7 @@ private:
       }
       Joint.Best = std::move(*Proposals.Best);
       if (Joint.Best.IsOneNest)
-        addThinVersion(Joint.Best, Both, Hw, Vars);
+        addVersions(Joint.Best, Both, Hw, Vars);
       shareOut(Joint.Best, Both, Proposals.Band, Opts, Vars);
       *First = std::move(Joint);
       Done.erase(First + 1, End);

@@ -1,10 +1,12 @@
 // A tile that suits long rows wastes most of its lanes on a few channels or
-// columns. Those calls get a mapping of their own:
+// columns, and packing does not pay on a small block. Those calls get mappings
+// of their own:
 //   version 8 < n;  1: the usual steps;  2: the best for rows of 5
 
 #include "search/Versions.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace facet {
 namespace {
@@ -46,6 +48,70 @@ bool isBatchOfBlocks(const Features &P) {
                              }) &&
          ((P.Axes[P.Rank - 2].Parameters & OfRows) ||
           HasNeighbours(P.Rank - 2));
+}
+
+/// For calls in which the axis of the lanes is short.
+std::optional<Alternative> thinVersion(const NestCost &Nest,
+                                       const Machine &Hw) {
+  unsigned Lane = *Nest.How.LaneAxis, Most = longestThinRow(Nest.How);
+  // A tile for one vector's worth also serves longer rows fairly well.
+  Features Thin = resized(
+      Nest.Facts,
+      {std::min<double>(std::ceil((Most + 2) / 2.0), Nest.How.VectorLength),
+       Nest.Facts.Axes[Lane].Parameters});
+  // Some other axis must stay long, or there is little work.
+  if (Nest.Facts.Axes[Lane].Size.IsBounded ||
+      std::ranges::none_of(Thin.Axes, [&](const Features::Dimension &D) {
+        return !D.Size.IsBounded && D.Size.Count > Most;
+      }))
+    return std::nullopt;
+  for (Features::Dimension &D : Thin.Axes)
+    D.Size.IsShort |=
+        D.Parameters && !(D.Parameters & ~Nest.Facts.Axes[Lane].Parameters);
+  Choice Best = chooseMapping(Thin, Hw, !Nest.How.Packs.empty());
+  if (Best.Cycles * LeastVersionGain > cyclesOf(Thin, Nest.How, Hw))
+    return std::nullopt;
+  return Alternative{Best.How, bit(Lane), Most};
+}
+
+/// For calls in which all axes are short. A cache then holds the operands as
+/// they are, and most of a large tile's runs would be masked.
+std::optional<Alternative> smallVersion(const NestCost &Nest,
+                                        const Machine &Hw) {
+  AxisMask Open = 0;
+  for (unsigned A = 0; A < Nest.Facts.Rank; ++A)
+    if (!Nest.Facts.Axes[A].Size.IsBounded)
+      Open |= bit(A);
+  if (!(Open & bit(*Nest.How.LaneAxis)) || std::popcount(Open) < 2)
+    return std::nullopt;
+  auto Cube = [&](double Side) {
+    return resized(Nest.Facts, {Side, AllParameters, true});
+  };
+  Features Small = Cube(SmallSide);
+  Choice Best = chooseMapping(Small, Hw, false);
+  if (Best.Cycles * LeastSmallGain > cyclesOf(Small, Nest.How, Hw))
+    return std::nullopt;
+  int64_t Longest = SmallSide;
+  for (int64_t Side : SmallSides)
+    if (cyclesOf(Cube(Side), Best.How, Hw) < cyclesOf(Cube(Side), Nest.How, Hw))
+      Longest = Side;
+  return Alternative{Best.How, Open, Longest * std::popcount(Open)};
+}
+
+/// What is at least 0 for the calls that are too large for the alternative.
+std::optional<Poly> testOf(const Alternative &Other, const NestCost &Nest,
+                           const Part &Lead) {
+  Poly Test = -Other.MostPositions - 1;
+  for (unsigned A = 0; A < Nest.Axes.size(); ++A) {
+    if (!(Other.Axes & bit(A)))
+      continue;
+    std::optional<Poly> Length =
+        lengthOf(Lead, Nest.Axes[A].Position.at(Lead.Stmt));
+    if (!Length)
+      return std::nullopt;
+    Test += *Length;
+  }
+  return Test;
 }
 
 } // namespace
@@ -95,8 +161,8 @@ bool assumeBusy(Model &M) {
   return IsCostly;
 }
 
-void addThinVersion(Candidate &C, const Workload &G, const Machine &Hw,
-                    Variables &Vars) {
+void addVersions(Candidate &C, const Workload &G, const Machine &Hw,
+                 Variables &Vars) {
   NestCost &Nest = C.Cost.Nests[0];
   const Part &Lead = G.lead();
   if (!Nest.How.LaneAxis || Nest.Facts.IsWavefront || !G.Outer.empty() ||
@@ -105,39 +171,30 @@ void addThinVersion(Candidate &C, const Workload &G, const Machine &Hw,
         return W.Node->Function.has_value();
       }))
     return;
-  unsigned Lane = *Nest.How.LaneAxis;
-  unsigned Most = longestThinRow(Nest.How);
-  // A tile for one vector's worth also serves longer rows fairly well.
-  Features Thin = resized(
-      Nest.Facts,
-      {std::min<double>(std::ceil((Most + 2) / 2.0), Nest.How.VectorLength),
-       Nest.Facts.Axes[Lane].Parameters});
-  // Some other axis must stay long, or there is little work.
-  if (Nest.Facts.Axes[Lane].Size.IsBounded ||
-      std::ranges::none_of(Thin.Axes, [&](const Features::Dimension &D) {
-        return !D.Size.IsBounded && D.Size.Count > Most;
-      }))
-    return;
-  for (Features::Dimension &D : Thin.Axes)
-    D.Size.IsShort |=
-        D.Parameters && !(D.Parameters & ~Nest.Facts.Axes[Lane].Parameters);
-  Choice Best = chooseMapping(Thin, Hw, !Nest.How.Packs.empty());
-  std::optional<Poly> Length =
-      lengthOf(Lead, Nest.Axes[Lane].Position.at(Lead.Stmt));
-  if (!Length || Best.Cycles * LeastVersionGain > cyclesOf(Thin, Nest.How, Hw))
-    return;
   Recipe R(G);
-  try {
-    R.then(step::Version{*Length - (Most + 1)});
-  } catch (const Illegal &) {
-    return;
+  Candidate All{.IsOneNest = true};
+  TreePath Usual;
+  for (auto *Find : {thinVersion, smallVersion}) {
+    std::optional<Alternative> Other = Find(Nest, Hw);
+    std::optional<Poly> Test =
+        Other ? testOf(*Other, Nest, Lead) : std::nullopt;
+    if (!Other || !Test)
+      continue;
+    try {
+      R.then(step::Version{*Test}, Usual);
+    } catch (const Illegal &) {
+      continue;
+    }
+    All.Steps.push_back(R.Steps.back());
+    NestCost Own = Nest;
+    Own.How = Other->How;
+    Usual.push_back(1);
+    All.add(Usual, {stepsOf(G, Own, Vars)});
+    Usual.back() = 0;
+    Nest.Alternatives.push_back(std::move(*Other));
   }
-  NestCost Other = Nest;
-  Nest.ForThinRows = Other.How = Best.How;
-  Candidate Both{R.Steps, std::move(C.Cost), true};
-  Both.add({0}, {std::move(C.Steps)});
-  Both.add({1}, {stepsOf(G, Other, Vars)});
-  C = std::move(Both);
+  All.add(Usual, std::move(C));
+  C = std::move(All);
 }
 
 } // namespace facet

@@ -5,10 +5,10 @@
 
 namespace facet {
 
-/// Gives a perfect nest a second mapping for calls in which the axis of its
-/// lanes is short, if that is much faster there.
-void addThinVersion(Candidate &C, const Workload &G, const Machine &Hw,
-                    Variables &Vars);
+/// Gives a perfect nest further mappings for thin and for small calls, if they
+/// are much faster there.
+void addVersions(Candidate &C, const Workload &G, const Machine &Hw,
+                 Variables &Vars);
 
 /// Narrows a model to the calls with short rows, if it looks like one that gets
 /// such calls. If not, the model is of no further use.
