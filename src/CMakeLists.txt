@@ -164,12 +164,14 @@ add_library(Facet SHARED
   detect/Operations.cpp
   detect/Origins.cpp
   detect/OverlapTests.cpp
+  detect/RareCalls.cpp
   detect/Region.cpp
   detect/Runs.cpp
   detect/Sizes.cpp
   detect/Span.cpp
   detect/Steering.cpp
   detect/Vectoriser.cpp
+  emit/Blocks.cpp
   emit/Calls.cpp
   emit/Cells.cpp
   emit/Draft.cpp

@@ -5,6 +5,7 @@
 #include "detect/Exactness.h"
 #include "detect/Instructions.h"
 #include "detect/Operations.h"
+#include "detect/RareCalls.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/PatternMatch.h"
@@ -36,7 +37,7 @@ void findExit(Loop &L, Region &R) {
     for (BasicBlock *Block : Candidates)
       for (auto [Number, Next] : enumerate(successors(Block)))
         if (!L.contains(Next) && isa<BranchInst>(Block->getTerminator()) &&
-            (AllowDeadEnd || !leadsNowhere(Next))) {
+            R.Blocks.contains(Block) && (AllowDeadEnd || !leadsNowhere(Next))) {
           R.Exiting = Block;
           R.ExitSuccessor = Number;
           return;
@@ -124,13 +125,49 @@ void requireAtMost(size_t Count, size_t Limit, const char *What) {
                   "more than " + std::to_string(Limit) + " " + What};
 }
 
-Region enclose(Loop &L) {
+std::optional<Refusal> faultOf(const Instruction &I, const Region &R,
+                               const TargetLibraryInfo &Libraries) {
+  std::optional<Refusal> Fault = screen(I);
+  if (Fault && (isRewritten(I, Libraries) || R.inlines(I, Libraries)))
+    return std::nullopt;
+  return Fault;
+}
+
+Region wholeLoop(Loop &L) {
+  requireAtMost(heightOf(L), MostLevels, "levels");
+  return {{&L}, {L.block_begin(), L.block_end()}};
+}
+
+Region enclose(Region R) {
+  Loop &L = *R.Loops.front();
   for (BasicBlock *Before : predecessors(L.getHeader()))
     if (isa<IndirectBrInst, CallBrInst>(Before->getTerminator()))
       throw Refusal{Why::IrregularControl};
-  Region R{{&L}, {L.block_begin(), L.block_end()}};
   findExit(L, R);
   return R;
+}
+
+/// Leaves out of the region the blocks with calls that it cannot hold, if those
+/// are seldom made.
+void avoidRareCalls(Region &R, const TargetLibraryInfo &Libraries) {
+  Loop &L = *R.Loops.front();
+  SmallPtrSet<const BasicBlock *, 8> Calling;
+  std::optional<Refusal> First;
+  for (const BasicBlock *Block : L.blocks())
+    for (const Instruction &I : *Block)
+      if (auto Fault =
+              isa<CallBase>(I) ? faultOf(I, R, Libraries) : std::nullopt) {
+        First = First ? First : Fault;
+        Calling.insert(Block);
+        break;
+      }
+  if (!First)
+    return;
+  std::vector<BasicBlock *> Usual = blocksAvoiding(L, std::move(Calling));
+  if (Usual.empty())
+    return;
+  R.Blocks = {Usual.begin(), Usual.end()};
+  R.RareCall = First;
 }
 
 } // namespace
@@ -211,26 +248,32 @@ void screenBlocks(ArrayRef<BasicBlock *> Blocks,
 }
 
 Region regionOf(Loop &L, const TargetLibraryInfo &Libraries, Purposes Purpose) {
-  requireAtMost(heightOf(L), MostLevels, "levels");
+  Region R = wholeLoop(L);
   screenBlocks(L.getBlocks(), Libraries, Purpose);
-  return enclose(L);
+  return enclose(std::move(R));
+}
+
+Region usualPathsOf(Loop &L, const TargetLibraryInfo &Libraries) {
+  Region R = wholeLoop(L);
+  if (L.getNumBlocks() <= 2 * MostBlocks)
+    avoidRareCalls(R, Libraries);
+  screenBlocks(R.Blocks.getArrayRef(), Libraries, ToOptimise);
+  return enclose(std::move(R));
 }
 
 Region gangOf(Loop &L, const TargetLibraryInfo &Libraries) {
-  requireAtMost(heightOf(L), MostLevels, "levels");
+  Region R = wholeLoop(L);
+  R.IsGang = true;
   requireAtMost(L.getNumBlocks(), MostBlocks, "basic blocks");
+  avoidRareCalls(R, Libraries);
   unsigned Size = 0;
-  for (BasicBlock *Block : L.blocks())
+  for (BasicBlock *Block : R.Blocks)
     for (Instruction &I : *Block) {
       requireAtMost(++Size, MostInGang, "instructions");
-      if (std::optional<Refusal> Fault = screen(I);
-          Fault && !isRewritten(I, Libraries) &&
-          !isInlinableInGang(I, Libraries))
+      if (std::optional<Refusal> Fault = faultOf(I, R, Libraries))
         throw *Fault;
     }
-  Region R = enclose(L);
-  R.IsGang = true;
-  return R;
+  return enclose(std::move(R));
 }
 
 } // namespace facet

@@ -1,6 +1,8 @@
 #ifndef FACET_DETECT_REGION_H
 #define FACET_DETECT_REGION_H
 
+#include "support/Refusal.h"
+
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -20,6 +22,10 @@ struct Region {
   /// A region that is only described may instead be all the blocks from Start
   /// up to Join.
   llvm::BasicBlock *Start = nullptr, *Join = nullptr;
+
+  /// If it leaves out blocks of its loop for the calls that they make: the
+  /// refusal that the first would be.
+  std::optional<Refusal> RareCall;
 
   /// Whether its one loop is to run as a gang, in place of being modelled.
   bool IsGang = false;
@@ -69,6 +75,8 @@ void screenBlocks(llvm::ArrayRef<llvm::BasicBlock *> Blocks,
 /// The region of one loop. Refuses what is plainly out of reach, cheaply.
 Region regionOf(llvm::Loop &L, const llvm::TargetLibraryInfo &Libraries,
                 Purposes Purpose = ToOptimise);
+/// The same, without the blocks whose calls are seldom made.
+Region usualPathsOf(llvm::Loop &L, const llvm::TargetLibraryInfo &Libraries);
 /// The same for a gang, which may be larger.
 Region gangOf(llvm::Loop &L, const llvm::TargetLibraryInfo &Libraries);
 

@@ -4,6 +4,7 @@
 
 #include "emit/Guard.h"
 
+#include "emit/Blocks.h"
 #include "emit/Gates.h"
 #include "emit/Race.h"
 #include "emit/Rows.h"
@@ -61,12 +62,23 @@ private:
     for (auto [Id, A] : enumerate(M.Arrays))
       if (A.Kind == Array::Memory && A.IsStoredTo && needsScan(Id) == WithScans)
         checkShape(Id);
-    for (auto [First, Second] : M.Apart)
-      if (M.Arrays[First].Tables.empty() && M.Arrays[Second].Tables.empty() &&
-          (needsScan(First) || needsScan(Second)) == WithScans) {
-        G.blame(M.Arrays[First].Name + " overlaps " + M.Arrays[Second].Name);
+    std::map<ArrayId, Block> Blocks;
+    std::vector<std::pair<ArrayId, ArrayId>> Alternating;
+    for (auto [First, Second] : M.Apart) {
+      if (!M.Arrays[First].Tables.empty() || !M.Arrays[Second].Tables.empty() ||
+          (needsScan(First) || needsScan(Second)) != WithScans)
+        continue;
+      G.blame(M.Arrays[First].Name + " overlaps " + M.Arrays[Second].Name);
+      if (WithScans || !mayAlternate(M, First, Second)) {
         checkApart(bytesOf(First), bytesOf(Second));
+        continue;
       }
+      Alternating.emplace_back(First, Second);
+      for (ArrayId Id : {First, Second})
+        Blocks[Id] = {bytesOf(Id), subscriptsOf(Id)};
+    }
+    if (!Alternating.empty())
+      requireBlocksApart(F, G, Blocks, Alternating);
   }
 
   void probeSpeculated(bool WithScans) {
@@ -268,7 +280,7 @@ private:
     return It->second = Sum;
   }
 
-  void checkApart(Limits X, Limits Y) { requireApart(F, G, X, Y); }
+  void checkApart(Limits X, Limits Y) { G.require(areApart(F, X, Y)); }
 
   Frame &F;
   Guard &G;

@@ -20,9 +20,9 @@ Limits halfProduct(Frame &F, Guard &G, const Limits &X, const Limits &Y) {
   return Ends;
 }
 
-void requireApart(Frame &F, Guard &G, const Limits &X, const Limits &Y) {
-  G.require(F.B.CreateOr(F.B.CreateICmpSLT(X.Most, Y.Least),
-                         F.B.CreateICmpSLT(Y.Most, X.Least)));
+Value *areApart(Frame &F, const Limits &X, const Limits &Y) {
+  return F.B.CreateOr(F.B.CreateICmpSLT(X.Most, Y.Least),
+                      F.B.CreateICmpSLT(Y.Most, X.Least));
 }
 
 void addTerm(Frame &F, Guard &G, Limits &Sum, const Poly &Stride,

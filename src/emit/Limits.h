@@ -21,8 +21,8 @@ void addTerm(Frame &F, Guard &G, Limits &Sum, const Poly &Stride, Limits Index);
 /// Bounds of half the product of two numbers, of which one is even.
 Limits halfProduct(Frame &F, Guard &G, const Limits &X, const Limits &Y);
 
-/// Requires that two ranges have nothing in common.
-void requireApart(Frame &F, Guard &G, const Limits &X, const Limits &Y);
+/// Whether two ranges have nothing in common.
+llvm::Value *areApart(Frame &F, const Limits &X, const Limits &Y);
 
 /// Gives the variables of one of the model's scans their values.
 void emitScan(Frame &F, Guard &G, unsigned Number);

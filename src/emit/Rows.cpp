@@ -198,7 +198,7 @@ void survey(Frame &F, Guard &G,
                                       Values);
                     for (const Bytes &Other : Steering.at(V.Value->Id)) {
                       G.blame(A.Name + " overlaps " + Other.Name);
-                      requireApart(F, G, R, Other);
+                      G.require(areApart(F, R, Other));
                     }
                   }
                   G.branch();

@@ -143,8 +143,12 @@ private:
                        [&](BasicBlock *B) { return Taken.Blocks.contains(B); });
       };
       RunFinder Runs{Loops, Dominators, Libraries, Admits};
-      Region Alone = regionOf(L, Libraries), Run = Runs.sureRunFrom(Alone);
-      if ((Opts.Export || Opts.Import) &&
+      // A JSCoP file describes all paths of its region.
+      bool Exchanges = Opts.Export || Opts.Import;
+      Region Alone =
+          Exchanges ? regionOf(L, Libraries) : usualPathsOf(L, Libraries);
+      Region Run = Alone.RareCall ? Alone : Runs.sureRunFrom(Alone);
+      if (Exchanges &&
           (exchange(Runs.longestRunFrom(Alone)) || exchange(Alone)))
         return;
       if (Run.Loops.size() > 1) {
@@ -204,9 +208,10 @@ private:
     if (Replacements.size() == Before)
       return Refused;
     count(Replacements.back());
-    // A draft may be too large, or be dropped. The original then gains what its
-    // inner nests can.
-    if (any_of(Replacements.back().Variants, [](const Variant &V) {
+    // A draft may be too large, or be dropped, and a call be made after all.
+    // The original then gains what its inner nests can.
+    if ((R.RareCall && !R.IsGang) ||
+        any_of(Replacements.back().Variants, [](const Variant &V) {
           return V.Copy->FirstAlarm.has_value();
         })) {
       std::vector<Verdict> Outer = std::exchange(Verdicts, {});
@@ -250,7 +255,10 @@ private:
     }
     if (Refused->Reason == Why::OverBudget && IsShort)
       return Refusal{Why::OverFunctionBudget};
-    // What follows from an exit or an opaque loop is best explained by that.
+    // What follows from a call, an exit or an opaque loop is best explained by
+    // that.
+    if (R.RareCall && Refused->kind() != RefusalKind::Bug)
+      return R.RareCall;
     if (W.Copy && W.Copy->FirstAlarm && Refused->kind() != RefusalKind::Bug)
       return W.Copy->FirstAlarm;
     if (W.Table.Obstacle && Refused->kind() != RefusalKind::Bug &&
