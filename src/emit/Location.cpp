@@ -122,6 +122,10 @@ bool isInTable(Points &At, const Location &L) {
   return !At.F.P.M.Arrays[L.Access->Id].Tables.empty();
 }
 
+bool mayBeWild(Points &At, const Location &L) {
+  return L.IsFar || isInTable(At, L);
+}
+
 Value *addressesOf(Points &At, const Location &L, Value *Mask) {
   IRBuilder<> &B = At.F.B;
   if (!isInTable(At, L))
@@ -176,9 +180,20 @@ Value *sealed(IRBuilder<> &B, Value *Vector) {
 Location locate(Points &At, const Expr &Access, unsigned Member, Point P,
                 std::vector<Value *> Atoms) {
   Location L{&Access, 0, std::move(Atoms)};
-  for (auto [Subscript, Stride] :
-       zip_equal(Access.Subscripts, At.F.Arrays[Access.Id].Strides))
-    L.Offset += At.place(Subscript, Member, P) * Stride;
+  auto OffsetAt = [&](Point Where) {
+    Poly Sum;
+    for (auto [Subscript, Stride] :
+         zip_equal(Access.Subscripts, At.F.Arrays[Access.Id].Strides))
+      Sum += At.place(Subscript, Member, Where) * Stride;
+    return Sum;
+  };
+  L.Offset = OffsetAt(P);
+  if (At.Kind == Version::Masked && P.Copy &&
+      At.F.P.M.Arrays[Access.Id].Kind == Array::Memory) {
+    constexpr int64_t Near = 1024;
+    Poly Gap = L.Offset - OffsetAt({0, P.Vector, P.Shift});
+    L.IsFar = !Gap.isConstant() || std::abs(Gap.constant()) > Near;
+  }
   L.IsWide = hasWideAtom(L) || !At.splitLane(L.Offset).first.isZero();
   return L;
 }

@@ -17,6 +17,8 @@ struct Location {
   bool IsWide = false;
   /// Whether it is accessed once, before or after the loops.
   bool IsHoisted = false;
+  /// Whether it may lie pages away from the first copy's cell.
+  bool IsFar = false;
 };
 
 Location locate(Points &At, const Expr &Access, unsigned Member, Point P,
@@ -40,9 +42,10 @@ llvm::IRBuilder<> &loaderOf(Points &At, const Location &L);
 llvm::Value *addressOf(Points &At, const Location &L, unsigned Lane,
                        llvm::Value *IsActive = nullptr);
 llvm::Value *addressesOf(Points &At, const Location &L, llvm::Value *Mask);
-/// If so, a vector with no active lane has a wild address. A masked access to
-/// it is safe, but takes hundreds of cycles.
 bool isInTable(Points &At, const Location &L);
+/// Whether a vector with no active lane may have an address that is not mapped.
+/// A masked access to it is safe, but takes hundreds of cycles.
+bool mayBeWild(Points &At, const Location &L);
 
 /// The elements from one lane's cell to the next, if that is a constant; else
 /// 0.

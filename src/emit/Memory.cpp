@@ -223,8 +223,7 @@ Value *load(Points &At, const Location &From, Value *Mask) {
     Loaded = B.CreateAlignedLoad(Element, Address, Alignment);
   } else if (isContiguous(At, From)) {
     Value *Address = addressOf(At, From, 0, At.any(Mask));
-    // A load of no lanes at all is slow if its page is not mapped.
-    if (Mask && (isInTable(At, From) || !isWide(Mask)))
+    if (Mask && (mayBeWild(At, From) || !isWide(Mask)))
       Address = At.select(At.any(Mask), Address, At.F.C.harmlessAddress());
     Loaded = Mask ? static_cast<Value *>(B.CreateMaskedLoad(
                         Wide, Address, Alignment, At.widen(Mask),
@@ -272,7 +271,7 @@ void store(Points &At, const Location &To, Value *Content, Value *Mask) {
   Value *Test = Mask ? At.any(Mask) : B.getTrue();
   if (At.Length == 1 || isContiguous(At, To)) {
     Value *Address = addressOf(At, To, 0, At.any(Mask));
-    if (IsPartial && At.F.Hw.hasCheapMasks() && !isInTable(At, To))
+    if (IsPartial && At.F.Hw.hasCheapMasks() && !mayBeWild(At, To))
       Test = B.getTrue();
     auto Masked = [&] {
       At.F.ifThen(Test, [&] {

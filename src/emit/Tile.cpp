@@ -123,11 +123,10 @@ private:
           Value *End = B.CreateSelect(
               B.CreateAnd(CanBeFull, IsEarly),
               F.min(Last, B.CreateSub(FullFirst, B.getInt64(1))), Last);
-          bool IsByCopy = isStreaming() && T.Copies && T.AreCopiesIndependent &&
-                          !hasCheapMasks();
-          B.CreateStore(IsByCopy ? runCopyByCopy(Start, End)
-                                 : runPartial(Start, End),
-                        Next);
+          F.ifThen(
+              goesCopyByCopy(CanBeFull, Start, End),
+              [&] { B.CreateStore(runCopyByCopy(Start, End), Next); },
+              [&] { B.CreateStore(runPartial(Start, End), Next); });
         });
     BasicBlock *Done = F.newBlock();
     B.CreateCondBr(B.CreateICmpSLE(B.CreateLoad(B.getInt64Ty(), Next), Last),
@@ -140,6 +139,34 @@ private:
     return T.Lanes && T.Loops.size() == 1 && !T.Loops[0].Anchor &&
            T.Loops[0].first() == T.Lanes->First &&
            F.P.M.Arrays[T.Body[0].Target->Id].Kind != Array::Packed;
+  }
+
+  /// Whether its copies share nothing but the one cell that each lane adds to.
+  bool onlyAccumulates() const {
+    const RegisterTile::Member &M = T.Body[0];
+    Statement S{.Target = M.Target, .Value = M.Value};
+    return T.Body.size() == 1 && M.Target->isPlainCell() &&
+           !F.P.InRegisters.contains(M.Target->Id) &&
+           all_of(S.reads(), [&](const ExprRef &E) {
+             return E->Id != M.Target->Id ||
+                    E->Subscripts == M.Target->Subscripts;
+           });
+  }
+
+  /// No prefetcher follows a row of masked loads, so even where masks are cheap
+  /// they serve only its end. The copies of a sum may be all there are.
+  Value *goesCopyByCopy(Value *CanBeFull, Value *First, Value *Last) {
+    if (!isStreaming() || !T.Copies)
+      return B.getFalse();
+    if (T.AreCopiesIndependent)
+      return B.getInt1(!hasCheapMasks());
+    constexpr unsigned LeastIterations = 4;
+    if (!onlyAccumulates())
+      return B.getFalse();
+    return B.CreateLogicalAnd(
+        B.CreateNot(CanBeFull),
+        B.CreateICmpSGE(B.CreateSub(Last, First),
+                        B.getInt64(LeastIterations * T.lanes())));
   }
 
   /// How far the next iteration should lie ahead for its stores to be aligned;
