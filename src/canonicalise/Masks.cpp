@@ -4,6 +4,10 @@
 //   ((y << 10) - 1024) & 0x7fc00   =>   ((y - 1) & 511) << 10
 //   (y << 9) & 0x7fc00 | x >> 1    =>   ((y >> 1) << 10) + (x >> 1)
 //
+// It also clears the bits of a constant that the product will shift out:
+//
+//   (y + 0x3ffffffffffffff) << 6    =>   (y - 1) << 6
+//
 // Each keeps its bits. A mask goes only if the loops' bounds make it idle.
 
 #include "canonicalise/Evolution.h"
@@ -69,9 +73,57 @@ bool liesBelow(Value *Low, Value *High, ScalarEvolution &Evolution) {
          Evolution.getMinTrailingZeros(Evolution.getSCEV(High));
 }
 
+/// A value with the same low bits, whose small negative constants are whole.
+Value *withSigns(IRBuilder<> &B, Value *V, unsigned Bits, unsigned Depth = 0) {
+  constexpr unsigned Deepest = 6, LeastBits = 16, SignBits = 4;
+  Value *X = nullptr, *Y = nullptr;
+  const APInt *N = nullptr;
+  if (Bits < LeastBits || Depth == Deepest)
+    return V;
+  if (match(V, m_APInt(N))) {
+    APInt Low = N->trunc(Bits);
+    return Low.countl_one() >= SignBits ? B.getInt(Low.sext(N->getBitWidth()))
+                                        : V;
+  }
+  if (match(V, m_Shl(m_Value(X), m_APInt(N))) && N->ult(Bits)) {
+    Value *New = withSigns(B, X, Bits - N->getZExtValue(), Depth + 1);
+    return New == X ? V : B.CreateShl(New, *N);
+  }
+  if (match(V, m_Trunc(m_Value(X)))) {
+    Value *New = withSigns(B, X, Bits, Depth + 1);
+    return New == X ? V : B.CreateTrunc(New, V->getType());
+  }
+  bool IsSum = match(V, m_AddLike(m_Value(X), m_Value(Y)));
+  if (!IsSum && !match(V, m_Or(m_Value(X), m_Value(Y))))
+    return V;
+  Value *Left = withSigns(B, X, Bits, Depth + 1),
+        *Right = withSigns(B, Y, Bits, Depth + 1);
+  return Left == X && Right == Y ? V
+         : IsSum                 ? B.CreateAdd(Left, Right)
+                                 : B.CreateOr(Left, Right);
+}
+
+void restoreSigns(Instruction &I) {
+  const APInt *N = nullptr;
+  unsigned Bits = I.getType()->getIntegerBitWidth();
+  unsigned Lost = 0;
+  if (match(&I, m_Shl(m_Value(), m_APInt(N))))
+    Lost = N->getLimitedValue(Bits);
+  else if (match(&I, m_Mul(m_Value(), m_APInt(N))))
+    Lost = N->countr_zero();
+  else if (match(&I, m_And(m_Value(), m_APInt(N))))
+    Lost = N->countl_zero();
+  IRBuilder<> B(&I);
+  if (Lost && !I.hasPoisonGeneratingFlags())
+    I.setOperand(0, withSigns(B, I.getOperand(0), Bits - Lost));
+}
+
 } // namespace
 
 void splitMasks(Clone &C) {
+  for (Instruction &I : instructions(C.function()))
+    if (I.getType()->isIntegerTy())
+      restoreSigns(I);
   LazyEvolution Evolution(C);
   for (Instruction &I : instructions(C.function())) {
     const APInt *Mask = nullptr;
