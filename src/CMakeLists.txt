@@ -198,6 +198,7 @@ add_library(Facet SHARED
   emit/Race.cpp
   emit/RareCalls.cpp
   emit/Reciprocals.cpp
+  emit/Repeater.cpp
   emit/Repeats.cpp
   emit/Rows.cpp
   emit/Runtime.cpp

@@ -203,7 +203,7 @@ void requireValue(Value *Parameter, int64_t Number, Clone &C) {
 }
 
 void makeGuess(Clone &C) {
-  if (guessOf(C.Case) == Guess::Components)
+  if (guessOf(C.Case) >= Guess::Components)
     return;
   Symbolic Values(C);
   std::map<Symbol, bool> Steps = stepsOf(C, Values);

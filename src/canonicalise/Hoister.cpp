@@ -10,6 +10,7 @@
 #include "canonicalise/Passes.h"
 #include "detect/Aliases.h"
 #include "detect/Instructions.h"
+#include "detect/Operations.h"
 #include "detect/Sizes.h"
 
 #include "llvm/ADT/SetOperations.h"
@@ -17,6 +18,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -28,7 +30,7 @@ namespace {
 
 /// Each round sees through the PHIs of one more level of loops.
 constexpr unsigned MostRounds = 10;
-constexpr unsigned MostPhisInWeb = 32;
+constexpr unsigned MostPhisInWeb = 32, MostProbes = 8;
 /// Fields further apart would too often lie on either side of a page's end.
 constexpr int64_t SmallestPage = 4096, FurthestField = 512;
 
@@ -112,12 +114,26 @@ LoadInst *edgeTestedBy(ICmpInst &Test, const Clone &C) {
   return nullptr;
 }
 
+/// Whether one of these blocks tests an invariant for zero on the way to it.
+bool isBehindFlag(const BasicBlock &Block, ArrayRef<BasicBlock *> Others,
+                  const Clone &C) {
+  return any_of(Others, [&](BasicBlock *Other) {
+    auto *Branch = dyn_cast<BranchInst>(Other->getTerminator());
+    Value *Tested = nullptr;
+    return Branch && Branch->isConditional() &&
+           match(Branch->getCondition(), m_ICmp(m_Value(Tested), m_Zero())) &&
+           cast<ICmpInst>(Branch->getCondition())->isEquality() &&
+           C.isInvariant(Tested) &&
+           C.Dominators.properlyDominates(Other, &Block);
+  });
+}
+
 } // namespace
 
-Hoister::Hoister(Clone &C, const Spans &Body, bool MovesLoads,
+Hoister::Hoister(Clone &C, const Spans &Body, const Options &Opts,
                  ArrayRef<Value *> Fixed)
-    : C(C), Body(Body) {
-  if (MovesLoads)
+    : C(C), Body(Body), MayProbe(Opts.ScratchLimit > 0 && !C.IsGang) {
+  if (Opts.InvariantLoadHoisting)
     findSteeringLoads();
   for (Value *Load : Fixed)
     Steering.erase(Load);
@@ -191,12 +207,21 @@ void Hoister::settleNearby() {
   settle();
 }
 
+void Hoister::settleProbed() {
+  SaveAndRestore Probing(Probes, MayProbe);
+  settleNearby();
+}
+
 void Hoister::tryNearby(ArrayRef<BasicBlock *> Blocks) {
   SaveAndRestore Near(TakesNearby, true);
-  for (BasicBlock *Block : Blocks)
+  for (BasicBlock *Block : Blocks) {
+    // A flag may well be there to say that a pointer is null.
+    SaveAndRestore Probing(Probes,
+                           MayProbe && !isBehindFlag(*Block, Blocks, C));
     for (Instruction &I : *Block)
       if (auto *Load = dyn_cast<LoadInst>(&I))
         hoistLoad(*Load, std::nullopt);
+  }
 }
 
 void Hoister::tryHoist(Instruction &I, std::optional<Scope> Certain) {
@@ -286,7 +311,8 @@ void Hoister::hoistLoad(LoadInst &Load, std::optional<Scope> Certain) {
     Found = It->second;
     if (Load.getAAMetadata() != Found.Load->getAAMetadata())
       Found.Load->setAAMetadata(AAMDNodes());
-  } else if (bool IsReadable = isAlwaysReadable(C, Load) || requireNearby(Load);
+  } else if (bool IsReadable = isAlwaysReadable(C, Load) ||
+                               requireNearby(Load) || requireProbed(Load);
              IsReadable ||
              (Certain &&
               (!Certain->First ||
@@ -339,6 +365,21 @@ bool Hoister::requireNearby(LoadInst &Load) {
                 B.CreateOr(B.CreateXor(Sure, First), B.CreateXor(Sure, Last)),
                 B.getInt64(SmallestPage)),
             true);
+  return true;
+}
+
+bool Hoister::requireProbed(LoadInst &Load) {
+  if (!Probes || ProbesMade == MostProbes)
+    return false;
+  ++ProbesMade;
+  IRBuilder<> B(C.preambleEnd());
+  FunctionCallee Probe = C.function().getParent()->getOrInsertFunction(
+      ProbeName, B.getInt1Ty(), B.getPtrTy(), B.getInt64Ty());
+  CallInst *IsReadable =
+      B.CreateCall(Probe, {B.CreateFreeze(Load.getPointerOperand()),
+                           B.getInt64(bytesOf(Load) - 1)});
+  IsReadable->setDoesNotThrow();
+  C.require(IsReadable, true);
   return true;
 }
 

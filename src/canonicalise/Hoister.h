@@ -2,6 +2,7 @@
 #define FACET_CANONICALISE_HOISTER_H
 
 #include "detect/Span.h"
+#include "support/Options.h"
 
 #include <map>
 
@@ -17,7 +18,7 @@ public:
     llvm::Value *When = nullptr;
   };
 
-  Hoister(Clone &C, const Spans &Body, bool MovesLoads,
+  Hoister(Clone &C, const Spans &Body, const Options &Opts,
           llvm::ArrayRef<llvm::Value *> Fixed);
   ~Hoister();
   Hoister(const Hoister &) = delete;
@@ -27,6 +28,8 @@ public:
   void settle();
   /// The same, with the loads whose page the preamble can show to be mapped.
   void settleNearby();
+  /// The same, with any load whose page the kernel says is mapped.
+  void settleProbed();
   /// Hoists just such loads, from these blocks.
   void tryNearby(llvm::ArrayRef<llvm::BasicBlock *> Blocks);
   /// Hoists the instruction if it is invariant. With a scope, the source is
@@ -55,6 +58,7 @@ private:
   Place placeOf(llvm::Value *Address) const;
   void hoistLoad(llvm::LoadInst &Load, std::optional<Scope> Certain);
   bool requireNearby(llvm::LoadInst &Load);
+  bool requireProbed(llvm::LoadInst &Load);
   llvm::LoadInst *copyToPreamble(llvm::LoadInst &Load);
   llvm::Instruction *twinOf(llvm::Instruction &I);
   void collapse(llvm::PHINode &Phi);
@@ -62,7 +66,10 @@ private:
 
   Clone &C;
   const Spans &Body;
-  bool IsSettled = false, TakesNearby = false;
+  /// Whether there is a kernel to ask.
+  const bool MayProbe;
+  bool IsSettled = false, TakesNearby = false, Probes = false;
+  unsigned ProbesMade = 0;
   llvm::SmallPtrSet<llvm::Value *, 32> Steering;
   llvm::SmallSetVector<llvm::Instruction *, 16> Replaced;
   llvm::DenseSet<Place> StoredTo;

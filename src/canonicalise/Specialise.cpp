@@ -398,12 +398,18 @@ private:
 void specialise(Clone &C, const Options &Opts, ArrayRef<Value *> Fixed) {
   {
     Spans Body(C);
-    Hoister Mover(C, Body, Opts.InvariantLoadHoisting, Fixed);
+    Hoister Mover(C, Body, Opts, Fixed);
     if (C.Purpose == ToOptimise && !C.MayHaveStaleLoads)
       Tracer(C, Body, Mover).follow(nullptr, C.body(), nullptr);
     Mover.settle();
     if (C.MayReshape) {
       Mover.settleNearby();
+      if (guessOf(C.Case) == Guess::ReadableFields)
+        Mover.settleProbed();
+      C.HasUnsureFields = any_of(Body.Blocks, [&](BasicBlock *Block) {
+        return any_of(*Block,
+                      [&](Instruction &I) { return Mover.isPending(I); });
+      });
       C.MayHaveStaleLoads |= Tracer(C, Body, Mover).mayBeStale();
     }
   }

@@ -42,7 +42,9 @@ enum class Guess {
   StrideTwo,
   ThreeChannels,
   FourChannels,
-  Components
+  Components,
+  /// Fields that only some iterations load can be read at the start.
+  ReadableFields
 };
 inline Guess guessOf(unsigned Case) { return Guess(Case >> MostFlags); }
 inline unsigned flagsOf(unsigned Case) { return Case % (1U << MostFlags); }
@@ -87,7 +89,7 @@ public:
   bool HasVectorLibm = false;
   /// What there is to guess, and the values that the preamble requires.
   bool HasSteps = false, HasFactors = false, HasChannels = false,
-       HasComponents = false;
+       HasComponents = false, HasUnsureFields = false;
   llvm::DenseMap<const llvm::Value *, int64_t> Known;
   /// Strides in bytes, each with the element's size that the preamble requires
   /// it to be a multiple of.

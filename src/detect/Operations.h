@@ -13,6 +13,9 @@ constexpr const char *LoopMark = "facet-loop";
 
 /// What the clone calls with the condition of an exit that it no longer takes.
 constexpr const char *AlarmName = "facet.alarm";
+/// What the preamble calls to learn whether the byte at an address, and so many
+/// after it, can be read.
+constexpr const char *ProbeName = "facet.probe";
 bool isAlarm(const llvm::Instruction &I);
 
 /// Without the function that a direct call names.

@@ -4,6 +4,7 @@
 #include "emit/Errno.h"
 #include "emit/Finish.h"
 #include "emit/FrameSize.h"
+#include "emit/Gates.h"
 #include "emit/Libm.h"
 #include "emit/Memory.h"
 #include "emit/Race.h"
@@ -136,6 +137,7 @@ FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
   IRBuilder<> &B = F.B;
   FastVersion Result{.Unscoped = localsInMemory(C, P, Table)};
   Guard G(F, C.fail(), Opts.Trace ? &Result.Detours : nullptr);
+  emitProbes(F);
   admitCall(F, G, Result);
   if (any_of(P.M.Statements, [](const Statement &S) { return S.setsErrno(); }))
     F.Errno = errnoAddress(F);

@@ -1,7 +1,11 @@
 #include "emit/Gates.h"
 
+#include "detect/Operations.h"
 #include "emit/Iteration.h"
+#include "emit/Repeater.h"
 #include "emit/Runtime.h"
+
+#include "llvm/IR/Module.h"
 
 #include <cmath>
 
@@ -87,6 +91,44 @@ void requireReadable(Frame &F, Guard &G, const Limits &Bytes) {
   G.require(callRuntime(B, "pages.readable", B.getInt1Ty(),
                         {F.asWord(Bytes.Least), F.asWord(Bytes.Most)}));
   G.branch();
+}
+
+void emitProbes(Frame &F) {
+  Function *Probe = F.function().getParent()->getFunction(ProbeName);
+  if (!Probe)
+    return;
+  Value *IsEnough = F.P.Thresholds.empty()
+                        ? F.B.getTrue()
+                        : F.B.CreateICmpSGE(F.countOf(F.P.Thresholds[0].Work),
+                                            F.B.getInt64(InstancesPerPage *
+                                                         Probe->getNumUses()));
+  DominatorTree Dominators(F.function());
+  Type *Word = F.B.getIntPtrTy(Probe->getDataLayout());
+  for (User *U : make_early_inc_range(Probe->users())) {
+    auto *Call = cast<CallInst>(U);
+    IRBuilder<> B(Call);
+    Value *Asks = Repeater(B, [&](Value *V) -> Value * {
+      auto *I = dyn_cast<Instruction>(V);
+      return I && F.C.isInvariant(I) && Dominators.dominates(I, Call) ? V
+                                                                      : nullptr;
+    })(IsEnough);
+    // A small call must not wait for the kernel.
+    if (!Asks)
+      throw Refusal{Why::UnknownTripCount};
+    Asks = B.CreateFreeze(Asks);
+    Value *First = B.CreatePtrToInt(Call->getArgOperand(0), Word),
+          *Last =
+              B.CreateAdd(First, B.CreateTrunc(Call->getArgOperand(1), Word));
+    // An empty range has no pages.
+    Value *IsReadable = callRuntime(
+        B, "pages.readable", B.getInt1Ty(),
+        {B.CreateSelect(Asks, First, Constant::getAllOnesValue(Word)),
+         B.CreateSelect(Asks, Last, Constant::getNullValue(Word))});
+    Call->replaceAllUsesWith(
+        B.CreateAnd({Asks, B.CreateICmpULE(First, Last), IsReadable}));
+    Call->eraseFromParent();
+  }
+  Probe->eraseFromParent();
 }
 
 void requireOpenGates(Frame &F, Guard &G) {

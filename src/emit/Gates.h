@@ -10,6 +10,9 @@ namespace facet {
 /// Requires that these bytes can be read, which the source may never try.
 void requireReadable(Frame &F, Guard &G, const Limits &Bytes);
 
+/// Makes the preamble's probes ask the kernel, if the work repays that.
+void emitProbes(Frame &F);
+
 /// Requires that the conditions round the deepest loops hold often enough for
 /// the plan to win. All of the model's assumptions must have been checked.
 void requireOpenGates(Frame &F, Guard &G);

@@ -9,9 +9,9 @@
 #include "detect/Steering.h"
 #include "emit/FrameSize.h"
 #include "emit/Race.h"
+#include "emit/Repeater.h"
 #include "emit/Runtime.h"
 
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
@@ -24,40 +24,15 @@ namespace {
 
 constexpr const char *FallbackMark = "facet.fallback";
 
-/// Repeats a pure computation of the fast version in its caller; null if it
-/// reads the program's memory or might trap.
-Value *repeatInCaller(Value *V, ArrayRef<Value *> Arguments, IRBuilder<> &B,
-                      DenseMap<Value *, Value *> &Done) {
-  if (auto *Formal = dyn_cast<Argument>(V))
-    return Arguments[Formal->getArgNo()];
-  auto *I = dyn_cast<Instruction>(V);
-  if (!I)
-    return V;
-  if (auto It = Done.find(V); It != Done.end())
-    return It->second;
-  if (isa<LoadInst>(I)
-          ? !isBar(*I->getOperand(0))
-          : I->mayReadFromMemory() || !isSafeToSpeculativelyExecute(I))
-    return nullptr;
-  SmallVector<Value *> Operands;
-  for (Value *Operand : I->operand_values())
-    if (!Operands.emplace_back(repeatInCaller(Operand, Arguments, B, Done)))
-      return Done[V] = nullptr;
-  Instruction *Copy = I->clone();
-  for (auto [N, Operand] : enumerate(Operands))
-    Copy->setOperand(N, Operand);
-  Copy->setDebugLoc({});
-  return Done[V] = B.Insert(Copy);
-}
-
 Value *isLargeForAny(const Replacement &R, ArrayRef<Value *> Arguments,
                      IRBuilder<> &B) {
-  DenseMap<Value *, Value *> Repeated;
+  Repeater InCaller(B, [&](Value *V) {
+    auto *Formal = dyn_cast<Argument>(V);
+    return Formal ? Arguments[Formal->getArgNo()] : nullptr;
+  });
   Value *Any = nullptr;
   for (const Variant &V : R.Variants) {
-    Value *IsLarge =
-        V.Fast.IsLarge ? repeatInCaller(V.Fast.IsLarge, Arguments, B, Repeated)
-                       : nullptr;
+    Value *IsLarge = V.Fast.IsLarge ? InCaller(V.Fast.IsLarge) : nullptr;
     if (!IsLarge)
       return B.getTrue();
     Any = Any ? B.CreateOr(Any, IsLarge) : IsLarge;

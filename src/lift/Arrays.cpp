@@ -58,16 +58,30 @@ unsigned divisionsIn(const std::vector<Poly> &Subscripts,
   return Divisions.size();
 }
 
+/// { [i] -> [e] }, however many divisions that takes.
+isl::map exactly(ArrayRef<Poly> Subscripts, const isl::space &Space,
+                 Symbolic &Values) {
+  isl::map Cells = toMap({}, Space);
+  for (const Poly &P : Subscripts)
+    Cells = callIsl(isl_map_flat_range_product, Cells,
+                    Values.toIsl(P, Space).as_map());
+  return Cells;
+}
+
+/// Whether isl can afford the exact set of the rows that these pick.
+bool areFewDivisions(ArrayRef<Poly> Rows, const Symbolic &Values) {
+  return Rows.size() <= 2 && all_of(Rows, [&](const Poly &Row) {
+           return !Values.hasData(Row) && divisionsIn({Row}, Values) <= 1;
+         });
+}
+
 isl::map cellsOf(const std::vector<Poly> &Subscripts, unsigned Covered,
                  const isl::space &Space, ArrayId Id, Symbolic &Values) {
   isl::map Cells;
   if (none_of(Subscripts, [](const Poly &P) { return P.has(Symbol::Atom); })) {
     Cells = toMap(Subscripts, Space);
   } else {
-    Cells = toMap({}, Space);
-    for (const Poly &P : Subscripts)
-      Cells = callIsl(isl_map_flat_range_product, Cells,
-                      Values.toIsl(P, Space).as_map());
+    Cells = exactly(Subscripts, Space, Values);
     // Several divisions at once can take isl minutes, within any budget.
     if (divisionsIn(Subscripts, Values) > 1)
       Cells = hullOf(Cells.wrap()).unwrap();
@@ -237,9 +251,12 @@ Placement place(const Path &P, std::vector<Poly> Subscripts, Array &A,
   bool IsHull = divisionsIn(Subscripts, L.Values) > 1;
   // The guard reads the entry of every row in Touched, so there must be one. If
   // it cannot tell which rows the data picks, it asks whether all are there.
-  for (const Poly &Row : ArrayRef(Subscripts).take_front(A.tableRank())) {
+  ArrayRef<Poly> Rows = ArrayRef(Subscripts).take_front(A.tableRank());
+  bool AreRowsExact = IsHull && !Rows.empty() && L.C.MayReshape &&
+                      areFewDivisions(Rows, L.Values);
+  for (const Poly &Row : Rows) {
     bool IsByData = L.Values.hasData(Row);
-    if (Describes ||
+    if (Describes || AreRowsExact ||
         (IsByData ? IsTight && A.Tables.size() == 1 && Row.symbols().size() == 1
                   : !IsHull || !Row.has(Symbol::Atom)))
       continue;
@@ -268,6 +285,12 @@ Placement place(const Path &P, std::vector<Poly> Subscripts, Array &A,
       Reached = hullOf(Reached).intersect(
           boxOf(Wider, bytesOf(*P.Access) / A.Unit, Domain, Id, L.Values));
       IsBounded = isl_set_is_bounded(Reached.get()) == isl_bool_true;
+      if (AreRowsExact)
+        Reached = Reached.intersect(callIsl(
+            isl_set_set_tuple_name,
+            withDepth(Domain.apply(exactly(Rows, Domain.space(), L.Values)),
+                      Subscripts.size()),
+            arrayName(Id).c_str()));
     }
     if (IsBounded)
       A.Touched = A.Touched.unite(Reached);

@@ -35,7 +35,9 @@ namespace {
 constexpr uint64_t LeastChunk = 16;
 
 /// The cases that branch off from the copy's.
-std::vector<unsigned> casesAfter(const Clone &C, bool IsRefused) {
+std::vector<unsigned> casesAfter(const Clone &C,
+                                 const std::optional<Refusal> &Refused) {
+  bool IsRefused = Refused.has_value();
   if (guessOf(C.Case) == Guess::StrideOne && !IsRefused)
     return {withGuess(C.Case, Guess::StrideTwo)};
   if (guessOf(C.Case) == Guess::ThreeChannels && !IsRefused)
@@ -45,7 +47,10 @@ std::vector<unsigned> casesAfter(const Clone &C, bool IsRefused) {
     return Cases;
   for (unsigned Flag = std::bit_width(C.Case); Flag < C.Flags; ++Flag)
     Cases.push_back(C.Case | 1U << Flag);
-  if (C.HasSteps || C.HasFactors)
+  if (C.HasUnsureFields && !C.IsGang && Refused &&
+      is_contained({Why::UnknownExtent, Why::UnknownBase}, Refused->Reason))
+    Cases.push_back(withGuess(C.Case, Guess::ReadableFields));
+  else if (C.HasSteps || C.HasFactors)
     Cases.push_back(
         withGuess(C.Case, C.HasSteps ? Guess::StrideOne : Guess::UnitFactors));
   else if (C.HasChannels)
@@ -238,7 +243,7 @@ private:
     std::optional<Refusal> Refused =
         refusalFrom(Isl, [&] { P = plan(W, Isl.get()); });
     if (W.Copy)
-      append_range(Cases, casesAfter(*W.Copy, Refused.has_value()));
+      append_range(Cases, casesAfter(*W.Copy, Refused));
     bool IsFirst = !isReplaced(W.R);
     if (!Refused) {
       charge(Isl);

@@ -1,0 +1,80 @@
+// Subscripts and counters that LLVM has rewritten, and rows that a quotient picks.
+// RUN: %force -O3 -march=native | FileCheck %s
+// RUN: %force -O2 | FileCheck %s
+
+#include "Inputs/harness.h"
+
+#define STENCIL(name, Index, AT)                                                              \
+  KERNEL void name(float *b, const float *a) {                                                \
+    for (Index k = 1; k < 31; k++)                                                            \
+      for (Index j = 1; j < 31; j++)                                                          \
+        for (Index i = 1; i < 31; i++)                                                        \
+          b[AT(i, j, k)] = a[AT(i - 1, j, k)] + a[AT(i, j - 1, k)] + a[AT(i + 1, j, k - 1)];  \
+  }
+#define NESTED(i, j, k) ((k) + 32 * ((j) + 32 * (i)))
+#define SHIFTED(i, j, k) (((i) << 5 | (j)) << 5 | (k))
+
+// CHECK-DAG: @nested ran fast only
+STENCIL(nested, int, NESTED)
+// CHECK-DAG: @nested_wide ran fast only
+STENCIL(nested_wide, size_t, NESTED)
+// CHECK-DAG: @shifted ran fast only
+STENCIL(shifted, int, SHIFTED)
+// CHECK-DAG: @shifted_unsigned ran fast only
+STENCIL(shifted_unsigned, unsigned, SHIFTED)
+
+// CHECK-DAG: @short_counters ran fast only
+KERNEL void short_counters(uint16_t n, float *b, const float *a) {
+  for (uint16_t j = 0; j < n; j += 1)
+    for (uint16_t i = 0; i < n; i += 1)
+      b[i * n + j] = a[j * n + i];
+}
+
+// The counter goes round twice before it meets its bound.
+KERNEL void wrapping_counter(uint8_t n, float *b, const float *a) {
+  for (int j = 0; j < 4; j++)
+    for (uint8_t i = 0; i != n; i += 3)
+      b[i * 4 + j] += a[j];
+}
+
+// CHECK-DAG: @prolong ran fast only
+KERNEL void prolong(int n, double **fine, double **coarse) {
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++)
+      fine[i][j] += coarse[i / 2][j / 2] + coarse[(i + 1) / 2][(j + 1) / 2];
+}
+
+// CHECK-DAG: @restrict_to ran fast only
+KERNEL void restrict_to(int n, double **fine, double **coarse) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      coarse[i / 2][j / 2] += fine[i][j];
+}
+
+SETUP static double **rows(int n) {
+  double **table = allocate(U64, n), *cells = doubles(n * n);
+  for (int i = 0; i < n; i++)
+    table[i] = cells + i * n;
+  return table;
+}
+
+/// Addresses differ from run to run.
+SETUP static void forget(double **table, int n) { memset(table, 0, n * sizeof *table); }
+
+SETUP static void trial(int n, int unused, int alsoUnused) {
+  double **fine, **coarse;
+  TRY(short_counters(n, floats(n * n), floats(n * n)));
+  TRY(wrapping_counter(n, floats(1024), floats(4)));
+  TRY(prolong(n, fine = rows(n), coarse = rows(n / 2 + 1)), forget(fine, n), forget(coarse, n / 2 + 1));
+  TRY(restrict_to(n, fine = rows(n), coarse = rows((n + 1) / 2)), forget(fine, n), forget(coarse, (n + 1) / 2));
+}
+
+int main(void) {
+  TRY(nested(floats(32768), floats(32768)));
+  TRY(nested_wide(floats(32768), floats(32768)));
+  TRY(shifted(floats(32768), floats(32768)));
+  TRY(shifted_unsigned(floats(32768), floats(32768)));
+  withSizes(trial, 1, 0, 0);
+  withSizes(trial, 16, 0, 0);
+  withSizes(trial, 35, 0, 0);
+}
