@@ -48,7 +48,7 @@ double largestFactor(const Poly &P) {
 }
 
 /// A guess at the source's type, which decides only how often the guard passes.
-bool isUsedAsUnsigned(Value *V) {
+bool isUsedAsUnsigned(Value *V, bool MayReshape) {
   SmallSetVector<Value *, 8> Reached;
   Reached.insert(V);
   bool IsUnsigned = false;
@@ -58,6 +58,11 @@ bool isUsedAsUnsigned(Value *V) {
       auto *Sum = dyn_cast<OverflowingBinaryOperator>(U);
       if (isa<SExtInst>(U) || (Compare && Compare->isSigned()) ||
           (Sum && Sum->hasNoSignedWrap()) || match(U, m_NNegZExt(m_Value())))
+        return false;
+      // LLVM makes one unsigned test of `x + shift >= 0 && x + shift < 64`.
+      bool MayTestRange = N > 0 && Compare && bitsOf(V) >= 32 &&
+                          isa<Constant>(Compare->getOperand(1));
+      if (MayTestRange && Compare->isUnsigned() && MayReshape)
         return false;
       IsUnsigned |= isa<ZExtInst>(U) || (Compare && Compare->isUnsigned());
       if (Sum || isa<PHINode>(U))
@@ -149,7 +154,7 @@ Form Symbolic::leaf(Value *V) {
   if (int64_t Bytes = C.Multiples.lookup(V))
     return {Poly(inElements(parameter(V), Bytes)) * Bytes, nullptr, true};
   if (C.isInvariant(V) && !isa<Constant, ZExtInst>(V) && bitsOf(V) > 1 &&
-      bitsOf(V) < 64 && isUsedAsUnsigned(V)) {
+      bitsOf(V) < 64 && isUsedAsUnsigned(V, C.MayReshape)) {
     IRBuilder<> Builder(C.preambleEnd());
     return {parameter(Builder.CreateZExt(V, Builder.getInt64Ty())), nullptr,
             false, true};

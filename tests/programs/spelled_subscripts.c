@@ -37,6 +37,19 @@ KERNEL void wrapping_counter(uint8_t n, float *b, const float *a) {
       b[i * 4 + j] += a[j];
 }
 
+// The shift is negative, and only ever meets unsigned tests.
+// CHECK-DAG: @shifted_window ran fast only
+KERNEL void shifted_window(int k, double *c, const double *a, const double *w) {
+  for (int i = 0; i < 64; i++)
+    for (int j = 0; j < 64; j++)
+      for (int u = 0; u < k; u++)
+        for (int v = 0; v < k; v++) {
+          int y = i + u - k / 2, x = j + v - k / 2;
+          if (y >= 0 && y < 64 && x >= 0 && x < 64)
+            c[i * 64 + j] += a[y * 64 + x] * w[u * 64 + v];
+        }
+}
+
 // CHECK-DAG: @prolong ran fast only
 KERNEL void prolong(int n, double **fine, double **coarse) {
   for (int j = 0; j < n; j++)
@@ -74,6 +87,7 @@ int main(void) {
   TRY(nested_wide(floats(32768), floats(32768)));
   TRY(shifted(floats(32768), floats(32768)));
   TRY(shifted_unsigned(floats(32768), floats(32768)));
+  TRY(shifted_window(5, doubles(4096), doubles(4096), doubles(320)));
   withSizes(trial, 1, 0, 0);
   withSizes(trial, 16, 0, 0);
   withSizes(trial, 35, 0, 0);
