@@ -62,6 +62,11 @@ bool choosesCell(BranchInst &Branch, const Span &S, const Clone &C) {
 /// A test for an empty loop is no flag: it has work on one side only.
 bool isWorthCases(BranchInst &Branch, const Spans &Body, const Clone &C) {
   std::optional<Span> S = Body.around(Branch.getParent());
+  // A test for an empty loop compares sizes.
+  if (auto *Test = dyn_cast<ICmpInst>(Branch.getCondition());
+      (!Test || Test->isEquality()) && (!S || S->Height == 0) &&
+      turnsOnCheck(C, *Branch.getParent()))
+    return true;
   if (!S || S->Head != Branch.getParent())
     return false;
   if (S->Height == 0)

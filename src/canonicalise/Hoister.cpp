@@ -114,6 +114,30 @@ LoadInst *edgeTestedBy(ICmpInst &Test, const Clone &C) {
   return nullptr;
 }
 
+/// Past a test of `n == 0`, LLVM hands on 0 in place of n. This returns n.
+Value *beforeFolding(Use &Incoming, const Clone &C) {
+  constexpr unsigned MostBlocksUp = 8;
+  auto *Phi = cast<PHINode>(Incoming.getUser());
+  const DomTreeNode *Node = C.Dominators[Phi->getIncomingBlock(Incoming)];
+  for (unsigned N = 0; isa<ConstantInt>(Incoming) && Node && N < MostBlocksUp;
+       ++N, Node = Node->getIDom()) {
+    CmpPredicate Test;
+    Value *Tested = nullptr;
+    BasicBlock *IfTrue = nullptr, *IfFalse = nullptr;
+    if (match(Node->getBlock()->getTerminator(),
+              m_Br(m_ICmp(Test, m_Value(Tested), m_Specific(Incoming.get())),
+                   IfTrue, IfFalse)) &&
+        isa<PHINode>(Tested) && ICmpInst::isEquality(Test) &&
+        IfTrue != IfFalse &&
+        C.Dominators.dominates(
+            BasicBlockEdge(Node->getBlock(),
+                           Test == CmpInst::ICMP_EQ ? IfTrue : IfFalse),
+            Incoming))
+      return Tested;
+  }
+  return Incoming;
+}
+
 /// Whether one of these blocks tests an invariant for zero on the way to it.
 bool isBehindFlag(const BasicBlock &Block, ArrayRef<BasicBlock *> Others,
                   const Clone &C) {
@@ -168,7 +192,7 @@ void Hoister::findSteeringLoads() {
       if (isa<MemIntrinsic>(I) ||
           (I.isTerminator() &&
            (!L || !L->isInnermost() || L->isLoopExiting(Block) ||
-            C.Purpose == ToDescribe)))
+            C.Purpose == ToDescribe || turnsOnCheck(C, *Block))))
         append_range(Work, I.operand_values());
     }
   for (const auto &[One, Other] : C.Alike)
@@ -274,7 +298,8 @@ void Hoister::collapse(PHINode &Phi) {
   Web.insert(&Phi);
   Value *Only = nullptr;
   for (unsigned N = 0; N < Web.size(); ++N)
-    for (Value *V : Web[N]->incoming_values()) {
+    for (Use &Incoming : Web[N]->incoming_values()) {
+      Value *V = C.MayReshape ? beforeFolding(Incoming, C) : Incoming.get();
       if (auto *Other = dyn_cast<PHINode>(V); Other && N < MostPhisInWeb)
         Web.insert(Other);
       else if (!C.isInvariant(V) || (Only && Only != V))

@@ -62,8 +62,11 @@ void splitMask(Instruction &And, const APInt &Mask,
   IRBuilder<> B(&And);
   unsigned Count = Mask.countr_zero();
   Value *Row = shiftedDown(B, And.getOperand(0), Count);
-  if (Evolution.getUnsignedRangeMax(Evolution.getSCEV(Row))
-          .ugt(Mask.lshr(Count)))
+  APInt Most = Evolution.getUnsignedRangeMax(Evolution.getSCEV(Row));
+  // Such a mask only rounds down, and keeps any sign.
+  if (Mask.isNegative() && Most.getActiveBits() + Count > WidestMask)
+    return;
+  if (Most.ugt(Mask.lshr(Count)))
     Row = B.CreateAnd(Row, Mask.lshr(Count));
   And.replaceAllUsesWith(B.CreateShl(Row, Count, "", true, true));
 }
@@ -161,7 +164,9 @@ void splitMasks(Clone &C) {
     if (!I.getType()->isIntegerTy() || I.use_empty() || C.isInvariant(&I))
       continue;
     if (match(&I, m_And(m_Value(), m_APInt(Mask))) && Mask->isShiftedMask() &&
-        !Mask->isMask() && Mask->isNonNegative() && Mask->isIntN(WidestMask) &&
+        !Mask->isMask() &&
+        (Mask->isNegative() ? isa<ShlOperator>(I.getOperand(0))
+                            : Mask->isIntN(WidestMask)) &&
         none_of(I.users(), IsaPred<ICmpInst>) && isOfCounters(&I, C))
       splitMask(I, *Mask, Evolution());
     else if (auto *Union = dyn_cast<PossiblyDisjointInst>(&I);

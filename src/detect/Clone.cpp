@@ -287,7 +287,7 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
 
   for (Loop *Outer : R.Loops)
     for (Loop *L : Outer->getLoopsInPreorder())
-      if (L->isInnermost() && L->getLoopLatch()) {
+      if (L->isInnermost() && R.Blocks.contains(L->getLoopLatch())) {
         cast<Instruction>(Copies[L->getLoopLatch()->getTerminator()])
             ->setMetadata(
                 SourceMark,

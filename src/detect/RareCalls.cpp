@@ -31,6 +31,13 @@ public:
            isRare(Branch->getCondition(), *End.getParent());
   }
 
+  /// Whether the block ends in a test that all iterations answer alike.
+  bool isSteady(const BasicBlock &Block) {
+    const auto *Branch = dyn_cast<BranchInst>(Block.getTerminator());
+    return Branch && (Branch->isUnconditional() ||
+                      isMadeOfSizes(Branch->getCondition(), false));
+  }
+
 private:
   bool isRare(Value *Test, const BasicBlock &At) {
     Value *X = nullptr, *Y = nullptr;
@@ -80,11 +87,39 @@ private:
   int Room = 2000;
 };
 
+/// LLVM makes a copy of a loop for each value of a flag. This finds the one
+/// that has kept the calls, unless it has kept their checks too.
+bool isCopyWithCalls(const Loop &L, const Blocks &Calling, Tests &Kinds) {
+  auto Calls = [&](const Loop *Each) {
+    return any_of(Calling, [&](auto *Block) { return Each->contains(Block); });
+  };
+  auto ForkOf = [](const Loop *Each) {
+    BasicBlock *Before = Each->getLoopPredecessor();
+    return Before && Before->getSingleSuccessor()
+               ? Before->getSinglePredecessor()
+               : Before;
+  };
+  auto IsChecked = [&](const BasicBlock *Block) {
+    return L.contains(Block) && Block != L.getHeader() &&
+           any_of(predecessors(Block), [&](const BasicBlock *Before) {
+             return !Kinds.isSteady(*Before);
+           });
+  };
+  return Calls(&L) && ForkOf(&L) && none_of(Calling, IsChecked) &&
+         any_of(*L.getParentLoop(), [&](const Loop *Twin) {
+           return ForkOf(Twin) == ForkOf(&L) && !Calls(Twin);
+         });
+}
+
 } // namespace
 
 std::vector<BasicBlock *> blocksAvoiding(const Loop &L, Blocks Calling) {
-  // What is sure to lead to a call, or may well do so, is left out with it.
   Tests Kinds(L);
+  SmallVector<const Loop *, 4> All = L.getLoopsInPreorder();
+  for (const Loop *Inner : drop_begin(All))
+    if (isCopyWithCalls(*Inner, Calling, Kinds))
+      Calling.insert_range(Inner->blocks());
+  // What is sure to lead to a call, or may well do so, is left out with it.
   SmallVector<const BasicBlock *> Work(Calling.begin(), Calling.end());
   while (!Work.empty() && !Calling.contains(L.getHeader()))
     for (const BasicBlock *Before : predecessors(Work.pop_back_val())) {
@@ -104,9 +139,16 @@ std::vector<BasicBlock *> blocksAvoiding(const Loop &L, Blocks Calling) {
         L.contains(Block) && !Calling.contains(Block) &&
         Reached.insert(Block).second)
       append_range(Work, successors(Block));
-  if (!all_of(L.getLoopsInPreorder(), [&](const Loop *Inner) {
-        return Reached.contains(Inner->getLoopLatch());
-      }))
+  // Each loop stays whole or goes, and the nest keeps all of its levels.
+  unsigned Deepest = 0, DeepestKept = 0;
+  for (const Loop *Each : All) {
+    bool IsKept = Reached.contains(Each->getHeader());
+    if (IsKept && !Reached.contains(Each->getLoopLatch()))
+      return {};
+    Deepest = std::max(Deepest, Each->getLoopDepth());
+    DeepestKept = std::max(DeepestKept, IsKept ? Each->getLoopDepth() : 0);
+  }
+  if (DeepestKept < Deepest)
     return {};
   std::vector<BasicBlock *> Kept;
   copy_if(L.blocks(), std::back_inserter(Kept),

@@ -79,4 +79,16 @@ bool isSideExit(const Clone &C, const BasicBlock *Block) {
   return Block == C.fail();
 }
 
+bool turnsOnCheck(const Clone &C, const BasicBlock &Block) {
+  const Loop *L = C.Loops.getLoopFor(&Block);
+  return C.MayReshape && L && !Block.getSingleSuccessor() &&
+         !L->isLoopExiting(&Block) &&
+         any_of(successors(&Block), [&](const BasicBlock *Side) {
+           return Side->getSinglePredecessor() &&
+                  any_of(successors(Side), [&](const BasicBlock *To) {
+                    return isSideExit(C, To);
+                  });
+         });
+}
+
 } // namespace facet

@@ -34,6 +34,9 @@ private:
 
 /// Whether control can only go from this block to the clone's Fail.
 bool isSideExit(const Clone &C, const llvm::BasicBlock *Block);
+/// Whether the block is in a loop, and one side of its branch starts with a
+/// test for a side exit that the other goes round.
+bool turnsOnCheck(const Clone &C, const llvm::BasicBlock &Block);
 
 } // namespace facet
 

@@ -41,6 +41,8 @@ static inline double get(const Matrix *m, size_t i, size_t j) {
 
 // CHECK-DAG: @in_range ran fast only
 CHECKED(in_range)
+// CHECK-DAG: @unchecked ran fast only
+CHECKED(unchecked)
 // CHECK-DAG: @one_row_short ran original only
 CHECKED(one_row_short)
 
@@ -100,6 +102,9 @@ SETUP static void trial(int n, int unused, int alsoUnused) {
   Matrix a = {n, n, n + 1}, b = {n, n, n}, few = {n - 1, n, n};
   TRY(a.cells = doubles(n * n + n), b.cells = doubles(n * n), in_range(n, doubles(n * n), &a, &b));
   TRY(a.cells = doubles(n * n + n), few.cells = doubles(n * n - n), one_row_short(n, doubles(n * n), &a, &few));
+  isChecking = 0;
+  TRY(a.cells = doubles(n * n + n), few.cells = doubles(n * n), unchecked(n, doubles(n * n), &a, &few));
+  isChecking = 1;
   TRY(isVerbose = 0, quiet(n, doubles(n * n), doubles(n * n)));
   TRY(isVerbose = 1, verbose(n, doubles(n * n), doubles(n * n)));
   TRY(good_pivots(n, doubles(n * n), 0));

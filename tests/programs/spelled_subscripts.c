@@ -64,6 +64,13 @@ KERNEL void restrict_to(int n, double **fine, double **coarse) {
       coarse[i / 2][j / 2] += fine[i][j];
 }
 
+// CHECK-DAG: @planes_of_one_array ran fast only
+KERNEL void planes_of_one_array(double *q) {
+  for (long i = 1; i <= 64; i++)
+    for (long j = 1; j <= 64; j++)
+      q[8192 + (j - 1) * 64 + i - 1] += q[(j + 1) / 2 * 64 + (i + 1) / 2];
+}
+
 SETUP static double **rows(int n) {
   double **table = allocate(U64, n), *cells = doubles(n * n);
   for (int i = 0; i < n; i++)
@@ -88,6 +95,7 @@ int main(void) {
   TRY(shifted(floats(32768), floats(32768)));
   TRY(shifted_unsigned(floats(32768), floats(32768)));
   TRY(shifted_window(5, doubles(4096), doubles(4096), doubles(320)));
+  TRY(planes_of_one_array(doubles(12288)));
   withSizes(trial, 1, 0, 0);
   withSizes(trial, 16, 0, 0);
   withSizes(trial, 35, 0, 0);
