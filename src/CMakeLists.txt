@@ -243,6 +243,7 @@ add_library(Facet SHARED
   lift/SourceNames.cpp
   lift/Statements.cpp
   lift/Visits.cpp
+  plugin/Announce.cpp
   plugin/Finder.cpp
   plugin/Gangs.cpp
   plugin/ModelAnalysis.cpp

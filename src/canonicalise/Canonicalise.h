@@ -15,6 +15,10 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts);
 void prepareToDescribe(Clone &C, const Options &Opts,
                        llvm::ArrayRef<llvm::Value *> Fixed);
 
+/// The cases that branch off from the copy's, given how it has fared.
+std::vector<unsigned> casesAfter(const Clone &C,
+                                 const std::optional<Refusal> &Refused);
+
 } // namespace facet
 
 #endif

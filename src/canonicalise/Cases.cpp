@@ -6,6 +6,7 @@
 // So each of its values gets a version of its own. This copy requires the value
 // that its case names, and the caller tries the versions in turn.
 
+#include "canonicalise/Canonicalise.h"
 #include "canonicalise/Passes.h"
 #include "detect/Instructions.h"
 #include "detect/Span.h"
@@ -125,6 +126,31 @@ void chooseCase(Clone &C, const Options &Opts) {
     assumeFlag(Flag, !(C.Case >> C.Flags++ & 1), C);
     specialise(C, Opts);
   }
+}
+
+std::vector<unsigned> casesAfter(const Clone &C,
+                                 const std::optional<Refusal> &Refused) {
+  bool IsRefused = Refused.has_value();
+  if (guessOf(C.Case) == Guess::StrideOne && !IsRefused)
+    return {withGuess(C.Case, Guess::StrideTwo)};
+  if (guessOf(C.Case) == Guess::ThreeChannels && !IsRefused)
+    return {withGuess(C.Case, Guess::FourChannels)};
+  std::vector<unsigned> Cases;
+  if (guessOf(C.Case) != Guess::None)
+    return Cases;
+  for (unsigned Flag = std::bit_width(C.Case); Flag < C.Flags; ++Flag)
+    Cases.push_back(C.Case | 1U << Flag);
+  if (C.HasUnsureFields && !C.IsGang && Refused &&
+      is_contained({Why::UnknownExtent, Why::UnknownBase}, Refused->Reason))
+    Cases.push_back(withGuess(C.Case, Guess::ReadableFields));
+  else if (C.HasSteps || C.HasFactors)
+    Cases.push_back(
+        withGuess(C.Case, C.HasSteps ? Guess::StrideOne : Guess::UnitFactors));
+  else if (C.HasChannels)
+    Cases.push_back(withGuess(C.Case, Guess::ThreeChannels));
+  else if (C.HasComponents)
+    Cases.push_back(withGuess(C.Case, Guess::Components));
+  return Cases;
 }
 
 } // namespace facet

@@ -3,6 +3,7 @@
 
 #include "plugin/Nests.h"
 
+#include "canonicalise/Canonicalise.h"
 #include "detect/Chunks.h"
 #include "detect/Exactness.h"
 #include "detect/OffLimits.h"
@@ -10,19 +11,17 @@
 #include "detect/Steering.h"
 #include "emit/Runtime.h"
 #include "normalise/Normalise.h"
+#include "plugin/Announce.h"
 #include "plugin/Gangs.h"
 #include "plugin/Target.h"
 #include "polly/Jscop.h"
-#include "report/Graph.h"
 #include "report/Listing.h"
-#include "report/Record.h"
 #include "report/Summary.h"
 #include "search/Given.h"
 #include "support/Files.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Demangle/Demangle.h"
-#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -33,32 +32,6 @@ namespace {
 
 /// With fewer iterations in a call, no register tile is full.
 constexpr uint64_t LeastChunk = 16;
-
-/// The cases that branch off from the copy's.
-std::vector<unsigned> casesAfter(const Clone &C,
-                                 const std::optional<Refusal> &Refused) {
-  bool IsRefused = Refused.has_value();
-  if (guessOf(C.Case) == Guess::StrideOne && !IsRefused)
-    return {withGuess(C.Case, Guess::StrideTwo)};
-  if (guessOf(C.Case) == Guess::ThreeChannels && !IsRefused)
-    return {withGuess(C.Case, Guess::FourChannels)};
-  std::vector<unsigned> Cases;
-  if (guessOf(C.Case) != Guess::None)
-    return Cases;
-  for (unsigned Flag = std::bit_width(C.Case); Flag < C.Flags; ++Flag)
-    Cases.push_back(C.Case | 1U << Flag);
-  if (C.HasUnsureFields && !C.IsGang && Refused &&
-      is_contained({Why::UnknownExtent, Why::UnknownBase}, Refused->Reason))
-    Cases.push_back(withGuess(C.Case, Guess::ReadableFields));
-  else if (C.HasSteps || C.HasFactors)
-    Cases.push_back(
-        withGuess(C.Case, C.HasSteps ? Guess::StrideOne : Guess::UnitFactors));
-  else if (C.HasChannels)
-    Cases.push_back(withGuess(C.Case, Guess::ThreeChannels));
-  else if (C.HasComponents)
-    Cases.push_back(withGuess(C.Case, Guess::Components));
-  return Cases;
-}
 
 class Optimiser {
 public:
@@ -474,32 +447,6 @@ bool hasNest(Function &Fn, FunctionAnalysisManager &Analyses,
          });
 }
 
-/// A nest that is inlined in several places speaks once for each outcome.
-void announce(const Verdict &V, OptimizationRemarkEmitter &Remarks,
-              const Options &Opts, ModuleProgress &Progress) {
-  if (const DILocation *Place = placeOf(*V.Nest))
-    if (!Progress.Said
-             .emplace(Place->getFile(), Place->getLine(), Place->getColumn(),
-                      V.message())
-             .second)
-      return;
-  emitRemark(V, Remarks);
-  if (!Opts.Record.empty())
-    appendRecord(V, Opts.Record);
-  if (Opts.Trace)
-    embedRecord(V);
-}
-
-void announceAll(Function &Fn, const std::vector<Verdict> &All,
-                 FunctionAnalysisManager &Analyses, const Options &Opts,
-                 ModuleProgress &Progress) {
-  for (const Verdict *V : chooseVerdicts(All))
-    announce(*V, Analyses.getResult<OptimizationRemarkEmitterAnalysis>(Fn),
-             Opts, Progress);
-  if (Opts.Dot && !Fn.isDeclaration())
-    writeGraph(Fn, All);
-}
-
 } // namespace
 
 void skip(Function &Fn, const char *How, FunctionAnalysisManager &Analyses,
@@ -528,10 +475,13 @@ SmallVector<Replacement, 0> optimise(Function &Fn,
     return {};
   }
   Optimiser Nests(Fn, Analyses, Targets, Opts, Progress);
-  if (Opts.PreferGangs)
+  // Only the model can tell which nests have the user's code, or threads.
+  bool GangsGoFirst = Opts.PreferGangs && !Opts.Parallel && !Opts.Export &&
+                      !Opts.Import && !Progress.Plans.mentions(Fn);
+  if (GangsGoFirst)
     Nests.addGangs(Fn);
   Nests.visit(nullptr, nullptr);
-  if (!Opts.PreferGangs)
+  if (!GangsGoFirst)
     Nests.addGangs(Fn);
   announceAll(Fn, Nests.Verdicts, Analyses, Opts, Progress);
   return std::move(Nests.Replacements);

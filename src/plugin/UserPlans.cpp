@@ -62,6 +62,12 @@ const PlanSection *UserPlans::sectionFor(const Region &R, unsigned Case,
   return nullptr;
 }
 
+bool UserPlans::mentions(const Function &Fn) const {
+  return any_of(Sections, [&](const PlanSection &S) {
+    return Fn.getName().equals_insensitive(S.Nest.Function);
+  });
+}
+
 void UserPlans::report(const PlanFault &Fault, LLVMContext &Context) const {
   Context.emitError(Path +
                     (Fault.Line ? ":" + std::to_string(Fault.Line) : "") +

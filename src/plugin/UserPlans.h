@@ -20,6 +20,8 @@ public:
   /// smaller one with a section.
   const PlanSection *sectionFor(const Region &R, unsigned Case,
                                 const llvm::LoopInfo &Loops) const;
+  /// Whether any section is for a nest of the function.
+  bool mentions(const llvm::Function &Fn) const;
   /// Notes that the section has been followed, or its fault reported.
   void settle(const PlanSection &Section) { Settled.insert(&Section); }
   void report(const PlanFault &Fault, llvm::LLVMContext &Context) const;

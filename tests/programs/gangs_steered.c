@@ -5,6 +5,7 @@
 // RUN: %{all} 2>&1 | FileCheck %s --check-prefix=GANG
 // RUN: echo 'nest cells loop 2' > %t.plan
 // RUN: %{all} --facet-plan=%t.plan 2>&1 | %{nest}
+// RUN: %{all} --facet-plan=%t.plan --facet-prefer-gangs 2>&1 | %{nest}
 // RUN: %{all} --facet-parallel 2>&1 | %{nest}
 // RUN: %{cc} -DRECORDS 2>&1 | count 0
 // RUN: %{cc} -DRECORDS -DFORCE='__attribute__((annotate("facet-force")))' 2>&1 | FileCheck %s --check-prefix=FORCED

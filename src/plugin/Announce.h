@@ -1,0 +1,17 @@
+#ifndef FACET_PLUGIN_ANNOUNCE_H
+#define FACET_PLUGIN_ANNOUNCE_H
+
+#include "plugin/Nests.h"
+#include "report/Verdict.h"
+
+namespace facet {
+
+/// Gives one verdict for each of the function's nests, in each form that the
+/// options ask for.
+void announceAll(llvm::Function &Fn, const std::vector<Verdict> &All,
+                 llvm::FunctionAnalysisManager &Analyses, const Options &Opts,
+                 ModuleProgress &Progress);
+
+} // namespace facet
+
+#endif
