@@ -172,7 +172,7 @@ void addVersions(Candidate &C, const Workload &G, const Machine &Hw,
       }))
     return;
   Recipe R(G);
-  Candidate All{.IsOneNest = true};
+  Candidate Others;
   TreePath Usual;
   for (auto *Find : {thinVersion, smallVersion}) {
     std::optional<Alternative> Other = Find(Nest, Hw);
@@ -185,15 +185,16 @@ void addVersions(Candidate &C, const Workload &G, const Machine &Hw,
     } catch (const Illegal &) {
       continue;
     }
-    All.Steps.push_back(R.Steps.back());
     NestCost Own = Nest;
     Own.How = Other->How;
     Usual.push_back(1);
-    All.add(Usual, {stepsOf(G, Own, Vars)});
+    Others.add(Usual, {stepsOf(G, Own, Vars)});
     Usual.back() = 0;
     Nest.Alternatives.push_back(std::move(*Other));
   }
+  Candidate All{R.Steps, {}, true};
   All.add(Usual, std::move(C));
+  All.add({}, std::move(Others));
   C = std::move(All);
 }
 

@@ -1,6 +1,6 @@
 // RUN: %hazard | %verdicts
 // CHECK: @by_data forced: fast only; threads: fast only.
-// CHECK: @chained forced: not transformed; threads: not transformed.
+// CHECK: @chained forced: fast and original; threads: fast and original.
 // CHECK: @scale forced: fast only; threads: fast only.
 
 /* Hazard: a loop-invariant load is only executed when the trip count is
