@@ -82,11 +82,18 @@ private:
   }
 
   void probeSpeculated(bool WithScans) {
-    for (ArrayId A : F.Table.Speculated)
-      if (needsScan(A) == WithScans) {
+    // A table comes before the tables that it leads to.
+    auto InOrder = to_vector(F.Table.Speculated);
+    std::ranges::stable_sort(
+        InOrder, {}, [&](ArrayId A) { return M.Arrays[A].Tables.size(); });
+    for (ArrayId A : InOrder) {
+      if (needsScan(A) != WithScans)
+        continue;
+      if (M.Arrays[A].Tables.empty())
         requireReadable(F, G, bytesOf(A));
-        G.branch();
-      }
+      else
+        probeRows(F, G, A);
+    }
   }
 
   void surveyTables() {

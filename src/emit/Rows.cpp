@@ -3,6 +3,7 @@
 
 #include "emit/Rows.h"
 
+#include "emit/Gates.h"
 #include "emit/Runtime.h"
 #include "emit/Scratch.h"
 
@@ -170,6 +171,17 @@ void forEachRow(Frame &F, Guard &G, ArrayId Id,
                  [&](const std::vector<Poly> &Subscripts) {
                    Body(locateRow(F, G, Id, A.Touched, Subscripts));
                  });
+}
+
+void probeRows(Frame &F, Guard &G, ArrayId Id) {
+  constexpr int64_t LeastWorkPerProbe = 512;
+  G.blame(TooSmall);
+  if (!F.P.Thresholds.empty())
+    G.require(F.B.CreateICmpSLE(
+        G.multiply(mostRowsOf(F, G, Id), F.B.getInt64(LeastWorkPerProbe)),
+        F.countOf(F.P.Thresholds[0].Work)));
+  G.branch();
+  forEachRow(F, G, Id, [&](const Row &R) { requireReadable(F, G, R); });
 }
 
 void survey(Frame &F, Guard &G,

@@ -31,6 +31,9 @@ void survey(Frame &F, Guard &G,
 void checkRows(Frame &F, Guard &G, const std::set<ArrayId> &Arrays,
                const std::vector<Bytes> &Others, uint64_t ScratchLimit);
 
+/// Requires that each row of the array can be read, if the work repays asking.
+void probeRows(Frame &F, Guard &G, ArrayId Id);
+
 } // namespace facet
 
 #endif

@@ -115,12 +115,19 @@ private:
   void probe(Instruction &Row) {
     ArrayId Table = L.Placed.at(&Row).Array;
     const Array &A = L.M.Arrays[Table];
-    if (A.HasUnknownExtent || !A.Tables.empty() || A.LocalTo ||
+    bool IsInRange = all_of(L.Accesses[Table], [&](Instruction *Each) {
+      return A.Tables.empty() || L.Placed.at(Each).IsExact;
+    });
+    if (A.HasUnknownExtent || !IsInRange || A.Tables.size() > 1 || A.LocalTo ||
         any_of(parametersOf(A.Touched),
                [](Symbol S) { return S.Kind == Symbol::Var; }))
       throw refusalAt(Row, Why::UnknownBase);
-    if (!isTouchedAnyway(Row))
-      L.Table.Speculated.insert(Table);
+    if (isTouchedAnyway(Row))
+      return;
+    L.Table.Speculated.insert(Table);
+    // The guard then reads the outer table before it has checked any length.
+    if (!A.Tables.empty())
+      probeTableOf(L, Table);
   }
 
   /// Whether the block touches the cell whichever way the predicate goes.

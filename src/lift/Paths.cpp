@@ -29,8 +29,7 @@ Path pathOf(Instruction &Access, Domains::Block &Block, Lifter &L) {
       throw refusalAt(Access, Why::UnknownBase);
     prepend(P, L.Values.formOf(Row->getPointerOperand()));
     if (L.When.contains(Row)) {
-      if (!L.C.MayReshape || L.Opts.ScratchLimit == 0 || P.Offsets.size() > 2 ||
-          !P.Base || !L.C.isInvariant(P.Base) ||
+      if (!L.C.MayReshape || L.Opts.ScratchLimit == 0 || !P.Base ||
           P.Offsets[0].has(Symbol::Atom) || !L.When.contains(&Access))
         throw refusalAt(Access, Why::UnknownBase);
       L.ProbedRows.insert(Row);
