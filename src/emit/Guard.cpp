@@ -259,19 +259,25 @@ private:
       return It->second;
     Value *Base = B.CreatePtrToInt(F.Arrays[Id].Base, B.getInt64Ty());
     Limits Sum{Base, G.add(Base, B.getInt64(M.Arrays[Id].Unit - 1))};
-    // The constant parts of the strides add up to one affine index, whose
-    // limits are tighter than those of its terms: think of a triangle.
     const Array &A = M.Arrays[Id];
+    Limits Box = Sum;
+    for (auto [Stride, Index] : zip(A.Strides, subscriptsOf(Id)))
+      addTerm(Box, Stride, Index);
+    // The constant parts of the strides add up to one affine index, whose
+    // limits may be tighter than those of its terms: think of a triangle.
     Poly Flat;
     for (auto [D, Stride] : enumerate(A.Strides))
       Flat += Poly(counter(D)) * std::max<int64_t>(Stride.constant(), 0);
-    if (Flat.terms().size() > 1)
+    if (Flat.terms().size() > 1 &&
+        isl_set_is_box(touched(Id).get()) != isl_bool_true) {
       addTerm(Sum, 1, limitsOf(F, touched(Id), Flat));
-    else
-      Flat = 0;
-    for (auto [D, Stride] : enumerate(A.Strides))
-      if (Poly Rest = Stride - Flat.coefficient(counter(D)); !Rest.isZero())
-        addTerm(Sum, Rest, subscriptsOf(Id)[D]);
+      for (auto [D, Stride] : enumerate(A.Strides))
+        if (Poly Rest = Stride - Flat.coefficient(counter(D)); !Rest.isZero())
+          addTerm(Sum, Rest, subscriptsOf(Id)[D]);
+      Sum = {F.max(Sum.Least, Box.Least), F.min(Sum.Most, Box.Most)};
+    } else {
+      Sum = Box;
+    }
     if (auto Known = F.Table.Reaches.find(Id); Known != F.Table.Reaches.end()) {
       Limits Within{Sum.Most, Sum.Least};
       for (const Reach &R : Known->second)

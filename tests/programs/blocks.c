@@ -59,6 +59,15 @@ KERNEL void half_a_cell(int n, int ld, uint32_t *to, const uint8_t *from) {
       to[i * ld + j] += from[4 * i * ld + j];
 }
 
+// Its two arrays lie end to end.
+// CHECK-DAG: @end_to_end ran fast only
+KERNEL void end_to_end(float *c, const float *b) {
+  for (unsigned i = 0; i < 20; i++)
+    for (unsigned j = 0; j < 20; j++)
+      for (unsigned k = 1; k < 20; k++)
+        c[i * 400 + j * 20 + k] -= b[i * 400 + j * 20 + k] * c[i * 400 + j * 20 + k - 1] / 64;
+}
+
 SETUP static void trial(int n, int unused, int alsoUnused) {
   int ld = 2 * n, size = ld * ld;
   double *m;
@@ -78,6 +87,8 @@ SETUP static void trial(int n, int unused, int alsoUnused) {
 }
 
 int main(void) {
+  float *both;
+  TRY(both = floats(16000), end_to_end(both + 8000, both));
   withSizes(trial, 2, 0, 0);
   withSizes(trial, 9, 0, 0);
   withSizes(trial, 25, 0, 0);
