@@ -120,6 +120,7 @@ add_library(Facet SHARED
   canonicalise/Calls.cpp
   canonicalise/Canonicalise.cpp
   canonicalise/Cases.cpp
+  canonicalise/Checks.cpp
   canonicalise/Choices.cpp
   canonicalise/Collapsed.cpp
   canonicalise/Components.cpp

@@ -86,6 +86,7 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
   reloadRows(C);
   retypeMoves(C);
   expandFills(C);
+  moveChecksUp(C);
   turnExitsIntoAlarms(C, Opts);
   flattenBranches(C, Opts);
   mergeOverwrites(C);

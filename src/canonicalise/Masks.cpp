@@ -124,6 +124,12 @@ Value *withSigns(IRBuilder<> &B, Value *V, unsigned Bits, unsigned Depth = 0) {
     Value *New = withSigns(B, X, Bits, Depth + 1);
     return New == X ? V : B.CreateTrunc(New, V->getType());
   }
+  if (Value *Test = nullptr;
+      match(V, m_Select(m_Value(Test), m_Value(X), m_Value(Y)))) {
+    Value *Left = withSigns(B, X, Bits, Depth + 1),
+          *Right = withSigns(B, Y, Bits, Depth + 1);
+    return Left == X && Right == Y ? V : B.CreateSelect(Test, Left, Right);
+  }
   bool IsSum = match(V, m_AddLike(m_Value(X), m_Value(Y)));
   if (!IsSum && !match(V, m_Or(m_Value(X), m_Value(Y))))
     return V;
@@ -132,6 +138,25 @@ Value *withSigns(IRBuilder<> &B, Value *V, unsigned Bits, unsigned Depth = 0) {
   return Left == X && Right == Y ? V
          : IsSum                 ? B.CreateAdd(Left, Right)
                                  : B.CreateOr(Left, Right);
+}
+
+/// `j == 0 ? last : j - 1` without a sign wraps only in the arm that is not
+/// chosen. So the choice is made first, and then narrowed.
+void chooseBeforeMask(SelectInst &Choice) {
+  for (unsigned Arm : {1, 2}) {
+    Value *Wide = nullptr;
+    const APInt *Mask = nullptr;
+    if (!match(Choice.getOperand(Arm), m_And(m_Value(Wide), m_APInt(Mask))) ||
+        !Mask->isMask(32) ||
+        !MaskedValueIsZero(Choice.getOperand(3 - Arm), ~*Mask,
+                           Choice.getDataLayout()))
+      continue;
+    IRBuilder<> B(&Choice);
+    Instruction *Whole = B.Insert(Choice.clone());
+    Whole->setOperand(Arm, Wide);
+    Choice.replaceAllUsesWith(B.CreateAnd(Whole, *Mask));
+    return;
+  }
 }
 
 void restoreSigns(Instruction &I) {
@@ -152,6 +177,9 @@ void restoreSigns(Instruction &I) {
 } // namespace
 
 void splitMasks(Clone &C) {
+  for (Instruction &I : instructions(C.function()))
+    if (auto *Choice = dyn_cast<SelectInst>(&I); Choice && !C.isInvariant(&I))
+      chooseBeforeMask(*Choice);
   for (Instruction &I : instructions(C.function()))
     if (I.getType()->isIntegerTy())
       restoreSigns(I);

@@ -125,6 +125,9 @@ void factorChosenOffsets(Clone &C);
 /// Replaces an access whose address is chosen with a choice among accesses.
 void splitChosenAddresses(Clone &C);
 
+/// Moves checks of subscripts out from behind branches on data.
+void moveChecksUp(Clone &C);
+
 } // namespace facet
 
 #endif

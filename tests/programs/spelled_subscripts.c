@@ -50,6 +50,13 @@ KERNEL void shifted_window(int k, double *c, const double *a, const double *w) {
         }
 }
 
+// CHECK-DAG: @unsigned_ring ran fast only
+KERNEL void unsigned_ring(double *c, const double *a) {
+  for (unsigned j = 0; j < 100; j++)
+    for (unsigned i = 0; i < 100; i++)
+      c[i * 100 + j] = a[i * 100 + (j == 0 ? 99 : j - 1)] + a[(i == 99 ? 0 : i + 1) * 100 + j];
+}
+
 // CHECK-DAG: @prolong ran fast only
 KERNEL void prolong(int n, double **fine, double **coarse) {
   for (int j = 0; j < n; j++)
@@ -96,6 +103,7 @@ int main(void) {
   TRY(shifted_unsigned(floats(32768), floats(32768)));
   TRY(shifted_window(5, doubles(4096), doubles(4096), doubles(320)));
   TRY(planes_of_one_array(doubles(12288)));
+  TRY(unsigned_ring(doubles(10000), doubles(10000)));
   withSizes(trial, 1, 0, 0);
   withSizes(trial, 16, 0, 0);
   withSizes(trial, 35, 0, 0);
