@@ -81,7 +81,7 @@ void narrowCounter(PHINode &Phi, const Loop &L) {
         *Next = Phi.getIncomingValueForBlock(L.getLoopLatch());
   if (!match(Next,
              m_And(m_Add(m_Specific(&Phi), m_APInt(Step)), m_APInt(Mask))) ||
-      !(Mask->isMask(8) || Mask->isMask(16)) || Mask->isAllOnes() ||
+      (*Mask != UINT8_MAX && *Mask != UINT16_MAX) || Mask->isAllOnes() ||
       !MaskedValueIsZero(Start, ~*Mask, Phi.getDataLayout()))
     return;
   IRBuilder<> B(&Phi);
@@ -147,7 +147,7 @@ void chooseBeforeMask(SelectInst &Choice) {
     Value *Wide = nullptr;
     const APInt *Mask = nullptr;
     if (!match(Choice.getOperand(Arm), m_And(m_Value(Wide), m_APInt(Mask))) ||
-        !Mask->isMask(32) ||
+        *Mask != UINT32_MAX ||
         !MaskedValueIsZero(Choice.getOperand(3 - Arm), ~*Mask,
                            Choice.getDataLayout()))
       continue;

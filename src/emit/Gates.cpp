@@ -119,13 +119,11 @@ void emitProbes(Frame &F) {
     Value *First = B.CreatePtrToInt(Call->getArgOperand(0), Word),
           *Last =
               B.CreateAdd(First, B.CreateTrunc(Call->getArgOperand(1), Word));
-    // An empty range has no pages.
-    Value *IsReadable = callRuntime(
+    // An empty range is refused at once.
+    Call->replaceAllUsesWith(callRuntime(
         B, "pages.readable", B.getInt1Ty(),
         {B.CreateSelect(Asks, First, Constant::getAllOnesValue(Word)),
-         B.CreateSelect(Asks, Last, Constant::getNullValue(Word))});
-    Call->replaceAllUsesWith(
-        B.CreateAnd({Asks, B.CreateICmpULE(First, Last), IsReadable}));
+         B.CreateSelect(Asks, Last, Constant::getNullValue(Word))}));
     Call->eraseFromParent();
   }
   Probe->eraseFromParent();

@@ -8,7 +8,8 @@ namespace facet {
 
 bool isReadable(Word First, Word Last) FACET_SYMBOL("pages.readable");
 
-/// Whether all bytes from First to Last can be read.
+/// Whether all bytes from First to Last can be read. A range that starts just
+/// before a null pointer wraps round, and cannot.
 bool isReadable(Word First, Word Last) {
   constexpr Word SmallestPage = 4096, PrivateWait = 128;
   constexpr long Differs = -11, TimedOut = -110;
@@ -20,7 +21,7 @@ bool isReadable(Word First, Word Last) {
                              Unlikely, Word(NoTime));
         Result != Differs && Result != TimedOut)
       return false;
-  return true;
+  return First <= Last;
 }
 
 } // namespace facet
