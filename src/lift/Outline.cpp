@@ -12,8 +12,10 @@
 #include "detect/Operations.h"
 
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
 
@@ -32,6 +34,17 @@ void isolateJoin(Clone &C, Span &S) {
   if (!S.Join->hasNPredecessors(Own.size()))
     S.Join = SplitBlockPredecessors(S.Join, Own.getArrayRef(), "",
                                     &C.Dominators, &C.Loops, nullptr, true);
+}
+
+/// Of a value that a loop keeps storing to one cell, LLVM's vectors need only
+/// the last lane. They compute the others from junk, which raises flags.
+void keepLastStoresScalar(Function &Fn) {
+  LoopInfo Loops{DominatorTree(Fn)};
+  for (Instruction &I : instructions(Fn))
+    if (Loop *L = Loops.getLoopFor(I.getParent());
+        L && isa<StoreInst>(I) && L->isLoopInvariant(I.getOperand(1)) &&
+        I.getOperand(0)->getType()->isFloatingPointTy())
+      addStringMetadataToLoop(L, "llvm.loop.isvectorized", 1);
 }
 
 /// The function computes all results, so that one run in lockstep serves them.
@@ -80,6 +93,7 @@ CallInst *outline(Clone &C, const Span &S, ArrayRef<PHINode *> Results,
       Returned = Copy;
   Exit.CreateRet(Returned);
   remapInstructionsInBlocks(Blocks, Map);
+  keepLastStoresScalar(*Fn);
 
   B.SetCurrentDebugLocation(S.Head->getTerminator()->getDebugLoc());
   CallInst *Call = B.CreateCall(Fn, Inputs.getArrayRef());
