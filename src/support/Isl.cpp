@@ -247,20 +247,15 @@ Interval boundsOf(const isl::set &S, const Poly &P) {
 std::pair<isl::pw_aff, isl::pw_aff> extremesOf(const isl::set &Values,
                                                const isl::set &Context) {
   constexpr unsigned long MostOperations = 20000;
-  constexpr unsigned MostPieces = 4;
+  // A loop that is unrolled by hand has a piece for each copy, all alike.
+  constexpr unsigned MostPieces = 4, MostUnrolled = 16;
   std::pair<isl::pw_aff, isl::pw_aff> Extremes;
   auto Solve = [&](const isl::set &S) {
     isl::set Plain = S.gist_params(Context);
     Extremes.first = callIsl(isl_set_dim_min, Plain, 0).gist_params(Context);
     Extremes.second = callIsl(isl_set_dim_max, Plain, 0).gist_params(Context);
   };
-  if (!Values.involves_locals() || Values.n_basic_set() < 2) {
-    if (!finishesWithin(Values.ctx().get(), MostOperations,
-                        [&] { Solve(simplified(Values)); }))
-      Solve(callIsl(isl_set_remove_divs, Values));
-  } else if (Values.n_basic_set() > MostPieces) {
-    Solve(callIsl(isl_set_remove_divs, Values));
-  } else {
+  auto SolveEach = [&] {
     Values.foreach_basic_set([&](const isl::set &Piece) {
       auto [Least, Most] = extremesOf(Piece, Context);
       Extremes =
@@ -269,6 +264,20 @@ std::pair<isl::pw_aff, isl::pw_aff> extremesOf(const isl::set &Values,
               : std::pair(callIsl(isl_pw_aff_union_min, Extremes.first, Least),
                           callIsl(isl_pw_aff_union_max, Extremes.second, Most));
     });
+  };
+  isl_ctx *Ctx = Values.ctx().get();
+  if (!Values.involves_locals() || Values.n_basic_set() < 2) {
+    if (!finishesWithin(Ctx, MostOperations,
+                        [&] { Solve(simplified(Values)); }))
+      Solve(callIsl(isl_set_remove_divs, Values));
+  } else if (Values.n_basic_set() <= MostPieces) {
+    SolveEach();
+  } else if (Values.n_basic_set() > MostUnrolled ||
+             !finishesWithin(Ctx, 2 * MostOperations, SolveEach) ||
+             std::max(isl_pw_aff_n_piece(Extremes.first.get()),
+                      isl_pw_aff_n_piece(Extremes.second.get())) >
+                 int(MostPieces)) {
+    Solve(callIsl(isl_set_remove_divs, Values));
   }
   return Extremes;
 }

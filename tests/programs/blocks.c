@@ -68,10 +68,19 @@ KERNEL void end_to_end(float *c, const float *b) {
         c[i * 400 + j * 20 + k] -= b[i * 400 + j * 20 + k] * c[i * 400 + j * 20 + k - 1] / 64;
 }
 
+// CHECK-DAG: @unrolled_by_hand ran fast only
+KERNEL void unrolled_by_hand(int rows, int n, float *out, const float *in) {
+  for (int i = 0; i < rows; i += 8)
+    for (int j = 0; j < n; j++)
+      for (int u = 0; u < 8; u++)
+        out[(i + u) * n + j] += in[j * rows + i + u];
+}
+
 SETUP static void trial(int n, int unused, int alsoUnused) {
   int ld = 2 * n, size = ld * ld;
   double *m;
   uint8_t *p;
+  TRY(p = floats(48 * n), unrolled_by_hand(24, n, (float *)p, (float *)p + 24 * n));
   TRY(m = doubles(size), trailing(n, ld, ld, m + n * ld + n, m + n * ld, m + n));
   TRY(m = doubles(size), upside_down(n, -ld, -ld, m + size - n, m + size - ld, m + n * ld - n));
   TRY(m = doubles(size), every_other_row(n, ld, 2 * ld, m + n, m, m));
