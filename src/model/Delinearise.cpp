@@ -122,6 +122,29 @@ void addUnrolledRows(const std::vector<FlatAccess> &Accesses,
     }
 }
 
+/// A row may hold a few sections, as queries, keys and values do in
+/// q[t * 3 * c + 2 * c + i]. No loop then has a bound in c.
+void addSections(const std::vector<FlatAccess> &Accesses,
+                 std::vector<Poly> &Factors) {
+  constexpr int64_t MostSections = 8;
+  auto IsInBounds = [&](Symbol S) {
+    return std::ranges::any_of(Accesses, [&](const FlatAccess &A) {
+      return parametersOf(A.Domain).contains(S);
+    });
+  };
+  for (const Poly &Row : std::set<Poly>(Factors.begin(), Factors.end())) {
+    if (Row.terms().size() != 1 || Row.degree() != 1)
+      continue;
+    Symbol Length = Row.symbols()[0];
+    int64_t Whole = Row.coefficient(Length), Section = Whole;
+    for (const FlatAccess &A : Accesses)
+      Section = std::gcd(Section, A.Offset.coefficient(Length));
+    if (Section < Whole && Whole / Section <= MostSections &&
+        !IsInBounds(Length))
+      Factors.push_back(Poly(Length) * Section);
+  }
+}
+
 /// A dimension along which no loop runs, such as that of the fields in
 /// q(i, j, k, 2), shows only in the fixed offsets.
 void addIdleDimensions(const std::vector<FlatAccess> &Accesses,
@@ -282,8 +305,10 @@ ArrayShape delinearise(const std::vector<FlatAccess> &Accesses,
     for (Symbol S : A.Offset.symbols())
       if (varies(S))
         Factors.push_back(rowOf(A.Offset.factorOf(S), Hints.Factors));
-  if (MayGuess)
+  if (MayGuess) {
     addUnrolledRows(Accesses, Factors);
+    addSections(Accesses, Factors);
+  }
   addIdleDimensions(Accesses, Hints.Described, Factors);
   std::vector<Poly> Symbolic =
       symbolicStrides(Factors, ranksOf(Accesses, Hints));

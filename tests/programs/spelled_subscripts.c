@@ -57,6 +57,18 @@ KERNEL void unsigned_ring(double *c, const double *a) {
       c[i * 100 + j] = a[i * 100 + (j == 0 ? 99 : j - 1)] + a[(i == 99 ? 0 : i + 1) * 100 + j];
 }
 
+// Each row holds queries, keys and values, and each of those several heads.
+// CHECK-DAG: @sections ran fast only
+KERNEL void sections(int n, int c, int heads, int size, float *d, const float *x) {
+  for (int t = 0; t < n; t++)
+    for (int h = 0; h < heads; h++)
+      for (int u = 0; u <= t; u++)
+        for (int i = 0; i < size; i++) {
+          d[t * 3 * c + h * size + i] += x[u * 3 * c + c + h * size + i];
+          d[u * 3 * c + c + h * size + i] += x[t * 3 * c + h * size + i];
+        }
+}
+
 // CHECK-DAG: @prolong ran fast only
 KERNEL void prolong(int n, double **fine, double **coarse) {
   for (int j = 0; j < n; j++)
@@ -91,6 +103,7 @@ SETUP static void forget(double **table, int n) { memset(table, 0, n * sizeof *t
 SETUP static void trial(int n, int unused, int alsoUnused) {
   double **fine, **coarse;
   TRY(short_counters(n, floats(n * n), floats(n * n)));
+  TRY(sections(n, 38, 2, 19, floats(n * 114), floats(n * 114)));
   TRY(wrapping_counter(n, floats(1024), floats(4)));
   TRY(prolong(n, fine = rows(n), coarse = rows(n / 2 + 1)), forget(fine, n), forget(coarse, n / 2 + 1));
   TRY(restrict_to(n, fine = rows(n), coarse = rows((n + 1) / 2)), forget(fine, n), forget(coarse, (n + 1) / 2));
