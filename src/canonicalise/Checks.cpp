@@ -57,7 +57,8 @@ bool collect(Value *V, Instruction &Fork, const Clone &C, Symbolic &Values,
   if (C.Dominators.dominates(I, &Fork))
     return I->getType()->isIntegerTy(1) ? Values.isAffine(I, true)
                                         : Values.isKnown(I);
-  if (++Steps > MostSteps || isa<PHINode>(I) || I->mayReadFromMemory() ||
+  ++Steps;
+  if (Steps > MostSteps || isa<PHINode>(I) || I->mayReadFromMemory() ||
       !I->getType()->isIntOrPtrTy() || !isSafeToSpeculativelyExecute(I) ||
       !all_of(I->operand_values(), [&](Value *Operand) {
         return Operand->getType()->isIntOrPtrTy() &&
