@@ -20,7 +20,7 @@ constexpr double StoreToLoad = 6, ShuffleLatency = 3;
 /// Rows that a loop can walk before they evict one another from a cache set.
 constexpr double RowsAtOnce = 8;
 constexpr double ScalarRegisters = 12;
-/// Measured on Zen 5, with products of size 10 to 32.
+/// Estimated from profiles of products of size 10 to 32, on Zen 5.
 constexpr double MaskCycles = 8;
 constexpr double MaskedLaneCycles = 2, StoreByHalves = 5;
 

@@ -115,9 +115,8 @@ private:
   void probe(Instruction &Row) {
     ArrayId Table = L.Placed.at(&Row).Array;
     const Array &A = L.M.Arrays[Table];
-    bool IsInRange = all_of(L.Accesses[Table], [&](Instruction *Each) {
-      return A.Tables.empty() || L.Placed.at(Each).IsExact;
-    });
+    auto IsExact = [&](Instruction *Each) { return L.Placed.at(Each).IsExact; };
+    bool IsInRange = A.Tables.empty() || all_of(L.Accesses[Table], IsExact);
     if (A.HasUnknownExtent || !IsInRange || A.Tables.size() > 1 || A.LocalTo ||
         any_of(parametersOf(A.Touched),
                [](Symbol S) { return S.Kind == Symbol::Var; }))
