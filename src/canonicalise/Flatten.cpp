@@ -161,12 +161,13 @@ void predicateArm(SelectInst &Choice, unsigned Arm, Predicates &When) {
   for (Instruction &I : make_range(std::next(Choice.getReverseIterator()),
                                    Choice.getParent()->rend()))
     if (!I.use_empty() && !I.mayReadOrWriteMemory() &&
+        all_of(I.uses(),
+               [&](const Use &U) {
+                 return &U == &Choice.getOperandUse(Arm) ||
+                        Own.contains(cast<Instruction>(U.getUser()));
+               }) &&
         isSafeToSpeculativelyExecute(&I) &&
-        none_of(When, [&](const auto &Entry) { return Entry.second == &I; }) &&
-        all_of(I.uses(), [&](const Use &U) {
-          return &U == &Choice.getOperandUse(Arm) ||
-                 Own.contains(cast<Instruction>(U.getUser()));
-        }))
+        !is_contained(make_second_range(When), &I))
       Own.insert(&I);
   // Scalar code blends reals only on a comparison of their own type.
   auto *Test = dyn_cast<FCmpInst>(Choice.getCondition());

@@ -14,6 +14,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/LLVMRemarkStreamer.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/TimeProfiler.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Vectorize/LoopVectorize.h"
@@ -89,6 +90,7 @@ VectorisedLoops::Result VectorisedLoops::find() const {
   // The addresses of its blocks would lead the copy back into it.
   if (any_of(Fn, std::mem_fn(&BasicBlock::hasAddressTaken)))
     return Result();
+  TimeTraceScope Scope("FacetAskVectoriser");
   Module &M = *Fn.getParent();
   ValueToValueMapTy Copies;
   Function *Trial = copyOf(Fn, Copies);

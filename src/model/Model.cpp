@@ -1,6 +1,8 @@
 #include "model/Model.h"
 
 #include <algorithm>
+#include <array>
+#include <memory_resource>
 #include <numeric>
 #include <set>
 #include <unordered_set>
@@ -177,7 +179,10 @@ bool mayShareCells(const Model &M, const Expr &A, const Expr &B) {
 
 void forEachNode(const std::vector<ExprRef> &Roots,
                  const std::function<void(const ExprRef &)> &Visit) {
-  std::unordered_set<const Expr *> Seen;
+  // Most expressions are small, and walked often.
+  std::array<std::byte, 2048> Room;
+  std::pmr::monotonic_buffer_resource Pool(Room.data(), Room.size());
+  std::pmr::unordered_set<const Expr *> Seen(&Pool);
   auto Walk = [&](auto &Self, const ExprRef &E) -> void {
     if (!E || !Seen.insert(E.get()).second)
       return;

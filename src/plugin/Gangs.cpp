@@ -9,6 +9,7 @@
 #include "detect/Steering.h"
 
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
 
@@ -148,6 +149,7 @@ std::vector<Region> chooseGangs(Function &Fn, FunctionAnalysisManager &Analyses,
                                 function_ref<Work(const Region &)> Start,
                                 function_ref<bool(const llvm::Loop &)> Admits,
                                 std::vector<Verdict> &Verdicts) {
+  TimeTraceScope Scope("FacetWeighGangs");
   Chooser Best(Fn, Analyses, Start, Admits, Verdicts);
   for (llvm::Loop *L : reverse(Analyses.getResult<LoopAnalysis>(Fn)))
     Best.visit(*L);

@@ -24,6 +24,7 @@
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SaveAndRestore.h"
+#include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
 
@@ -209,6 +210,11 @@ private:
     if (Opts.FunctionBudget == 0 && !R.IsGang)
       return Refusal{Why::OverFunctionBudget};
     bool IsShort = Opts.FunctionBudget < Opts.Budget && !R.IsGang;
+    TimeTraceScope Scope("FacetNest", [&] {
+      const DebugLoc Place = placeOf(*R.Loops.front());
+      return R.entry()->getParent()->getName().str() +
+             (Place ? ":" + std::to_string(Place.getLine()) : "");
+    });
     IslContext Isl(IsShort ? Opts.FunctionBudget : Opts.Budget);
     Work W = start(R, Opts);
     W.Case = Case;
@@ -223,6 +229,11 @@ private:
       Isl.renew(Opts.Budget);
       Refused = refusalFrom(Isl, [&] { replace(W, *P, plan); });
     }
+    timeTraceAddInstantEvent("FacetVerdict", [&] {
+      return std::string(Refused ? Refused->name() : "Transformed") + " c" +
+             std::to_string(Case) + " n" + std::to_string(R.Loops.size()) +
+             (R.IsGang ? " G" : "") + (R.RareCall ? " R" : "");
+    });
     charge(Isl);
     if (!Refused) {
       if (IsFirst)

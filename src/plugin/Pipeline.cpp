@@ -8,6 +8,7 @@
 #include "plugin/Gangs.h"
 #include "plugin/Planning.h"
 #include "search/Planner.h"
+#include "support/Timed.h"
 #include "verify/Verify.h"
 
 #include "llvm/IR/Verifier.h"
@@ -17,6 +18,7 @@ using namespace llvm;
 namespace facet {
 
 void copyRegion(Work &W) {
+  TimeTraceScope Scope("FacetCanonicalise");
   auto Unsteady = screenExactness(
       W.R,
       W.Analyses.getResult<TargetLibraryAnalysis>(*W.R.entry()->getParent()),
@@ -33,7 +35,8 @@ void copyRegion(Work &W) {
 
 Model liftCopy(Work &W, isl::ctx Isl) {
   copyRegion(W);
-  Model M = lift(*W.Copy, W.Opts, W.Table, Isl);
+  Model M =
+      timed("FacetLift", [&] { return lift(*W.Copy, W.Opts, W.Table, Isl); });
   assert(!verifyFunction(W.Copy->function(), &errs()));
   return M;
 }
@@ -48,15 +51,19 @@ Plan plan(Work &W, isl::ctx Isl) {
   Model M = liftCopy(W, Isl);
   if (IsRun && !mayFuseNests(M))
     throw Refusal{Why::NoGain};
-  return choosePlan(W, normalise(std::move(M)), IsRun);
+  M = timed("FacetNormalise", [&] { return normalise(std::move(M)); });
+  return choosePlan(W, M, IsRun);
 }
 
 FastVersion generate(Work &W, const Plan &P) {
   DebugLoc Place = placeOf(*W.R.Loops.front());
+  if (!W.Members) {
+    spellOut(W, P);
+    timed("FacetVerify", [&] { verify(P); });
+  }
+  TimeTraceScope Scope("FacetEmit");
   if (W.Members)
     return emitGang(*W.Members, P, W.Hw, W.Opts, Place);
-  spellOut(W, P);
-  verify(P);
   FastVersion Fast = emit(*W.Copy, P, W.Table, W.Hw, W.Opts, Place);
   if (W.Given)
     W.Plans.settle(*W.Given);

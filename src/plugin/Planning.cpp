@@ -11,6 +11,7 @@
 #include "report/Wording.h"
 #include "search/Planner.h"
 #include "search/Versions.h"
+#include "support/Timed.h"
 #include "transform/Follow.h"
 
 using namespace llvm;
@@ -72,14 +73,19 @@ Plan planFromFile(Work &W, const Model &M) {
 }
 
 Plan planModel(Work &W, Model M, bool IsRun) {
-  W.D = findDependences(M);
+  auto Analyse = [&] {
+    W.D = timed("FacetDependences", [&] { return findDependences(M); });
+  };
+  Analyse();
   guessWindows(M);
   Options Opts = searchOptions(W);
-  std::vector<Features> Source =
-      featuresOfSource(M, W.D, compiledBlocks(W, Opts.Race));
+  std::vector<Features> Source = timed("FacetWeighSource", [&] {
+    return featuresOfSource(M, W.D, compiledBlocks(W, Opts.Race));
+  });
   if (splitBorders(M))
-    W.D = findDependences(M);
+    Analyse();
   chooseReciprocals(M, W.Hw);
+  TimeTraceScope Scope("FacetSearch");
   return W.Given ? planFromFile(W, M)
                  : bestPlan(M, W.D, Source, W.Hw, Opts, IsRun);
 }

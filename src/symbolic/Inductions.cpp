@@ -195,11 +195,6 @@ std::optional<Form> Symbolic::stepOf(PHINode &Phi, Value *Next,
     }
     Form Unknown = std::exchange(Forms[&Phi], Self), Step = formOf(Next);
     Forms[&Phi] = Unknown;
-    for (Value *V : drop_begin(InOrder, Known))
-      Forms.erase(V);
-    InOrder.resize(Known);
-    AffineConditions.clear();
-
     Step.Value -= Self.Value;
     auto Varies = [&](Poly P) {
       Symbol Count = counter(C.Loops.getLoopDepth(Phi.getParent()) - 1);
@@ -207,8 +202,22 @@ std::optional<Form> Symbolic::stepOf(PHINode &Phi, Value *Next,
         P -= Poly(Count) * P.coefficient(Count);
       return P.has(Symbol::Counter) || P.has(Symbol::Atom);
     };
-    if (Step.Base != Self.Base || Varies(Step.Value) ||
-        any_of(Step.Needs, [&](const Need &N) { return Varies(N.Value); }))
+    bool IsData =
+        Step.Base != Self.Base || Varies(Step.Value) ||
+        any_of(Step.Needs, [&](const Need &N) { return Varies(N.Value); });
+    // What was data beside the stand-in is data beside the PHI, if that is data
+    // too. Asking again would double the work with each variable of the loop.
+    auto Forgets = [&](Value *V) {
+      auto *Other = dyn_cast<PHINode>(V);
+      return !(IsData && Other && C.Loops.isLoopHeader(Other->getParent()) &&
+               !isInduction(*Other)) &&
+             Forms.erase(V);
+    };
+    InOrder.erase(
+        std::remove_if(InOrder.begin() + Known, InOrder.end(), Forgets),
+        InOrder.end());
+    AffineConditions.clear();
+    if (IsData)
       return std::nullopt;
     // Exactness holds by induction only if the step keeps all that it assumed.
     if (Step.IsSigned >= Self.IsSigned && Step.IsUnsigned >= Self.IsUnsigned) {
