@@ -132,6 +132,7 @@ add_library(Facet SHARED
   canonicalise/Extents.cpp
   canonicalise/Fences.cpp
   canonicalise/Fills.cpp
+  canonicalise/FlatLoops.cpp
   canonicalise/Flatten.cpp
   canonicalise/Gates.cpp
   canonicalise/Guesses.cpp
@@ -148,15 +149,18 @@ add_library(Facet SHARED
   canonicalise/Rows.cpp
   canonicalise/Scalars.cpp
   canonicalise/Specialise.cpp
+  canonicalise/Split.cpp
   canonicalise/Swaps.cpp
   canonicalise/Threaded.cpp
   canonicalise/Unroll.cpp
   detect/Aliases.cpp
   detect/Assignments.cpp
   detect/Attributes.cpp
+  detect/Boxes.cpp
   detect/Callees.cpp
   detect/Chunks.cpp
   detect/Clone.cpp
+  detect/Digits.cpp
   detect/Exactness.cpp
   detect/Instructions.cpp
   detect/Language.cpp
@@ -173,6 +177,7 @@ add_library(Facet SHARED
   detect/Steering.cpp
   detect/Vectoriser.cpp
   emit/Blocks.cpp
+  emit/Boxes.cpp
   emit/Calls.cpp
   emit/Cells.cpp
   emit/Draft.cpp

@@ -82,6 +82,7 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
   guessComponents(C, Opts);
   dropFences(C);
   splitCollapsedLoops(C);
+  splitFlatLoops(C);
   makeGuess(C);
   reloadRows(C);
   retypeMoves(C);

@@ -4,12 +4,10 @@
 #define FACET_CANONICALISE_PASSES_H
 
 #include "detect/Clone.h"
+#include "detect/Digits.h"
 #include "support/Options.h"
 
 namespace facet {
-
-/// A smaller constant stride is rather the size of a record or a pattern.
-constexpr int64_t ShortestGridRow = 8;
 
 /// Inlines small functions, and replaces the fills that _FORTIFY_SOURCE checks.
 /// The clone must be fresh, and needs a refresh afterwards.
@@ -94,9 +92,11 @@ void requireValue(llvm::Value *Parameter, int64_t Number, Clone &C);
 /// Notes what there is to guess, and requires what the clone's case guesses.
 void makeGuess(Clone &C);
 
-/// Replaces a loop whose counter is divided by a parameter, or runs over all
-/// rows of a grid, with two loops.
+/// Replaces a loop whose counter is taken apart by divisions with a nest.
 void splitCollapsedLoops(Clone &C);
+
+/// Does the same to one loop over a whole grid that others walk by rows.
+void splitFlatLoops(Clone &C);
 
 /// Replaces each PHI that carries a row with a load from the row's table.
 void reloadRows(Clone &C);

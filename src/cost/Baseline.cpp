@@ -4,6 +4,7 @@
 #include "cost/Baseline.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace facet {
 namespace {
@@ -153,7 +154,7 @@ featuresOfSource(const Model &M, const Dependences &D,
     if (Compiled &Loop = Result.back().ByLlvm;
         Loop.TestedLoops && !Loop.IsScalar &&
         rangesMeet(Body, Loop.TestedLoops))
-      Loop = {.IsScalar = true, .IsCollapsed = Loop.IsCollapsed};
+      Loop = {.IsScalar = true, .Dividing = Loop.Dividing};
     // The source keeps its scalars in registers.
     for (Features::ReferenceGroup &S : Result.back().Groups)
       S.IsFleeting |= S.IsScratch;
@@ -161,12 +162,22 @@ featuresOfSource(const Model &M, const Dependences &D,
   return Result;
 }
 
+double splittingCycles(std::span<const int64_t> Divisors) {
+  // Timed on a stencil under collapse(3), with each kind of extent.
+  constexpr double ShiftCycles = 1.5, MultiplyCycles = 3;
+  double Cycles = 0;
+  for (uint64_t Divisor : Divisors)
+    Cycles += !Divisor                       ? IntegerDivideCycles
+              : std::has_single_bit(Divisor) ? ShiftCycles
+                                             : MultiplyCycles;
+  return Cycles;
+}
+
 double sourceCycles(Features Body, const Machine &Hw, double Enough) {
   constexpr double LibraryCycles = 12;
-  double Unseen =
-      Body.iterations() * (Body.ByLlvm.Gathers * Hw.GatherPenalty +
-                           Body.ByLlvm.IsCollapsed * IntegerDivideCycles +
-                           Body.ByLlvm.IsByLibrary * LibraryCycles);
+  double Unseen = Body.iterations() * (Body.ByLlvm.Gathers * Hw.GatherPenalty +
+                                       Body.ByLlvm.Dividing +
+                                       Body.ByLlvm.IsByLibrary * LibraryCycles);
   return Unseen + bestCycles(std::move(Body), Hw, Enough);
 }
 

@@ -3,6 +3,8 @@
 
 #include "cost/Cost.h"
 
+#include <span>
+
 namespace facet {
 
 /// Each loop body of the source, in the source's own loops.
@@ -14,6 +16,10 @@ featuresOfSource(const Model &M, const Dependences &D,
 /// The cycles that such a body takes without Facet, with LLVM's vectoriser.
 /// A figure above Enough may be too low.
 double sourceCycles(Features Body, const Machine &Hw, double Enough = INFINITY);
+
+/// What one iteration spends on taking its counter apart by these divisors, of
+/// which 0 stands for a parameter.
+double splittingCycles(std::span<const int64_t> Divisors);
 
 } // namespace facet
 

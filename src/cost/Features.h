@@ -22,8 +22,9 @@ struct Compiled {
   double Gathers = 0;
   /// If neither this nor IsScalar is set, nothing is known.
   bool IsVectorised = false;
-  /// Whether it divides its counter, which the model's two loops need not.
-  bool IsCollapsed = false;
+  /// The cycles in which it takes its counter apart, as the model's loops need
+  /// not.
+  double Dividing = 0;
   /// Whether flang's library does its work, with a call for each element.
   bool IsByLibrary = false;
   /// Its vectors run only if two accesses to one array have ranges that lie

@@ -214,6 +214,18 @@ bool mayTurnIdle(const Features &Body) {
   });
 }
 
+/// Whether LLVM's vectors, which gather nothing, must be for the case that a
+/// stride turns out to be 1. The model knows only the general one.
+bool hasUnitStrideVersion(const Features &Body) {
+  return Body.ByLlvm.IsVectorised && Body.ByLlvm.Gathers == 0 &&
+         Body.Rank > 0 &&
+         std::ranges::any_of(
+             Body.Groups, [&](const Features::ReferenceGroup &G) {
+               return !G.IsScratch && (G.Varies & bit(Body.Rank - 1)) &&
+                      G.Row && G.Steps[*G.Row][Body.Rank - 1] == 0;
+             });
+}
+
 Plan::Contest raceOf(const Model &M, const std::vector<Features> &Source,
                      StmtId Main, const Comparison &Both, const Machine &Hw) {
   // A cycle counter may run slower than the core, and a triangle has as little
@@ -242,10 +254,13 @@ Plan::Contest raceOf(const Model &M, const std::vector<Features> &Source,
   for (Features Body : Source) {
     if (mayTurnIdle(Body))
       continue;
+    double Lanes = hasUnitStrideVersion(Body)
+                       ? vectorLengthOf(Body, Body.Rank - 1, Hw.ofSource())
+                       : 1;
     Body.Latency = Body.ByLlvm.Gathers = 0;
     // The library copies a section that happens to be contiguous all at once.
     Body.ByLlvm.IsByLibrary = false;
-    Unchained += sourceCycles(resized(Body, {Size}), Hw.ofSource(), 0);
+    Unchained += sourceCycles(resized(Body, {Size}), Hw.ofSource(), 0) / Lanes;
   }
   bool IsBox = std::ranges::all_of(Source, [](const Features &Body) {
     return std::ranges::all_of(Body.Axes, &Features::Dimension::IsRectangular);

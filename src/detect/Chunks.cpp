@@ -5,6 +5,7 @@
 #include "detect/Chunks.h"
 
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 
 using namespace llvm;
@@ -14,6 +15,12 @@ namespace {
 
 // From libomp's sched_type. The bits above the lowest eight are modifiers.
 constexpr unsigned StaticChunks = 33, StaticWhole = 34, Dynamic = 35;
+
+bool startsLoop(const CallBase &Call) {
+  StringRef Name = Call.getCalledOperand()->getName();
+  return Call.arg_size() > 2 && (Name.starts_with("__kmpc_dispatch_init") ||
+                                 Name.starts_with("__kmpc_for_static_init"));
+}
 
 std::optional<uint64_t> chunkSetBy(const CallBase &Init) {
   auto *Schedule = dyn_cast<ConstantInt>(Init.getArgOperand(2));
@@ -38,13 +45,19 @@ std::optional<uint64_t> chunkTakenBy(const Loop &L, const LoopInfo &Loops,
       StringRef Name = Call ? Call->getCalledOperand()->getName() : "";
       if (!Name.consume_front("__kmpc_") || Name.starts_with("dispatch_next"))
         continue;
-      if (Call->arg_size() > 2 && (Name.starts_with("dispatch_init") ||
-                                   Name.starts_with("for_static_init")))
+      if (startsLoop(*Call))
         return chunkSetBy(*Call);
       if (Name != "global_thread_num")
         return std::nullopt;
     }
   return std::nullopt;
+}
+
+bool sharesOutLoops(const Function &Fn) {
+  return any_of(instructions(Fn), [](const Instruction &I) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    return Call && startsLoop(*Call);
+  });
 }
 
 } // namespace facet

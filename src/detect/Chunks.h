@@ -12,6 +12,9 @@ std::optional<uint64_t> chunkTakenBy(const llvm::Loop &L,
                                      const llvm::LoopInfo &Loops,
                                      const llvm::DominatorTree &Dominators);
 
+/// Whether OpenMP shares out some loop of the function among threads.
+bool sharesOutLoops(const llvm::Function &Fn);
+
 } // namespace facet
 
 #endif

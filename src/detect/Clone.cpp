@@ -1,6 +1,7 @@
 #include "detect/Clone.h"
 
 #include "detect/Attributes.h"
+#include "detect/Boxes.h"
 #include "detect/Instructions.h"
 #include "detect/Language.h"
 
@@ -160,6 +161,8 @@ void keepOwnMetadata(Instruction &I) {
 Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
              Purposes Purpose, const Claims &Others, bool MayReshape)
     : Purpose(Purpose), MayReshape(MayReshape), IsGang(R.IsGang),
+      IsBoxed(R.Loops.size() == 1 && R.Loops[0]->getParentLoop() &&
+              isBoxing(*R.Loops[0]->getParentLoop())),
       Exit(R.exit()), Analyses(Analyses), Source(R.entry()->getParent()),
       GlobalsBefore(Source->getParent()->global_size()),
       Results(Purpose == ToOptimise ? findResults(R, Others)

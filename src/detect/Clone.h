@@ -81,6 +81,8 @@ public:
   const bool MayReshape;
   /// As for its region.
   const bool IsGang;
+  /// Whether it is entered once for each box of a collapsed loop's range.
+  const bool IsBoxed;
   /// The source's block that follows the region.
   llvm::BasicBlock *const Exit;
   /// The case that this copy is for, and how many flags it has met.
@@ -145,8 +147,10 @@ public:
   llvm::MapVector<llvm::BasicBlock *, llvm::WeakTrackingVH> Gates;
   /// The headers of loops in which the source must load lane by lane.
   llvm::SmallPtrSet<const llvm::BasicBlock *, 4> Gathering;
-  /// The headers of the loops whose counter the source divides by a parameter.
-  llvm::SmallPtrSet<const llvm::BasicBlock *, 4> Dividing;
+  /// For the header of each collapsed loop, the divisors of its counter; 0
+  /// stands for a parameter.
+  llvm::DenseMap<const llvm::BasicBlock *, llvm::SmallVector<int64_t, 2>>
+      Divisors;
   /// The headers of loops over array sections that the source leaves to flang's
   /// library.
   llvm::SmallPtrSet<const llvm::BasicBlock *, 4> Assigning;
@@ -170,6 +174,9 @@ public:
   /// Integers that are likely to be equal. Where both are parameters or
   /// constants, the context says so.
   std::vector<std::pair<llvm::WeakTrackingVH, llvm::WeakTrackingVH>> Alike;
+  /// Invariant integers that are not negative, as the preamble has seen to.
+  /// Where they decide what runs, the context says so.
+  std::vector<llvm::WeakTrackingVH> NonNegative;
   /// Integers of the body that the guard checks to be zero wherever they occur.
   std::vector<llvm::WeakVH> MustBeZero;
   /// The local variables whose lifetime starts or ends within the region.

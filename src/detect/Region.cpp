@@ -2,14 +2,13 @@
 
 #include "detect/Assignments.h"
 #include "detect/Callees.h"
+#include "detect/Digits.h"
 #include "detect/Exactness.h"
 #include "detect/Instructions.h"
 #include "detect/Operations.h"
 #include "detect/RareCalls.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
-#include "llvm/IR/PatternMatch.h"
-
 #include "llvm/IR/Operator.h"
 
 using namespace llvm;
@@ -43,29 +42,6 @@ void findExit(Loop &L, Region &R) {
           return;
         }
   throw Refusal{Why::UnknownTripCount};
-}
-
-/// Whether the loop takes its counter apart into a row and a column.
-bool isCollapsed(const Loop &L) {
-  using namespace PatternMatch;
-  auto HasParts = [&](const Value *Counter) {
-    return any_of(Counter->users(), [&](const User *U) {
-      Value *Row = nullptr;
-      return match(U, m_IDiv(m_Specific(Counter), m_Value(Row))) &&
-             L.isLoopInvariant(Row) && any_of(Counter->users(), [&](auto *X) {
-               return match(X, m_IRem(m_Specific(Counter), m_Specific(Row)));
-             });
-    });
-  };
-  return any_of(L.getHeader()->phis(), [&](const PHINode &Phi) {
-    return any_of(Phi.incoming_values(),
-                  [&](Value *Next) {
-                    return match(Next, m_Add(m_Specific(&Phi), m_One()));
-                  }) &&
-           (HasParts(&Phi) || any_of(Phi.users(), [&](const User *U) {
-              return isa<TruncInst>(U) && HasParts(U);
-            }));
-  });
 }
 
 /// Whether the PHI carries a real whose steps keep their order, or the state of

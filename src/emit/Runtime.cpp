@@ -17,9 +17,9 @@ std::string_view bitcodeIn(std::string_view File);
 
 namespace {
 
-constexpr const char *Parts[] = {"blocks",  "cpu",   "draft", "gang",
-                                 "libm",    "pages", "race",  "rows",
-                                 "scratch", "team",  "trace"};
+constexpr const char *Parts[] = {"blocks", "boxes",   "cpu",   "draft",
+                                 "gang",   "libm",    "pages", "race",
+                                 "rows",   "scratch", "team",  "trace"};
 
 StringRef targetOf(const Module &M) {
   const Triple &Target = M.getTargetTriple();

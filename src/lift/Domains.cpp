@@ -263,6 +263,15 @@ private:
         if (Poly Gap = Values.formOf(One).Value - Values.formOf(Other).Value;
             Gap.isAffine() && !Gap.isConstant())
           Context = between(Context, 0, Gap, 0);
+    auto Decides = [&](Symbol S) {
+      return any_of(Result.Blocks, [&](const Domains::Block &B) {
+        return is_contained(parametersOf(B.Iterations), S);
+      });
+    };
+    for (Value *V : C.NonNegative)
+      if (Poly P = V ? Values.formOf(V).Value : Poly();
+          P.isAffine() && !P.isConstant() && all_of(P.symbols(), Decides))
+        Context = whereNonNegative(Context, P);
     // LLVM's copy of a loop for a grid of one row has the least say.
     std::vector<isl::set> Sizes;
     Sizes.reserve(Headers.size());

@@ -66,6 +66,24 @@ void assume(const std::set<Need> &Needs, const isl::set &Domain, Lifter &L) {
     }
 }
 
+/// Moves out the counters whose stride is a difference, as in (n - k + 1) * i.
+/// Bounded term by term, that would seem to go below 0.
+std::map<Poly, Poly> takeDifferences(Poly &Sum) {
+  std::map<Poly, Poly> Indices;
+  for (Symbol S : Sum.symbols()) {
+    Poly Stride = S.Kind == Symbol::Counter ? Sum.factorOf(S) : Poly();
+    auto Negative =
+        count_if(Stride.terms(), [](auto &T) { return T.second < 0; });
+    if (Negative == 0 || Negative == std::ssize(Stride.terms()) ||
+        Stride.has(Symbol::Counter) || Stride.has(Symbol::Atom))
+      continue;
+    int Sign = Indices.contains(-Stride) ? -1 : 1;
+    Indices[Stride * Sign] += Poly(S) * Sign;
+    Sum -= Stride * S;
+  }
+  return Indices;
+}
+
 } // namespace
 
 RangeAssumption Lifter::assumptionOf(const Need &N, const isl::set &Domain) {
@@ -77,8 +95,12 @@ RangeAssumption Lifter::assumptionOf(const Need &N, const isl::set &Domain) {
              toAff((P->Row - 1) * P->Factor + P->Slope * 2, Domain.space()))});
     return Result;
   }
+  std::map<Poly, Poly> ByDifferences;
+  Poly Rest = N.Value;
+  if (C.Purpose == ToOptimise && N.Min > -FarLimit)
+    ByDifferences = takeDifferences(Rest);
   std::map<Poly::Monomial, Poly> Indices;
-  for (const auto &[M, Factor] : N.Value.terms()) {
+  for (const auto &[M, Factor] : Rest.terms()) {
     Poly::Monomial Stride, Index;
     for (Symbol S : M)
       (S.Kind == Symbol::Param && M.size() > 1 ? Stride : Index).push_back(S);
@@ -86,7 +108,7 @@ RangeAssumption Lifter::assumptionOf(const Need &N, const isl::set &Domain) {
   }
   // A stride times a constant belongs with that stride's index.
   for (auto &[Stride, Index] : Indices)
-    if (int64_t Factor = Stride.size() == 1 ? N.Value.coefficient(Stride) : 0) {
+    if (int64_t Factor = Stride.size() == 1 ? Rest.coefficient(Stride) : 0) {
       Index += Factor;
       Indices[{}] -= Poly(Stride, Factor);
     }
@@ -94,6 +116,8 @@ RangeAssumption Lifter::assumptionOf(const Need &N, const isl::set &Domain) {
   for (const auto &[Stride, Index] : Indices)
     Result.Terms.push_back(
         {Poly(Stride, 1), Values.toIsl(Index, Domain.space())});
+  for (const auto &[Stride, Index] : ByDifferences)
+    Result.Terms.push_back({Stride, Values.toIsl(Index, Domain.space())});
   return Result;
 }
 

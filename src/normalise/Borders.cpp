@@ -39,11 +39,11 @@ std::optional<MainCase> findMainCase(const isl::map &Cells,
     int Pinned =
         rankOf(constraintsOf(hullOf(C.Where.intersect(Domain).affine_hull())));
     // What has wrapped round lies a period away.
-    auto Shifted = std::ranges::count_if(
-        C.Subscripts, [](const Poly &P) { return P.has(Symbol::Param); });
-    int64_t Away = 0;
-    for (const Poly &P : C.Subscripts)
+    int64_t Shifted = 0, Away = 0;
+    for (const Poly &P : C.Subscripts) {
+      Shifted += std::ssize(P.termsWith(Symbol::Param).terms());
       Away += std::abs(P.constant());
+    }
     return std::tuple(rankOf(C.Subscripts), Forwards, -Pinned, -Shifted, -Away);
   };
   Cells.as_pw_multi_aff().foreach_piece(
@@ -53,6 +53,10 @@ std::optional<MainCase> findMainCase(const isl::map &Cells,
           return;
         // Where the cases meet, both give the same cell.
         MainCase C{Cells.intersect(Piece.as_map()).domain(), Functions[0]};
+        // All cases meet where a period is 0.
+        if (tidied(C.Where.intersect(Domain)).n_basic_set() > 1 &&
+            Where.n_basic_set() == 1)
+          C.Where = Where;
         if (!Best || Score(C) > Score(*Best))
           Best = C;
       });

@@ -70,7 +70,7 @@ public:
   /// Tries as gangs the loops that are left.
   void addGangs(Function &Fn) {
     auto Admits = [&](const llvm::Loop &L) {
-      return (Opts.PreferGangs || isHeavy(L)) && mayBeGang(L) &&
+      return (Opts.PreferGangs || isHeavy(L)) && mayBeGang(L) && !isBoxing(L) &&
              !turnedOff(L, Opts) &&
              none_of(L.getLoopsInPreorder(), [](const llvm::Loop *Inner) {
                return isFallback(*Inner) || isRegrouped(*Inner);
@@ -101,8 +101,8 @@ public:
 
 private:
   void visitNest(llvm::Loop &L, const Refusal *Inherited) {
-    // OpenMP's own loop over the chunks is none of the user's.
-    if (chunkTakenBy(L, Loops, Dominators))
+    // The loops over OpenMP's chunks and over boxes are none of the user's.
+    if (isBoxing(L) || chunkTakenBy(L, Loops, Dominators))
       return visit(&L, Inherited);
     SaveAndRestore Forcing(Opts.ProcessUnprofitable,
                            Opts.ProcessUnprofitable || isForced(L));
@@ -117,6 +117,7 @@ private:
         throw Refusal{Why::SmallChunks, std::to_string(*Chunk)};
       auto Admits = [&](const Region &R) {
         return !turnedOff(*R.Loops.back(), Opts) &&
+               !isBoxing(*R.Loops.back()) &&
                isForced(*R.Loops.back()) == isForced(L) &&
                none_of(R.Blocks,
                        [&](BasicBlock *B) { return Taken.Blocks.contains(B); });
@@ -230,9 +231,8 @@ private:
       Refused = refusalFrom(Isl, [&] { replace(W, *P, plan); });
     }
     timeTraceAddInstantEvent("FacetVerdict", [&] {
-      return std::string(Refused ? Refused->name() : "Transformed") + " c" +
-             std::to_string(Case) + " n" + std::to_string(R.Loops.size()) +
-             (R.IsGang ? " G" : "") + (R.RareCall ? " R" : "");
+      return std::string(Refused ? Refused->name() : "Transformed") +
+             (Case ? " in case " + std::to_string(Case + 1) : "");
     });
     charge(Isl);
     if (!Refused) {
@@ -472,10 +472,8 @@ void skip(Function &Fn, const char *How, FunctionAnalysisManager &Analyses,
   announceAll(Fn, All, Analyses, Opts, Progress);
 }
 
-SmallVector<Replacement, 0> optimise(Function &Fn,
-                                     FunctionAnalysisManager &Analyses,
-                                     const Options &Opts,
-                                     ModuleProgress &Progress) {
+Changes optimise(Function &Fn, FunctionAnalysisManager &Analyses,
+                 const Options &Opts, ModuleProgress &Progress) {
   const char *How = Fn.isDeclaration() ? nullptr : howOffLimits(Fn);
   std::vector<Machine> Targets;
   if (!How && hasNest(Fn, Analyses, Opts))
@@ -485,6 +483,10 @@ SmallVector<Replacement, 0> optimise(Function &Fn,
          Analyses, Opts, Progress);
     return {};
   }
+  // A JSCoP file names the source's blocks.
+  SmallVector<Boxing, 0> Boxings;
+  if (!Opts.Export && !Opts.Import)
+    Boxings = addBoxing(Fn, Analyses);
   Optimiser Nests(Fn, Analyses, Targets, Opts, Progress);
   // Only the model can tell which nests have the user's code, or threads.
   bool GangsGoFirst = Opts.PreferGangs && !Opts.Parallel && !Opts.Export &&
@@ -495,7 +497,15 @@ SmallVector<Replacement, 0> optimise(Function &Fn,
   if (!GangsGoFirst)
     Nests.addGangs(Fn);
   announceAll(Fn, Nests.Verdicts, Analyses, Opts, Progress);
-  return std::move(Nests.Replacements);
+  Changes Made{std::move(Nests.Replacements)};
+  for (Boxing &Around : Boxings)
+    if (any_of(Made.Replacements, [&](const Replacement &R) {
+          return R.Original.entry() == Around.Header && R.copy().IsBoxed;
+        }))
+      Made.Boxed.push_back(std::move(Around));
+    else
+      Made.Idle.push_back(std::move(Around));
+  return Made;
 }
 
 } // namespace facet

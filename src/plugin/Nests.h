@@ -1,6 +1,7 @@
 #ifndef FACET_PLUGIN_NESTS_H
 #define FACET_PLUGIN_NESTS_H
 
+#include "detect/Boxes.h"
 #include "emit/Install.h"
 #include "plugin/UserPlans.h"
 
@@ -18,11 +19,18 @@ struct ModuleProgress {
   UserPlans Plans;
 };
 
+/// What is to be done to a function.
+struct Changes {
+  llvm::SmallVector<Replacement, 0> Replacements;
+  /// The loops round collapsed ones that have a fast version, and that have
+  /// not.
+  llvm::SmallVector<Boxing, 0> Boxed, Idle;
+};
+
 /// Makes fast versions of the function's nests, and reports on each. The
-/// function stays as it is, so that its callers can still copy it.
-llvm::SmallVector<Replacement, 0>
-optimise(llvm::Function &Fn, llvm::FunctionAnalysisManager &Analyses,
-         const Options &Opts, ModuleProgress &Progress);
+/// function does not call them yet, so that its callers can still copy it.
+Changes optimise(llvm::Function &Fn, llvm::FunctionAnalysisManager &Analyses,
+                 const Options &Opts, ModuleProgress &Progress);
 
 /// Only says of each nest that its function is compiled in that way.
 void skip(llvm::Function &Fn, const char *How,

@@ -42,7 +42,7 @@ Compiled compiledLoop(const Work &W, const llvm::Loop &L, bool IsRaced) {
               C.Gathering.contains(L.getHeader()),
           IsRaced ? Gathers.value_or(0) : 0,
           Gathers.has_value(),
-          C.Dividing.contains(L.getHeader()),
+          splittingCycles(C.Divisors.lookup(L.getHeader())),
           false,
           Tests.OwnLoops};
 }

@@ -1,6 +1,7 @@
 // Registers the options and the passes.
 
 #include "detect/Steering.h"
+#include "emit/Boxes.h"
 #include "emit/Emit.h"
 #include "emit/Repeats.h"
 #include "emit/Runtime.h"
@@ -62,6 +63,17 @@ struct SteeringPass : PassInfoMixin<SteeringPass> {
   }
 };
 
+void carryOut(Function &Fn, Changes Made, FunctionAnalysisManager &Analyses,
+              const Options &Opts) {
+  if (Made.Replacements.empty() && Made.Idle.empty())
+    return;
+  for_each(Made.Boxed, cutIntoBoxes);
+  install(Fn, Made.Replacements, Opts);
+  mergeRepeats(std::move(Made.Replacements));
+  for_each(Made.Idle, removeBoxing);
+  Analyses.invalidate(Fn, PreservedAnalyses::none());
+}
+
 struct FacetPass : PassInfoMixin<FacetPass> {
   bool IsBeforeLink = false;
 
@@ -74,19 +86,19 @@ struct FacetPass : PassInfoMixin<FacetPass> {
       printModels(Fn, Analyses, Opts);
     ModuleProgress Progress;
     Progress.Plans.load(Opts, M.getContext());
-    SmallVector<std::pair<Function *, SmallVector<Replacement, 0>>, 0> Changes;
+    SmallVector<std::pair<Function *, Changes>, 0> All;
     for (Function *Fn : to_vector(make_pointer_range(M))) {
-      if (auto Made = optimise(*Fn, Analyses, Opts, Progress); !Made.empty())
-        Changes.emplace_back(Fn, std::move(Made));
+      if (Changes Made = optimise(*Fn, Analyses, Opts, Progress);
+          Made.Replacements.empty())
+        carryOut(*Fn, std::move(Made), Analyses, Opts);
+      else
+        All.emplace_back(Fn, std::move(Made));
       Progress.Plans.finish(*Fn);
     }
-    if (Changes.empty())
+    if (All.empty())
       return PreservedAnalyses::all();
-    for (auto &[Fn, Made] : Changes) {
-      install(*Fn, Made, Opts);
-      mergeRepeats(std::move(Made));
-      Analyses.invalidate(*Fn, PreservedAnalyses::none());
-    }
+    for (auto &[Fn, Made] : All)
+      carryOut(*Fn, std::move(Made), Analyses, Opts);
     assert(!verifyModule(M, &errs()));
     // The linker has no plugin to ask isWorthRunning, and this keeps LLVM's
     // vectorisers away there.

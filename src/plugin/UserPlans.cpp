@@ -1,5 +1,6 @@
 #include "plugin/UserPlans.h"
 
+#include "detect/Boxes.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
@@ -12,7 +13,8 @@ unsigned numberOf(const llvm::Loop &L, const LoopInfo &Loops) {
   for (const BasicBlock &Block : *L.getHeader()->getParent()) {
     if (&Block == L.getHeader())
       break;
-    Number += Loops.isLoopHeader(&Block);
+    Number +=
+        Loops.isLoopHeader(&Block) && !isBoxing(*Loops.getLoopFor(&Block));
   }
   return Number;
 }

@@ -72,11 +72,11 @@ isl::pw_aff Symbolic::toIsl(const Poly &P, const isl::space &Space) {
       Value = setOf(A.Condition, Space).indicator_function().cond(Left, Right);
       break;
     case Atom::Wrap:
-      Value = Left;
-      for (int Period : {1, 2})
-        Value = Value.sub(Left.ge_set(Right.scale(Period))
-                              .indicator_function()
-                              .cond(Right, toIsl(0, Space)));
+      // So nested, each case is convex whatever the period's sign.
+      Value = Left.lt_set(Right).indicator_function().cond(
+          Left, Left.lt_set(Right.scale(2))
+                    .indicator_function()
+                    .cond(Left.sub(Right), Left.sub(Right.scale(2))));
       break;
     case Atom::Data:
     case Atom::Pairs:

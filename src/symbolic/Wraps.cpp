@@ -14,6 +14,23 @@ using namespace llvm;
 using namespace llvm::PatternMatch;
 
 namespace facet {
+namespace {
+
+/// Whether it is a cell or two from a counter that starts at a parameter, as it
+/// does in a thread's share of a grid.
+bool isNeighbourInShare(const Poly &Dividend, const Poly &Period) {
+  constexpr int64_t FurthestNeighbour = 4;
+  return Dividend.termsWith(Symbol::Counter).terms().size() == 1 &&
+         any_of(ArrayRef{Dividend, Dividend - Period}, [&](const Poly &P) {
+           Poly Start = P - P.termsWith(Symbol::Counter) - P.constant();
+           return Start.terms().size() == 1 && Start.degree() == 1 &&
+                  !Period.has(Start.symbols()[0]) &&
+                  std::abs(P.constant()) <= FurthestNeighbour &&
+                  (P.constant() || P != Dividend);
+         });
+}
+
+} // namespace
 
 std::vector<Poly> Symbolic::lastCountsOf(Instruction &I, unsigned Depth) {
   Loop *L = C.Loops.getLoopFor(I.getParent());
@@ -90,7 +107,8 @@ std::optional<Form> Symbolic::wrap(BinaryOperator &I) {
   Poly Moving = X->Value.termsWith(Symbol::Counter);
   if (any_of(Moving.terms(),
              [](const auto &T) { return std::abs(T.second) > 1; }) ||
-      !runsOnceRound(I, Moving, Period->Value))
+      !(runsOnceRound(I, Moving, Period->Value) ||
+        (!IsMask && isNeighbourInShare(X->Value, Period->Value))))
     return std::nullopt;
   X->addNeeds(*Period);
   X->Needs.insert({Period->Value, 1});

@@ -79,8 +79,8 @@ KERNEL void collapsed(float *c, const float *a, const float *b) {
   }
 }
 
-// The last row is not whole.
-// FORCED-DAG: @ragged ran fast only
+// The last row is not whole, and is left to the original.
+// FORCED-DAG: @ragged ran fast and original
 KERNEL void ragged(float *c, const float *a, const float *b) {
   for (int job = 0; job < 1000; job++)
     for (int k = 0; k < N; k++)

@@ -9,7 +9,7 @@
 // PLAN-LABEL: plan for collapsed
 // PLAN: S{{.}}[i0, i1, i2] :
 // CHECK-DAG: whole: @collapsed ran fast only
-// CHECK-DAG: ragged: @collapsed ran original only
+// CHECK-DAG: ragged: @collapsed ran fast
 KERNEL void collapsed(int first, int end, int m, int p, double *c, const double *a, const double *b) {
   for (int job = first; job < end; job++) {
     double sum = 0;

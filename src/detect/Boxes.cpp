@@ -1,0 +1,252 @@
+// A thread's share of a collapsed nest starts and ends anywhere:
+//
+//   . . . . . A A A
+//   B B B B B B B B
+//   B B B B B B B B
+//   C C . . . . . .
+//
+// Such a range is a sequence of boxes, and each box is a plain nest. So the
+// loop gets another round it, and becomes a region that is entered once for
+// each box:
+//
+//   for (t = first; t <= last; t++) ...
+//   =>   for (left = last - first + 1; left != 0; left -= size)
+//          for (the next size values of t) ...
+//
+// Any sizes give the same iterations in the same order. That they make a box is
+// for the guard to check. The outer loop goes again if no fast version is made.
+
+#include "detect/Boxes.h"
+
+#include "detect/Chunks.h"
+#include "detect/Instructions.h"
+#include "detect/Region.h"
+#include "runtime/Boxes.h"
+
+#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+constexpr const char *BoxingMark = "facet.boxing";
+
+/// The bound with which the latch compares a counter that goes up by one.
+Use *boundOf(const Loop &L) {
+  using namespace PatternMatch;
+  ICmpInst *Test = L.getLatchCmpInst();
+  if (!Test || !Test->hasOneUse() || !L.isLoopExiting(L.getLoopLatch()))
+    return nullptr;
+  CmpInst::Predicate GoesOn =
+      L.getLoopLatch()->getTerminator()->getSuccessor(0) == L.getHeader()
+          ? Test->getPredicate()
+          : Test->getInversePredicate();
+  for (unsigned Side : {1, 0}) {
+    if (L.isLoopInvariant(Test->getOperand(Side)) &&
+        (GoesOn == CmpInst::ICMP_NE || ICmpInst::isLT(GoesOn) ||
+         ICmpInst::isLE(GoesOn)) &&
+        any_of(L.getHeader()->phis(), [&](PHINode &Phi) {
+          return countsUp(Phi, L) &&
+                 match(
+                     Test->getOperand(1 - Side),
+                     m_TruncOrSelf(m_CombineOr(
+                         m_Specific(&Phi), m_Add(m_Specific(&Phi), m_One()))));
+        }))
+      return &Test->getOperandUse(Side);
+    GoesOn = CmpInst::getSwappedPredicate(GoesOn);
+  }
+  return nullptr;
+}
+
+/// A loop that may be part of a larger nest must stay as it is.
+bool startsRegion(const Loop &L, const LoopInfo &Loops,
+                  const DominatorTree &Dominators) {
+  const Loop *Parent = L.getParentLoop();
+  if (!Parent)
+    return true;
+  if (std::optional<uint64_t> Chunk = chunkTakenBy(*Parent, Loops, Dominators))
+    return *Chunk >= boxes::LeastIterations;
+  return any_of(Parent->blocks(), [&](const BasicBlock *Block) {
+    return !L.contains(Block) && any_of(*Block, [](const Instruction &I) {
+      return isa<CallBase>(I) && screen(I);
+    });
+  });
+}
+
+/// Whether the load's memory stays as it is to the end of that block.
+bool lastsThrough(Value *V, const BasicBlock *Block, AAResults &Aliases) {
+  auto *Load = dyn_cast<LoadInst>(V);
+  return Load && Load->isSimple() && Load->getParent() == Block &&
+         !Aliases.canInstructionRangeModRef(
+             *Load, Block->back(), MemoryLocation::get(Load), ModRefInfo::Mod);
+}
+
+/// Whether the PHI is a load that LLVM has moved to the end of the iteration
+/// before.
+bool isReloaded(const PHINode &Phi, AAResults &Aliases) {
+  return all_of(seq(2U),
+                [&](unsigned N) {
+                  return lastsThrough(Phi.getIncomingValue(N),
+                                      Phi.getIncomingBlock(N), Aliases);
+                }) &&
+         getLoadStorePointerOperand(Phi.getIncomingValue(0)) ==
+             getLoadStorePointerOperand(Phi.getIncomingValue(1));
+}
+
+struct Wanted {
+  Loop *L;
+  Digits Of;
+  Use *Bound;
+  Value *First, *Steps;
+};
+
+std::optional<Wanted> prepare(Loop &L, FunctionAnalysisManager &Analyses) {
+  Function &Fn = *L.getHeader()->getParent();
+  std::optional<Digits> D = anyDigitsOf(L);
+  BasicBlock *Before = L.getLoopPredecessor();
+  if (!D || !Before || !isa<BranchInst>(Before->getTerminator()) ||
+      !L.getHeader()->hasNPredecessors(2) || !boundOf(L) || !isCollapsed(L) ||
+      !startsRegion(L, Analyses.getResult<LoopAnalysis>(Fn),
+                    Analyses.getResult<DominatorTreeAnalysis>(Fn)))
+    return std::nullopt;
+  auto &Evolution = Analyses.getResult<ScalarEvolutionAnalysis>(Fn);
+  const auto *Counter = dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(D->Counter));
+  const SCEV *Steps = Evolution.getExitCount(&L, L.getLoopLatch());
+  if (!Counter || isa<SCEVCouldNotCompute>(Steps) ||
+      Steps->getType()->getIntegerBitWidth() > 64)
+    return std::nullopt;
+  if (std::optional<Digits> Whole = wholeDigitsOf(L);
+      Whole && Whole->HasWholeRows && Counter->getStart()->isZero())
+    return std::nullopt;
+  // Beside an outer loop's counter, an expansion would add one of its own.
+  SCEVExpander Expander(Evolution, "");
+  Expander.disableCanonicalMode();
+  Instruction *At = Before->getTerminator();
+  if (!Expander.isSafeToExpandAt(Counter->getStart(), At) ||
+      !Expander.isSafeToExpandAt(Steps, At))
+    return std::nullopt;
+  return Wanted{&L, std::move(*D), boundOf(L),
+                Expander.expandCodeFor(Counter->getStart(), nullptr, At),
+                Expander.expandCodeFor(Steps, nullptr, At)};
+}
+
+Boxing wrap(Wanted W, AAResults &Aliases) {
+  Loop &L = *W.L;
+  BasicBlock *Header = L.getHeader(), *Latch = L.getLoopLatch(),
+             *Before = L.getLoopPredecessor();
+  auto *Back = cast<BranchInst>(Latch->getTerminator());
+  BasicBlock *After = Back->getSuccessor(Back->getSuccessor(0) == Header);
+  SmallVector<PHINode *> Counters, Loaded, Carried;
+  for (PHINode &Phi : Header->phis())
+    (countsUp(Phi, L)           ? Counters
+     : isReloaded(Phi, Aliases) ? Loaded
+                                : Carried)
+        .push_back(&Phi);
+
+  IRBuilder<> B(Before->getTerminator());
+  B.SetCurrentDebugLocation(placeOf(L));
+  Type *Word = B.getInt64Ty();
+  Value *Total = B.CreateAdd(B.CreateZExt(W.Steps, Word), B.getInt64(1));
+  Function *Fn = Header->getParent();
+  auto *Top = BasicBlock::Create(B.getContext(), "facet.box", Fn, Header);
+  auto *Bottom = BasicBlock::Create(B.getContext(), "facet.boxed", Fn,
+                                    Latch->getNextNode());
+  Before->getTerminator()->replaceSuccessorWith(Header, Top);
+  Header->replacePhiUsesWith(Before, Top);
+  Back->replaceSuccessorWith(After, Bottom);
+  After->replacePhiUsesWith(Latch, Bottom);
+
+  B.SetInsertPoint(Top);
+  auto Carry = [&](Value *Initial) {
+    PHINode *Phi = PHINode::Create(Initial->getType(), 2, "", Top->begin());
+    Phi->addIncoming(Initial, Before);
+    return Phi;
+  };
+  PHINode *Left = Carry(Total);
+  Value *Done = B.CreateSub(Total, Left);
+  auto Advanced = [&](Value *Start) {
+    return B.CreateAdd(Start, B.CreateZExtOrTrunc(Done, Start->getType()));
+  };
+  for (PHINode *Phi : Counters)
+    Phi->setIncomingValueForBlock(Top,
+                                  Advanced(Phi->getIncomingValueForBlock(Top)));
+  for (PHINode *Phi : Carried) {
+    PHINode *Outer = Carry(Phi->getIncomingValueForBlock(Top));
+    Outer->addIncoming(Phi->getIncomingValueForBlock(Latch), Bottom);
+    Phi->setIncomingValueForBlock(Top, Outer);
+  }
+  // The clone then sees where such a bound or address comes from.
+  SmallVector<std::pair<Instruction *, WeakTrackingVH>> Reloads;
+  for (PHINode *Phi : Loaded) {
+    auto *Initial = cast<LoadInst>(Phi->getIncomingValueForBlock(Top));
+    Instruction *Load = B.Insert(Initial->clone());
+    combineMetadataForCSE(
+        Load, cast<LoadInst>(Phi->getIncomingValueForBlock(Latch)), true);
+    Reloads.emplace_back(Load, Initial);
+    Phi->setIncomingValueForBlock(Top, Load);
+  }
+  Value *First = Advanced(W.First);
+  auto *Size = cast<FreezeInst>(B.CreateFreeze(Left));
+  Value *Rest = B.CreateSub(Left, Size);
+  Left->addIncoming(Rest, Bottom);
+  W.Bound->set(B.CreateSub(
+      *W.Bound, B.CreateZExtOrTrunc(Rest, W.Bound->get()->getType())));
+  B.CreateBr(Header);
+
+  B.SetInsertPoint(Bottom);
+  BranchInst *Again = B.CreateCondBr(B.CreateIsNotNull(Rest), Top, After);
+  Again->setMetadata(BoxingMark, MDNode::get(B.getContext(), {}));
+  return {Header, std::move(W.Of), First, Size, Again, std::move(Reloads)};
+}
+
+} // namespace
+
+SmallVector<Boxing, 0> addBoxing(Function &Fn,
+                                 FunctionAnalysisManager &Analyses) {
+  SmallVector<BasicBlock *> Headers;
+  for (Loop *L : Analyses.getResult<LoopAnalysis>(Fn).getLoopsInPreorder())
+    Headers.push_back(L->getHeader());
+  SmallVector<Boxing, 0> All;
+  for (BasicBlock *Header : Headers)
+    if (std::optional<Wanted> W =
+            prepare(*Analyses.getResult<LoopAnalysis>(Fn).getLoopFor(Header),
+                    Analyses)) {
+      All.push_back(wrap(std::move(*W), Analyses.getResult<AAManager>(Fn)));
+      Analyses.invalidate(Fn, PreservedAnalyses::none());
+    }
+  return All;
+}
+
+bool isBoxing(const Loop &L) {
+  return L.getLoopLatch() &&
+         L.getLoopLatch()->getTerminator()->hasMetadata(BoxingMark);
+}
+
+void removeBoxing(const Boxing &Around) {
+  BasicBlock *Top = Around.Size->getParent(),
+             *Bottom = Around.Again->getParent();
+  Value *Left = Around.Size->getOperand(0);
+  Around.Size->replaceAllUsesWith(Left);
+  Around.Size->eraseFromParent();
+  for (const auto &[Load, Initial] : Around.Reloads)
+    Load->replaceAllUsesWith(Initial);
+  Around.Again->setMetadata(BoxingMark, nullptr);
+  SmallVector<WeakTrackingVH> Unused{Around.Again->getCondition()};
+  Around.Again->setCondition(ConstantInt::getFalse(Top->getContext()));
+  ConstantFoldTerminator(Bottom);
+  for (Instruction &I : *Top)
+    append_range(Unused, I.operand_values());
+  RecursivelyDeleteTriviallyDeadInstructionsPermissive(Unused);
+  SimplifyInstructionsInBlock(Top);
+  for (BasicBlock *Empty : {Top, Bottom})
+    if (Empty->size() == 1)
+      TryToSimplifyUncondBranchFromEmptyBlock(Empty);
+}
+
+} // namespace facet
