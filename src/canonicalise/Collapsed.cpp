@@ -9,6 +9,7 @@
 #include "canonicalise/Passes.h"
 #include "canonicalise/Split.h"
 
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
@@ -78,6 +79,19 @@ private:
     return Quotient;
   }
 
+  /// Where only 32 bits of a remainder matter, LLVM multiplies the quotient by
+  /// the divisor without its mask. The two must cancel.
+  Value *asMultiplied(Value *Divisor) {
+    using namespace PatternMatch;
+    Value *Unmasked = nullptr;
+    if (!match(Divisor, m_And(m_Value(Unmasked), m_SpecificInt(UINT32_MAX))) ||
+        none_of(Unmasked->users(),
+                [&](User *U) { return L.contains(cast<Instruction>(U)); }))
+      return B.CreateZExt(Divisor, B.getInt64Ty());
+    needEqual(Unmasked, Divisor);
+    return B.CreateZExt(Unmasked, B.getInt64Ty());
+  }
+
   void findWeights() {
     Weights = D.weights(B);
     for (const Digits::Ratio &R : D.Ratios) {
@@ -100,7 +114,7 @@ private:
         return R.Low == Place - 1 && R.High == Place;
       });
       Radices.push_back(Own != D.Ratios.end()
-                            ? B.CreateZExt(Own->Divisor, B.getInt64Ty())
+                            ? asMultiplied(Own->Divisor)
                             : exactQuotient(Weights[Place],
                                             Values.formOf(Weights[Place]).Value,
                                             Weights[Place - 1], Values));

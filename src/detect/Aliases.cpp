@@ -1,5 +1,7 @@
 #include "detect/Aliases.h"
 
+#include "detect/Chunks.h"
+
 #include "llvm/Analysis/CaptureTracking.h"
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/TypeBasedAliasAnalysis.h"
@@ -62,7 +64,8 @@ bool isAlwaysReadable(const Clone &C, Instruction &Access) {
   Value *Object = C.originalOf(Base);
   if (!Object || Offset < 0 ||
       !(isa<GlobalVariable, AllocaInst>(Object) ||
-        (isa<Argument>(Object) && !Object->canBeFreed())))
+        (isa<Argument>(Object) &&
+         (!Object->canBeFreed() || isParallelRegion(C.original())))))
     return false;
   APInt End(Layout.getIndexTypeSizeInBits(Base->getType()),
             Offset + Layout.getTypeStoreSize(getLoadStoreType(&Access)), false,

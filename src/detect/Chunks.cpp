@@ -60,4 +60,12 @@ bool sharesOutLoops(const Function &Fn) {
   });
 }
 
+bool isParallelRegion(const Function &Fn) {
+  return Fn.hasLocalLinkage() && any_of(Fn.users(), [](const User *U) {
+           const auto *Call = dyn_cast<CallBase>(U);
+           return Call && Call->getCalledOperand()->getName().starts_with(
+                              "__kmpc_fork_");
+         });
+}
+
 } // namespace facet

@@ -15,6 +15,10 @@ std::optional<uint64_t> chunkTakenBy(const llvm::Loop &L,
 /// Whether OpenMP shares out some loop of the function among threads.
 bool sharesOutLoops(const llvm::Function &Fn);
 
+/// Whether it is the body of OpenMP's `parallel`, whose arguments are variables
+/// that outlive it.
+bool isParallelRegion(const llvm::Function &Fn);
+
 } // namespace facet
 
 #endif

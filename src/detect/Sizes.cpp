@@ -18,6 +18,10 @@ void addSources(Value *Test, SmallPtrSetImpl<const Value *> &Sources) {
   for (unsigned N = 0; N < Parts.size() && N < MostParts; ++N)
     if (auto *Load = dyn_cast<LoadInst>(Parts[N]))
       Sources.insert(Load->getPointerOperand());
+    else if (auto *Choice = dyn_cast<SelectInst>(Parts[N]);
+             Choice && !Choice->getType()->isIntegerTy(1))
+      // A flag that chooses between two bounds is no size.
+      Parts.insert_range(drop_begin(Choice->operand_values()));
     else if (auto *I = dyn_cast<Instruction>(Parts[N]);
              I && (!isa<CallBase>(I) || isa<MinMaxIntrinsic>(I)))
       Parts.insert_range(I->operand_values());
