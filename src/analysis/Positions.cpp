@@ -79,7 +79,12 @@ std::vector<Poly> naturalPositions(const Model &M, const Statement &S) {
       Shape.push_back(P.has(Symbol::Atom) ? Poly() : P - P.constant());
     All.emplace(E->Id, std::move(Shape));
   }
-  if (std::optional<std::vector<Poly>> Basis = subscriptBasis(All, S.depth()))
+  // A filter's sum has a cell for each point of the result, which its operands
+  // do not show.
+  if (std::optional<std::vector<Poly>> Basis = subscriptBasis(All, S.depth());
+      Basis && (!M.Arrays[S.Target->Id].isScratch() ||
+                !std::ranges::count(S.Target->Subscripts, Poly(counter(0))) ||
+                S.Target->Subscripts.size() + 2 > S.depth()))
     return *Basis;
   // Shifting straightens a triangle such as j = i..n, but would slant a window.
   std::optional<std::vector<Poly>> Bounds;

@@ -6,6 +6,8 @@
 //   it cuts both ends         for y = r..h - r: for d = 1..r: a[y + d]
 //   it is square, and cuts    for y < n - k, x < n - k: for dy < k, dx < k
 //   it alone is square        for y < h, x < w: for dy < k, dx < k
+//   it has the inner loops    for y < h, x < w: for dy < p, dx < q
+//   of a plane's sliding sum
 
 #include "cost/Windows.h"
 
@@ -53,7 +55,7 @@ std::vector<Poly> windowOf(const Statement &S) {
       return Pair.first != Own && Last[Pair.first] == Last[Own];
     });
   };
-  std::vector<Poly> Sure, Square;
+  std::vector<Poly> Sure, Square, Inner;
   for (auto [Own, Other] : Partners) {
     std::vector<Symbol> Sizes = Last[Own].symbols();
     if (Sizes.size() != 1 || Last[Other].symbols() == Sizes)
@@ -64,8 +66,12 @@ std::vector<Poly> windowOf(const Statement &S) {
       Sure.push_back(Last[Own]);
     else if (IsSquare(Own) && !IsSquare(Other))
       Square.push_back(Last[Own]);
+    else if (Own.Index >= Other.Index + 2)
+      Inner.push_back(Last[Own]);
   }
-  return Sure.empty() ? Square : Sure;
+  return !Sure.empty()                        ? Sure
+         : Square.empty() && Inner.size() > 1 ? Inner
+                                              : Square;
 }
 
 } // namespace

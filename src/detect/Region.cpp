@@ -209,6 +209,29 @@ bool isHeavy(const Loop &L) {
   return Wanted <= 0;
 }
 
+bool reducesWindow(const Loop &L) {
+  constexpr unsigned MostParts = 100;
+  if (L.getLoopDepth() < 3 || heightOf(L) > 2)
+    return false;
+  SmallSetVector<const Value *, 32> Parts;
+  for (const BasicBlock *Block : L.blocks())
+    for (const Instruction &I : *Block) {
+      if (I.mayWriteToMemory() || classOf(I) >= OpClass::Divide)
+        return false;
+      if (const Value *Address = getLoadStorePointerOperand(&I))
+        Parts.insert(Address);
+    }
+  SmallPtrSet<const Loop *, 4> Moving;
+  for (unsigned N = 0; N < Parts.size() && N < MostParts; ++N)
+    if (const auto *I = dyn_cast<Instruction>(Parts[N])) {
+      Parts.insert_range(I->operand_values());
+      for (const Loop *Around = &L; (Around = Around->getParentLoop());)
+        if (isa<PHINode>(I) && I->getParent() == Around->getHeader())
+          Moving.insert(Around);
+    }
+  return Moving.size() > 1;
+}
+
 void screenBlocks(ArrayRef<BasicBlock *> Blocks,
                   const TargetLibraryInfo &Libraries, Purposes Purpose) {
   unsigned Size = 0;

@@ -65,6 +65,11 @@ bool isCandidate(const llvm::Loop &L);
 /// arithmetic on reals that a gang might gain.
 bool isHeavy(const llvm::Loop &L);
 
+/// Whether the nest only reduces, cheaply, a patch that two loops around it
+/// move, as a window of a filter does. Such patches are too small to repay a
+/// test of size.
+bool reducesWindow(const llvm::Loop &L);
+
 /// The source's statement that starts the loop.
 llvm::DebugLoc placeOf(const llvm::Loop &L);
 

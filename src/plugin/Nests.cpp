@@ -115,6 +115,8 @@ private:
                            : std::nullopt;
           Chunk && *Chunk < LeastChunk)
         throw Refusal{Why::SmallChunks, std::to_string(*Chunk)};
+      if (!Opts.ProcessUnprofitable && heightOf(L) > 1 && reducesWindow(L))
+        throw Refusal{Why::LittleWork};
       auto Admits = [&](const Region &R) {
         return !turnedOff(*R.Loops.back(), Opts) &&
                !isBoxing(*R.Loops.back()) &&

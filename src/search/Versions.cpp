@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 
 namespace facet {
 namespace {
@@ -60,10 +61,11 @@ std::optional<Alternative> thinVersion(const NestCost &Nest,
       {std::min<double>(std::ceil((Most + 2) / 2.0), Nest.How.VectorLength),
        Nest.Facts.Axes[Lane].Parameters});
   // Some other axis must stay long, or there is little work.
-  if (Nest.Facts.Axes[Lane].Size.IsBounded ||
-      std::ranges::none_of(Thin.Axes, [&](const Features::Dimension &D) {
-        return !D.Size.IsBounded && D.Size.Count > Most;
-      }))
+  if (!(Thin.Open & bit(Lane)) ||
+      std::ranges::none_of(
+          std::views::iota(size_t(0), Thin.Axes.size()), [&](size_t A) {
+            return (Thin.Open & bit(A)) && Thin.WholeExtents[A] > Most;
+          }))
     return std::nullopt;
   for (Features::Dimension &D : Thin.Axes)
     D.Size.IsShort |=
@@ -78,10 +80,7 @@ std::optional<Alternative> thinVersion(const NestCost &Nest,
 /// they are, and most of a large tile's runs would be masked.
 std::optional<Alternative> smallVersion(const NestCost &Nest,
                                         const Machine &Hw) {
-  AxisMask Open = 0;
-  for (unsigned A = 0; A < Nest.Facts.Rank; ++A)
-    if (!Nest.Facts.Axes[A].Size.IsBounded)
-      Open |= bit(A);
+  AxisMask Open = Nest.Facts.Open & (bit(Nest.Facts.Rank) - 1);
   if (!(Open & bit(*Nest.How.LaneAxis)) || std::popcount(Open) < 2)
     return std::nullopt;
   auto Cube = [&](double Side) {
@@ -112,6 +111,17 @@ std::optional<Poly> testOf(const Alternative &Other, const NestCost &Nest,
     Test += *Length;
   }
   return Test;
+}
+
+/// Whether the site is all of its statements, or a plain strip of a sum that
+/// waits in a temporary.
+bool seesWholeSizes(const Workload &G) {
+  const Statement &Lead = G.statement(G.lead());
+  return G.Outer.empty() ||
+         (G.M->Arrays[Lead.Target->Id].isScratch() && G.Share == 1 &&
+          Lead.Target->Subscripts.size() < Lead.depth() &&
+          std::ranges::all_of(G.Outer,
+                              [](const Loop &L) { return L.Step > 1; }));
 }
 
 } // namespace
@@ -165,7 +175,7 @@ void addVersions(Candidate &C, const Workload &G, const Machine &Hw,
                  Variables &Vars) {
   NestCost &Nest = C.Cost.Nests[0];
   const Part &Lead = G.lead();
-  if (!Nest.How.LaneAxis || Nest.Facts.IsWavefront || !G.Outer.empty() ||
+  if (!Nest.How.LaneAxis || Nest.Facts.IsWavefront || !seesWholeSizes(G) ||
       G.statement(Lead).depth() < G.M->depth() ||
       std::ranges::any_of(Nest.Facts.Nodes, [](const Features::Work &W) {
         return W.Node->Function.has_value();
@@ -177,7 +187,11 @@ void addVersions(Candidate &C, const Workload &G, const Machine &Hw,
   for (auto *Find : {thinVersion, smallVersion}) {
     std::optional<Alternative> Other = Find(Nest, Hw);
     std::optional<Poly> Test =
-        Other ? testOf(*Other, Nest, Lead) : std::nullopt;
+        Other ? testOf(*Other, Nest,
+                       G.Outer.empty()
+                           ? Lead
+                           : Part{Lead.Stmt, G.statement(Lead).Domain})
+              : std::nullopt;
     if (!Other || !Test)
       continue;
     try {
