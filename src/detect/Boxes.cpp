@@ -36,6 +36,7 @@ namespace facet {
 namespace {
 
 constexpr const char *BoxingMark = "facet.boxing";
+constexpr unsigned MostBlocksBack = 24;
 
 /// The bound with which the latch compares a counter that goes up by one.
 Use *boundOf(const Loop &L) {
@@ -79,24 +80,40 @@ bool startsRegion(const Loop &L, const LoopInfo &Loops,
   });
 }
 
-/// Whether the load's memory stays as it is to the end of that block.
-bool lastsThrough(Value *V, const BasicBlock *Block, AAResults &Aliases) {
+/// Whether the value is what the address holds at the end of the block.
+bool isHeldAt(Value *V, const MemoryLocation &Place, const BasicBlock *End,
+              AAResults &Aliases, unsigned Steps = 3) {
+  auto *I = dyn_cast<Instruction>(V);
   auto *Load = dyn_cast<LoadInst>(V);
-  return Load && Load->isSimple() && Load->getParent() == Block &&
-         !Aliases.canInstructionRangeModRef(
-             *Load, Block->back(), MemoryLocation::get(Load), ModRefInfo::Mod);
+  auto *Phi = dyn_cast<PHINode>(V);
+  if (Load ? !Load->isSimple() || Load->getPointerOperand() != Place.Ptr
+           : !Phi || Steps == 0 || !all_of(Phi->incoming_values(), [&](Use &U) {
+               return isHeldAt(U, Place, Phi->getIncomingBlock(U), Aliases,
+                               Steps - 1);
+             }))
+    return false;
+  SmallSetVector<const BasicBlock *, 8> Between;
+  Between.insert(End);
+  for (unsigned N = 0; N < Between.size(); ++N) {
+    const BasicBlock &Block = *Between[N];
+    bool IsOwn = &Block == I->getParent();
+    if (N == MostBlocksBack ||
+        Aliases.canInstructionRangeModRef(IsOwn ? *I : Block.front(),
+                                          Block.back(), Place, ModRefInfo::Mod))
+      return false;
+    if (!IsOwn)
+      Between.insert_range(predecessors(&Block));
+  }
+  return true;
 }
 
-/// Whether the PHI is a load that LLVM has moved to the end of the iteration
-/// before.
-bool isReloaded(const PHINode &Phi, AAResults &Aliases) {
-  return all_of(seq(2U),
-                [&](unsigned N) {
-                  return lastsThrough(Phi.getIncomingValue(N),
-                                      Phi.getIncomingBlock(N), Aliases);
-                }) &&
-         getLoadStorePointerOperand(Phi.getIncomingValue(0)) ==
-             getLoadStorePointerOperand(Phi.getIncomingValue(1));
+/// Whether the PHI is a load that LLVM has moved to the iteration before.
+bool isReloaded(PHINode &Phi, const BasicBlock *Before, AAResults &Aliases) {
+  auto *Initial = dyn_cast<LoadInst>(Phi.getIncomingValueForBlock(Before));
+  return Initial && all_of(Phi.incoming_values(), [&](Use &U) {
+           return isHeldAt(U, MemoryLocation::get(Initial),
+                           Phi.getIncomingBlock(U), Aliases);
+         });
 }
 
 struct Wanted {
@@ -144,9 +161,9 @@ Boxing wrap(Wanted W, AAResults &Aliases) {
   BasicBlock *After = Back->getSuccessor(Back->getSuccessor(0) == Header);
   SmallVector<PHINode *> Counters, Loaded, Carried;
   for (PHINode &Phi : Header->phis())
-    (countsUp(Phi, L)           ? Counters
-     : isReloaded(Phi, Aliases) ? Loaded
-                                : Carried)
+    (countsUp(Phi, L)                   ? Counters
+     : isReloaded(Phi, Before, Aliases) ? Loaded
+                                        : Carried)
         .push_back(&Phi);
 
   IRBuilder<> B(Before->getTerminator());
@@ -186,8 +203,6 @@ Boxing wrap(Wanted W, AAResults &Aliases) {
   for (PHINode *Phi : Loaded) {
     auto *Initial = cast<LoadInst>(Phi->getIncomingValueForBlock(Top));
     Instruction *Load = B.Insert(Initial->clone());
-    combineMetadataForCSE(
-        Load, cast<LoadInst>(Phi->getIncomingValueForBlock(Latch)), true);
     Reloads.emplace_back(Load, Initial);
     Phi->setIncomingValueForBlock(Top, Load);
   }

@@ -64,14 +64,22 @@ AllocaInst *Frame::stackSlot(Type *T, unsigned Alignment) {
   return Slot;
 }
 
-Value *Frame::isUsualMode() {
+Value *Frame::isUsualMode(bool WithFlag) {
   // In the MXCSR: the flag, the bit that stops its trap, the mode.
-  constexpr unsigned Inexact = 1 << 5, NoTrap = 1 << 12, Rounding = 3 << 13;
+  constexpr unsigned NoTrap = 1 << 12, Rounding = 3 << 13;
+  unsigned Inexact = WithFlag << 5;
   Value *Slot = stackSlot(B.getInt32Ty());
   B.CreateIntrinsic(Intrinsic::x86_sse_stmxcsr, Slot);
   return B.CreateICmpEQ(B.CreateAnd(B.CreateLoad(B.getInt32Ty(), Slot),
                                     Inexact | NoTrap | Rounding),
                         B.getInt32(Inexact | NoTrap));
+}
+
+Value *Frame::isUsualModeByNow(Value *Was) {
+  constexpr unsigned Odds = 100;
+  AllocaInst *Is = variable(Was);
+  seldom(B.CreateNot(Was), Odds, [&] { B.CreateStore(isUsualMode(), Is); });
+  return B.CreateLoad(B.getInt1Ty(), Is);
 }
 
 Type *Frame::typeOf(ValueType T) {

@@ -57,9 +57,12 @@ public:
   llvm::AllocaInst *park(llvm::IRBuilder<> &At, llvm::Value *V);
   llvm::Value *unpark(llvm::AllocaInst *Slot);
 
-  /// On x86: whether rounding is to nearest, and the inexact flag is up and
-  /// does not trap.
-  llvm::Value *isUsualMode();
+  /// On x86: whether rounding is to nearest, and the inexact flag does not trap
+  /// and is up.
+  llvm::Value *isUsualMode(bool WithFlag = true);
+  /// Asks again if it was not. OpenMP clears the flag after each region, and
+  /// the first few operations then raise it.
+  llvm::Value *isUsualModeByNow(llvm::Value *Was);
 
   llvm::Type *typeOf(ValueType T);
   /// A constant as itself, and any other value as a new parameter.

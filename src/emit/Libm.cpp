@@ -6,8 +6,9 @@
 //   others       it calls libm, and may set errno or raise a flag
 //
 // All lanes are of the last kind unless the library is the one whose errors are
-// known, rounding is to nearest and the inexact flag is up already. If the
-// calls are the main work, the original then runs instead.
+// known, and rounding is to nearest. If the calls are the main work, the
+// original then runs instead. They are also until the inexact flag is up, as
+// the formulas raise it.
 
 #include "emit/Libm.h"
 
@@ -71,8 +72,13 @@ void emitBatch(Points &At, const Expr &Op, unsigned Member,
   Value *Fits = B.CreateAnd(Active, isInDomain(B, *Op.Function, Operands));
   AllocaInst *Values = F.variable(ConstantFP::getQNaN(Real)),
              *Open = F.variable(Active);
+  AllocaInst *Mode = F.Variables.emplace_back(F.stackSlot(B.getInt1Ty()));
+  At.Before.CreateStore(F.IsUsualMode, Mode);
+  Value *IsUsual = F.isUsualModeByNow(B.CreateLoad(B.getInt1Ty(), Mode));
+  B.CreateStore(IsUsual, Mode);
   F.seldom(
-      B.CreateNot(B.CreateAnd(F.IsLibmKnown, B.CreateOrReduce(Fits))),
+      B.CreateNot(
+          B.CreateAnd({F.IsLibmKnown, IsUsual, B.CreateOrReduce(Fits)})),
       OtherOdds, [] {},
       [&] {
         SmallVector<Value *> Safe;
@@ -130,7 +136,8 @@ void identifyLibm(Frame &F, Guard &G) {
     return;
   IRBuilder<> &B = F.B;
   AllocaInst *Known = F.variable(B.getFalse());
-  F.ifThen(F.isUsualMode(), [&] {
+  F.IsUsualMode = F.isUsualMode();
+  F.ifThen(F.isUsualMode(false), [&] {
     Value *All = B.getTrue();
     for (const auto &[Name, Signature] : Used) {
       Value *Linked = F.function()
@@ -147,8 +154,7 @@ void identifyLibm(Frame &F, Guard &G) {
   });
   F.IsLibmKnown = B.CreateLoad(B.getInt1Ty(), Known);
   if (IsMainWork && !F.P.Thresholds.empty()) {
-    G.blame("libm is not glibc's, or is not rounding to nearest with the "
-            "inexact flag up");
+    G.blame("libm is not glibc's, or is not rounding to nearest");
     G.require(F.IsLibmKnown);
     G.branch();
   }

@@ -17,6 +17,7 @@
 #include "emit/Sieve.h"
 
 #include "llvm/IR/MDBuilder.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -34,7 +35,14 @@ public:
       Spans.push_back(F.spanOf(L, Ranges));
       IsLive = B.CreateAnd(Spans.back().IsLive, IsLive);
     }
-    F.ifThen(IsLive, [&] { dispatch(); });
+    F.ifThen(IsLive, [&] {
+      SaveAndRestore Earlier(F.IsUsualMode);
+      if (any_of(N.Parts, [&](const Part &P) {
+            return F.P.M.Statements[P.Stmt].usesReciprocals();
+          }))
+        F.IsUsualMode = F.isUsualModeByNow(F.IsUsualMode);
+      dispatch();
+    });
   }
 
 private:

@@ -6,7 +6,7 @@
 // the wrong way, with and without fused multiply-adds. The true values lie next
 // to a tie there, so another algorithm agrees on each with even odds at best.
 
-#include "runtime/System.h"
+#include "runtime/FloatState.h"
 
 extern "C" {
 // These are null in any other library.
@@ -105,11 +105,13 @@ int isKnown(Real (*Function)(Reals...), Real (*Alias)(Reals...)) {
     // LLVM must not work out the results by itself.
     Real (*volatile Linked)(Reals...) = Function;
     unsigned long long Hash = 0;
+    FloatState Before = FloatState::current();
     if (Linked == Alias)
       for (unsigned short Step : Print.Steps)
         Hash = Hash * 31 +
                __builtin_bit_cast(unsigned long long,
                                   double(Linked(Reals(1 + Step / 8192.0)...)));
+    Before.install();
     Known = Hash == Print.Hash ? 1 : -1;
     __atomic_store_n(&State, Known, __ATOMIC_RELAXED);
   }
