@@ -2,6 +2,7 @@
 add_library(FacetCore STATIC
   analysis/Dataflow.cpp
   analysis/Dependences.cpp
+  analysis/InPlace.cpp
   analysis/Positions.cpp
   analysis/Triggers.cpp
   cost/Accesses.cpp

@@ -54,17 +54,17 @@ bool mayAlternate(const Model &M, ArrayId First, ArrayId Second) {
 
 void requireBlocksApart(Frame &F, Guard &G,
                         const std::map<ArrayId, Block> &Blocks,
-                        ArrayRef<std::pair<ArrayId, ArrayId>> Pairs) {
+                        ArrayRef<BlockPair> Pairs) {
   IRBuilder<> &B = F.B;
-  auto Blame = [&](std::pair<ArrayId, ArrayId> Pair) {
-    G.blame(F.P.M.Arrays[Pair.first].Name + " overlaps " +
-            F.P.M.Arrays[Pair.second].Name);
+  auto Blame = [&](const BlockPair &Pair) {
+    G.blame(F.P.M.Arrays[Pair.First].Name + " overlaps " +
+            F.P.M.Arrays[Pair.Second].Name);
   };
   SmallVector<Value *> Apart;
   SmallVector<uint16_t> Numbers;
-  for (auto [First, Second] : Pairs) {
-    Apart.push_back(
-        areApart(F, Blocks.at(First).Bytes, Blocks.at(Second).Bytes));
+  for (auto [First, Second, AreOne] : Pairs) {
+    Apart.push_back(B.CreateOr(
+        areApart(F, Blocks.at(First).Bytes, Blocks.at(Second).Bytes), AreOne));
     for (ArrayId Id : {First, Second})
       Numbers.push_back(std::distance(Blocks.begin(), Blocks.find(Id)));
   }

@@ -42,6 +42,9 @@ public:
   /// Whether quotients may come from reciprocals, and libm's results from
   /// vectors; see Reciprocals.cpp and Libm.cpp.
   llvm::Value *IsUsualMode = nullptr, *IsLibmKnown = nullptr;
+  /// If set: whether an input is also an output, so that no point may run
+  /// twice.
+  llvm::Value *IsInPlace = nullptr;
   /// For a nest that is raced; see addBar.
   llvm::Value *Bar = nullptr;
   /// For a nest that runs on a draft: the byte that its alarms set.

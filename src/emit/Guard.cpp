@@ -63,22 +63,37 @@ private:
       if (A.Kind == Array::Memory && A.IsStoredTo && needsScan(Id) == WithScans)
         checkShape(Id);
     std::map<ArrayId, Block> Blocks;
-    std::vector<std::pair<ArrayId, ArrayId>> Alternating;
+    std::vector<BlockPair> Alternating;
     for (auto [First, Second] : M.Apart) {
       if (!M.Arrays[First].Tables.empty() || !M.Arrays[Second].Tables.empty() ||
           (needsScan(First) || needsScan(Second)) != WithScans)
         continue;
       G.blame(M.Arrays[First].Name + " overlaps " + M.Arrays[Second].Name);
+      Value *AreOne = M.InPlace.contains({First, Second})
+                          ? noteIfOne(First, Second)
+                          : B.getFalse();
       if (WithScans || !mayAlternate(M, First, Second)) {
-        checkApart(bytesOf(First), bytesOf(Second));
+        G.require(
+            B.CreateOr(areApart(F, bytesOf(First), bytesOf(Second)), AreOne));
         continue;
       }
-      Alternating.emplace_back(First, Second);
+      Alternating.push_back({First, Second, AreOne});
       for (ArrayId Id : {First, Second})
         Blocks[Id] = {bytesOf(Id), subscriptsOf(Id)};
     }
     if (!Alternating.empty())
       requireBlocksApart(F, G, Blocks, Alternating);
+  }
+
+  /// The first is written, and so its subscripts name different cells. They
+  /// include the second's.
+  Value *noteIfOne(ArrayId First, ArrayId Second) {
+    Value *Same = B.CreateICmpEQ(F.Arrays[First].Base, F.Arrays[Second].Base);
+    for (auto [Own, Other] :
+         zip(M.Arrays[First].Strides, M.Arrays[Second].Strides))
+      Same = B.CreateAnd(Same, B.CreateIsNull(G.valueOf(Own - Other)));
+    F.IsInPlace = F.IsInPlace ? B.CreateOr(F.IsInPlace, Same) : Same;
+    return Same;
   }
 
   void probeSpeculated(bool WithScans) {

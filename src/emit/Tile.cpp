@@ -110,7 +110,7 @@ private:
     Value *Start = B.CreateLoad(B.getInt64Ty(), Next);
     if (isStreaming() && isRepeatable()) {
       Value *EndsRow = B.CreateAnd(
-          {CanBeFull, B.CreateICmpSLE(FullFirst, FullLast),
+          {CanBeFull, mayRepeatNow(), B.CreateICmpSLE(FullFirst, FullLast),
            B.CreateICmpSLT(Last,
                            B.CreateAdd(FullLast, B.getInt64(T.lanes())))});
       Start = B.CreateSelect(EndsRow, F.min(Start, FullLast), Start);
@@ -202,9 +202,9 @@ private:
     Value *Past =
         B.CreateAnd(B.CreateLShr(Address, Log2_64(Bytes)), T.VectorLength - 1);
     return B.CreateSelect(
-        B.CreateAnd(B.CreateIsNotNull(Past),
-                    B.CreateICmpSGE(B.CreateSub(Last, Start),
-                                    B.getInt64(LeastIterations * T.lanes()))),
+        B.CreateAnd({B.CreateIsNotNull(Past), mayRepeatNow(),
+                     B.CreateICmpSGE(B.CreateSub(Last, Start),
+                                     B.getInt64(LeastIterations * T.lanes()))}),
         B.CreateSub(B.getInt64(T.lanes()), Past), B.getInt64(0));
   }
 
@@ -223,6 +223,10 @@ private:
                       });
              });
     });
+  }
+
+  Value *mayRepeatNow() const {
+    return F.IsInPlace ? B.CreateNot(F.IsInPlace) : B.getTrue();
   }
 
   Value *runCopyByCopy(Value *First, Value *Last) {

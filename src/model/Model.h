@@ -255,6 +255,8 @@ struct Model {
   std::optional<Window> Windows;
   /// Pairs of arrays that are assumed not to overlap.
   std::vector<std::pair<ArrayId, ArrayId>> Apart;
+  /// Those of them that may as well be one array; see analysis/InPlace.h.
+  std::set<std::pair<ArrayId, ArrayId>> InPlace;
   std::vector<Scan> Scans;
   /// The inputs false and true, if any operation has a meaning.
   std::vector<ExprRef> Truths;

@@ -2,6 +2,7 @@
 
 #include "plugin/Pipeline.h"
 
+#include "analysis/InPlace.h"
 #include "canonicalise/Canonicalise.h"
 #include "detect/Exactness.h"
 #include "normalise/Normalise.h"
@@ -51,8 +52,10 @@ Plan plan(Work &W, isl::ctx Isl) {
   Model M = liftCopy(W, Isl);
   if (IsRun && !mayFuseNests(M))
     throw Refusal{Why::NoGain};
-  M = timed("FacetNormalise", [&] { return normalise(std::move(M)); });
-  return choosePlan(W, M, IsRun);
+  Plan P = choosePlan(W, timed("FacetNormalise", [&] { return normalise(M); }),
+                      IsRun);
+  P.M.InPlace = findInPlace(M, P.M);
+  return P;
 }
 
 FastVersion generate(Work &W, const Plan &P) {
