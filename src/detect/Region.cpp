@@ -44,6 +44,22 @@ void findExit(Loop &L, Region &R) {
   throw Refusal{Why::UnknownTripCount};
 }
 
+/// Whether it loads more fields of a record than LLVM's vectors can take apart,
+/// so that they gather each one.
+bool loadsLongRecords(const Loop &L) {
+  constexpr unsigned MostInterleaved = 8;
+  DenseMap<const Value *, unsigned> Fields;
+  for (const BasicBlock *Block : L.blocks())
+    for (const Instruction &I : *Block)
+      if (const auto *Load = dyn_cast<LoadInst>(&I))
+        if (const Value *Record =
+                Load->getPointerOperand()->stripInBoundsConstantOffsets();
+            !L.isLoopInvariant(Record) && isa<GEPOperator>(Record) &&
+            ++Fields[Record] > MostInterleaved)
+          return true;
+  return false;
+}
+
 /// Whether the PHI carries a real whose steps keep their order, or the state of
 /// a generator of random numbers.
 bool isChain(const PHINode &Phi, const Loop &L) {
@@ -181,7 +197,7 @@ bool isCandidate(const Loop &L) {
     return true;
   if (isRegrouped(L))
     return false;
-  if (isCollapsed(L))
+  if (isCollapsed(L) || (loadsLongRecords(L) && isHeavy(L)))
     return true;
   // LLVM leaves a loop scalar for the sake of errno, of a chain or of a
   // scatter.

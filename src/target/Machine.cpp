@@ -40,6 +40,8 @@ Machine withCpuFacts(Machine Hw, std::string_view Cpu, const Options &Opts) {
     Hw.LastCache = 32 << 20;
     Hw.HasFastLastCache = Hw.HasOwnAdders = true;
     Hw.DivideCycles = Cpu == "znver5" ? 1.2 : 2.4;
+    // On Zen 5, a gather of 8 lanes takes 8 cycles, and as many loads take 4.
+    Hw.GatherPenalty = 4;
   }
   // On these, the microcode against Gather Data Sampling makes each gather
   // slow.
