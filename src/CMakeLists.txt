@@ -162,6 +162,7 @@ add_library(Facet SHARED
   detect/Chunks.cpp
   detect/Clone.cpp
   detect/Digits.cpp
+  detect/Endings.cpp
   detect/Exactness.cpp
   detect/Instructions.cpp
   detect/Language.cpp

@@ -209,6 +209,32 @@ private:
   SmallVector<Value *> Weights, Radices, Starts, Extents, Positions;
 };
 
+/// Without a promise that its counter does not wrap, a loop that runs up to and
+/// including its bound might never end. The preamble rules that out.
+void excludeLargestBound(Loop &L, Clone &C) {
+  ICmpInst *Test = L.getLatchCmpInst();
+  if (!Test || !Test->hasOneUse() || !C.isInvariant(Test->getOperand(1)) ||
+      !Test->getOperand(1)->getType()->isIntegerTy())
+    return;
+  bool Stays =
+      L.getLoopLatch()->getTerminator()->getSuccessor(0) == L.getHeader();
+  if (!ICmpInst::isLE(Stays ? Test->getPredicate()
+                            : Test->getInversePredicate()))
+    return;
+  Value *Bound = Test->getOperand(1);
+  IRBuilder<> B(C.preambleEnd());
+  Value *Next = B.CreateAdd(Bound, ConstantInt::get(Bound->getType(), 1));
+  C.require(B.CreateICmp(
+                ICmpInst::getStrictPredicate(
+                    Stays ? Test->getPredicate() : Test->getInversePredicate()),
+                Bound, Next),
+            true);
+  Test->setPredicate(Test->getFlippedStrictnessPredicate());
+  Test->setOperand(1, Next);
+  Test->dropPoisonGeneratingFlags();
+  C.refresh();
+}
+
 bool splitNext(Clone &C, bool IsBoxed) {
   LazyEvolution Evolution(C);
   auto IsInvariant = [&](const Value *V) { return C.isInvariant(V); };
@@ -241,6 +267,8 @@ bool splitNext(Clone &C, bool IsBoxed) {
 } // namespace
 
 void splitCollapsedLoops(Clone &C) {
+  if (C.IsBoxed && !C.Loops.empty())
+    excludeLargestBound(**C.Loops.begin(), C);
   for (unsigned N = 0; N < MostSplits && splitNext(C, C.IsBoxed && N == 0); ++N)
     C.refresh();
 }

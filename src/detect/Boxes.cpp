@@ -19,13 +19,12 @@
 #include "detect/Boxes.h"
 
 #include "detect/Chunks.h"
+#include "detect/Endings.h"
 #include "detect/Instructions.h"
 #include "detect/Region.h"
 #include "runtime/Boxes.h"
 
-#include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
-#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
@@ -36,34 +35,6 @@ namespace facet {
 namespace {
 
 constexpr const char *BoxingMark = "facet.boxing";
-constexpr unsigned MostBlocksBack = 24;
-
-/// The bound with which the latch compares a counter that goes up by one.
-Use *boundOf(const Loop &L) {
-  using namespace PatternMatch;
-  ICmpInst *Test = L.getLatchCmpInst();
-  if (!Test || !Test->hasOneUse() || !L.isLoopExiting(L.getLoopLatch()))
-    return nullptr;
-  CmpInst::Predicate GoesOn =
-      L.getLoopLatch()->getTerminator()->getSuccessor(0) == L.getHeader()
-          ? Test->getPredicate()
-          : Test->getInversePredicate();
-  for (unsigned Side : {1, 0}) {
-    if (L.isLoopInvariant(Test->getOperand(Side)) &&
-        (GoesOn == CmpInst::ICMP_NE || ICmpInst::isLT(GoesOn) ||
-         ICmpInst::isLE(GoesOn)) &&
-        any_of(L.getHeader()->phis(), [&](PHINode &Phi) {
-          return countsUp(Phi, L) &&
-                 match(
-                     Test->getOperand(1 - Side),
-                     m_TruncOrSelf(m_CombineOr(
-                         m_Specific(&Phi), m_Add(m_Specific(&Phi), m_One()))));
-        }))
-      return &Test->getOperandUse(Side);
-    GoesOn = CmpInst::getSwappedPredicate(GoesOn);
-  }
-  return nullptr;
-}
 
 /// A loop that may be part of a larger nest must stay as it is.
 bool startsRegion(const Loop &L, const LoopInfo &Loops,
@@ -80,47 +51,11 @@ bool startsRegion(const Loop &L, const LoopInfo &Loops,
   });
 }
 
-/// Whether the value is what the address holds at the end of the block.
-bool isHeldAt(Value *V, const MemoryLocation &Place, const BasicBlock *End,
-              AAResults &Aliases, unsigned Steps = 3) {
-  auto *I = dyn_cast<Instruction>(V);
-  auto *Load = dyn_cast<LoadInst>(V);
-  auto *Phi = dyn_cast<PHINode>(V);
-  if (Load ? !Load->isSimple() || Load->getPointerOperand() != Place.Ptr
-           : !Phi || Steps == 0 || !all_of(Phi->incoming_values(), [&](Use &U) {
-               return isHeldAt(U, Place, Phi->getIncomingBlock(U), Aliases,
-                               Steps - 1);
-             }))
-    return false;
-  SmallSetVector<const BasicBlock *, 8> Between;
-  Between.insert(End);
-  for (unsigned N = 0; N < Between.size(); ++N) {
-    const BasicBlock &Block = *Between[N];
-    bool IsOwn = &Block == I->getParent();
-    if (N == MostBlocksBack ||
-        Aliases.canInstructionRangeModRef(IsOwn ? *I : Block.front(),
-                                          Block.back(), Place, ModRefInfo::Mod))
-      return false;
-    if (!IsOwn)
-      Between.insert_range(predecessors(&Block));
-  }
-  return true;
-}
-
-/// Whether the PHI is a load that LLVM has moved to the iteration before.
-bool isReloaded(PHINode &Phi, const BasicBlock *Before, AAResults &Aliases) {
-  auto *Initial = dyn_cast<LoadInst>(Phi.getIncomingValueForBlock(Before));
-  return Initial && all_of(Phi.incoming_values(), [&](Use &U) {
-           return isHeldAt(U, MemoryLocation::get(Initial),
-                           Phi.getIncomingBlock(U), Aliases);
-         });
-}
-
 struct Wanted {
   Loop *L;
   Digits Of;
-  Use *Bound;
-  Value *First, *Steps;
+  Ending End;
+  Value *First;
 };
 
 std::optional<Wanted> prepare(Loop &L, FunctionAnalysisManager &Analyses) {
@@ -128,15 +63,14 @@ std::optional<Wanted> prepare(Loop &L, FunctionAnalysisManager &Analyses) {
   std::optional<Digits> D = anyDigitsOf(L);
   BasicBlock *Before = L.getLoopPredecessor();
   if (!D || !Before || !isa<BranchInst>(Before->getTerminator()) ||
-      !L.getHeader()->hasNPredecessors(2) || !boundOf(L) || !isCollapsed(L) ||
+      !L.getHeader()->hasNPredecessors(2) || !isCollapsed(L) ||
       !startsRegion(L, Analyses.getResult<LoopAnalysis>(Fn),
                     Analyses.getResult<DominatorTreeAnalysis>(Fn)))
     return std::nullopt;
   auto &Evolution = Analyses.getResult<ScalarEvolutionAnalysis>(Fn);
   const auto *Counter = dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(D->Counter));
-  const SCEV *Steps = Evolution.getExitCount(&L, L.getLoopLatch());
-  if (!Counter || isa<SCEVCouldNotCompute>(Steps) ||
-      Steps->getType()->getIntegerBitWidth() > 64)
+  std::optional<Ending> End = endingOf(L, Analyses.getResult<AAManager>(Fn));
+  if (!Counter || !End)
     return std::nullopt;
   if (std::optional<Digits> Whole = wholeDigitsOf(L);
       Whole && Whole->HasWholeRows && Counter->getStart()->isZero())
@@ -145,12 +79,10 @@ std::optional<Wanted> prepare(Loop &L, FunctionAnalysisManager &Analyses) {
   SCEVExpander Expander(Evolution, "");
   Expander.disableCanonicalMode();
   Instruction *At = Before->getTerminator();
-  if (!Expander.isSafeToExpandAt(Counter->getStart(), At) ||
-      !Expander.isSafeToExpandAt(Steps, At))
+  if (!Expander.isSafeToExpandAt(Counter->getStart(), At))
     return std::nullopt;
-  return Wanted{&L, std::move(*D), boundOf(L),
-                Expander.expandCodeFor(Counter->getStart(), nullptr, At),
-                Expander.expandCodeFor(Steps, nullptr, At)};
+  return Wanted{&L, std::move(*D), *End,
+                Expander.expandCodeFor(Counter->getStart(), nullptr, At)};
 }
 
 Boxing wrap(Wanted W, AAResults &Aliases) {
@@ -161,15 +93,19 @@ Boxing wrap(Wanted W, AAResults &Aliases) {
   BasicBlock *After = Back->getSuccessor(Back->getSuccessor(0) == Header);
   SmallVector<PHINode *> Counters, Loaded, Carried;
   for (PHINode &Phi : Header->phis())
-    (countsUp(Phi, L)                   ? Counters
-     : isReloaded(Phi, Before, Aliases) ? Loaded
-                                        : Carried)
+    (countsUp(Phi, L) ? Counters
+     : isa<LoadInst>(Phi.getIncomingValueForBlock(Before)) &&
+             reloadOf(Phi, Aliases)
+         ? Loaded
+         : Carried)
         .push_back(&Phi);
 
   IRBuilder<> B(Before->getTerminator());
   B.SetCurrentDebugLocation(placeOf(L));
   Type *Word = B.getInt64Ty();
-  Value *Total = B.CreateAdd(B.CreateZExt(W.Steps, Word), B.getInt64(1));
+  Value *Last = W.End.bound(B, L);
+  Value *Total =
+      B.CreateAdd(B.CreateZExt(W.End.steps(B, Last), Word), B.getInt64(1));
   Function *Fn = Header->getParent();
   auto *Top = BasicBlock::Create(B.getContext(), "facet.box", Fn, Header);
   auto *Bottom = BasicBlock::Create(B.getContext(), "facet.boxed", Fn,
@@ -199,25 +135,27 @@ Boxing wrap(Wanted W, AAResults &Aliases) {
     Phi->setIncomingValueForBlock(Top, Outer);
   }
   // The clone then sees where such a bound or address comes from.
-  SmallVector<std::pair<Instruction *, WeakTrackingVH>> Reloads;
+  SmallVector<std::pair<WeakVH, WeakVH>> Originals;
+  auto Change = [&](Use &U, Value *New) {
+    Originals.emplace_back(New, U.get());
+    U = New;
+  };
   for (PHINode *Phi : Loaded) {
-    auto *Initial = cast<LoadInst>(Phi->getIncomingValueForBlock(Top));
-    Instruction *Load = B.Insert(Initial->clone());
-    Reloads.emplace_back(Load, Initial);
-    Phi->setIncomingValueForBlock(Top, Load);
+    Use &Initial = Phi->getOperandUse(Phi->getBasicBlockIndex(Top));
+    Change(Initial, B.Insert(cast<LoadInst>(Initial)->clone()));
   }
   Value *First = Advanced(W.First);
   auto *Size = cast<FreezeInst>(B.CreateFreeze(Left));
   Value *Rest = B.CreateSub(Left, Size);
   Left->addIncoming(Rest, Bottom);
-  W.Bound->set(B.CreateSub(
-      *W.Bound, B.CreateZExtOrTrunc(Rest, W.Bound->get()->getType())));
+  Change(*W.End.Bound,
+         B.CreateSub(Last, B.CreateZExtOrTrunc(Rest, Last->getType())));
   B.CreateBr(Header);
 
   B.SetInsertPoint(Bottom);
   BranchInst *Again = B.CreateCondBr(B.CreateIsNotNull(Rest), Top, After);
   Again->setMetadata(BoxingMark, MDNode::get(B.getContext(), {}));
-  return {Header, std::move(W.Of), First, Size, Again, std::move(Reloads)};
+  return {Header, std::move(W.Of), First, Size, Again, std::move(Originals)};
 }
 
 } // namespace
@@ -246,11 +184,13 @@ bool isBoxing(const Loop &L) {
 void removeBoxing(const Boxing &Around) {
   BasicBlock *Top = Around.Size->getParent(),
              *Bottom = Around.Again->getParent();
+  // A gang's fast version may take the new value too, and then still needs it.
+  for (const auto &[New, Own] : Around.Originals)
+    if (New && Own && New->hasOneUse())
+      New->replaceAllUsesWith(Own);
   Value *Left = Around.Size->getOperand(0);
   Around.Size->replaceAllUsesWith(Left);
   Around.Size->eraseFromParent();
-  for (const auto &[Load, Initial] : Around.Reloads)
-    Load->replaceAllUsesWith(Initial);
   Around.Again->setMetadata(BoxingMark, nullptr);
   SmallVector<WeakTrackingVH> Unused{Around.Again->getCondition()};
   Around.Again->setCondition(ConstantInt::getFalse(Top->getContext()));

@@ -18,9 +18,9 @@ struct Boxing {
   /// Takes the iterations that are left, and gives those of this round.
   llvm::FreezeInst *Size;
   llvm::BranchInst *Again;
-  /// Loads that each round repeats, with the source's own.
-  llvm::SmallVector<std::pair<llvm::Instruction *, llvm::WeakTrackingVH>>
-      Reloads;
+  /// What the collapsed loop now has for its bound and its first loads, each
+  /// with what it had.
+  llvm::SmallVector<std::pair<llvm::WeakVH, llvm::WeakVH>> Originals;
 };
 
 /// Does so for each loop that need not start and end with a whole row.

@@ -1,6 +1,7 @@
 // Any range of one counter that stands for several loops, as a thread of OpenMP or of a pool gets it.
 // RUN: %force -O3 -march=native -fopenmp --cases ranges,shared | FileCheck %s
 // RUN: %force -O2 -g -fopenmp --facet-max-x86-level=1 --cases ranges,shared | FileCheck %s
+// RUN: %force -O2 -march=native -fwrapv -fno-strict-aliasing -fopenmp --cases ranges,shared | FileCheck %s
 // RUN: %trace -O3 -march=native -fopenmp --facet-race=false --cases usual | FileCheck %s --check-prefix=USUAL
 // RUN: %facet-cc -O2 -c %s -o %t.o -fopenmp --facet-process-unprofitable --facet-print-plan --facet-max-x86-level=1 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=PLAN
@@ -9,6 +10,9 @@
 // RUN: %facet-cc -O3 -march=x86-64-v3 -DREFUSED -fopenmp -c %s -o %t.o -Rpass-missed=facet 2>&1 | FileCheck %s --check-prefix=REFUSED
 // RUN: %facet-cc -O3 -march=x86-64-v3 -DREFUSED -fopenmp -S %s -o %t.facet.s
 // RUN: %clang -O3 -march=x86-64-v3 -DREFUSED -fopenmp -S %s -o %t.plain.s
+// RUN: diff %t.plain.s %t.facet.s
+// RUN: %facet-cc -O2 -fno-strict-aliasing -DREFUSED -fopenmp -S %s -o %t.facet.s
+// RUN: %clang -O2 -fno-strict-aliasing -DREFUSED -fopenmp -S %s -o %t.plain.s
 // RUN: diff %t.plain.s %t.facet.s
 
 #ifdef REFUSED
