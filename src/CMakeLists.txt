@@ -149,16 +149,20 @@ add_library(Facet SHARED
   canonicalise/Reloads.cpp
   canonicalise/Rows.cpp
   canonicalise/Scalars.cpp
+  canonicalise/ShortCounters.cpp
+  canonicalise/Signs.cpp
   canonicalise/Specialise.cpp
   canonicalise/Split.cpp
   canonicalise/Swaps.cpp
   canonicalise/Threaded.cpp
   canonicalise/Unroll.cpp
+  canonicalise/WindowSteps.cpp
   detect/Aliases.cpp
   detect/Assignments.cpp
   detect/Attributes.cpp
   detect/Boxes.cpp
   detect/Callees.cpp
+  detect/Candidates.cpp
   detect/Chunks.cpp
   detect/Clone.cpp
   detect/Digits.cpp

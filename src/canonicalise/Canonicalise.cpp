@@ -74,6 +74,8 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
   splitPairs(C);
   assumeUnitStrides(C);
   promoteSwaps(C);
+  restoreSigns(C);
+  narrowCounters(C);
   splitMasks(C);
   unrollPeriods(C);
   specialise(C, Opts);

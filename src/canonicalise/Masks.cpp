@@ -4,16 +4,11 @@
 //   ((y << 10) - 1024) & 0x7fc00   =>   ((y - 1) & 511) << 10
 //   (y << 9) & 0x7fc00 | x >> 1    =>   ((y >> 1) << 10) + (x >> 1)
 //
-// It also clears the bits of a constant that the product will shift out:
-//
-//   (y + 0x3ffffffffffffff) << 6    =>   (y - 1) << 6
-//
 // Each keeps its bits. A mask goes only if the loops' bounds make it idle.
 
 #include "canonicalise/Evolution.h"
 #include "canonicalise/Passes.h"
 
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
@@ -71,121 +66,15 @@ void splitMask(Instruction &And, const APInt &Mask,
   And.replaceAllUsesWith(B.CreateShl(Row, Count, "", true, true));
 }
 
-/// LLVM keeps a counter of 8 or 16 bits that `+=` steps in a wider one, and
-/// masks each step. This gives it its own type again.
-void narrowCounter(PHINode &Phi, const Loop &L) {
-  const APInt *Step = nullptr, *Mask = nullptr;
-  if (!L.getLoopPreheader() || !L.getLoopLatch())
-    return;
-  Value *Start = Phi.getIncomingValueForBlock(L.getLoopPreheader()),
-        *Next = Phi.getIncomingValueForBlock(L.getLoopLatch());
-  if (!match(Next,
-             m_And(m_Add(m_Specific(&Phi), m_APInt(Step)), m_APInt(Mask))) ||
-      (*Mask != UINT8_MAX && *Mask != UINT16_MAX) || Mask->isAllOnes() ||
-      !MaskedValueIsZero(Start, ~*Mask, Phi.getDataLayout()))
-    return;
-  IRBuilder<> B(&Phi);
-  unsigned Bits = Mask->countr_one();
-  PHINode *Own = B.CreatePHI(B.getIntNTy(Bits), 2);
-  B.SetInsertPoint(L.getLoopPreheader()->getTerminator());
-  Own->addIncoming(B.CreateTrunc(Start, Own->getType()), L.getLoopPreheader());
-  B.SetInsertPoint(cast<Instruction>(Next));
-  Value *Stepped = B.CreateAdd(Own, B.getInt(Step->trunc(Bits)));
-  Own->addIncoming(Stepped, L.getLoopLatch());
-  Next->replaceAllUsesWith(B.CreateZExt(Stepped, Phi.getType()));
-  B.SetInsertPoint(L.getHeader()->getFirstInsertionPt());
-  Phi.replaceAllUsesWith(B.CreateZExt(Own, Phi.getType()));
-  Phi.eraseFromParent();
-}
-
 bool liesBelow(Value *Low, Value *High, ScalarEvolution &Evolution) {
   return Evolution.getUnsignedRangeMax(Evolution.getSCEV(Low))
              .getActiveBits() <=
          Evolution.getMinTrailingZeros(Evolution.getSCEV(High));
 }
 
-/// A value with the same low bits, whose small negative constants are whole.
-Value *withSigns(IRBuilder<> &B, Value *V, unsigned Bits, unsigned Depth = 0) {
-  constexpr unsigned Deepest = 6, LeastBits = 16, SignBits = 4;
-  Value *X = nullptr, *Y = nullptr;
-  const APInt *N = nullptr;
-  if (Bits < LeastBits || Depth == Deepest)
-    return V;
-  if (match(V, m_APInt(N))) {
-    APInt Low = N->trunc(Bits);
-    return Low.countl_one() >= SignBits ? B.getInt(Low.sext(N->getBitWidth()))
-                                        : V;
-  }
-  if (match(V, m_Shl(m_Value(X), m_APInt(N))) && N->ult(Bits)) {
-    Value *New = withSigns(B, X, Bits - N->getZExtValue(), Depth + 1);
-    return New == X ? V : B.CreateShl(New, *N);
-  }
-  if (match(V, m_Trunc(m_Value(X)))) {
-    Value *New = withSigns(B, X, Bits, Depth + 1);
-    return New == X ? V : B.CreateTrunc(New, V->getType());
-  }
-  if (Value *Test = nullptr;
-      match(V, m_Select(m_Value(Test), m_Value(X), m_Value(Y)))) {
-    Value *Left = withSigns(B, X, Bits, Depth + 1),
-          *Right = withSigns(B, Y, Bits, Depth + 1);
-    return Left == X && Right == Y ? V : B.CreateSelect(Test, Left, Right);
-  }
-  bool IsSum = match(V, m_AddLike(m_Value(X), m_Value(Y)));
-  if (!IsSum && !match(V, m_Or(m_Value(X), m_Value(Y))))
-    return V;
-  Value *Left = withSigns(B, X, Bits, Depth + 1),
-        *Right = withSigns(B, Y, Bits, Depth + 1);
-  return Left == X && Right == Y ? V
-         : IsSum                 ? B.CreateAdd(Left, Right)
-                                 : B.CreateOr(Left, Right);
-}
-
-/// `j == 0 ? last : j - 1` without a sign wraps only in the arm that is not
-/// chosen. So the choice is made first, and then narrowed.
-void chooseBeforeMask(SelectInst &Choice) {
-  for (unsigned Arm : {1, 2}) {
-    Value *Wide = nullptr;
-    const APInt *Mask = nullptr;
-    if (!match(Choice.getOperand(Arm), m_And(m_Value(Wide), m_APInt(Mask))) ||
-        *Mask != UINT32_MAX ||
-        !MaskedValueIsZero(Choice.getOperand(3 - Arm), ~*Mask,
-                           Choice.getDataLayout()))
-      continue;
-    IRBuilder<> B(&Choice);
-    Instruction *Whole = B.Insert(Choice.clone());
-    Whole->setOperand(Arm, Wide);
-    Choice.replaceAllUsesWith(B.CreateAnd(Whole, *Mask));
-    return;
-  }
-}
-
-void restoreSigns(Instruction &I) {
-  const APInt *N = nullptr;
-  unsigned Bits = I.getType()->getIntegerBitWidth();
-  unsigned Lost = 0;
-  if (match(&I, m_Shl(m_Value(), m_APInt(N))))
-    Lost = N->getLimitedValue(Bits);
-  else if (match(&I, m_Mul(m_Value(), m_APInt(N))))
-    Lost = N->countr_zero();
-  else if (match(&I, m_And(m_Value(), m_APInt(N))))
-    Lost = N->countl_zero();
-  IRBuilder<> B(&I);
-  if (Lost && !I.hasPoisonGeneratingFlags())
-    I.setOperand(0, withSigns(B, I.getOperand(0), Bits - Lost));
-}
-
 } // namespace
 
 void splitMasks(Clone &C) {
-  for (Instruction &I : instructions(C.function()))
-    if (auto *Choice = dyn_cast<SelectInst>(&I); Choice && !C.isInvariant(&I))
-      chooseBeforeMask(*Choice);
-  for (Instruction &I : instructions(C.function()))
-    if (I.getType()->isIntegerTy())
-      restoreSigns(I);
-  for (Loop *L : C.Loops.getLoopsInPreorder())
-    for (PHINode &Phi : make_early_inc_range(L->getHeader()->phis()))
-      narrowCounter(Phi, *L);
   LazyEvolution Evolution(C);
   for (Instruction &I : instructions(C.function())) {
     const APInt *Mask = nullptr;

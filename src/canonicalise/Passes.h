@@ -65,8 +65,15 @@ void assumeWholeStrides(Clone &C);
 /// Keeps in registers the pointers that the outermost loops swap in memory.
 void promoteSwaps(Clone &C);
 
+/// Gives constants the signs that LLVM has dropped.
+void restoreSigns(Clone &C);
+
+/// Gives counters of 8 or 16 bits their own type.
+void narrowCounters(Clone &C);
+
 /// Takes apart the masks into which LLVM has merged a product and a division.
 void splitMasks(Clone &C);
+
 /// Unrolls the loops whose iterations take turns between a few buffers, or
 /// between two colours.
 void unrollPeriods(Clone &C);

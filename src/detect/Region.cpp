@@ -2,14 +2,10 @@
 
 #include "detect/Assignments.h"
 #include "detect/Callees.h"
-#include "detect/Digits.h"
-#include "detect/Exactness.h"
 #include "detect/Instructions.h"
-#include "detect/Operations.h"
 #include "detect/RareCalls.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
-#include "llvm/IR/Operator.h"
 
 using namespace llvm;
 
@@ -19,7 +15,7 @@ namespace {
 // Limits that keep every later stage quick. Real kernels stay well below.
 constexpr unsigned MostLevels = 8;
 constexpr unsigned MostBlocks = 200;
-constexpr unsigned MostInstructions = 3000, MostInGang = 6000;
+constexpr unsigned MostInGang = 6000;
 
 bool leadsNowhere(const BasicBlock *Block) {
   return isa<UnreachableInst>(Block->getTerminator());
@@ -44,71 +40,10 @@ void findExit(Loop &L, Region &R) {
   throw Refusal{Why::UnknownTripCount};
 }
 
-/// Whether it loads more fields of a record than LLVM's vectors can take apart,
-/// so that they gather each one.
-bool loadsLongRecords(const Loop &L) {
-  constexpr unsigned MostInterleaved = 8;
-  DenseMap<const Value *, unsigned> Fields;
-  for (const BasicBlock *Block : L.blocks())
-    for (const Instruction &I : *Block)
-      if (const auto *Load = dyn_cast<LoadInst>(&I))
-        if (const Value *Record =
-                Load->getPointerOperand()->stripInBoundsConstantOffsets();
-            !L.isLoopInvariant(Record) && isa<GEPOperator>(Record) &&
-            ++Fields[Record] > MostInterleaved)
-          return true;
-  return false;
-}
-
-/// Whether the PHI carries a real whose steps keep their order, or the state of
-/// a generator of random numbers.
-bool isChain(const PHINode &Phi, const Loop &L) {
-  return any_of(Phi.users(), [&](const User *U) {
-    const auto *Step = cast<Instruction>(U);
-    return L.contains(Step) &&
-           (Phi.getType()->isFloatingPointTy()
-                ? isa<FPMathOperator>(Step) && !Step->hasAllowReassoc()
-                : is_contained({Instruction::Mul, Instruction::Xor},
-                               Step->getOpcode()) &&
-                      none_of(Phi.users(), [&](const User *X) {
-                        return isa<AddOperator>(X) &&
-                               is_contained(Phi.incoming_values(), X);
-                      }));
-  });
-}
-
-/// Whether it stores to a bin or a cell of a grid that a real picks.
-bool scattersByReal(const Instruction &I) {
-  const auto *Address =
-      isa<StoreInst>(I) ? dyn_cast<GEPOperator>(I.getOperand(1)) : nullptr;
-  return Address && any_of(Address->indices(), [](const Value *Index) {
-           while (isa<SExtInst, ZExtInst, MinMaxIntrinsic>(Index))
-             Index = cast<User>(Index)->getOperand(0);
-           return isa<FPToSIInst, FPToUIInst>(Index);
-         });
-}
-
 /// Whether canonicalise replaces it with what a nest can hold.
 bool isRewritten(const Instruction &I, const TargetLibraryInfo &Libraries) {
   return managesLocal(I, Libraries) || checkedFillOf(I, Libraries) ||
          isInlinable(I) || assignmentOf(I);
-}
-
-/// Counts Wanted down by the operations on reals, and Room by all instructions.
-void countArithmetic(const BasicBlock &Block, int &Wanted, int &Room) {
-  constexpr int Costly = 4;
-  for (const Instruction &I : Block) {
-    if (Wanted <= 0 || --Room < 0)
-      return;
-    const auto *Call = dyn_cast<CallInst>(&I);
-    if (const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-        Callee && !Callee->isDeclaration())
-      for (const BasicBlock &Inner : *Callee)
-        countArithmetic(Inner, Wanted, Room);
-    else if (I.getType()->isFloatingPointTy() &&
-             isa<BinaryOperator, CallInst>(I))
-      Wanted -= classOf(I) == OpClass::Divide || elementaryOf(I) ? Costly : 1;
-  }
 }
 
 void requireAtMost(size_t Count, size_t Limit, const char *What) {
@@ -192,62 +127,6 @@ unsigned heightOf(const Loop &L) {
   return Below + 1;
 }
 
-bool isCandidate(const Loop &L) {
-  if (!L.isInnermost())
-    return true;
-  if (isRegrouped(L))
-    return false;
-  if (isCollapsed(L) || (loadsLongRecords(L) && isHeavy(L)))
-    return true;
-  // LLVM leaves a loop scalar for the sake of errno, of a chain or of a
-  // scatter.
-  bool IsScalar = any_of(L.getHeader()->phis(),
-                         [&](const PHINode &Phi) { return isChain(Phi, L); }) ||
-                  any_of(L.blocks(), [](const BasicBlock *Block) {
-                    return any_of(*Block, scattersByReal);
-                  });
-  auto IsCostly = [&](const Instruction &I) {
-    return elementaryOf(I) || (classOf(I) == OpClass::Divide &&
-                               (IsScalar || I.mayWriteToMemory()));
-  };
-  // So many operations take twice as long as the chain that they feed.
-  constexpr int LongBody = 16;
-  return any_of(L.blocks(), [&](const BasicBlock *Block) {
-    return any_of(*Block, IsCostly) ||
-           (IsScalar && count_if(*Block, IsaPred<FPMathOperator>) >= LongBody);
-  });
-}
-
-bool isHeavy(const Loop &L) {
-  int Wanted = 24, Room = MostInstructions;
-  for (const BasicBlock *Block : L.blocks())
-    countArithmetic(*Block, Wanted, Room);
-  return Wanted <= 0;
-}
-
-bool reducesWindow(const Loop &L) {
-  constexpr unsigned MostParts = 100;
-  if (L.getLoopDepth() < 3 || heightOf(L) > 2)
-    return false;
-  SmallSetVector<const Value *, 32> Parts;
-  for (const BasicBlock *Block : L.blocks())
-    for (const Instruction &I : *Block) {
-      if (I.mayWriteToMemory() || classOf(I) >= OpClass::Divide)
-        return false;
-      if (const Value *Address = getLoadStorePointerOperand(&I))
-        Parts.insert(Address);
-    }
-  SmallPtrSet<const Loop *, 4> Moving;
-  for (unsigned N = 0; N < Parts.size() && N < MostParts; ++N)
-    if (const auto *I = dyn_cast<Instruction>(Parts[N])) {
-      Parts.insert_range(I->operand_values());
-      for (const Loop *Around = &L; (Around = Around->getParentLoop());)
-        if (isa<PHINode>(I) && I->getParent() == Around->getHeader())
-          Moving.insert(Around);
-    }
-  return Moving.size() > 1;
-}
-
 void screenBlocks(ArrayRef<BasicBlock *> Blocks,
                   const TargetLibraryInfo &Libraries, Purposes Purpose) {
   unsigned Size = 0;
@@ -259,7 +138,7 @@ void screenBlocks(ArrayRef<BasicBlock *> Blocks,
       ++Size;
     }
   requireAtMost(Blocks.size(), MostBlocks, "basic blocks");
-  requireAtMost(Size, MostInstructions, "instructions");
+  requireAtMost(Size, MostInRegion, "instructions");
 }
 
 Region regionOf(Loop &L, const TargetLibraryInfo &Libraries, Purposes Purpose) {

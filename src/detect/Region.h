@@ -9,6 +9,9 @@
 
 namespace facet {
 
+/// In a region that is modelled.
+constexpr unsigned MostInRegion = 3000;
+
 /// Sibling loops that run one after another, and the path between them. The
 /// fast version follows that path; the guard checks that the source would too.
 struct Region {
