@@ -73,9 +73,10 @@ bool readsBeforeStores(const Model &M, ArrayId Output, ArrayId Input,
 
 bool looksPointwise(const Model &M, ArrayId Output, ArrayId Input) {
   const Array &A = M.Arrays[Output], &B = M.Arrays[Input];
-  if (B.IsStoredTo || A.Unit != B.Unit || A.Strides.empty() ||
-      A.Strides.size() != B.Strides.size() || !A.Tables.empty() ||
-      !B.Tables.empty() || A.HasUnknownExtent || B.HasUnknownExtent)
+  if (B.IsStoredTo || A.LacksDeadStores || A.Unit != B.Unit ||
+      A.Strides.empty() || A.Strides.size() != B.Strides.size() ||
+      !A.Tables.empty() || !B.Tables.empty() || A.HasUnknownExtent ||
+      B.HasUnknownExtent)
     return false;
   std::set<std::pair<ValueType, std::vector<Poly>>> Stored, Read;
   for (const Statement &S : M.Statements)

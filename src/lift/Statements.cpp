@@ -124,7 +124,9 @@ private:
     std::vector<Instruction *> Work;
     for (Domains::Block *B : Blocks)
       for (Instruction &I : *B->Source)
-        if (I.mayWriteToMemory() && !isDeadStore(I))
+        if (isDeadStore(I))
+          M.Arrays[Placed.at(&I).Array].LacksDeadStores = true;
+        else if (I.mayWriteToMemory())
           Work.push_back(&I);
     while (!Work.empty()) {
       Instruction *I = Work.back();

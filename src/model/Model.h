@@ -76,6 +76,8 @@ struct Array {
   };
   /// None, unless its rows are found in a table, or in a table of tables.
   std::vector<Lookup> Tables;
+  /// Whether the model omits stores that only an overlapping array could see.
+  bool LacksDeadStores = false;
 
   /// How many of the first subscripts pick a row from the tables.
   unsigned tableRank() const;

@@ -61,6 +61,17 @@ KERNEL void neighbours(int h, int w, float *out, const float *in) {
       out[y * w + x] = in[y * w + x] - in[y * w + x - 1];
 }
 
+// The first store is dead only if the arrays are apart.
+// CHECK-DAG: same: @stored_twice ran original only
+// CHECK-DAG: shifted: @stored_twice ran fast only
+KERNEL void stored_twice(int h, int w, float *out, const float *first, const float *in) {
+  for (int y = 0; y < h; y++)
+    for (int x = 0; x < w; x++) {
+      out[x * h + y] = first[x * h + y];
+      out[x * h + y] += in[x * h + y];
+    }
+}
+
 static int shift;
 
 SETUP static void trial(int h, int w, int steps) {
@@ -73,6 +84,7 @@ SETUP static void trial(int h, int w, int steps) {
   TRY(x = floats(h * w), read_apart(h, w, x, x, floats(h * w)));
   TRY(x = floats(w), repeated(steps, w, x, x));
   TRY(x = floats(h * w), neighbours(h, w, x, x));
+  TRY(x = floats(2 * h * w), stored_twice(h, w, x, floats(h * w), x + shift * h * w));
 }
 
 int main(int argc, char **argv) {
