@@ -81,10 +81,13 @@ void emitBatch(Points &At, const Expr &Op, unsigned Member,
           B.CreateAnd({F.IsLibmKnown, IsUsual, B.CreateOrReduce(Fits)})),
       OtherOdds, [] {},
       [&] {
+        // Or LLVM might compute ahead of the loop, whatever the mode is.
+        Value *Taken = B.CreateSelect(F.unpark(F.park(B, B.getTrue())), Fits,
+                                      Constant::getNullValue(Fits->getType()));
         SmallVector<Value *> Safe;
         for (Value *V : Operands)
           Safe.push_back(B.CreateArithmeticFence(
-              B.CreateSelect(Fits, V, ConstantFP::get(Real, 1)), Real));
+              B.CreateSelect(Taken, V, ConstantFP::get(Real, 1)), Real));
         Approximation Near = approximate(B, F.Hw, *Op.Function, Safe);
         Value *Settled = Near.IsExtreme
                              ? B.CreateAnd(Fits, B.CreateNot(Near.IsExtreme))
