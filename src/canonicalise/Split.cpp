@@ -21,9 +21,10 @@ bool isKnownBefore(const SCEV *S, const Clone &C) {
 }
 
 bool isCounted(const Loop &L, const Clone &C, ScalarEvolution &Evolution) {
+  const SCEV *Count = Evolution.getBackedgeTakenCount(&L);
   return L.getLoopPreheader() && L.getLoopLatch() &&
-         L.getExitingBlock() == L.getLoopLatch() &&
-         isKnownBefore(Evolution.getBackedgeTakenCount(&L), C);
+         L.getExitingBlock() == L.getLoopLatch() && isKnownBefore(Count, C) &&
+         Evolution.getTypeSizeInBits(Count->getType()) <= 64;
 }
 
 std::optional<Poly> areaOf(const Loop &L, Symbolic &Values) {

@@ -104,8 +104,8 @@ Boxing wrap(Wanted W, AAResults &Aliases) {
   B.SetCurrentDebugLocation(placeOf(L));
   Type *Word = B.getInt64Ty();
   Value *Last = W.End.bound(B, L);
-  Value *Total =
-      B.CreateAdd(B.CreateZExt(W.End.steps(B, Last), Word), B.getInt64(1));
+  Value *Total = B.CreateAdd(
+      B.CreateZExt(B.CreateFreeze(W.End.steps(B, Last)), Word), B.getInt64(1));
   Function *Fn = Header->getParent();
   auto *Top = BasicBlock::Create(B.getContext(), "facet.box", Fn, Header);
   auto *Bottom = BasicBlock::Create(B.getContext(), "facet.boxed", Fn,
@@ -136,20 +136,21 @@ Boxing wrap(Wanted W, AAResults &Aliases) {
   }
   // The clone then sees where such a bound or address comes from.
   SmallVector<std::pair<WeakVH, WeakVH>> Originals;
-  auto Change = [&](Use &U, Value *New) {
-    Originals.emplace_back(New, U.get());
-    U = New;
-  };
   for (PHINode *Phi : Loaded) {
     Use &Initial = Phi->getOperandUse(Phi->getBasicBlockIndex(Top));
-    Change(Initial, B.Insert(cast<LoadInst>(Initial)->clone()));
+    Value *New = B.Insert(cast<LoadInst>(Initial)->clone());
+    // If an earlier nest loads it and gets versions, only uses are corrected.
+    Originals.emplace_back(New, B.CreateFreeze(Initial));
+    Initial = New;
   }
   Value *First = Advanced(W.First);
   auto *Size = cast<FreezeInst>(B.CreateFreeze(Left));
   Value *Rest = B.CreateSub(Left, Size);
   Left->addIncoming(Rest, Bottom);
-  Change(*W.End.Bound,
-         B.CreateSub(Last, B.CreateZExtOrTrunc(Rest, Last->getType())));
+  Value *Bound = B.CreateSub(Last, B.CreateZExtOrTrunc(Rest, Last->getType()));
+  if (!L.isLoopInvariant(*W.End.Bound))
+    Originals.emplace_back(Bound, W.End.Bound->get());
+  *W.End.Bound = Bound;
   B.CreateBr(Header);
 
   B.SetInsertPoint(Bottom);
@@ -177,8 +178,10 @@ SmallVector<Boxing, 0> addBoxing(Function &Fn,
 }
 
 bool isBoxing(const Loop &L) {
-  return L.getLoopLatch() &&
-         L.getLoopLatch()->getTerminator()->hasMetadata(BoxingMark);
+  const Instruction *Back =
+      L.getLoopLatch() ? L.getLoopLatch()->getTerminator() : nullptr;
+  return Back && Back->hasMetadata(BoxingMark) &&
+         Back->getSuccessor(0) == L.getHeader();
 }
 
 void removeBoxing(const Boxing &Around) {
@@ -187,7 +190,8 @@ void removeBoxing(const Boxing &Around) {
   // A gang's fast version may take the new value too, and then still needs it.
   for (const auto &[New, Own] : Around.Originals)
     if (New && Own && New->hasOneUse())
-      New->replaceAllUsesWith(Own);
+      New->replaceAllUsesWith(
+          isa<FreezeInst>(Own) ? cast<User>(Own)->getOperand(0) : &*Own);
   Value *Left = Around.Size->getOperand(0);
   Around.Size->replaceAllUsesWith(Left);
   Around.Size->eraseFromParent();

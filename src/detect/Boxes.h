@@ -19,7 +19,7 @@ struct Boxing {
   llvm::FreezeInst *Size;
   llvm::BranchInst *Again;
   /// What the collapsed loop now has for its bound and its first loads, each
-  /// with what it had.
+  /// with what it had, or with a `freeze` of that.
   llvm::SmallVector<std::pair<llvm::WeakVH, llvm::WeakVH>> Originals;
 };
 

@@ -175,7 +175,7 @@ private:
   /// The place at which the divisor cuts the field in two.
   std::optional<unsigned> placeOf(Field F, Value *Divisor, bool MayAdd) {
     Product Weight = Weights[F.Low] * factorsOf(Divisor);
-    if (Weight == Weights[F.Low] ||
+    if (Weight.Number <= 0 || Weight == Weights[F.Low] ||
         (F.High != Top &&
          (Weight == Weights[F.High] || !Weight.divides(Weights[F.High]))))
       return std::nullopt;

@@ -98,8 +98,14 @@ Value *Ending::steps(IRBuilder<> &B, Value *Last) const {
       ConstantInt::get(T, Ahead));
   Value *Gap = B.CreateAdd(B.CreateSub(Last, First),
                            ConstantInt::get(T, ICmpInst::isLE(GoesOn)));
-  return B.CreateSelect(B.CreateICmp(GoesOn, First, Last), Gap,
-                        Constant::getNullValue(T));
+  Value *HasSteps = B.CreateICmp(GoesOn, First, Last);
+  // No bound stops such a loop after its first iteration.
+  if (ICmpInst::isLE(GoesOn))
+    HasSteps = B.CreateAnd(
+        HasSteps,
+        B.CreateICmp(ICmpInst::getStrictPredicate(GoesOn),
+                     B.CreateSub(First, ConstantInt::get(T, 1)), First));
+  return B.CreateSelect(HasSteps, Gap, Constant::getNullValue(T));
 }
 
 std::optional<Ending> endingOf(const Loop &L, AAResults &Aliases) {
