@@ -22,7 +22,7 @@
 #include "detect/Endings.h"
 #include "detect/Instructions.h"
 #include "detect/Region.h"
-#include "runtime/Boxes.h"
+#include "support/Boxes.h"
 
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"

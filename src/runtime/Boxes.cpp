@@ -1,6 +1,6 @@
 // Cuts a range of a collapsed counter into boxes; see detect/Boxes.cpp.
 
-#include "runtime/Boxes.h"
+#include "support/Boxes.h"
 
 #include "runtime/System.h"
 
