@@ -48,7 +48,9 @@ void findVisits(Lifter &L) {
     addVisit(L, Excess,
              Expressions(L, *L.Blocks.find(Excess.getParent()), None).of(V));
   }
-  for (auto [Id, A, Accesses] : enumerate(L.M.Arrays, L.Accesses)) {
+  // The temporaries, which come last, have no list of accesses.
+  for (auto [Id, Accesses] : enumerate(L.Accesses)) {
+    const Array &A = L.M.Arrays[Id];
     if (L.RowsInRange.contains(Id))
       continue;
     bool IsByData =
