@@ -56,7 +56,7 @@ Value *spelledOut(ICmpInst &Test, function_ref<bool(Value *)> IsPlace) {
   // (x | y) < 0   =>   x < 0 || y < 0
   bool IsNegative = !IsEqual;
   Type *Word = X->getType();
-  if (IsMasked && Mask->isOneBitSet(31) && Limit->isZero())
+  if (IsMasked && *Mask == 1U << 31 && Limit->isZero())
     X = Masked, Word = B.getInt32Ty();
   else if (!isSignBitCheck(Test.getPredicate(), *Limit, IsNegative) ||
            !match(X, m_Or(m_Value(), m_Value())))
