@@ -8,6 +8,7 @@
 
 #include "canonicalise/Passes.h"
 #include "canonicalise/Split.h"
+#include "detect/Endings.h"
 
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -57,9 +58,7 @@ private:
     Needs.push_back(B.CreateICmpULE(V, B.getInt64(Most)));
   }
   void needEqual(Value *X, Value *Y) { Needs.push_back(B.CreateICmpEQ(X, Y)); }
-  void needModest(Value *V) {
-    needAtMost(B.CreateSub(V, B.getInt64(1)), INT32_MAX - 1);
-  }
+  void needModest(Value *V) { Needs.push_back(isModest(B, V)); }
   void check() {
     C.require(B.CreateAnd(std::exchange(Needs, {})), true);
     B.SetInsertPoint(C.preambleEnd());
@@ -216,18 +215,13 @@ void excludeLargestBound(Loop &L, Clone &C) {
   if (!Test || !Test->hasOneUse() || !C.isInvariant(Test->getOperand(1)) ||
       !Test->getOperand(1)->getType()->isIntegerTy())
     return;
-  bool Stays =
-      L.getLoopLatch()->getTerminator()->getSuccessor(0) == L.getHeader();
-  if (!ICmpInst::isLE(Stays ? Test->getPredicate()
-                            : Test->getInversePredicate()))
+  CmpInst::Predicate GoesOn = stayingPredicate(L);
+  if (!ICmpInst::isLE(GoesOn))
     return;
   Value *Bound = Test->getOperand(1);
   IRBuilder<> B(C.preambleEnd());
   Value *Next = B.CreateAdd(Bound, ConstantInt::get(Bound->getType(), 1));
-  C.require(B.CreateICmp(
-                ICmpInst::getStrictPredicate(
-                    Stays ? Test->getPredicate() : Test->getInversePredicate()),
-                Bound, Next),
+  C.require(B.CreateICmp(ICmpInst::getStrictPredicate(GoesOn), Bound, Next),
             true);
   Test->setPredicate(Test->getFlippedStrictnessPredicate());
   Test->setOperand(1, Next);

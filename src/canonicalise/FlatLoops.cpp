@@ -74,12 +74,8 @@ bool splitNext(Clone &C) {
                        .expandCodeFor(Evolution().getBackedgeTakenCount(L),
                                       nullptr, C.preambleEnd());
     IRBuilder<> B(C.preambleEnd());
-    auto IsModest = [&](Value *V) {
-      return B.CreateICmpULT(B.CreateSub(V, B.getInt64(1)),
-                             B.getInt64(INT32_MAX));
-    };
     C.require(
-        B.CreateAnd({IsModest(Length), IsModest(Rows),
+        B.CreateAnd({isModest(B, Length), isModest(B, Rows),
                      B.CreateICmpEQ(
                          B.CreateSub(B.CreateMul(Length, Rows), B.getInt64(1)),
                          B.CreateZExt(Steps, B.getInt64Ty()))}),

@@ -36,6 +36,10 @@ std::optional<Poly> areaOf(const Loop &L, Symbolic &Values) {
              : std::nullopt;
 }
 
+Value *isModest(IRBuilder<> &B, Value *V) {
+  return B.CreateICmpULT(B.CreateSub(V, B.getInt64(1)), B.getInt64(INT32_MAX));
+}
+
 SmallVector<Value *> splitLoop(Loop &L, ArrayRef<Value *> Trips) {
   BasicBlock *First = L.getHeader(), *Last = L.getLoopLatch(),
              *Before = L.getLoopPreheader(), *After = L.getExitBlock();

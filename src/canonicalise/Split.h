@@ -17,6 +17,9 @@ bool isCounted(const llvm::Loop &L, const Clone &C,
 /// constant as large as a grid.
 std::optional<Poly> areaOf(const llvm::Loop &L, Symbolic &Values);
 
+/// Tests that it is from 1 to INT32_MAX, so that a product of two cannot wrap.
+llvm::Value *isModest(llvm::IRBuilder<> &B, llvm::Value *V);
+
 /// Makes a counted loop into a nest with these trips, the innermost first,
 /// whose product must be its own. Returns their counters. The clone needs a
 /// refresh.

@@ -108,15 +108,19 @@ Value *Ending::steps(IRBuilder<> &B, Value *Last) const {
   return B.CreateSelect(HasSteps, Gap, Constant::getNullValue(T));
 }
 
+CmpInst::Predicate stayingPredicate(const Loop &L) {
+  const ICmpInst *Test = L.getLatchCmpInst();
+  return L.getLoopLatch()->getTerminator()->getSuccessor(0) == L.getHeader()
+             ? Test->getPredicate()
+             : Test->getInversePredicate();
+}
+
 std::optional<Ending> endingOf(const Loop &L, AAResults &Aliases) {
   ICmpInst *Test = L.getLatchCmpInst();
   if (!Test || !Test->hasOneUse() || !L.isLoopExiting(L.getLoopLatch()) ||
       Test->getOperand(0)->getType()->getScalarSizeInBits() > 64)
     return std::nullopt;
-  CmpInst::Predicate GoesOn =
-      L.getLoopLatch()->getTerminator()->getSuccessor(0) == L.getHeader()
-          ? Test->getPredicate()
-          : Test->getInversePredicate();
+  CmpInst::Predicate GoesOn = stayingPredicate(L);
   for (unsigned Side : {1, 0}) {
     Value *Bound = Test->getOperand(Side),
           *Counter = Test->getOperand(1 - Side);

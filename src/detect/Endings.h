@@ -20,6 +20,9 @@ struct Ending {
   llvm::Value *steps(llvm::IRBuilder<> &B, llvm::Value *Last) const;
 };
 
+/// The predicate under which the latch's comparison stays in the loop.
+llvm::CmpInst::Predicate stayingPredicate(const llvm::Loop &L);
+
 /// The loop must have one predecessor and one latch.
 std::optional<Ending> endingOf(const llvm::Loop &L, llvm::AAResults &Aliases);
 
