@@ -157,6 +157,11 @@ add_library(Facet SHARED
   canonicalise/Threaded.cpp
   canonicalise/Unroll.cpp
   canonicalise/WindowSteps.cpp
+  convoy/Footprint.cpp
+  convoy/Route.cpp
+  convoy/Survey.cpp
+  convoy/Sweeps.cpp
+  convoy/Turns.cpp
   detect/Aliases.cpp
   detect/Assignments.cpp
   detect/Attributes.cpp
@@ -256,6 +261,7 @@ add_library(Facet SHARED
   lift/Statements.cpp
   lift/Visits.cpp
   plugin/Announce.cpp
+  plugin/Convoys.cpp
   plugin/Finder.cpp
   plugin/Gangs.cpp
   plugin/ModelAnalysis.cpp

@@ -100,6 +100,11 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
   }
 }
 
+void prepareToSurvey(Clone &C, const Options &Opts) {
+  lowerSwitches(C);
+  specialise(C, Opts);
+}
+
 void prepareToDescribe(Clone &C, const Options &Opts, ArrayRef<Value *> Fixed) {
   lowerSwitches(C);
   specialise(C, Opts, Fixed);

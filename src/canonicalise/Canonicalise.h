@@ -19,6 +19,9 @@ void prepareToDescribe(Clone &C, const Options &Opts,
 std::vector<unsigned> casesAfter(const Clone &C,
                                  const std::optional<Refusal> &Refused);
 
+/// Only fills the preamble: each loop and access stays the source's.
+void prepareToSurvey(Clone &C, const Options &Opts);
+
 } // namespace facet
 
 #endif

@@ -289,7 +289,7 @@ Payoff payoffOf(const Model &M, const std::vector<Features> &Source,
   Comparison Both(Source, Ours, Hw);
   // Count on two threads, the fewest that the option can mean.
   Payoff Result{Ours.Cycles + SetUpCycles - Ours.SharedCycles / 2,
-                Both.source()};
+                Both.source(), Both.source({}, 0)};
   if (Opts.ProcessUnprofitable)
     return Result;
   double Alone = Both.bestGain(),

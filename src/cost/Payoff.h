@@ -47,7 +47,7 @@ constexpr double ThreadCycles = 40000;
 
 /// How a plan compares with the source, and from which sizes it wins.
 struct Payoff {
-  double Cycles, SourceCycles;
+  double Cycles, SourceCycles, SourceWork;
   std::vector<Plan::Threshold> Thresholds;
   std::optional<Plan::Contest> Race;
 };

@@ -317,7 +317,7 @@ void Clone::addFail() {
 
 Clone::~Clone() {
   Analyses.clear(*Fn, Fn->getName());
-  if (!Fn->use_empty())
+  if (IsReleased || !Fn->use_empty())
     return;
   // All that the module has gained since is the function and what it needed.
   Module &M = *Fn->getParent();

@@ -72,6 +72,11 @@ public:
         bool MayReshape = false);
   /// Unless the function has been called, leaves the module as it was.
   ~Clone();
+  /// Leaves the function in the module, for the caller to own.
+  llvm::Function *release() {
+    IsReleased = true;
+    return Fn;
+  }
   Clone(const Clone &) = delete;
   Clone &operator=(const Clone &) = delete;
 
@@ -192,6 +197,7 @@ private:
   llvm::FunctionAnalysisManager &Analyses;
   llvm::Function *Source, *Fn;
   size_t GlobalsBefore;
+  bool IsReleased = false;
   llvm::BasicBlock *Last;
   /// LLVM's utilities delete a block once nothing branches to it.
   llvm::WeakVH Fail;

@@ -159,7 +159,7 @@ void Draft::open(Value *Memory) {
   if (F.Errno || any_of(F.Table.Operations, [](const Instruction *I) {
         return classOf(*I) == OpClass::Call;
       }))
-    Errno = B.CreateLoad(B.getInt32Ty(), errnoAddress(F));
+    Errno = B.CreateLoad(B.getInt32Ty(), errnoAddress(F.B));
   F.Alarm = F.stackSlot(B.getInt8Ty());
   B.CreateStore(B.getInt8(false), F.Alarm);
 }

@@ -140,7 +140,7 @@ FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
   emitProbes(F);
   admitCall(F, G, Result);
   if (any_of(P.M.Statements, [](const Statement &S) { return S.setsErrno(); }))
-    F.Errno = errnoAddress(F);
+    F.Errno = errnoAddress(F.B);
   std::optional<Draft> Copies;
   if (P.M.hasAlarms())
     Result.State.push_back(Copies.emplace(F, G).history());

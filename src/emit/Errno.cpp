@@ -59,9 +59,10 @@ Function *noteFunction(Function &Caller, unsigned Length) {
 
 } // namespace
 
-Value *errnoAddress(Frame &F) {
-  CallInst *Call = F.B.CreateCall(F.function().getParent()->getOrInsertFunction(
-      "__errno_location", F.B.getPtrTy()));
+Value *errnoAddress(IRBuilder<> &B) {
+  CallInst *Call =
+      B.CreateCall(B.GetInsertBlock()->getModule()->getOrInsertFunction(
+          "__errno_location", B.getPtrTy()));
   Call->setDoesNotThrow();
   return Call;
 }
@@ -69,7 +70,7 @@ Value *errnoAddress(Frame &F) {
 void watchingErrno(Frame &F, function_ref<void()> Code) {
   if (!F.Errno)
     return Code();
-  Value *Outer = std::exchange(F.Errno, errnoAddress(F));
+  Value *Outer = std::exchange(F.Errno, errnoAddress(F.B));
   Value *Before = F.B.CreateLoad(F.B.getInt32Ty(), F.Errno);
   F.B.CreateStore(F.B.getInt32(0), F.Errno);
   Code();

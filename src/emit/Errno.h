@@ -10,7 +10,7 @@
 namespace facet {
 
 /// The address of the running thread's errno.
-llvm::Value *errnoAddress(Frame &F);
+llvm::Value *errnoAddress(llvm::IRBuilder<> &B);
 
 /// Emits Code, which watches for failures, and then sets errno from them.
 void trackingFailures(Frame &F, llvm::function_ref<void()> Code);

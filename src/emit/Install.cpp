@@ -81,8 +81,9 @@ void dropLifetime(AllocaInst &Local) {
 /// are several if one region lies inside another.
 using TwinTable = MapVector<Instruction *, SmallVector<Instruction *, 1>>;
 
-void addCall(Replacement &R, BasicBlock *Entry, BasicBlock *Exit,
-             const Options &Opts, TwinTable &Twins) {
+void addCall(Replacement &R, BasicBlock *Exit, const Options &Opts,
+             TwinTable &Twins) {
+  BasicBlock *Entry = R.Entry;
   Function &Fn = *Entry->getParent();
   BasicBlock *Header = R.Original.entry();
   std::vector<Value *> Arguments;
@@ -166,7 +167,7 @@ void addCall(Replacement &R, BasicBlock *Entry, BasicBlock *Exit,
     Twins[Result].push_back(B.CreateLoad(Result->getType(), Slot));
   B.CreateBr(Exit);
   if (Opts.Trace)
-    addTrace(*Done, *Slow, Detours, R.Place);
+    addTrace(*Done, Slow, Detours, R.Place);
 }
 
 /// A new block on the edge, which has no PHIs of its own.
@@ -183,6 +184,10 @@ BasicBlock *splitExit(const Region &R) {
 
 } // namespace
 
+void markFallback(llvm::Loop &L) {
+  addStringMetadataToLoop(&L, FallbackMark, 1);
+}
+
 bool isFallback(const llvm::Loop &L) {
   return findOptionMDForLoop(&L, FallbackMark) != nullptr;
 }
@@ -192,7 +197,7 @@ void install(Function &Fn, MutableArrayRef<Replacement> All,
   std::vector<BasicBlock *> Exits;
   for (Replacement &R : All) {
     for (llvm::Loop *L : R.Original.Loops)
-      addStringMetadataToLoop(L, FallbackMark, 1);
+      markFallback(*L);
     for (llvm::Loop *L : R.Original.Loops)
       settleForcing(*L);
     shareBar(R);
@@ -205,8 +210,8 @@ void install(Function &Fn, MutableArrayRef<Replacement> All,
     for (BasicBlock *Before : predecessors(Header))
       if (!R.Original.Loops.front()->contains(Before))
         Outside.insert(Before);
-    addCall(R, SplitBlockPredecessors(Header, Outside.getArrayRef(), ".facet"),
-            Exit, Opts, Twins);
+    R.Entry = SplitBlockPredecessors(Header, Outside.getArrayRef(), ".facet");
+    addCall(R, Exit, Opts, Twins);
   }
   // Only now, as one region's results may be another's arguments.
   for (auto &[Original, Copies] : Twins) {

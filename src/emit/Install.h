@@ -20,6 +20,8 @@ struct Replacement {
   llvm::DebugLoc Place;
   /// The highest level first. All take the same arguments.
   std::vector<Variant> Variants;
+  /// Once it is installed: the block that chooses between them and the source.
+  llvm::BasicBlock *Entry = nullptr;
 
   const Clone &copy() const { return *Variants.front().Copy; }
 };
@@ -29,7 +31,9 @@ struct Replacement {
 void install(llvm::Function &Fn, llvm::MutableArrayRef<Replacement> All,
              const Options &Opts);
 
-/// Whether the loop is the fallback of a fast version already.
+/// A second run leaves alone the loops that are the fallback of a fast version,
+/// or in a convoy.
+void markFallback(llvm::Loop &L);
 bool isFallback(const llvm::Loop &L);
 
 } // namespace facet

@@ -17,9 +17,10 @@ std::string_view bitcodeIn(std::string_view File);
 
 namespace {
 
-constexpr const char *Parts[] = {"blocks", "boxes",   "cpu",   "draft",
-                                 "gang",   "libm",    "pages", "race",
-                                 "rows",   "scratch", "team",  "trace"};
+/// A part may call those after it.
+constexpr const char *Parts[] = {"blocks",  "boxes", "convoy", "cpu",  "draft",
+                                 "gang",    "libm",  "pages",  "race", "rows",
+                                 "scratch", "team",  "trace"};
 
 StringRef targetOf(const Module &M) {
   const Triple &Target = M.getTargetTriple();

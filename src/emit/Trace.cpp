@@ -30,8 +30,9 @@ std::string keyOf(const DebugLoc &Place) {
 
 } // namespace
 
-void addTrace(BasicBlock &Fast, BasicBlock &Original,
-              const std::vector<Detour> &Detours, const DebugLoc &Place) {
+void addTrace(BasicBlock &Fast, ArrayRef<BasicBlock *> Original,
+              const std::vector<Detour> &Detours, const DebugLoc &Place,
+              StringRef Kind) {
   Module &M = *Fast.getModule();
   IRBuilder<> B(M.getContext());
   Function *Report =
@@ -63,7 +64,7 @@ void addTrace(BasicBlock &Fast, BasicBlock &Original,
                            AtomicOrdering::Monotonic);
   };
   Count(&Fast);
-  Count(&Original);
+  Count(Original);
   SmallVector<Constant *> Causes;
   for (const auto &[Cause, Blocks] : ByCause) {
     Count(Blocks);
@@ -79,7 +80,8 @@ void addTrace(BasicBlock &Fast, BasicBlock &Original,
       {B.CreateGlobalString(
            "facet-trace: " +
            sourceNameOf(Fast.getParent()->getName(), languageOf(M)) + ":" +
-           utostr(Place ? Place.getLine() : 0)),
+           utostr(Place ? Place.getLine() : 0) +
+           (Kind.empty() ? "" : " " + Kind.str())),
        B.CreateGlobalString(keyOf(Place)), Counts,
        Global(ConstantArray::get(ArrayType::get(B.getPtrTy(), Causes.size()),
                                  Causes),

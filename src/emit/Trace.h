@@ -13,8 +13,11 @@ struct Detour {
 };
 
 /// Counts the entries of all these blocks, and prints the counts at exit.
-void addTrace(llvm::BasicBlock &Fast, llvm::BasicBlock &Original,
-              const std::vector<Detour> &Detours, const llvm::DebugLoc &Place);
+/// The kind, if there is one, follows the nest's place there.
+void addTrace(llvm::BasicBlock &Fast,
+              llvm::ArrayRef<llvm::BasicBlock *> Original,
+              const std::vector<Detour> &Detours, const llvm::DebugLoc &Place,
+              llvm::StringRef Kind = "");
 
 constexpr const char *TooSmall = "the loops are too short to gain";
 

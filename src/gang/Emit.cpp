@@ -90,7 +90,7 @@ FastVersion emitGang(const Gang &G, const Plan &P, const Machine &Hw,
   if (P.Race)
     startRace(F);
   if (P.M.Statements[0].setsErrno())
-    F.Errno = errnoAddress(F);
+    F.Errno = errnoAddress(F.B);
   identifyLibm(F, Checks);
   std::vector<Value *> Last;
   trackingFailures(F, [&] { Last = runGangs(F, G, Storage); });

@@ -161,8 +161,9 @@ struct Plan {
     bool IsOutsider = false;
   };
   std::optional<Contest> Race;
-  /// The cost model's estimates at typical sizes.
-  double Cycles = 0, SourceCycles = 0;
+  /// The cost model's estimates at typical sizes. The last is for the source,
+  /// if it never waited for memory.
+  double Cycles = 0, SourceCycles = 0, SourceWork = 0;
 };
 
 std::string toString(const Plan &P);

@@ -12,6 +12,7 @@
 #include "emit/Runtime.h"
 #include "normalise/Normalise.h"
 #include "plugin/Announce.h"
+#include "plugin/Convoys.h"
 #include "plugin/Gangs.h"
 #include "plugin/Target.h"
 #include "polly/Jscop.h"
@@ -94,6 +95,26 @@ public:
       else if (Refused->kind() == RefusalKind::Bug)
         Verdicts.push_back({&L, Refused});
     }
+  }
+
+  /// Lets the nests that have gained little take turns.
+  std::vector<Convoy> findConvoys(Function &Fn) {
+    auto MayJoin = [&](const llvm::Loop &L) {
+      return !turnedOff(L, Opts) && !isFallback(L) &&
+             (Opts.PreferConvoys ||
+              (!FarFaster.contains(&L) && !Opts.ProcessUnprofitable)) &&
+             none_of(L.getLoopsInPreorder(), [&](const llvm::Loop *Inner) {
+               return isBoxing(*Inner) || Reserved.contains(Inner);
+             });
+    };
+    auto Counts = [&](const llvm::Loop &First) {
+      if (Progress.Transformed >= Opts.BisectLimit)
+        return false;
+      count(First);
+      return true;
+    };
+    return chooseConvoys(Fn, Analyses, Targets.back().ofSource(), Opts,
+                         {Taken, Replacements, MayJoin, Counts}, Verdicts);
   }
 
   SmallVector<Replacement, 0> Replacements;
@@ -189,7 +210,7 @@ private:
     }
     if (Replacements.size() == Before)
       return Refused;
-    count(Replacements.back());
+    count(*R.Loops.front());
     // A draft may be too large, or be dropped, and a call be made after all.
     // The original then gains what its inner nests can.
     if ((R.RareCall && !R.IsGang) ||
@@ -308,6 +329,8 @@ private:
     for (const llvm::Loop *L : W.R.Loops)
       if (double &Gain = Gains[L->getHeader()]; P.Cycles > 0)
         Gain = std::max(Gain, P.SourceCycles / P.Cycles);
+    if (beatsConvoy(P, W.R.Loops.size()))
+      FarFaster.insert_range(W.R.Loops);
     Replacement &New = Replacements.back();
     New.Variants.push_back({std::move(W.Copy), Fast, W.Hw.Level});
     Estimates = {estimateOf(P, W.Hw)};
@@ -324,12 +347,12 @@ private:
            Replacements.back().Original.Loops == R.Loops;
   }
 
-  void count(const Replacement &New) {
-    const DebugLoc &Place = New.Place;
+  void count(const llvm::Loop &First) {
+    DebugLoc Place = placeOf(First);
     if (++Progress.Transformed == Opts.BisectLimit)
       errs() << "facet: nest " << Progress.Transformed
              << ", the last to be transformed, is in "
-             << demangle(New.copy().original().getName())
+             << demangle(First.getHeader()->getParent()->getName())
              << (Place ? " at line " + std::to_string(Place.getLine()) : "")
              << "\n";
   }
@@ -423,7 +446,7 @@ private:
       Context.emitError(Path + ": cannot be used, as " + Refused->explain());
     if (Refused || !P)
       return false;
-    count(Replacements.back());
+    count(*R.Loops.front());
     claim(Replacements.back());
     addVerdicts(W, *P, Isl, std::string(Path));
     return true;
@@ -446,6 +469,8 @@ private:
   /// The nests that no gang may take over: the user has chosen their code, or
   /// they may have threads.
   SmallPtrSet<llvm::Loop *, 4> Reserved;
+  /// The nests that gain more from their fast versions than in a convoy.
+  SmallPtrSet<llvm::Loop *, 8> FarFaster;
   /// For the versions of the latest replacement.
   std::vector<std::string> Estimates;
   SmallPtrSet<const BasicBlock *, 32> Exchanged;
@@ -498,8 +523,11 @@ Changes optimise(Function &Fn, FunctionAnalysisManager &Analyses,
   Nests.visit(nullptr, nullptr);
   if (!GangsGoFirst)
     Nests.addGangs(Fn);
+  std::vector<Convoy> Convoys;
+  if (!Opts.Export && !Opts.Import)
+    Convoys = Nests.findConvoys(Fn);
   announceAll(Fn, Nests.Verdicts, Analyses, Opts, Progress);
-  Changes Made{std::move(Nests.Replacements)};
+  Changes Made{std::move(Nests.Replacements), std::move(Convoys)};
   for (Boxing &Around : Boxings)
     if (any_of(Made.Replacements, [&](const Replacement &R) {
           return R.Original.entry() == Around.Header && R.copy().IsBoxed;

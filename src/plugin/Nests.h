@@ -1,6 +1,7 @@
 #ifndef FACET_PLUGIN_NESTS_H
 #define FACET_PLUGIN_NESTS_H
 
+#include "convoy/Turns.h"
 #include "detect/Boxes.h"
 #include "emit/Install.h"
 #include "plugin/UserPlans.h"
@@ -22,9 +23,12 @@ struct ModuleProgress {
 /// What is to be done to a function.
 struct Changes {
   llvm::SmallVector<Replacement, 0> Replacements;
+  std::vector<Convoy> Convoys;
   /// The loops round collapsed ones that have a fast version, and that have
   /// not.
   llvm::SmallVector<Boxing, 0> Boxed, Idle;
+
+  bool addCode() const { return !Replacements.empty() || !Convoys.empty(); }
 };
 
 /// Makes fast versions of the function's nests, and reports on each. The

@@ -65,12 +65,16 @@ struct SteeringPass : PassInfoMixin<SteeringPass> {
 
 void carryOut(Function &Fn, Changes Made, FunctionAnalysisManager &Analyses,
               const Options &Opts) {
-  if (Made.Replacements.empty() && Made.Idle.empty())
+  if (!Made.addCode() && Made.Idle.empty())
     return;
   for_each(Made.Boxed, cutIntoBoxes);
+  AllocaInst *State =
+      Made.Convoys.empty() ? nullptr : callSurveys(Made.Convoys, Opts);
   install(Fn, Made.Replacements, Opts);
-  mergeRepeats(std::move(Made.Replacements));
   for_each(Made.Idle, removeBoxing);
+  if (State)
+    addTurns(Made.Convoys, *State, Made.Replacements);
+  mergeRepeats(std::move(Made.Replacements));
   Analyses.invalidate(Fn, PreservedAnalyses::none());
 }
 
@@ -89,7 +93,7 @@ struct FacetPass : PassInfoMixin<FacetPass> {
     SmallVector<std::pair<Function *, Changes>, 0> All;
     for (Function *Fn : to_vector(make_pointer_range(M))) {
       if (Changes Made = optimise(*Fn, Analyses, Opts, Progress);
-          Made.Replacements.empty())
+          !Made.addCode())
         carryOut(*Fn, std::move(Made), Analyses, Opts);
       else
         All.emplace_back(Fn, std::move(Made));

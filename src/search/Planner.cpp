@@ -64,6 +64,7 @@ Plan bestPlan(const Model &M, const Dependences &D,
   P.Race = std::move(Gain.Race);
   P.Cycles = Gain.Cycles;
   P.SourceCycles = Gain.SourceCycles;
+  P.SourceWork = Gain.SourceWork;
   return P;
 }
 
