@@ -157,6 +157,7 @@ add_library(Facet SHARED
   canonicalise/Threaded.cpp
   canonicalise/Unroll.cpp
   canonicalise/WindowSteps.cpp
+  convoy/Carry.cpp
   convoy/Footprint.cpp
   convoy/Route.cpp
   convoy/Survey.cpp

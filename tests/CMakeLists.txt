@@ -17,6 +17,10 @@ add_test(NAME random
           --facet ${PROJECT_BINARY_DIR}/bin --seed 4 --count 12 --jobs 2)
 set_tests_properties(random PROPERTIES TIMEOUT 900)
 
+add_test(NAME sweeps
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/random/sweeps
+          --facet ${PROJECT_BINARY_DIR}/bin --jobs 2)
+
 foreach(Generator csmith stress)
   add_test(NAME ${Generator}
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/random/foreign ${Generator}

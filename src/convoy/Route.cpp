@@ -63,6 +63,9 @@ public:
   }
 
   bool tryBlock(BasicBlock &Block) {
+    for (PHINode &Phi : Block.phis())
+      if (usesResult(Phi))
+        Found.Results.insert(&Phi);
     auto Stores = to_vector(make_filter_range(
         make_pointer_range(Block), IsaPred<StoreInst, MemIntrinsic>));
     if (!hasRoomFor(Stores.size()) || any_of(Block, [&](Instruction &I) {
@@ -70,9 +73,6 @@ public:
         }))
       return false;
     Found.Stores.insert_range(Stores);
-    for (PHINode &Phi : Block.phis())
-      if (usesResult(Phi))
-        Found.Results.insert(&Phi);
     return true;
   }
 

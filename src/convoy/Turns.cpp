@@ -9,16 +9,14 @@
 
 #include "convoy/Turns.h"
 
+#include "convoy/Carry.h"
 #include "emit/Repeater.h"
 #include "emit/Runtime.h"
 #include "runtime/Convoy.h"
 
-#include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/SSAUpdater.h"
 
 using namespace llvm;
 
@@ -215,27 +213,6 @@ private:
   /// By the header or the store.
   DenseMap<Value *, Wired> Members;
 };
-
-/// Each use takes the value that was computed last, in this pass or an earlier.
-void carryValues(Function &Fn) {
-  DominatorTree Dominators(Fn);
-  for (Instruction *I : to_vector(make_pointer_range(instructions(Fn)))) {
-    auto Stray =
-        to_vector(make_filter_range(make_pointer_range(I->uses()), [&](Use *U) {
-          return !Dominators.dominates(I, *U);
-        }));
-    if (Stray.empty())
-      continue;
-    SSAUpdater Updater;
-    Updater.Initialize(I->getType(), I->getName());
-    Updater.AddAvailableValue(I->getParent(), I);
-    for (Use *U : Stray)
-      if (isa<LifetimeIntrinsic>(U->getUser()))
-        U->set(PoisonValue::get(I->getType()));
-      else
-        Updater.RewriteUse(*U);
-  }
-}
 
 } // namespace
 
