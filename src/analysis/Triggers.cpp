@@ -56,6 +56,7 @@ public:
     findFeeding();
     if (Result.Of.empty() || !canRunAhead() || !isRestIdle())
       return std::nullopt;
+    Result.GuardMuch = guardMuch();
     return Result;
   }
 
@@ -122,6 +123,24 @@ private:
                   (E->When && Waits.contains(nameOf(E->When)));
       });
     return IsIdle;
+  }
+
+  bool guardMuch() const {
+    constexpr unsigned ArrayWeight = 4, DivideWeight = 8, Much = 8;
+    std::set<std::pair<Expr::Kinds, unsigned>> Counted;
+    unsigned Weight = 0;
+    for (const Store &S : Body)
+      forEachNode({S.Value}, [&](const ExprRef &E) {
+        if (E->When && !(E->Kind == Expr::Op && Ahead.contains(E->Id)) &&
+            Counted.insert(nameOf(E)).second)
+          Weight += E->Kind == Expr::Cell         ? ArrayWeight
+                    : E->Class >= OpClass::Divide ? DivideWeight
+                                                  : 1;
+      });
+    return Weight >= Much &&
+           std::ranges::all_of(Result.Of, [](const auto &Own) {
+             return Own.second.Condition != nullptr;
+           });
   }
 
   const std::vector<Store> &Body;

@@ -29,6 +29,8 @@ struct Triggers {
   std::set<unsigned> Feeding;
   /// Whether the tests read what the body writes, as with a running maximum.
   bool FollowState = false;
+  /// Whether the rest costs a vector more than a branch that often goes wrong.
+  bool GuardMuch = false;
 };
 
 /// Nothing if some statement always has an effect. The fleeting arrays hand

@@ -88,6 +88,7 @@ public:
     if (std::optional<Triggers> Tests = triggersOf(Body, Fleeting)) {
       P.HasTriggers = true;
       P.FollowsState = Tests->FollowState;
+      P.GuardsMuch = Tests->GuardMuch;
     }
     findClashes();
     return std::move(P);

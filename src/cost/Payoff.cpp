@@ -67,6 +67,19 @@ const Mapping &mappingAt(const Features &Sized, const NestCost &Nest) {
   return Nest.How;
 }
 
+/// What is left of a nest that branches round its idle vectors, if all are.
+Features whenIdle(Features P, const Mapping &How) {
+  if (!P.GuardsMuch || !How.LaneAxis || P.IsWavefront ||
+      How.FirstInTile + 1 != How.Loops.size() ||
+      How.Loops.back().Axis != How.LaneAxis)
+    return P;
+  for (Features::ReferenceGroup &S : P.Groups)
+    S.IsFleeting |= S.IsPredicated;
+  for (Features::Work &W : P.Nodes)
+    W.Varies = W.Node->When ? 0 : W.Varies;
+  return P;
+}
+
 /// Compares a plan with the source, at any shape.
 class Comparison {
 public:
@@ -87,11 +100,13 @@ public:
     return Sum;
   }
 
-  double gain(const Resize &To) const {
+  double gain(const Resize &To, bool IsIdle = false) const {
     double Ours = SetUpCycles;
     Overlap Together;
     for (const NestCost &Nest : Nests) {
       Features Facts = resized(Nest.Facts, To);
+      if (IsIdle)
+        Facts = whenIdle(std::move(Facts), Nest.How);
       if (Nest.IsBesideChain)
         Together.add(Facts, Nest.How, Hw);
       else
@@ -111,11 +126,15 @@ public:
     return Best;
   }
 
-  /// Whether it should win where a program comes back to the same data.
-  bool gainsWhenWarm() const {
-    return std::ranges::any_of(WarmSizes, [&](double Size) {
-      return gain({Size, AllParameters, true}) > LeastWarmGain;
-    });
+  /// Whether it should win where a program comes back to the same data, or
+  /// where its tests mostly fail.
+  bool gainsOnSomeData() const {
+    return std::ranges::any_of(WarmSizes,
+                               [&](double Size) {
+                                 return gain({Size, AllParameters, true}) >
+                                        LeastWarmGain;
+                               }) ||
+           gain({}, true) > LeastWarmGain;
   }
 
   /// The least size of the stretch over which the plan gains so much.
@@ -295,7 +314,7 @@ Payoff payoffOf(const Model &M, const std::vector<Features> &Source,
   double Alone = Both.bestGain(),
          Gain = std::max(Alone, Result.SourceCycles / Result.Cycles);
   if (Gain <= LeastGain &&
-      !(Opts.Race && (Gain > LeastRacedGain || Both.gainsWhenWarm())))
+      !(Opts.Race && (Gain > LeastRacedGain || Both.gainsOnSomeData())))
     throw Result.SourceCycles > LeastGain * Ours.Cycles
         ? Refusal{Why::LittleWork}
         : Refusal{Why::NoGain, bottleneckOf(Source, Hw.ofSource(),

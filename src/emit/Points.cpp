@@ -264,6 +264,14 @@ Value *Points::active(unsigned Member, Point At) {
   return maskOf(Shape.Active[Member], At);
 }
 
+Value *Points::isAnyActive() {
+  Value *Mask = F.B.getFalse();
+  for (unsigned Member : seq<unsigned>(IsSteady ? 1 : Shape.Active.size()))
+    for (Point P : All)
+      Mask = either(Mask, active(Member, P));
+  return Mask ? any(Mask) : F.B.getTrue();
+}
+
 Value *Points::reached(unsigned Member, Point At) {
   if (Kind == Version::Full || IsSteady)
     return active(Member, At);

@@ -92,6 +92,7 @@ public:
   /// Where the member runs in this iteration, and where in any.
   llvm::Value *active(unsigned Member, Point At);
   llvm::Value *reached(unsigned Member, Point At);
+  llvm::Value *isAnyActive();
   /// Whether those two are the same for all members and iterations.
   bool hasSteadyMasks() const { return IsSteady; }
 

@@ -15,6 +15,9 @@ void prefetchNextCopies(Points &At, const Location &Cell, unsigned Member);
 
 void prefetchLine(llvm::IRBuilder<> &B, llvm::Value *Address);
 
+/// Asks for what lies further along the rows that conditions on data guard.
+void prefetchMasked(Points &At);
+
 } // namespace facet
 
 #endif

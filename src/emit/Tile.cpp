@@ -13,8 +13,10 @@
 #include "emit/Tile.h"
 
 #include "emit/Iteration.h"
+#include "emit/Prefetch.h"
 #include "emit/RareCalls.h"
 #include "emit/Sieve.h"
+#include "plan/Sieved.h"
 
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -284,14 +286,14 @@ private:
   /// Runs a stretch of the first loop. Returns the value after its last, unless
   /// the masks are steady, in which case there is only one stretch.
   Value *run(Version Kind, Value *First, Value *Last) {
+    if (std::optional<Triggers> Tests =
+            Kind == Version::Scalar ? std::nullopt : idleTestsOf(T, F.P))
+      return runWhereBusy(Kind, First, Last, *Tests);
     Points At(F, N, Shape, Kind);
     Value *After = nullptr;
     if (Kind == Version::Masked && At.hasSteadyMasks()) {
       // Loads may assume that some point is active, so they go behind the test.
-      Value *Mask = B.getFalse();
-      for (Point P : At.All)
-        Mask = At.either(Mask, At.active(0, P));
-      F.ifThen(Mask ? At.any(Mask) : B.getTrue(), [&] {
+      F.ifThen(At.isAnyActive(), [&] {
         Points Inside(F, N, Shape, Kind);
         runLoops(Inside, First, Last);
       });
@@ -299,6 +301,25 @@ private:
       After = runLoops(At, First, Last);
     }
     return After;
+  }
+
+  /// Each iteration is a tile of its own, behind a branch.
+  Value *runWhereBusy(Version Kind, Value *First, Value *Last,
+                      const Triggers &Tests) {
+    Node Once = N;
+    Once.Registers.Loops.clear();
+    TileEmitter Inner(F, Once);
+    return F.repeat(T.Loops[0].Var, First, Last, strideOf(T.Loops[0]), [&] {
+      Points At(F, Once, Inner.Shape, Kind);
+      F.ifThen(At.isAnyActive(), [&] {
+        Points Trial(F, Once, Inner.Shape, Kind);
+        F.ifThen(isAnyLaneBusy(Trial, Tests), [&] {
+          Points Busy(F, Once, Inner.Shape, Kind);
+          prefetchMasked(Busy);
+          Inner.runLoops(Busy, nullptr, nullptr);
+        });
+      });
+    });
   }
 
   void runPointByPoint(Points &At, Cells &Registers) {

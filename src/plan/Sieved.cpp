@@ -31,4 +31,22 @@ std::optional<Triggers> sieveOf(const RegisterTile &T, const Plan &P) {
   return Streams ? triggersOf(Body, P.InRegisters) : std::nullopt;
 }
 
+std::optional<Triggers> idleTestsOf(const RegisterTile &T, const Plan &P) {
+  if (!T.Lanes || T.IsWavefront || T.Loops.size() != 1 || T.Loops[0].Anchor ||
+      T.Loops[0].first() != T.Lanes->First)
+    return std::nullopt;
+  std::vector<Store> Body;
+  bool Moves = true;
+  for (const RegisterTile::Member &M : T.Body) {
+    Body.push_back({M.Target, M.Value});
+    // What the loop accumulates would have to leave its registers.
+    Moves &= P.InRegisters.contains(M.Target->Id) ||
+             std::ranges::any_of(M.Target->Subscripts, [&](const Poly &X) {
+               return X.at(M.Counters).has(T.Loops[0].Var);
+             });
+  }
+  std::optional<Triggers> Tests = triggersOf(Body, P.InRegisters);
+  return Moves && Tests && Tests->GuardMuch ? Tests : std::nullopt;
+}
+
 } // namespace facet

@@ -5,6 +5,7 @@ For FileCheck, this prints what Facet's program wrote to stderr, with the trace 
 
     @product ran fast only (fast 4, original 0)
     @solve ran fast and original (fast 2, original 2)
+    @step convoy ran fast only (fast 2, original 0)
     outside: @shift ran original only (fast 0, original 2)
 
 With --cases, the programs run once for each case, given as their argument, and it starts each line.
@@ -32,7 +33,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-TRACE_LINE = re.compile(r"facet-trace: (.+):\d+: fast (\d+), original (\d+)")
+TRACE_LINE = re.compile(r"facet-trace: (.+):\d+( convoy|): fast (\d+), original (\d+)")
 # A kernel's name: in its definition, as the first argument of a macro that defines it, or in Fortran.
 KERNEL = re.compile(r"^KERNEL [^(]*?(\w+)\(|^[A-Z_]+\((\w+),|^ *subroutine (\w+)\(.*! KERNEL$", re.MULTILINE)
 ANY_TRACE = re.compile(r"^facet-trace: .*\n", re.MULTILINE)
@@ -95,8 +96,8 @@ class Trace:
         trace = cls()
         for line in stderr.splitlines():
             if match := TRACE_LINE.fullmatch(line):
-                trace.fast[match[1]] += int(match[2])
-                trace.original[match[1]] += int(match[3])
+                trace.fast[match[1] + match[2]] += int(match[3])
+                trace.original[match[1] + match[2]] += int(match[4])
             else:
                 trace.others.append(line)
         return trace
@@ -112,7 +113,7 @@ class Trace:
         """For the kernels, and for any other function with a transformed nest."""
         fast: Counter[str] = Counter()
         original: Counter[str] = Counter()
-        for symbol in self.fast:
+        for symbol in (name for name in self.fast if not name.endswith(" convoy")):
             name = next((kernel for kernel in kernels if is_symbol_of(kernel, symbol)), symbol)
             fast[name] += self.fast[symbol]
             original[name] += self.original[symbol]
