@@ -102,7 +102,10 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
 
 void prepareToSurvey(Clone &C, const Options &Opts) {
   lowerSwitches(C);
-  specialise(C, Opts);
+  // It runs too often to ask the kernel what it may read.
+  Options Own = Opts;
+  Own.ScratchLimit = 0;
+  specialise(C, Own);
 }
 
 void prepareToDescribe(Clone &C, const Options &Opts, ArrayRef<Value *> Fixed) {

@@ -10,6 +10,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/SSAUpdater.h"
 
 using namespace llvm;
@@ -40,6 +41,10 @@ Instruction *placeToRepeat(const Instruction &I, const Use &U,
 } // namespace
 
 void carryValues(Function &Fn) {
+  // What an invoke returns is there only on its normal edge.
+  for (BasicBlock &Block : Fn)
+    if (isa<InvokeInst>(Block.getTerminator()))
+      SplitCriticalEdge(Block.getTerminator(), 0);
   DominatorTree Dominators(Fn);
   LoopInfo Loops(Dominators);
   // Users are taken before their operands, which their copies use too.
@@ -56,7 +61,8 @@ void carryValues(Function &Fn) {
       continue;
     SSAUpdater Updater;
     Updater.Initialize(I->getType(), I->getName());
-    Updater.AddAvailableValue(I->getParent(), I);
+    auto *Call = dyn_cast<InvokeInst>(I);
+    Updater.AddAvailableValue(Call ? Call->getNormalDest() : I->getParent(), I);
     DenseMap<BasicBlock *, Instruction *> Copies;
     for (Use *U : Stray)
       if (isa<LifetimeIntrinsic>(U->getUser())) {

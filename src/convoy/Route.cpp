@@ -37,12 +37,28 @@ Objects objectsOf(const Loop &L) {
   return Found;
 }
 
+/// Whether it may come from a variable that has not been set.
+bool mayBeUnset(const Value *V, unsigned Depth = 0) {
+  const auto *I = dyn_cast<Instruction>(V);
+  return isa<UndefValue>(V) ||
+         (I && Depth < MaxAnalysisRecursionDepth && !I->mayReadFromMemory() &&
+          any_of(
+              I->operand_values(),
+              [&](const Value *Operand) {
+                return mayBeUnset(Operand, Depth + 1);
+              }));
+}
+
 /// Whether it may run in each pass, or else be a member.
 bool mayLieBetween(const Instruction &I) {
-  if (screen(I) || I.isLifetimeStartOrEnd())
+  // Freezing such a value may give another each time.
+  if (screen(I) || I.isLifetimeStartOrEnd() ||
+      (isa<FreezeInst>(I) && mayBeUnset(&I)))
     return false;
+  // A function of the program's may take long, however pure it is.
   const auto *Call = dyn_cast<CallInst>(&I);
-  return !Call || classify(*Call) != CallKind::SetsErrno;
+  return !Call || isa<IntrinsicInst>(I) || isComplexArithmetic(*Call) ||
+         Call->getCalledOperand()->getName() == "__errno_location";
 }
 
 class Walk {

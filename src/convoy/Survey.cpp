@@ -227,6 +227,16 @@ void finish(Function &Fn, Function &Source, FunctionAnalysisManager &Analyses) {
   Fn.addFnAttr(Attribute::OptimizeNone);
 }
 
+/// Whether LLVM might give it another value here than in the source, as by
+/// fusing a product there. The two would then take different ways.
+bool mayDisagree(const Instruction &I) {
+  if (const auto *Call = dyn_cast<IntrinsicInst>(&I);
+      Call && is_contained({Intrinsic::objectsize, Intrinsic::is_constant},
+                           Call->getIntrinsicID()))
+    return true;
+  return I.getType()->isFPOrFPVectorTy() && isa<BinaryOperator, CallInst>(I);
+}
+
 } // namespace
 
 Value *Survey::isLarge() const {
@@ -279,7 +289,10 @@ surveyOf(const Route &R, unsigned Number, Caches Sizes,
   }
   watchLoads(*Made.Code, State, End);
   finish(*Made.Code, Source, Analyses);
-  return Made;
+  if (none_of(instructions(*Made.Code), mayDisagree))
+    return Made;
+  Made.Code->eraseFromParent();
+  return std::nullopt;
 }
 
 } // namespace facet

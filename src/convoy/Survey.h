@@ -24,7 +24,8 @@ struct Caches {
 };
 
 /// Number tells the route from the function's others. Nothing if the start's
-/// size is too small, or cannot be told cheaply.
+/// size is too small or cannot be told cheaply, or if the way turns on
+/// arithmetic with reals.
 std::optional<Survey>
 surveyOf(const Route &R, unsigned Number, Caches Sizes,
          llvm::function_ref<const Footprint &(llvm::Loop &)> FootprintOf,

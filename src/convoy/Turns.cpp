@@ -51,7 +51,7 @@ void callSurvey(const Convoy &C, AllocaInst &State, const Options &Opts) {
   Call->setMemoryEffects(MemoryEffects::readOnly() |
                          MemoryEffects::inaccessibleMemOnly());
   B.CreateStore(Call, &State);
-  C.Start.Code->setComdat(Fn.getComdat());
+  placeBeside(Fn, C.Start.Code);
   if (!Opts.Trace)
     return;
   Instruction *Runs = nullptr, *Idles = nullptr;

@@ -58,19 +58,6 @@ void shareBar(Replacement &R) {
     });
 }
 
-/// The linker keeps one copy of an inline function, and should keep only that
-/// copy's fast versions. Nothing else may then come to call them.
-void placeBeside(Function &Source, ArrayRef<Function *> Generated) {
-  for (Function *Fn : Generated) {
-    Fn->setComdat(Source.getComdat());
-    Fn->setSection(Source.getSection());
-  }
-  if (Source.hasComdat()) {
-    Source.removeFnAttr(Attribute::AlwaysInline);
-    Source.addFnAttr(Attribute::NoInline);
-  }
-}
-
 void dropLifetime(AllocaInst &Local) {
   for (User *U : make_early_inc_range(Local.users()))
     if (cast<Instruction>(U)->isLifetimeStartOrEnd())
@@ -183,6 +170,17 @@ BasicBlock *splitExit(const Region &R) {
 }
 
 } // namespace
+
+void placeBeside(Function &Source, ArrayRef<Function *> Generated) {
+  for (Function *Fn : Generated) {
+    Fn->setComdat(Source.getComdat());
+    Fn->setSection(Source.getSection());
+  }
+  if (Source.hasComdat()) {
+    Source.removeFnAttr(Attribute::AlwaysInline);
+    Source.addFnAttr(Attribute::NoInline);
+  }
+}
 
 void markFallback(llvm::Loop &L) {
   addStringMetadataToLoop(&L, FallbackMark, 1);

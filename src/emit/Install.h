@@ -31,6 +31,11 @@ struct Replacement {
 void install(llvm::Function &Fn, llvm::MutableArrayRef<Replacement> All,
              const Options &Opts);
 
+/// The linker keeps one copy of an inline function, and should keep only that
+/// copy's fast versions. Nothing else may then come to call them.
+void placeBeside(llvm::Function &Source,
+                 llvm::ArrayRef<llvm::Function *> Generated);
+
 /// A second run leaves alone the loops that are the fallback of a fast version,
 /// or in a convoy.
 void markFallback(llvm::Loop &L);

@@ -4,6 +4,7 @@
 
 #include "canonicalise/Canonicalise.h"
 #include "detect/Exactness.h"
+#include "emit/FrameSize.h"
 #include "support/Timed.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
@@ -15,7 +16,7 @@ using namespace llvm;
 namespace facet {
 namespace {
 
-/// A convoy's number is a byte in the runtime's answers, and each costs time.
+/// Each costs time to compile.
 constexpr unsigned MostConvoys = 64;
 
 /// Makes each nest's footprint once.
@@ -124,7 +125,8 @@ std::vector<Convoy> chooseConvoys(Function &Fn,
                                   const Settled &Nests,
                                   std::vector<Verdict> &Verdicts) {
   std::vector<Convoy> Chosen;
-  if (!Opts.Convoys || Opts.ScratchLimit == 0 ||
+  // What is carried from pass to pass needs room on the stack.
+  if (!Opts.Convoys || Opts.ScratchLimit == 0 || frameLimitOf(Fn) ||
       Fn.getDataLayout().getPointerSizeInBits() != 64)
     return Chosen;
   TimeTraceScope Scope("FacetConvoys");

@@ -148,18 +148,19 @@ Traffic trafficOf(const State &S) {
   return T;
 }
 
-/// Gives each member a share of about so many iterations, or else rows, of the
-/// longest. Loops whose bounds differ only at the edges get the same.
-void pace(State &S, const Member &Longest, Word Trips, Word Rows) {
-  Word Length = Longest.Trips, Turns = Rows ? divideUp(Longest.Rows, Rows) : 1;
+/// Gives each member its share of the passes, in which the longest runs so many
+/// iterations, or else takes so many turns for one. Loops whose bounds differ
+/// only at the edges get the same share.
+void pace(State &S, Word Length, Word Trips, Word Turns) {
   for (unsigned N = 0; N < S.Members; ++N) {
     Member &M = S.Crew[N];
-    if (Rows == 0)
+    Word Longer = most((M.Trips + Length / 2) / Length, 1),
+         Shorter = most((Length + M.Trips / 2) / M.Trips, 1),
+         Share = divideUp(Trips * Longer, Shorter);
+    if (Turns == 1 || Share > 1)
       M.Rows = 1;
-    M.Share = M.Rows > 1
-                  ? divideUp(M.Rows, Turns)
-                  : divideUp(Trips, most((Length + M.Trips / 2) / M.Trips, 1));
-    M.Period = M.Rows > 1 || M.Trips == 1 ? 1 : Turns;
+    M.Share = divideUp(M.Rows > 1 ? M.Rows : Share, Turns);
+    M.Period = M.Rows > 1 || M.Trips == 1 ? 1 : most(Turns / Share, 1);
   }
 }
 
@@ -170,7 +171,7 @@ bool plan(State &S, Word Near, Word Far) {
   const Member &Longest = S.Crew[T.Longest];
   if (Near == 0) {
     if (S.Members > 1)
-      pace(S, Longest, 1, Longest.Trips % 3);
+      pace(S, Longest.Trips, 1, least(Longest.Trips % 4 * 2 + 1, Longest.Rows));
     return S.Members > 1;
   }
   if (T.Fresh / 4 < Near || T.Saved < T.Fresh / 4)
@@ -179,8 +180,8 @@ bool plan(State &S, Word Near, Word Far) {
   Word Room = most(Near / PassesInCache, T.Fresh / T.Largest * LeastRun),
        Each = T.Fresh / Longest.Trips + 1;
   bool ByRows = Each > Room && Longest.Rows > 1;
-  pace(S, Longest, most(Room / Each, 1),
-       ByRows ? most(Room / (Each / Longest.Rows + 1), 1) : 0);
+  pace(S, Longest.Trips, most(Room / Each, 1),
+       ByRows ? least(divideUp(Each, Room), Longest.Rows) : 1);
   return ByRows || Each <= Far / WidestStencil;
 }
 

@@ -1,6 +1,6 @@
 // Nests that follow each other take turns. tests/random/sweeps tries many more.
 // RUN: %trace -O3 -march=native --facet-prefer-convoys --cases small \
-// RUN:   | FileCheck %s --implicit-check-not="@scaling convoy"
+// RUN:   | FileCheck %s --implicit-check-not="@{{scaling|rounding|weighing}} convoy"
 // RUN: %trace -O2 -g --facet-prefer-convoys --facet-function-budget=0 --cases small | FileCheck %s
 // RUN: %trace -O3 -march=native --facet-target-2nd-cache-level-size=65536 --cases large,tiny \
 // RUN:   | FileCheck %s --check-prefix=SIZES
@@ -73,6 +73,32 @@ KERNEL void failing(int n, int m, double *a, double *b) {
   EACH(j, 0, n) EACH(i, 0, m) a[j * m + i] = sqrt(j == 0 ? -1 - a[j * m + i] * a[j * m + i] : fabs(b[j * m + i]));
 }
 
+// Only the source's own code can tell whether it fuses the product.
+KERNEL void rounding(int n, int m, int p, double step, double *a, double *b) {
+  BOX(0) a[AT(k, j, i)] += k;
+  if (step * 10 - 1 > 1e-20)
+    BOX(0) b[AT(k, j, i)] += a[AT(k, j, i)];
+}
+
+__attribute__((const, noinline)) static double series(int terms) {
+  double sum = 0;
+  EACH(i, 1, terms) sum += 1. / i;
+  return sum;
+}
+
+// The call would be made in each pass.
+KERNEL void weighing(int n, int m, int p, double *a, double *b) {
+  BOX(0) a[AT(k, j, i)] += k;
+  double weight = series(p);
+  BOX(0) b[AT(k, j, i)] += a[AT(k, j, i)] * weight;
+}
+
+// The address of the cells is loaded only behind a test.
+KERNEL void probing(int n, int m, int shift, double **from, double *a, double *b) {
+  EACH(j, 0, n) EACH(i, 0, m) a[j * m + i] += i + shift < m ? (*from)[j * m + i + shift] : 1;
+  EACH(j, 0, n) EACH(i, 0, m) b[j * m + i] = a[j * m + i];
+}
+
 SETUP static void sweep(int n, int m, int p) {
   int cells = n * m * p;
   for (int wet = 0; wet < 2; wet++)
@@ -88,6 +114,10 @@ SETUP static void trial(int n, int m, int p) {
   TRY(keepReal(summing(n, m, p, doubles(cells), doubles(cells))));
   TRY(scaling(n, m, p, doubles(cells)));
   TRY(factoring(n, m, p, doubles(cells), doubles(cells)));
+  TRY(rounding(n, m, p, 0.1, doubles(cells), doubles(cells)));
+  TRY(weighing(n, m, p, doubles(cells), doubles(cells)));
+  double *from = NULL;
+  TRY(from = doubles(n * m), probing(n, m, 2, &from, doubles(n * m), doubles(n * m)));
   int **to = NULL;
   TRY(to = calloc(n * m, sizeof *to), linking(n, m, to, words(1), words(n * m)), free(to));
   TRY(failing(n, m, doubles(n * m), doubles(n * m)));
