@@ -3,6 +3,7 @@ add_library(FacetCore STATIC
   analysis/Dataflow.cpp
   analysis/Dependences.cpp
   analysis/InPlace.cpp
+  analysis/MainTest.cpp
   analysis/Positions.cpp
   analysis/Triggers.cpp
   cost/Accesses.cpp

@@ -5,17 +5,6 @@
 namespace facet {
 namespace {
 
-/// Whether it may be given other operands than the source's, or be left out.
-bool isHarmless(const Expr &E) {
-  auto IsReal = [](const ExprRef &X) {
-    return X->Type.Kind == ValueType::Float;
-  };
-  return E.Kind == Expr::Op &&
-         (E.Chooses || E.Class == OpClass::Free ||
-          (E.Class <= OpClass::Multiply && E.Type.Kind == ValueType::Integer &&
-           (E.Type.Bits == 1 || std::ranges::none_of(E.Operands, IsReal))));
-}
-
 std::optional<Triggers::Test> testOf(const Store &S) {
   if (!S.Target->Operands.empty() || S.Target->IsNominal)
     return std::nullopt;
@@ -56,7 +45,6 @@ public:
     findFeeding();
     if (Result.Of.empty() || !canRunAhead() || !isRestIdle())
       return std::nullopt;
-    Result.GuardMuch = guardMuch();
     return Result;
   }
 
@@ -125,24 +113,6 @@ private:
     return IsIdle;
   }
 
-  bool guardMuch() const {
-    constexpr unsigned ArrayWeight = 4, DivideWeight = 8, Much = 8;
-    std::set<std::pair<Expr::Kinds, unsigned>> Counted;
-    unsigned Weight = 0;
-    for (const Store &S : Body)
-      forEachNode({S.Value}, [&](const ExprRef &E) {
-        if (E->When && !(E->Kind == Expr::Op && Ahead.contains(E->Id)) &&
-            Counted.insert(nameOf(E)).second)
-          Weight += E->Kind == Expr::Cell         ? ArrayWeight
-                    : E->Class >= OpClass::Divide ? DivideWeight
-                                                  : 1;
-      });
-    return Weight >= Much &&
-           std::ranges::all_of(Result.Of, [](const auto &Own) {
-             return Own.second.Condition != nullptr;
-           });
-  }
-
   const std::vector<Store> &Body;
   const std::set<ArrayId> &Fleeting;
   Triggers Result;
@@ -152,6 +122,16 @@ private:
 };
 
 } // namespace
+
+bool isHarmless(const Expr &E) {
+  auto IsReal = [](const ExprRef &X) {
+    return X->Type.Kind == ValueType::Float;
+  };
+  return E.Kind == Expr::Op &&
+         (E.Chooses || E.Class == OpClass::Free ||
+          (E.Class <= OpClass::Multiply && E.Type.Kind == ValueType::Integer &&
+           (E.Type.Bits == 1 || std::ranges::none_of(E.Operands, IsReal))));
+}
 
 std::optional<Triggers> triggersOf(const std::vector<Store> &Body,
                                    const std::set<ArrayId> &Fleeting) {

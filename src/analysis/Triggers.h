@@ -15,6 +15,9 @@ struct Store {
   ExprRef Target, Value;
 };
 
+/// Whether it may be given other operands than the source's, or be left out.
+bool isHarmless(const Expr &E);
+
 /// What decides whether an iteration of a loop's body does anything. It can be
 /// evaluated ahead, and no fault or exception comes of that.
 struct Triggers {
@@ -29,8 +32,6 @@ struct Triggers {
   std::set<unsigned> Feeding;
   /// Whether the tests read what the body writes, as with a running maximum.
   bool FollowState = false;
-  /// Whether the rest costs a vector more than a branch that often goes wrong.
-  bool GuardMuch = false;
 };
 
 /// Nothing if some statement always has an effect. The fleeting arrays hand

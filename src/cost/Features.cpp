@@ -1,6 +1,6 @@
 #include "cost/Features.h"
 
-#include "analysis/Triggers.h"
+#include "analysis/MainTest.h"
 #include "cost/Calls.h"
 #include "support/Refusal.h"
 
@@ -88,8 +88,8 @@ public:
     if (std::optional<Triggers> Tests = triggersOf(Body, Fleeting)) {
       P.HasTriggers = true;
       P.FollowsState = Tests->FollowState;
-      P.GuardsMuch = Tests->GuardMuch;
     }
+    P.GuardsMuch = mainTestOf(Body, Fleeting).has_value();
     findClashes();
     return std::move(P);
   }

@@ -127,8 +127,10 @@ struct Features {
   /// For a body of the source.
   Compiled ByLlvm;
   /// Whether all that it does waits for tests, and whether those follow a state
-  /// such as a maximum, or guard enough for vectors to branch on them.
-  bool HasTriggers = false, FollowsState = false, GuardsMuch = false;
+  /// such as a maximum.
+  bool HasTriggers = false, FollowsState = false;
+  /// Whether one test guards enough of it for vectors to branch on.
+  bool GuardsMuch = false;
   /// Whether the caches keep what fits them from one call to the next.
   bool IsWarm = false;
   /// Whether some points are masked in every tile.

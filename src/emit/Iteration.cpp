@@ -51,7 +51,48 @@ public:
     return Fires;
   }
 
+  Value *passesAnywhere(const MainTest &Test) {
+    Registers.beginIteration();
+    for (unsigned Member : Test.Feeding) {
+      for (Point P : At.All)
+        assign(At.Tile.Registers.Body[Member], Member, P);
+      Known.clear();
+    }
+    IRBuilder<> &B = At.F.B;
+    Value *Any = At.widen(B.getFalse());
+    for (Point P : At.All) {
+      // Another member may run at a point where this one does not.
+      Value *Own = At.active(Test.First, P), *Others = B.getFalse();
+      for (unsigned Member : seq<unsigned>(At.Tile.Registers.Body.size()))
+        if (At.active(Member, P) != Own)
+          Others = At.either(Others, At.active(Member, P));
+      Value *Passes = valueOf(*Test.Condition, Test.First, P);
+      Any = B.CreateOr(
+          Any, Own ? B.CreateSelect(At.widen(Own), At.widen(Passes),
+                                    At.widen(Others ? Others : B.getTrue()))
+                   : At.widen(Passes));
+    }
+    return B.CreateOrReduce(B.CreateFreeze(Any));
+  }
+
 private:
+  /// Whether the main test has failed, and rules the node out with it.
+  bool isRuledOut(const Expr &E, unsigned Member, Point P) {
+    Value *Predicate = At.Failed ? predicateOf(E, Member, P) : nullptr;
+    return Predicate && match(Predicate, m_Zero());
+  }
+
+  /// What the node comes to once the main test has failed, if that shows.
+  Value *withoutWork(const Expr &E, unsigned Member, Point P) {
+    if (At.Failed->Copies[Member].contains(&E) || isRuledOut(E, Member, P))
+      return Constant::getNullValue(At.F.typeOf(E.Type));
+    if (E.Kind == Expr::Op && isa<SelectInst>(At.F.Table.Operations[E.Id]))
+      if (auto *Side =
+              dyn_cast<ConstantInt>(valueOf(*E.Operands[0], Member, P)))
+        return valueOf(*E.Operands[Side->isZero() ? 2 : 1], Member, P);
+    return nullptr;
+  }
+
   struct Step {
     unsigned Member;
     ArrayRef<Point> Group;
@@ -61,7 +102,9 @@ private:
     const RegisterTile::Member &M = At.Tile.Registers.Body[S.Member];
     if (At.Length > 1 && Assumed.empty())
       forEachNode({M.Value}, [&](const ExprRef &E) {
-        if ((E->Function && !E->IsRare) || E->Steps)
+        if (((E->Function && !E->IsRare) || E->Steps) &&
+            !all_of(S.Group,
+                    [&](Point P) { return isRuledOut(*E, S.Member, P); }))
           callTogether(*E, S);
       });
     // Take each step of an accumulation at all points before the next, so that
@@ -230,7 +273,8 @@ private:
   }
 
   void assign(const RegisterTile::Member &M, unsigned Member, Point P) {
-    if (M.Target->IsNominal)
+    if (M.Target->IsNominal || (!Registers.holds(*M.Target, Member) &&
+                                isRuledOut(*M.Target, Member, P)))
       return;
     Value *Content = valueOf(*M.Value, Member, P);
     const Expr &Target = *M.Target;
@@ -279,7 +323,9 @@ private:
       return At.F.Table.Inputs[E.Id];
     if (auto It = Known.find({&E, P}); It != Known.end())
       return It->second;
-    Value *V = nullptr;
+    Value *V = At.Failed ? withoutWork(E, Member, P) : nullptr;
+    if (V)
+      return Known[{&E, P}] = V;
     if (E.Kind == Expr::Cell) {
       V = read(E, Member, P);
     } else if (E.Kind == Expr::Index) {
@@ -322,12 +368,7 @@ ExprRef sharedGateOf(const RegisterTile &T, const RegisterTile::Member &M,
     Gate = Root.Operands[0];
   bool IsShared = Gate && T.VectorLength > 1 && !T.IsWavefront &&
                   !Statement{.Target = M.Target, .Value = M.Value}.hasEffects();
-  forEachNode({Gate}, [&](const ExprRef &E) {
-    IsShared &= none_of(E->Subscripts, [&](const Poly &P) {
-      return P.at(M.Counters).has(Symbol::Lane);
-    });
-  });
-  return IsShared ? Gate : nullptr;
+  return IsShared && !variesByLane(Gate, M) ? Gate : nullptr;
 }
 
 void emitIteration(Points &At, Cells &Registers) { Body(At, Registers).emit(); }
@@ -335,6 +376,10 @@ void emitIteration(Points &At, Cells &Registers) { Body(At, Registers).emit(); }
 std::vector<Value *> emitTriggers(Points &At, Cells &Registers,
                                   const Triggers &Tests) {
   return Body(At, Registers).emitTriggers(Tests);
+}
+
+Value *passesAnywhere(Points &At, Cells &Registers, const MainTest &Test) {
+  return Body(At, Registers).passesAnywhere(Test);
 }
 
 } // namespace facet

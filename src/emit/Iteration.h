@@ -17,6 +17,9 @@ void emitIteration(Points &At, Cells &Registers);
 std::vector<llvm::Value *> emitTriggers(Points &At, Cells &Registers,
                                         const Triggers &Tests);
 
+/// Whether the test passes at any point.
+llvm::Value *passesAnywhere(Points &At, Cells &Registers, const MainTest &Test);
+
 } // namespace facet
 
 #endif

@@ -28,6 +28,16 @@ Constant *laneNumbers(Type *Element, unsigned Length, int64_t Step) {
 
 } // namespace
 
+bool variesByLane(const ExprRef &Value, const RegisterTile::Member &M) {
+  bool Varies = false;
+  forEachNode({Value}, [&](const ExprRef &E) {
+    Varies |= any_of(E->Subscripts, [&](const Poly &P) {
+      return P.at(M.Counters).has(Symbol::Lane);
+    });
+  });
+  return Varies;
+}
+
 Points::Points(Frame &F, const Node &Tile, const TileShape &Shape, Version Kind)
     : F(F), Tile(Tile), Shape(Shape), Kind(Kind),
       Length(Kind == Version::Scalar ? 1 : Tile.Registers.VectorLength),

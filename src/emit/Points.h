@@ -1,6 +1,7 @@
 #ifndef FACET_EMIT_POINTS_H
 #define FACET_EMIT_POINTS_H
 
+#include "analysis/MainTest.h"
 #include "emit/Frame.h"
 
 namespace facet {
@@ -17,6 +18,9 @@ struct Point {
 inline bool isWide(const llvm::Value *V) {
   return V && V->getType()->isVectorTy();
 }
+
+/// Whether the member's lanes may find different values for it.
+bool variesByLane(const ExprRef &Value, const RegisterTile::Member &M);
 
 /// The versions of a tile's code.
 enum class Version {
@@ -48,6 +52,9 @@ public:
   /// Whether each point outside the mask either has a NaN for an operand, or
   /// has just the operands of a point inside. Cells finds out.
   bool SparesRepeatOthers = false;
+
+  /// If set, this test is known to fail at every point.
+  const MainTest *Failed = nullptr;
 
   /// If set, rare calls are left out, and this notes the lanes that needed one.
   llvm::AllocaInst *Missed = nullptr;

@@ -45,26 +45,29 @@ void prefetch(Points &At, ArrayRef<const Location *> Cells) {
 
 void prefetchMasked(Points &At) {
   constexpr int64_t BytesAhead = 768;
+  // A plain load of a row is enough for the CPU's own prefetcher.
   std::set<std::tuple<ArrayId, Poly, int64_t>> Asked;
-  for (auto [Member, M] : enumerate(At.Tile.Registers.Body))
-    forEachNode({M.Target, M.Value}, [&](const ExprRef &E) {
-      if (E->Kind != Expr::Cell || !E->When || !E->Operands.empty() ||
-          E->IsNominal || At.F.P.M.Arrays[E->Id].Kind != Array::Memory ||
-          !At.F.P.M.Arrays[E->Id].Tables.empty())
-        return;
-      for (Point P : At.All) {
-        Location Ahead = locate(At, *E, Member, P);
-        int64_t Fixed = Ahead.Offset.constant();
-        if (!isContiguous(At, Ahead) ||
-            !Asked
-                 .emplace(E->Id, Ahead.Offset - Fixed,
-                          divideFloorSigned(Fixed + CacheLine / 2, CacheLine))
-                 .second)
-          continue;
-        Ahead.Offset += BytesAhead;
-        prefetchLine(At.F.B, addressOf(At, Ahead, 0));
-      }
-    });
+  for (bool IsMasked : {false, true})
+    for (auto [Member, M] : enumerate(At.Tile.Registers.Body))
+      forEachNode({M.Target, M.Value}, [&](const ExprRef &E) {
+        if (E->Kind != Expr::Cell || bool(E->When) != IsMasked ||
+            !E->Operands.empty() || E->IsNominal)
+          return;
+        const Array &A = At.F.P.M.Arrays[E->Id];
+        if (A.Kind != Array::Memory || !A.Tables.empty() ||
+            (IsMasked && !variesByLane(E->When, M)))
+          return;
+        for (Point P : At.All) {
+          Location Ahead = locate(At, *E, Member, P);
+          int64_t Fixed = Ahead.Offset.constant(),
+                  Line = divideFloorSigned(Fixed + CacheLine / 2, CacheLine);
+          if (!Asked.emplace(E->Id, Ahead.Offset - Fixed, Line).second ||
+              !IsMasked || !isContiguous(At, Ahead))
+            continue;
+          Ahead.Offset += BytesAhead;
+          prefetchLine(At.F.B, addressOf(At, Ahead, 0));
+        }
+      });
 }
 
 void prefetchNextCopies(Points &At, const Location &Cell, unsigned Member) {

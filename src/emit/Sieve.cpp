@@ -7,10 +7,6 @@
 //
 // If the tests read what the chain writes, they hold only up to the first that
 // passes, and the chain runs from there to the end of the block.
-//
-// A loop in lanes does the work of idle lanes too, and brings in their
-// operands. Masks on a grid are mostly idle in whole stretches, so it branches
-// round those.
 
 #include "emit/Sieve.h"
 
@@ -104,18 +100,6 @@ void sieve(Frame &F, const Node &Tile, Value *First, Value *Last,
     B.CreateBr(Again);
     B.SetInsertPoint(Done);
   });
-}
-
-Value *isAnyLaneBusy(Points &At, const Triggers &Tests) {
-  Cells Registers(At, nullptr);
-  Value *Any = At.widen(At.F.B.getFalse());
-  for (auto [P, Fires] : zip(At.All, emitTriggers(At, Registers, Tests))) {
-    Value *Active = At.F.B.getFalse();
-    for (unsigned Member : make_first_range(Tests.Of))
-      Active = At.either(Active, At.active(Member, P));
-    Any = At.F.B.CreateOr(Any, At.widen(At.both(Active, Fires)));
-  }
-  return At.F.B.CreateOrReduce(Any);
 }
 
 } // namespace facet

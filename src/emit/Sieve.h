@@ -1,8 +1,7 @@
 #ifndef FACET_EMIT_SIEVE_H
 #define FACET_EMIT_SIEVE_H
 
-#include "analysis/Triggers.h"
-#include "emit/Points.h"
+#include "emit/Frame.h"
 
 namespace facet {
 
@@ -11,9 +10,6 @@ namespace facet {
 /// waits for a test, it gets just the stretches that may pass.
 void sieve(Frame &F, const Node &Tile, llvm::Value *First, llvm::Value *Last,
            llvm::function_ref<void(llvm::Value *, llvm::Value *)> Run);
-
-/// For a tile without loops: whether the tests pass in any of its lanes.
-llvm::Value *isAnyLaneBusy(Points &At, const Triggers &Tests);
 
 } // namespace facet
 

@@ -286,9 +286,9 @@ private:
   /// Runs a stretch of the first loop. Returns the value after its last, unless
   /// the masks are steady, in which case there is only one stretch.
   Value *run(Version Kind, Value *First, Value *Last) {
-    if (std::optional<Triggers> Tests =
-            Kind == Version::Scalar ? std::nullopt : idleTestsOf(T, F.P))
-      return runWhereBusy(Kind, First, Last, *Tests);
+    if (std::optional<MainTest> Test =
+            Kind == Version::Scalar ? std::nullopt : idleTestOf(T, F.P))
+      return runBusyOrIdle(Kind, First, Last, *Test);
     Points At(F, N, Shape, Kind);
     Value *After = nullptr;
     if (Kind == Version::Masked && At.hasSteadyMasks()) {
@@ -303,21 +303,28 @@ private:
     return After;
   }
 
-  /// Each iteration is a tile of its own, behind a branch.
-  Value *runWhereBusy(Version Kind, Value *First, Value *Last,
-                      const Triggers &Tests) {
+  /// Vectors do the work of their idle lanes too, and bring in the operands.
+  /// But masks on a grid are mostly idle in whole stretches. So each iteration
+  /// is a tile of its own, with a version for when the test fails in all lanes.
+  Value *runBusyOrIdle(Version Kind, Value *First, Value *Last,
+                       const MainTest &Test) {
     Node Once = N;
     Once.Registers.Loops.clear();
     TileEmitter Inner(F, Once);
-    return F.repeat(T.Loops[0].Var, First, Last, strideOf(T.Loops[0]), [&] {
+    auto Run = [&](const MainTest *Failed) {
       Points At(F, Once, Inner.Shape, Kind);
-      F.ifThen(At.isAnyActive(), [&] {
-        Points Trial(F, Once, Inner.Shape, Kind);
-        F.ifThen(isAnyLaneBusy(Trial, Tests), [&] {
-          Points Busy(F, Once, Inner.Shape, Kind);
-          prefetchMasked(Busy);
-          Inner.runLoops(Busy, nullptr, nullptr);
-        });
+      At.Failed = Failed;
+      if (!Failed)
+        prefetchMasked(At);
+      Inner.runLoops(At, nullptr, nullptr);
+    };
+    return F.repeat(T.Loops[0].Var, First, Last, strideOf(T.Loops[0]), [&] {
+      F.ifThen(Points(F, Once, Inner.Shape, Kind).isAnyActive(), [&] {
+        Points At(F, Once, Inner.Shape, Kind);
+        Cells Registers(At, nullptr);
+        F.ifThen(
+            passesAnywhere(At, Registers, Test), [&] { Run(nullptr); },
+            [&] { Run(&Test); });
       });
     });
   }
@@ -373,6 +380,8 @@ private:
         runPointByPoint(At, Registers);
       else
         emitIteration(At, Registers);
+      if (At.Kind == Version::Full && isStreaming() && !T.IsWavefront)
+        prefetchMasked(At);
       return nullptr;
     };
     Value *After = Nest(Nest, 0);

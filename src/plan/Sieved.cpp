@@ -31,7 +31,7 @@ std::optional<Triggers> sieveOf(const RegisterTile &T, const Plan &P) {
   return Streams ? triggersOf(Body, P.InRegisters) : std::nullopt;
 }
 
-std::optional<Triggers> idleTestsOf(const RegisterTile &T, const Plan &P) {
+std::optional<MainTest> idleTestOf(const RegisterTile &T, const Plan &P) {
   if (!T.Lanes || T.IsWavefront || T.Loops.size() != 1 || T.Loops[0].Anchor ||
       T.Loops[0].first() != T.Lanes->First)
     return std::nullopt;
@@ -39,14 +39,19 @@ std::optional<Triggers> idleTestsOf(const RegisterTile &T, const Plan &P) {
   bool Moves = true;
   for (const RegisterTile::Member &M : T.Body) {
     Body.push_back({M.Target, M.Value});
+    Moves &= M.Counters == T.Body[0].Counters;
     // What the loop accumulates would have to leave its registers.
     Moves &= P.InRegisters.contains(M.Target->Id) ||
              std::ranges::any_of(M.Target->Subscripts, [&](const Poly &X) {
                return X.at(M.Counters).has(T.Loops[0].Var);
              });
   }
-  std::optional<Triggers> Tests = triggersOf(Body, P.InRegisters);
-  return Moves && Tests && Tests->GuardMuch ? Tests : std::nullopt;
+  std::optional<MainTest> Test =
+      Moves ? mainTestOf(Body, P.InRegisters) : std::nullopt;
+  // One copy may change what the next one tests.
+  return Test && (!Test->ReadsOutput || !T.Copies || T.AreCopiesIndependent)
+             ? Test
+             : std::nullopt;
 }
 
 } // namespace facet

@@ -1,7 +1,7 @@
 #ifndef FACET_PLAN_SIEVED_H
 #define FACET_PLAN_SIEVED_H
 
-#include "analysis/Triggers.h"
+#include "analysis/MainTest.h"
 #include "plan/Plan.h"
 
 namespace facet {
@@ -10,9 +10,9 @@ namespace facet {
 /// its loop that do anything, if it has such. See emit/Sieve.cpp.
 std::optional<Triggers> sieveOf(const RegisterTile &T, const Plan &P);
 
-/// For a tile whose one loop streams along its lanes: the tests by which it
-/// goes round the iterations in which no lane does anything, if that may pay.
-std::optional<Triggers> idleTestsOf(const RegisterTile &T, const Plan &P);
+/// For a tile whose one loop streams along its lanes: the test by which it
+/// leaves out most work where no lane needs it, if it has such.
+std::optional<MainTest> idleTestOf(const RegisterTile &T, const Plan &P);
 
 } // namespace facet
 

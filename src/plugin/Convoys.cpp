@@ -5,6 +5,7 @@
 #include "canonicalise/Canonicalise.h"
 #include "detect/Exactness.h"
 #include "emit/FrameSize.h"
+#include "plan/Sieved.h"
 #include "support/Timed.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
@@ -83,6 +84,13 @@ bool liesInReplaced(const llvm::Loop &L, ArrayRef<Replacement> All,
   });
 }
 
+bool skipsVectors(const Node &N, const Plan &P) {
+  return N.Kind == Node::Tile ? idleTestOf(N.Registers, P).has_value()
+                              : any_of(N.Children, [&](const Node &Child) {
+                                  return skipsVectors(Child, P);
+                                });
+}
+
 void tell(const Route &R, SmallPtrSetImpl<const llvm::Loop *> &Told,
           std::vector<Verdict> &Verdicts) {
   constexpr const char
@@ -112,11 +120,12 @@ bool beatsConvoy(const Plan &P, unsigned Nests) {
   constexpr double UsualGain = 1.6;
   double Gain = P.SourceCycles / P.Cycles;
   bool OnlyFuses =
-      Gain < Nests && P.SourceWork < P.Cycles &&
+      Gain < Nests &&
       none_of(
           P.M.Arrays,
           [](const Array &A) { return A.Kind == Array::Ring || A.LocalTo; });
-  return Gain > UsualGain && !OnlyFuses && !P.M.ShortRows;
+  return !P.M.ShortRows && ((Gain > UsualGain && !OnlyFuses) ||
+                            P.SourceWork > P.Cycles || skipsVectors(P.Root, P));
 }
 
 std::vector<Convoy> chooseConvoys(Function &Fn,

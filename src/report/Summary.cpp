@@ -158,8 +158,8 @@ private:
       });
     if (sieveOf(T, P))
       add(Steps, "tested " + nameOf(T.Loops[0].Position, N) + " in vectors");
-    if (idleTestsOf(T, P))
-      add(Steps, "skipped the vectors in which no test passes");
+    if (idleTestOf(T, P))
+      add(Steps, "skipped work in vectors where no lane needs it");
     if (T.Copies)
       add(Steps, "unrolled and jammed " + nameOf(T.Copies->Position, N) +
                      " by " + std::to_string(T.copies()));

@@ -13,14 +13,14 @@
 
 // CHECK-DAG: @flagged ran fast only
 KERNEL void flagged(int n, int m, const int *flag, const float *b, const float *c, const float *d, float *a) {
-  // SAID: idle-vectors.c:[[@LINE+1]]:{{.*}} skipped the vectors in which no test passes
+  // SAID: idle-vectors.c:[[@LINE+1]]:{{.*}} skipped work in vectors where no lane needs it
   GRID if (flag[AT]) a[AT] = b[AT] * (c[AT + 1] - c[AT]) + d[AT];
 }
 
 // The test reads what the body writes.
 // CHECK-DAG: @draining ran fast only
 KERNEL void draining(int n, int m, const double *rate, double *q, double *rain) {
-  // SAID: idle-vectors.c:[[@LINE+1]]:{{.*}} skipped the vectors in which no test passes
+  // SAID: idle-vectors.c:[[@LINE+1]]:{{.*}} skipped work in vectors where no lane needs it
   GRID if (q[AT] > 0) {
     double lost = q[AT] / (2 + rate[AT]);
     q[AT] -= lost;
@@ -37,7 +37,36 @@ KERNEL void spreading(int n, int m, const double *b, const double *c, double *q)
 // Its idle lanes store too.
 // CHECK-DAG: @clearing ran fast only
 KERNEL void clearing(int n, int m, const int *flag, const float *b, const float *c, float *a) {
+  // SAID: idle-vectors.c:[[@LINE+1]]:{{.*}} skipped work in vectors where no lane needs it
   GRID a[AT] = flag[AT] ? b[AT] / c[AT] : 0;
+}
+
+// The idle lanes change what was tested, and a test lies inside the first.
+// CHECK-DAG: @condensing ran fast only
+KERNEL void condensing(int n, int m, const double *t, double *q, double *vapour) {
+  GRID {
+    if (q[AT] > 0) {
+      double most = 1 / (3 + t[AT]);
+      if (vapour[AT] < most)
+        vapour[AT] += sqrt(q[AT]) / most;
+    } else {
+      q[AT] += 1;
+    }
+    if (q[AT] > 0)
+      vapour[AT] *= 2;
+  }
+}
+
+// The product is made, and may overflow, where only the idle lanes need it.
+// CHECK-DAG: @overflowing ran fast only
+KERNEL void overflowing(int n, int m, const int *flag, const double *b, const double *c, double *a, double *d) {
+  GRID {
+    double large = b[AT] * 1e308 * 9;
+    if (flag[AT])
+      a[AT] = large / c[AT];
+    else if (b[AT] > 2)
+      d[AT] = large;
+  }
 }
 
 /// Leaves one cell in so many positive, and the others 0. With 0, none is left.
@@ -61,6 +90,10 @@ SETUP static void trial(int n, int m, int p) {
     TRY(flagged(n, m, thinned(U32, cells, period), floats(cells), floats(cells), floats(cells), floats(cells)));
     TRY(feclearexcept(FE_ALL_EXCEPT), draining(n, m, doubles(cells), thinned(F64, cells, period), doubles(cells)),
         keepBits(fetestexcept(FE_INVALID | FE_DIVBYZERO)));
+    TRY(condensing(n, m, doubles(cells), thinned(F64, cells, period), doubles(cells)));
+    TRY(feclearexcept(FE_ALL_EXCEPT),
+        overflowing(n, m, thinned(U32, cells, period), doubles(cells), doubles(cells), doubles(cells), doubles(cells)),
+        keepBits(fetestexcept(FE_OVERFLOW)));
     TRY(spreading(n, m, doubles(cells), doubles(cells), thinned(F64, cells, period)));
     TRY(clearing(n, m, thinned(U32, cells, period), floats(cells), floats(cells), floats(cells)));
   }
