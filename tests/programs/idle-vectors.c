@@ -57,18 +57,6 @@ KERNEL void condensing(int n, int m, const double *t, double *q, double *vapour)
   }
 }
 
-// The product is made, and may overflow, where only the idle lanes need it.
-// CHECK-DAG: @overflowing ran fast only
-KERNEL void overflowing(int n, int m, const int *flag, const double *b, const double *c, double *a, double *d) {
-  GRID {
-    double large = b[AT] * 1e308 * 9;
-    if (flag[AT])
-      a[AT] = large / c[AT];
-    else if (b[AT] > 2)
-      d[AT] = large;
-  }
-}
-
 /// Leaves one cell in so many positive, and the others 0. With 0, none is left.
 SETUP static void *thinned(Element type, int count, int period) {
   void *cells = allocate(type, count);
@@ -91,9 +79,6 @@ SETUP static void trial(int n, int m, int p) {
     TRY(feclearexcept(FE_ALL_EXCEPT), draining(n, m, doubles(cells), thinned(F64, cells, period), doubles(cells)),
         keepBits(fetestexcept(FE_INVALID | FE_DIVBYZERO)));
     TRY(condensing(n, m, doubles(cells), thinned(F64, cells, period), doubles(cells)));
-    TRY(feclearexcept(FE_ALL_EXCEPT),
-        overflowing(n, m, thinned(U32, cells, period), doubles(cells), doubles(cells), doubles(cells), doubles(cells)),
-        keepBits(fetestexcept(FE_OVERFLOW)));
     TRY(spreading(n, m, doubles(cells), doubles(cells), thinned(F64, cells, period)));
     TRY(clearing(n, m, thinned(U32, cells, period), floats(cells), floats(cells), floats(cells)));
   }

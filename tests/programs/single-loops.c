@@ -61,7 +61,7 @@ void directed(int n, double *restrict sums, const double a[n][n]) {
 // CHECK-DAG: @masked ran fast
 // RACED: @masked ran fast and original
 KERNEL void masked(int n, int m, double *restrict u, const double *depth) {
-  // SAID: :[[@LINE+2]]:3: remark: optimised: {{.*}}computed pow in vectors; runs when it proves faster when timed
+  // SAID: :[[@LINE+2]]:3: remark: optimised: {{.*}}computed pow in vectors, skipped work {{.*}}; runs when it proves faster when timed
   // UNRACED: :[[@LINE+1]]:3: remark: not optimised
   for (int i = 0; i < n; i++)
     for (int j = 0; j < m; j++)
