@@ -15,6 +15,14 @@ namespace {
 
 constexpr unsigned ArrayWeight = 4, DivideWeight = 8, LeastWeight = 8;
 
+/// As of a counter, which LLVM converts outside the inner loops.
+bool isExactConversion(const Expr &E) {
+  return E.Type == ValueType{ValueType::Float, 64} &&
+         E.Class < OpClass::Divide && E.Operands.size() == 1 &&
+         E.Operands[0]->Type.Kind == ValueType::Integer &&
+         E.Operands[0]->Type.Bits <= 32;
+}
+
 class Finder {
 public:
   Finder(const std::vector<Store> &Body, const std::set<ArrayId> &Fleeting)
@@ -165,7 +173,8 @@ private:
                                         : !isGuarded(Target->When, N))
         Need(Need, Value, N);
       forEachIn(N, [&](const ExprRef &E) {
-        if (E->Kind == Expr::Op && !isHarmless(*E) && !isGuarded(E->When, N))
+        if (E->Kind == Expr::Op && !isHarmless(*E) && !isExactConversion(*E) &&
+            !isGuarded(E->When, N))
           Effects.insert(E->Id);
       });
     }
