@@ -17,6 +17,19 @@
 using namespace llvm;
 
 namespace facet {
+namespace {
+
+/// What was guessed to be the stride of a window is the length of a row, if the
+/// guess leaves the innermost loop with one iteration.
+bool hasLostWindow(const Model &M, Guess Own) {
+  return (Own == Guess::StrideOne || Own == Guess::StrideTwo) &&
+         all_of(M.Statements, [&](const Statement &S) {
+           return S.depth() < M.depth() || S.depth() == 0 ||
+                  boundsOf(S.Domain, counter(S.depth() - 1)).isZero();
+         });
+}
+
+} // namespace
 
 void copyRegion(Work &W) {
   TimeTraceScope Scope("FacetCanonicalise");
@@ -50,7 +63,7 @@ Plan plan(Work &W, isl::ctx Isl) {
   W.Given = W.Plans.sectionFor(W.R, W.Case, W.loops());
   bool IsRun = W.R.Loops.size() > 1 && !W.Given;
   Model M = liftCopy(W, Isl);
-  if (IsRun && !mayFuseNests(M))
+  if ((IsRun && !mayFuseNests(M)) || hasLostWindow(M, guessOf(W.Case)))
     throw Refusal{Why::NoGain};
   Plan P = choosePlan(W, timed("FacetNormalise", [&] { return normalise(M); }),
                       IsRun);

@@ -28,6 +28,17 @@ KERNEL void advect(int n, int m, int p, int wet, double *q, double *flux, double
   BOX(1) q[AT(k, j, i)] += slope[AT(k + 1, j, i - 1)] - flux[AT(k, j, i)];
 }
 
+// The length of a row is no window's stride, to be guessed as 1.
+// CHECK-DAG: @running convoy ran fast only
+KERNEL void running(int n, int m, int p, double *a, double *b) {
+  long plane = (long)n * m;
+#define ROWS EACH(k, 0, p) EACH(j, 0, n) for (long at = k * plane + j * m + 1; at < k * plane + (j + 1) * m - 1; at++)
+  // SAID: convoys.c:[[@LINE+1]]:{{.*}} optimised: interleaved it with the nests that follow
+  ROWS a[at] = b[at] + b[at + 1];
+  if (a != b)
+    ROWS b[at] += a[at] * a[at - 1];
+}
+
 // The sum goes on from turn to turn, also in the middle of a plane.
 // CHECK-DAG: @summing convoy ran fast only
 KERNEL double summing(int n, int m, int p, double *a, double *b) {
@@ -112,6 +123,7 @@ SETUP static void trial(int n, int m, int p) {
   int cells = n * m * p;
   sweep(n, m, p);
   TRY(keepReal(summing(n, m, p, doubles(cells), doubles(cells))));
+  TRY(running(n, m, p, doubles(cells), doubles(cells)));
   TRY(scaling(n, m, p, doubles(cells)));
   TRY(factoring(n, m, p, doubles(cells), doubles(cells)));
   TRY(rounding(n, m, p, 0.1, doubles(cells), doubles(cells)));
