@@ -28,7 +28,7 @@ namespace {
 /// Loads that are this near each other are watched as one, as for a descriptor.
 constexpr int64_t FurthestField = 128;
 /// The first nest must have an iteration for so many bytes of the second cache.
-constexpr unsigned BytesForIteration = 64;
+constexpr unsigned BytesForIteration = 16;
 
 /// The values of the source's function that the footprint takes.
 SmallVector<Value *> argumentsOf(const Footprint &Print, const llvm::Loop &L) {
