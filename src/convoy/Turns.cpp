@@ -94,6 +94,8 @@ public:
     addMember(&Store, *Gate, *Work, *SplitBlock(Work, Store.getNextNode()));
   }
 
+  bool has(Value *Member) const { return Members.contains(Member); }
+
   void leadBack(Value *Member, Value *First, unsigned Number) {
     Members[Member].Next->addCase(B.getInt32(convoy::Again + Number),
                                   Members[First].Turn);
@@ -229,20 +231,19 @@ AllocaInst *callSurveys(ArrayRef<Convoy> All, const Options &Opts) {
 void addTurns(ArrayRef<Convoy> All, AllocaInst &State,
               ArrayRef<Replacement> Installed) {
   Wiring Wires(State);
-  SmallPtrSet<Value *, 16> Done;
   for (auto [Number, C] : enumerate(All)) {
     Value *First = C.Way.Nests.front()->getHeader();
     for (llvm::Loop *L : C.Way.Nests) {
       const auto *Own = find_if(Installed, [&](const Replacement &R) {
         return R.Original.Loops.front() == L;
       });
-      if (Done.insert(L->getHeader()).second)
+      if (!Wires.has(L->getHeader()))
         Wires.addNest(*L, C.Rows.lookup(L),
                       Own == Installed.end() ? nullptr : Own->Entry);
       Wires.leadBack(L->getHeader(), First, Number);
     }
     for (Instruction *Store : C.Way.Stores) {
-      if (Done.insert(Store).second)
+      if (!Wires.has(Store))
         Wires.addStore(*Store);
       Wires.leadBack(Store, First, Number);
     }

@@ -129,12 +129,13 @@ public:
   /// Whether it should win where a program comes back to the same data, or
   /// where its tests mostly fail.
   bool gainsOnSomeData() const {
-    return std::ranges::any_of(WarmSizes,
-                               [&](double Size) {
-                                 return gain({Size, AllParameters, true}) >
-                                        LeastWarmGain;
-                               }) ||
-           gain({}, true) > LeastWarmGain;
+    auto GainsWarm = [&](double Size) {
+      return gain({Size, AllParameters, true}) > LeastWarmGain;
+    };
+    auto MayIdle = [](const NestCost &Nest) { return Nest.Facts.GuardsMuch; };
+    return std::ranges::any_of(WarmSizes, GainsWarm) ||
+           (std::ranges::any_of(Nests, MayIdle) &&
+            gain({}, true) > LeastWarmGain);
   }
 
   /// The least size of the stretch over which the plan gains so much.

@@ -144,10 +144,9 @@ private:
     B.SetInsertPoint(Done);
   }
 
-  /// Whether its one loop walks along the lanes, from any position.
+  /// Whether it streams along the lanes, and fills no packed buffer.
   bool isStreaming() const {
-    return T.Lanes && T.Loops.size() == 1 && !T.Loops[0].Anchor &&
-           T.Loops[0].first() == T.Lanes->First &&
+    return streamsAlongLanes(T) &&
            F.P.M.Arrays[T.Body[0].Target->Id].Kind != Array::Packed;
   }
 

@@ -31,9 +31,13 @@ std::optional<Triggers> sieveOf(const RegisterTile &T, const Plan &P) {
   return Streams ? triggersOf(Body, P.InRegisters) : std::nullopt;
 }
 
+bool streamsAlongLanes(const RegisterTile &T) {
+  return T.Lanes && T.Loops.size() == 1 && !T.Loops[0].Anchor &&
+         T.Loops[0].first() == T.Lanes->First;
+}
+
 std::optional<MainTest> idleTestOf(const RegisterTile &T, const Plan &P) {
-  if (!T.Lanes || T.IsWavefront || T.Loops.size() != 1 || T.Loops[0].Anchor ||
-      T.Loops[0].first() != T.Lanes->First)
+  if (!streamsAlongLanes(T) || T.IsWavefront)
     return std::nullopt;
   std::vector<Store> Body;
   bool Moves = true;

@@ -10,6 +10,9 @@ namespace facet {
 /// its loop that do anything, if it has such. See emit/Sieve.cpp.
 std::optional<Triggers> sieveOf(const RegisterTile &T, const Plan &P);
 
+/// Whether the tile's one loop walks along the lanes, from any position.
+bool streamsAlongLanes(const RegisterTile &T);
+
 /// For a tile whose one loop streams along its lanes: the test by which it
 /// leaves out most work where no lane needs it, if it has such.
 std::optional<MainTest> idleTestOf(const RegisterTile &T, const Plan &P);

@@ -91,26 +91,22 @@ bool skipsVectors(const Node &N, const Plan &P) {
                                 });
 }
 
-void tell(const Route &R, SmallPtrSetImpl<const llvm::Loop *> &Told,
-          std::vector<Verdict> &Verdicts) {
-  constexpr const char
-      *Condition = "they share arrays that the second cache cannot hold",
-      *Estimate = "its loops stay as they are, and wait less for memory";
-  DebugLoc Start = placeOf(*R.Nests.front());
-  for (const llvm::Loop *L : R.Nests) {
-    std::string Step = L == R.Nests.front()
-                           ? "interleaved it with the nests that follow"
-                       : Start ? "interleaved it with the nests from line " +
-                                     std::to_string(Start.getLine()) + " on"
-                               : "interleaved it with the nests before it";
-    for (Verdict &V : Verdicts)
-      if (V.Nest != L || !takesTurns(*L) || !Told.insert(L).second)
-        continue;
-      else if (!V.Refused)
-        V.Steps.push_back("and for large arrays instead " + Step);
-      else if (V.Refused->kind() != RefusalKind::Bug)
-        V = {L, std::nullopt, {Step}, {Condition}, {Estimate}};
-  }
+/// Adds to a member's verdict the convoy that starts at First.
+void tell(Verdict &V, const llvm::Loop &First) {
+  DebugLoc Start = placeOf(First);
+  std::string Step = V.Nest == &First
+                         ? "interleaved it with the nests that follow"
+                     : Start ? "interleaved it with the nests from line " +
+                                   std::to_string(Start.getLine()) + " on"
+                             : "interleaved it with the nests before it";
+  if (!V.Refused)
+    V.Steps.push_back("and for large arrays instead " + Step);
+  else if (V.Refused->kind() != RefusalKind::Bug)
+    V = {V.Nest,
+         std::nullopt,
+         {Step},
+         {"they share arrays that the second cache cannot hold"},
+         {"its loops stay as they are, and wait less for memory"}};
 }
 
 } // namespace
@@ -146,13 +142,13 @@ std::vector<Convoy> chooseConvoys(Function &Fn,
     return Nests.MayJoin(L) && !liesInReplaced(L, Nests.Replacements, false) &&
            !Prints.isKnownToFail(L);
   };
-  SmallPtrSet<const llvm::Loop *, 16> Joined, Told;
+  SmallPtrSet<const llvm::Loop *, 16> Joined;
   for (auto [N, Block] : enumerate(Order)) {
     llvm::Loop *L = Loops.getLoopFor(Block);
     ArrayRef<BasicBlock *> Rest = ArrayRef(Order).drop_front(N);
     // Footprints are made only where a first look finds a route.
     if (!L || L->getHeader() != Block || !takesTurns(*L) ||
-        Joined.contains(L) || Chosen.size() == MostConvoys ||
+        Chosen.size() == MostConvoys ||
         liesInReplaced(*L, Nests.Replacements, true) ||
         any_of(Joined,
                [&](const llvm::Loop *Outer) { return Outer->contains(L); }) ||
@@ -181,8 +177,11 @@ std::vector<Convoy> chooseConvoys(Function &Fn,
       Start->Code->eraseFromParent();
       continue;
     }
-    Joined.insert_range(Way.Nests);
-    tell(Way, Told, Verdicts);
+    for (const llvm::Loop *Member : Way.Nests)
+      if (auto Own = std::ranges::find(Verdicts, Member, &Verdict::Nest);
+          Joined.insert(Member).second && takesTurns(*Member) &&
+          Own != Verdicts.end())
+        tell(*Own, *L);
     Convoy &New = Chosen.emplace_back(std::move(Way), std::move(*Start));
     for (llvm::Loop *Member : New.Way.Nests)
       if (Prints.of(*Member)->HasRows)
