@@ -286,6 +286,8 @@ add_library(Facet SHARED
   report/Graph.cpp
   report/Record.cpp
   report/Verdict.cpp
+  scout/Scouts.cpp
+  scout/Streams.cpp
   report/Wording.cpp
   support/Files.cpp
   symbolic/Branches.cpp

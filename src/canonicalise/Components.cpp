@@ -89,14 +89,9 @@ Lengths lengthsOfRecords(Clone &C) {
         !getLoadStoreType(&I)->isFloatingPointTy())
       continue;
     Form F = Values.formOf(Address);
-    std::set<Poly> Strides;
-    for (Symbol S : F.Value.symbols())
-      if (S.Kind != Symbol::Param)
-        Strides.insert(F.Value.factorOf(S));
     std::optional<Symbol> Stride =
-        Strides.size() == 1 ? parameterOf(*Strides.begin(), bytesOf(I))
-                            : std::nullopt;
-    if (!Stride || !F.Value.has(counter(C.depth() - 1)))
+        parameterOf(F.Value.factorOf(counter(C.depth() - 1)), bytesOf(I));
+    if (!Stride)
       continue;
     Bases.insert(F.Base);
     Fields[{find(Bases, F.Base) - Bases.begin(), F.Value - F.Value.constant(),

@@ -9,6 +9,7 @@
 #include "detect/OffLimits.h"
 #include "detect/Runs.h"
 #include "detect/Steering.h"
+#include "emit/FrameSize.h"
 #include "emit/Runtime.h"
 #include "normalise/Normalise.h"
 #include "plugin/Announce.h"
@@ -18,6 +19,7 @@
 #include "polly/Jscop.h"
 #include "report/Listing.h"
 #include "report/Summary.h"
+#include "scout/Scouts.h"
 #include "search/Given.h"
 #include "support/Files.h"
 
@@ -115,6 +117,30 @@ public:
     };
     return chooseConvoys(Fn, Analyses, Targets.back().ofSource(), Opts,
                          {Taken, Replacements, MayJoin, Counts}, Verdicts);
+  }
+
+  /// Orders scouts for the source's loops that are still likely to run.
+  void orderScouts(Function &Fn) {
+    if (!Opts.Scouts || !Opts.Race || frameLimitOf(Fn))
+      return;
+    for (llvm::Loop *L : InOrder) {
+      auto Holds = [&](const llvm::Loop *Nest) { return Nest->contains(L); };
+      auto IsSmall = [&](const Verdict &V) {
+        return Holds(V.Nest) && V.Refused &&
+               V.Refused->Reason == Why::LittleWork;
+      };
+      if (!L->isInnermost() || Progress.Transformed >= Opts.BisectLimit ||
+          turnedOff(*L, Opts) || any_of(FarFaster, Holds) ||
+          any_of(Verdicts, IsSmall) ||
+          !needsScout(*L, Analyses.getResult<ScalarEvolutionAnalysis>(Fn), [&] {
+            return Vectorised.gathersOf(L->getHeader()).has_value();
+          }))
+        continue;
+      orderScout(*L, Progress.Transformed);
+      count(*L);
+      for (Verdict &V : Verdicts)
+        V.HasScouts |= Holds(V.Nest);
+    }
   }
 
   SmallVector<Replacement, 0> Replacements;
@@ -526,6 +552,7 @@ Changes optimise(Function &Fn, FunctionAnalysisManager &Analyses,
   std::vector<Convoy> Convoys;
   if (!Opts.Export && !Opts.Import)
     Convoys = Nests.findConvoys(Fn);
+  Nests.orderScouts(Fn);
   announceAll(Fn, Nests.Verdicts, Analyses, Opts, Progress);
   Changes Made{std::move(Nests.Replacements), std::move(Convoys)};
   for (Boxing &Around : Boxings)

@@ -1,5 +1,6 @@
 // Registers the options and the passes.
 
+#include "detect/OffLimits.h"
 #include "detect/Steering.h"
 #include "emit/Boxes.h"
 #include "emit/Emit.h"
@@ -7,6 +8,8 @@
 #include "emit/Runtime.h"
 #include "plugin/Nests.h"
 #include "plugin/Printer.h"
+#include "plugin/Target.h"
+#include "scout/Scouts.h"
 #include "support/NamePatterns.h"
 
 #include "llvm/IR/Verifier.h"
@@ -80,12 +83,15 @@ void carryOut(Function &Fn, Changes Made, FunctionAnalysisManager &Analyses,
 
 struct FacetPass : PassInfoMixin<FacetPass> {
   bool IsBeforeLink = false;
+  /// Whether LLVM's vectoriser and then ScoutingPass are to follow.
+  bool MayScout = false;
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &Modules) const {
     FunctionAnalysisManager &Analyses =
         Modules.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
     Options Opts = optionsFromFlags();
     Opts.IsBeforeLink = IsBeforeLink;
+    Opts.Scouts &= MayScout;
     for (Function &Fn : M)
       printModels(Fn, Analyses, Opts);
     ModuleProgress Progress;
@@ -112,6 +118,27 @@ struct FacetPass : PassInfoMixin<FacetPass> {
     linkRuntime(M);
     // This keeps what GlobalsAA knows, which the functions without a fast
     // version need; see hideStatics.
+    return PreservedAnalyses::none();
+  }
+};
+
+struct ScoutingPass : PassInfoMixin<ScoutingPass> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &Modules) {
+    FunctionAnalysisManager &Analyses =
+        Modules.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+    Options Opts = optionsFromFlags();
+    bool Changed = false;
+    for (Function *Fn : to_vector(make_pointer_range(M)))
+      if (awaitsScouts(*Fn) && !howOffLimits(*Fn))
+        if (auto Targets = describeTargets(*Fn, Analyses, Opts);
+            !Targets.empty()) {
+          addScouts(*Fn, Analyses, Targets.back(), Opts);
+          Changed = true;
+        }
+    if (!Changed)
+      return PreservedAnalyses::all();
+    assert(!verifyModule(M, &errs()));
+    linkRuntime(M);
     return PreservedAnalyses::none();
   }
 };
@@ -184,9 +211,16 @@ void registerPass(PassBuilder &Builder) {
                                               ThinOrFullLTOPhase Phase) {
     if (runsAt(Level))
       Passes.addPass(
-          FacetPass{.IsBeforeLink = Phase != ThinOrFullLTOPhase::None});
+          FacetPass{.IsBeforeLink = Phase != ThinOrFullLTOPhase::None,
+                    .MayScout = Phase != ThinOrFullLTOPhase::ThinLTOPreLink});
     else
       Passes.addPass(SkippingPass());
+  });
+  Builder.registerOptimizerLastEPCallback([](ModulePassManager &Passes,
+                                             OptimizationLevel Level,
+                                             ThinOrFullLTOPhase) {
+    if (runsAt(Level))
+      Passes.addPass(ScoutingPass());
   });
   Builder.registerPipelineParsingCallback(
       [](StringRef Name, ModulePassManager &Passes,

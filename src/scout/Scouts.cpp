@@ -1,0 +1,261 @@
+// A stencil on a large grid walks along dozens of rows at once, each a few
+// lines long. A CPU's prefetcher cannot follow them all, so the loop waits for
+// each line. Its scout is a copy that asks for them early:
+//
+//   if (Pace.Left < 0) decide(&Pace);
+//   Pace.Left -= trips * streams;
+//   if (Pace.IsOn) for (i...) { prefetch(&a[i + 96]); ...; body }
+//   else           for (i...) body
+//
+// A prefetch changes no value and cannot fault, so nothing needs a model or a
+// guard. It does take time where the data is near already, which is why the two
+// are timed as they run (runtime/Scout.cpp). LLVM vectorises no loop that
+// prefetches, so the copy is made afterwards.
+
+#include "scout/Scouts.h"
+
+#include "emit/Prefetch.h"
+#include "emit/Runtime.h"
+#include "emit/Trace.h"
+#include "runtime/Scout.h"
+#include "scout/Streams.h"
+
+#include "llvm/Analysis/DomTreeUpdater.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/LoopSimplify.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+
+using namespace llvm;
+
+namespace facet {
+namespace {
+
+/// Its value numbers the source's loop.
+constexpr const char *ScoutMark = "facet.scout";
+constexpr unsigned LeastStreams = 4;
+/// With shorter steps, each line would be asked for many times.
+constexpr int64_t LeastStep = 32;
+/// Timed from 256 to 2048 on Zen 5, where all from 512 on gain alike.
+constexpr int64_t BytesAhead = 768;
+
+bool takesLongSteps(const Stream &S) { return std::abs(S.Step) >= LeastStep; }
+
+struct Scouted {
+  llvm::Loop *Original;
+  int Number;
+  SmallVector<Stream> Streams;
+  /// The prefetches of one run of the loop.
+  Value *Work = nullptr;
+};
+
+/// A call would take far longer than a line does, or may not be copied.
+bool mayCopy(const llvm::Loop &L) {
+  return L.isInnermost() && !L.isOutermost() && L.getExitingBlock() &&
+         L.isSafeToClone() && all_of(L.blocks(), [](const BasicBlock *Block) {
+           return none_of(*Block, [](const Instruction &I) {
+             const auto *Call = dyn_cast<CallBase>(&I);
+             return Call && (!Call->getIntrinsicID() || Call->isConvergent() ||
+                             Call->getIntrinsicID() == Intrinsic::prefetch);
+           });
+         });
+}
+
+/// LLVM leaves a main loop, and others with shorter steps for the row's end.
+void dropRemainders(SmallVectorImpl<Scouted> &All) {
+  using Key = std::pair<const llvm::Loop *, int>;
+  auto KeyOf = [](const Scouted &S) {
+    return Key(S.Original->getParentLoop(), S.Number);
+  };
+  auto StrideOf = [](const Scouted &S) { return std::abs(S.Streams[0].Step); };
+  DenseMap<Key, int64_t> Longest;
+  for (const Scouted &S : All)
+    Longest[KeyOf(S)] = std::max(Longest[KeyOf(S)], StrideOf(S));
+  erase_if(All,
+           [&](const Scouted &S) { return StrideOf(S) < Longest[KeyOf(S)]; });
+}
+
+class Builder {
+public:
+  Builder(Function &Fn, FunctionAnalysisManager &Analyses, const Options &Opts)
+      : Fn(Fn), Opts(Opts), Loops(Analyses.getResult<LoopAnalysis>(Fn)),
+        Dominators(Analyses.getResult<DominatorTreeAnalysis>(Fn)),
+        Evolution(Analyses.getResult<ScalarEvolutionAnalysis>(Fn)),
+        B(Fn.getContext()) {}
+
+  void consider(llvm::Loop &L, int Number) {
+    SmallVector<Stream> Streams;
+    if (mayCopy(L))
+      copy_if(streamsOf(L, Evolution), std::back_inserter(Streams),
+              takesLongSteps);
+    if (Streams.size() >= LeastStreams)
+      All.push_back({&L, Number, std::move(Streams)});
+  }
+
+  void build(const Machine &Hw) {
+    dropRemainders(All);
+    erase_if(All, [&](Scouted &S) { return !countWork(S); });
+    if (All.empty())
+      return;
+    setPace(Hw);
+    for (const Scouted &S : All)
+      addScout(S);
+  }
+
+private:
+  bool countWork(Scouted &S) {
+    llvm::Loop *L = S.Original;
+    simplifyLoop(L, &Dominators, &Loops, &Evolution, nullptr, nullptr, false);
+    const SCEV *Turns = Evolution.getBackedgeTakenCount(L);
+    if (!L->isLoopSimplifyForm() || isa<SCEVCouldNotCompute>(Turns))
+      return false;
+    Type *Long = B.getInt64Ty();
+    const SCEV *Work = Evolution.getMulExpr(
+        Evolution.getAddExpr(Evolution.getTruncateOrZeroExtend(Turns, Long),
+                             Evolution.getOne(Long)),
+        Evolution.getConstant(Long, S.Streams.size()));
+    Instruction *Before = L->getLoopPreheader()->getTerminator();
+    SCEVExpander Expander(Evolution, "", false);
+    if (!Expander.isSafeToExpandAt(Work, Before))
+      return false;
+    B.SetInsertPoint(Before);
+    S.Work = B.CreateFreeze(Expander.expandCodeFor(Work, Long, Before));
+    return true;
+  }
+
+  /// As late as serves all the loops, so that a quick return pays nothing.
+  void setPace(const Machine &Hw) {
+    BasicBlock *Start = All[0].Original->getHeader();
+    for (const Scouted &S : All)
+      Start =
+          Dominators.findNearestCommonDominator(Start, S.Original->getHeader());
+    while (Loops.getLoopFor(Start))
+      Start = Dominators[Start]->getIDom()->getBlock();
+    B.SetInsertPoint(Fn.getEntryBlock().getFirstInsertionPt());
+    Pace = B.CreateAlloca(
+        ArrayType::get(B.getInt64Ty(), sizeof(scout::Pace) / sizeof(int64_t)));
+    B.SetInsertPoint(Start->getTerminator());
+    // Less than the second cache holds may well be in it.
+    B.CreateStore(B.getInt64(Hw.SecondCache / CacheLine), Pace);
+    B.CreateStore(B.getInt32(0), isOnAddress());
+  }
+
+  Value *isOnAddress() {
+    return B.CreatePtrAdd(Pace, B.getInt64(offsetof(scout::Pace, IsOn)));
+  }
+  Value *isOn() {
+    return B.CreateIsNotNull(B.CreateLoad(B.getInt8Ty(), isOnAddress()));
+  }
+
+  /// Counts the decisions that let the scouts run, and the others.
+  void trace(const DebugLoc &Place) {
+    Instruction *On = nullptr, *Off = nullptr;
+    DomTreeUpdater Updater(Dominators, DomTreeUpdater::UpdateStrategy::Eager);
+    SplitBlockAndInsertIfThenElse(isOn(), B.GetInsertPoint(), &On, &Off,
+                                  nullptr, &Updater, &Loops);
+    addTrace(
+        *On->getParent(), {Off->getParent()},
+        {{"prefetching was being timed, or showed no gain", Off->getParent()}},
+        Place, "scout");
+  }
+
+  /// Ends with the builder at the end of the loop's preheader.
+  void keepPace(const Scouted &S) {
+    Instruction *End = S.Original->getLoopPreheader()->getTerminator();
+    DebugLoc Place = S.Original->getStartLoc();
+    auto MoveTo = [&](Instruction *Next) {
+      B.SetInsertPoint(Next);
+      B.SetCurrentDebugLocation(Place);
+    };
+    MoveTo(End);
+    DomTreeUpdater Updater(Dominators, DomTreeUpdater::UpdateStrategy::Eager);
+    MoveTo(SplitBlockAndInsertIfThen(
+        B.CreateIsNeg(B.CreateLoad(B.getInt64Ty(), Pace)), End, false,
+        MDBuilder(B.getContext()).createUnlikelyBranchWeights(), &Updater,
+        &Loops));
+    callRuntime(B, "scout.decide", B.getVoidTy(), Pace);
+    if (Opts.Trace)
+      trace(Place);
+    MoveTo(End);
+    B.CreateStore(B.CreateSub(B.CreateLoad(B.getInt64Ty(), Pace), S.Work),
+                  Pace);
+  }
+
+  void addScout(const Scouted &S) {
+    llvm::Loop *L = S.Original;
+    formLCSSA(*L, Dominators, &Loops, nullptr);
+    keepPace(S);
+    Value *IsOn = isOn();
+    BasicBlock *Fork = L->getLoopPreheader(), *Exit = L->getUniqueExitBlock();
+    BasicBlock *Plain =
+        SplitBlock(Fork, Fork->getTerminator(), &Dominators, &Loops);
+    ValueToValueMapTy Copies;
+    SmallVector<BasicBlock *> Blocks;
+    llvm::Loop *Scout = cloneLoopWithPreheader(Exit, Fork, L, Copies, ".scout",
+                                               &Loops, &Dominators, Blocks);
+    remapInstructionsInBlocks(Blocks, Copies);
+    ReplaceInstWithInst(
+        Fork->getTerminator(),
+        BranchInst::Create(Scout->getLoopPreheader(), Plain, IsOn));
+    for (PHINode &Result : Exit->phis())
+      for (unsigned N : seq(Result.getNumIncomingValues())) {
+        Value *Own = Result.getIncomingValue(N), *Copy = Copies.lookup(Own);
+        Result.addIncoming(
+            Copy ? Copy : Own,
+            cast<BasicBlock>(Copies[Result.getIncomingBlock(N)]));
+      }
+    Dominators.changeImmediateDominator(Exit, Fork);
+    for (const Stream &Row : S.Streams) {
+      B.SetInsertPoint(cast<Instruction>(Copies[Row.Access]));
+      prefetchLine(B, B.CreatePtrAdd(
+                          Copies[Row.Address],
+                          B.getInt64(Row.Step > 0 ? BytesAhead : -BytesAhead)));
+    }
+  }
+
+  Function &Fn;
+  const Options &Opts;
+  LoopInfo &Loops;
+  DominatorTree &Dominators;
+  ScalarEvolution &Evolution;
+  IRBuilder<> B;
+  SmallVector<Scouted, 0> All;
+  Value *Pace = nullptr;
+};
+
+} // namespace
+
+bool needsScout(const llvm::Loop &L, ScalarEvolution &Evolution,
+                function_ref<bool()> IsVectorised) {
+  if (!mayCopy(L))
+    return false;
+  SmallVector<Stream> Streams = streamsOf(L, Evolution);
+  return count_if(Streams, takesLongSteps) >= LeastStreams ||
+         (Streams.size() >= LeastStreams && IsVectorised());
+}
+
+void orderScout(llvm::Loop &L, unsigned Number) {
+  addStringMetadataToLoop(&L, ScoutMark, Number);
+}
+
+bool awaitsScouts(const Function &Fn) {
+  return any_of(Fn, [](const BasicBlock &Block) {
+    return findOptionMDForLoopID(
+        Block.getTerminator()->getMetadata(LLVMContext::MD_loop), ScoutMark);
+  });
+}
+
+void addScouts(Function &Fn, FunctionAnalysisManager &Analyses,
+               const Machine &Hw, const Options &Opts) {
+  Builder Scouts(Fn, Analyses, Opts);
+  for (llvm::Loop *L :
+       Analyses.getResult<LoopAnalysis>(Fn).getLoopsInPreorder())
+    if (std::optional<int> Number = getOptionalIntLoopAttribute(L, ScoutMark))
+      Scouts.consider(*L, *Number);
+  Scouts.build(Hw);
+}
+
+} // namespace facet

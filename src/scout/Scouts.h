@@ -1,0 +1,27 @@
+#ifndef FACET_SCOUT_SCOUTS_H
+#define FACET_SCOUT_SCOUTS_H
+
+#include "support/Options.h"
+#include "target/Machine.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+
+namespace facet {
+
+/// Whether an innermost loop of the source walks along more rows than a CPU
+/// keeps up with by itself. The callback is asked last, and only if it matters.
+bool needsScout(const llvm::Loop &L, llvm::ScalarEvolution &Evolution,
+                llvm::function_ref<bool()> IsVectorised);
+
+/// Marks the loop, so that what LLVM makes of it gets a scout.
+void orderScout(llvm::Loop &L, unsigned Number);
+bool awaitsScouts(const llvm::Function &Fn);
+
+/// Gives the marked loops their scouts, once LLVM has vectorised them.
+void addScouts(llvm::Function &Fn, llvm::FunctionAnalysisManager &Analyses,
+               const Machine &Hw, const Options &Opts);
+
+} // namespace facet
+
+#endif
