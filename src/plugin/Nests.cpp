@@ -123,24 +123,24 @@ public:
   void orderScouts(Function &Fn) {
     if (!Opts.Scouts || !Opts.Race || frameLimitOf(Fn))
       return;
-    for (llvm::Loop *L : InOrder) {
-      auto Holds = [&](const llvm::Loop *Nest) { return Nest->contains(L); };
-      auto IsSmall = [&](const Verdict &V) {
-        return Holds(V.Nest) && V.Refused &&
+    auto MayRun = [&](const llvm::Loop &L) {
+      return !turnedOff(L, Opts) && none_of(FarFaster, [&](llvm::Loop *Nest) {
+        return Nest->contains(&L);
+      }) && none_of(Verdicts, [&](const Verdict &V) {
+        return V.Nest->contains(&L) && V.Refused &&
                V.Refused->Reason == Why::LittleWork;
-      };
-      if (!L->isInnermost() || Progress.Transformed >= Opts.BisectLimit ||
-          turnedOff(*L, Opts) || any_of(FarFaster, Holds) ||
-          any_of(Verdicts, IsSmall) ||
-          !needsScout(*L, Analyses.getResult<ScalarEvolutionAnalysis>(Fn), [&] {
-            return Vectorised.gathersOf(L->getHeader()).has_value();
-          }))
-        continue;
-      orderScout(*L, Progress.Transformed);
-      count(*L);
-      for (Verdict &V : Verdicts)
-        V.HasScouts |= Holds(V.Nest);
-    }
+      });
+    };
+    auto &Evolution = Analyses.getResult<ScalarEvolutionAnalysis>(Fn);
+    for (llvm::Loop *Nest : reverse(Loops))
+      for (llvm::Loop *L : loopsToScout(*Nest, Evolution, MayRun, Vectorised)) {
+        if (Progress.Transformed >= Opts.BisectLimit)
+          return;
+        orderScout(*L, Progress.Transformed);
+        count(*L);
+        for (Verdict &V : Verdicts)
+          V.HasScouts |= V.Nest->contains(L);
+      }
   }
 
   SmallVector<Replacement, 0> Replacements;

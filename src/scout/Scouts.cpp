@@ -36,10 +36,11 @@ namespace {
 
 /// Its value numbers the source's loop.
 constexpr const char *ScoutMark = "facet.scout";
-constexpr unsigned LeastStreams = 4;
+/// In one loop, and in all those of its nest, which may take turns row by row.
+constexpr unsigned LeastStreams = 2, LeastInNest = 4;
 /// With shorter steps, each line would be asked for many times.
 constexpr int64_t LeastStep = 32;
-/// Timed from 256 to 2048 on Zen 5, where all from 512 on gain alike.
+/// On Zen 5, all from 512 to 2048 gain alike.
 constexpr int64_t BytesAhead = 768;
 
 bool takesLongSteps(const Stream &S) { return std::abs(S.Step) >= LeastStep; }
@@ -228,13 +229,26 @@ private:
 
 } // namespace
 
-bool needsScout(const llvm::Loop &L, ScalarEvolution &Evolution,
-                function_ref<bool()> IsVectorised) {
-  if (!mayCopy(L))
-    return false;
-  SmallVector<Stream> Streams = streamsOf(L, Evolution);
-  return count_if(Streams, takesLongSteps) >= LeastStreams ||
-         (Streams.size() >= LeastStreams && IsVectorised());
+SmallVector<llvm::Loop *>
+loopsToScout(llvm::Loop &Nest, ScalarEvolution &Evolution,
+             function_ref<bool(const llvm::Loop &)> MayRun,
+             VectorisedLoops &Vectorised) {
+  SmallVector<Scouted, 0> All;
+  size_t Total = 0;
+  for (llvm::Loop *L : Nest.getLoopsInPreorder())
+    if (mayCopy(*L) && MayRun(*L))
+      if (SmallVector<Stream> Own = streamsOf(*L, Evolution);
+          Own.size() >= LeastStreams) {
+        Total += Own.size();
+        All.push_back({L, 0, std::move(Own)});
+      }
+  SmallVector<llvm::Loop *> Chosen;
+  for (const Scouted &S : All)
+    if (Total >= LeastInNest &&
+        (count_if(S.Streams, takesLongSteps) >= LeastStreams ||
+         Vectorised.gathersOf(S.Original->getHeader())))
+      Chosen.push_back(S.Original);
+  return Chosen;
 }
 
 void orderScout(llvm::Loop &L, unsigned Number) {

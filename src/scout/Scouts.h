@@ -1,6 +1,7 @@
 #ifndef FACET_SCOUT_SCOUTS_H
 #define FACET_SCOUT_SCOUTS_H
 
+#include "detect/Vectoriser.h"
 #include "support/Options.h"
 #include "target/Machine.h"
 
@@ -9,10 +10,12 @@
 
 namespace facet {
 
-/// Whether an innermost loop of the source walks along more rows than a CPU
-/// keeps up with by itself. The callback is asked last, and only if it matters.
-bool needsScout(const llvm::Loop &L, llvm::ScalarEvolution &Evolution,
-                llvm::function_ref<bool()> IsVectorised);
+/// The innermost loops of a nest of the source, if they walk along more rows
+/// than a CPU keeps up with by itself.
+llvm::SmallVector<llvm::Loop *>
+loopsToScout(llvm::Loop &Nest, llvm::ScalarEvolution &Evolution,
+             llvm::function_ref<bool(const llvm::Loop &)> MayRun,
+             VectorisedLoops &Vectorised);
 
 /// Marks the loop, so that what LLVM makes of it gets a scout.
 void orderScout(llvm::Loop &L, unsigned Number);

@@ -33,7 +33,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-TRACE_LINE = re.compile(r"facet-trace: (.+):\d+( convoy|): fast (\d+), original (\d+)")
+TRACE_LINE = re.compile(r"facet-trace: (.+):\d+( convoy| scout|): fast (\d+), original (\d+)")
 # A kernel's name: in its definition, as the first argument of a macro that defines it, or in Fortran.
 KERNEL = re.compile(r"^KERNEL [^(]*?(\w+)\(|^[A-Z_]+\((\w+),|^ *subroutine (\w+)\(.*! KERNEL$", re.MULTILINE)
 ANY_TRACE = re.compile(r"^facet-trace: .*\n", re.MULTILINE)
@@ -113,7 +113,7 @@ class Trace:
         """For the kernels, and for any other function with a transformed nest."""
         fast: Counter[str] = Counter()
         original: Counter[str] = Counter()
-        for symbol in (name for name in self.fast if not name.endswith(" convoy")):
+        for symbol in (name for name in self.fast if not name.endswith((" convoy", " scout"))):
             name = next((kernel for kernel in kernels if is_symbol_of(kernel, symbol)), symbol)
             fast[name] += self.fast[symbol]
             original[name] += self.original[symbol]
