@@ -198,6 +198,7 @@ add_library(Facet SHARED
   emit/Emit.cpp
   emit/Errno.cpp
   emit/Finish.cpp
+  emit/Formula.cpp
   emit/Frame.cpp
   emit/FrameSize.cpp
   emit/Gates.cpp
@@ -272,6 +273,7 @@ add_library(Facet SHARED
   plugin/Planning.cpp
   plugin/Plugin.cpp
   plugin/Printer.cpp
+  plugin/Shortcuts.cpp
   plugin/Target.cpp
   plugin/UserPlans.cpp
   polly/Describe.cpp

@@ -13,7 +13,9 @@
 using namespace llvm;
 
 namespace facet {
+namespace {
 
+/// Runs the body for each true lane. There is one once in Odds times.
 void forEachLaneIn(Frame &F, Value *Mask, unsigned Odds,
                    function_ref<void(Value *)> Body) {
   IRBuilder<> &B = F.B;
@@ -39,14 +41,18 @@ void forEachLaneIn(Frame &F, Value *Mask, unsigned Odds,
   });
 }
 
+} // namespace
+
 Value *callEachLane(Points &At, const Expr &Op, unsigned Member, Point P,
                     ArrayRef<Value *> Operands, Value *Mask) {
   Frame &F = At.F;
   const Instruction &Pattern = *F.Table.Operations[Op.Id];
   bool Wide = At.Length > 1 && (Op.SetsErrno || Op.Class == OpClass::Loop ||
                                 isWide(Mask) || any_of(Operands, isWide));
-  Type *Result = Wide ? FixedVectorType::get(Pattern.getType(), At.Length)
-                      : Pattern.getType();
+  Type *Result = isWide(Mask)
+                     ? Mask->getType()->getWithNewType(Pattern.getType())
+                 : Wide ? FixedVectorType::get(Pattern.getType(), At.Length)
+                        : Pattern.getType();
   AllocaInst *Slot =
       F.variable(Result->isFPOrFPVectorTy() ? ConstantFP::getQNaN(Result)
                                             : Constant::getNullValue(Result));

@@ -5,11 +5,8 @@
 
 namespace facet {
 
-/// Runs the body for each true lane. There is one once in Odds times.
-void forEachLaneIn(Frame &F, llvm::Value *Mask, unsigned Odds,
-                   llvm::function_ref<void(llvm::Value *)> Body);
-
-/// Makes the source's own call, for each active lane.
+/// Makes the source's own call, for each active lane. The mask may run on into
+/// the vectors after the point.
 llvm::Value *callEachLane(Points &At, const Expr &Op, unsigned Member, Point P,
                           llvm::ArrayRef<llvm::Value *> Operands,
                           llvm::Value *Mask);

@@ -1,5 +1,6 @@
 #include "emit/Finish.h"
 
+#include "emit/Formula.h"
 #include "emit/FrameSize.h"
 #include "emit/HalfVectors.h"
 #include "emit/Levels.h"
@@ -77,6 +78,12 @@ void hideStatics(Function &Fn) {
   }
 }
 
+void markFast(Function &Fn, const Machine &Hw) {
+  Fn.addFnAttr(FastMark);
+  Fn.addFnAttr("min-legal-vector-width", std::to_string(Hw.VectorBits));
+  Fn.addFnAttr("prefer-vector-width", std::to_string(Hw.VectorBits));
+}
+
 } // namespace
 
 void nameForLevel(Clone &C, const Machine &Hw) {
@@ -106,12 +113,15 @@ void finishVersion(Frame &F, Clone &C, BasicBlock &Start,
   DominatorTree Dominators(Fn);
   PromoteMemToReg(F.Variables, Dominators);
   Fn.addFnAttr("facet-done");
-  Fn.addFnAttr(FastMark);
-  Fn.addFnAttr("min-legal-vector-width", std::to_string(Hw.VectorBits));
-  Fn.addFnAttr("prefer-vector-width", std::to_string(Hw.VectorBits));
+  markFast(Fn, Hw);
+  std::vector<Function *> Parts = C.Outlined;
+  for (Function *Formula : make_second_range(F.Formulas)) {
+    markFast(*Formula, Hw);
+    Parts.push_back(Formula);
+  }
   hideStatics(Fn);
   describeForDebugger(Fn, C.original(), Place);
-  for (Function *Part : C.Outlined) {
+  for (Function *Part : Parts) {
     Part->addFnAttr("facet-done");
     hideStatics(*Part);
     describeForDebugger(*Part, C.original(), Place);
@@ -125,6 +135,7 @@ void finishVersion(Frame &F, Clone &C, BasicBlock &Start,
   for (const TeamCode &Team : Teams)
     if (!Team.Blocks.empty())
       Functions.push_back(outline(Team));
+  inlineFormulas(F);
   for (Function *Each : Functions) {
     C.analyses().clear(*Each, Each->getName());
     EarlyCSEPass().run(*Each, C.analyses());

@@ -42,6 +42,9 @@ public:
   /// Whether quotients may come from reciprocals, and libm's results from
   /// vectors; see Reciprocals.cpp and Libm.cpp.
   llvm::Value *IsUsualMode = nullptr, *IsLibmKnown = nullptr;
+  /// The functions that compute those results, for each type of vector.
+  llvm::MapVector<std::pair<Elementary, llvm::Type *>, llvm::Function *>
+      Formulas;
   /// If set: whether an input is also an output, so that no point may run
   /// twice.
   llvm::Value *IsInPlace = nullptr;

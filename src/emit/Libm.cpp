@@ -14,7 +14,7 @@
 
 #include "cost/Calls.h"
 #include "emit/Elementary.h"
-#include "emit/Operations.h"
+#include "emit/Formula.h"
 #include "emit/Runtime.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -26,28 +26,27 @@ using namespace llvm;
 namespace facet {
 namespace {
 
-/// How seldom a batch has a lane near a tie, and one of the last kind.
-constexpr unsigned TieOdds = 8, OtherOdds = 1000;
+/// How seldom a batch has a lane of the last kind.
+constexpr unsigned OtherOdds = 1000;
+/// A body with more calls than this hardly notices one more for each.
+constexpr unsigned MostInlined = 2;
 
-/// Puts the library's own result into each of these lanes.
-void settleTies(Frame &F, const Instruction &Pattern,
-                ArrayRef<Value *> Operands, Value *Lanes, AllocaInst *Results) {
-  IRBuilder<> &B = F.B;
-  Type *Vector = Results->getAllocatedType();
-  ElementCount Count = cast<VectorType>(Vector)->getElementCount();
-  Type *Word = B.getIntNTy(Vector->getScalarSizeInBits());
-  forEachLaneIn(F, Lanes, TieOdds, [&](Value *Lane) {
-    SmallVector<Value *> Own;
-    for (auto [V, Fixed] : zip_first(Operands, Pattern.operands()))
-      Own.push_back(isa<Constant>(Fixed) ? Fixed.get()
-                                         : B.CreateExtractElement(V, Lane));
-    // An insertion would go through memory, and stall the load that follows.
-    Value *Result = B.CreateVectorSplat(Count, copyOf(B, Pattern, Own));
-    Value *IsOwn =
-        B.CreateICmpEQ(B.CreateStepVector(Vector->getWithNewType(Word)),
-                       B.CreateVectorSplat(Count, B.CreateTrunc(Lane, Word)));
-    B.CreateStore(B.CreateSelect(IsOwn, Result, B.CreateLoad(Vector, Results)),
-                  Results);
+bool isWorthInlining(const Points &At) {
+  unsigned Calls = 0;
+  for (const RegisterTile::Member &M : At.Tile.Registers.Body)
+    forEachNode({M.Value}, [&](const ExprRef &E) {
+      Calls += E->Function.has_value();
+      if (E->Steps)
+        Calls += count_if(*E->Steps, [](const Expr &S) { return S.Function; });
+    });
+  return At.Kind == Version::Full && Calls <= MostInlined;
+}
+
+/// Whether each call's lanes come straight after those of the one before.
+bool areInOneRow(ArrayRef<CallAt> Calls) {
+  Point Next = Calls[0].P;
+  return all_of(Calls, [&](const CallAt &C) {
+    return C.P == std::exchange(Next, {Next.Copy, Next.Vector + 1, Next.Shift});
   });
 }
 
@@ -56,7 +55,6 @@ void emitBatch(Points &At, const Expr &Op, unsigned Member,
                ArrayRef<CallAt> Calls, std::vector<Value *> &Results) {
   Frame &F = At.F;
   IRBuilder<> &B = F.B;
-  const Instruction &Pattern = *F.Table.Operations[Op.Id];
   // A value that is never used may be poison, and must not decide a branch.
   auto Join = [&](auto Get) {
     return B.CreateFreeze(joined(B, map_to_vector(Calls, [&](const CallAt &C) {
@@ -68,54 +66,38 @@ void emitBatch(Points &At, const Expr &Op, unsigned Member,
     Operands.push_back(Join([&](const CallAt &C) { return C.Operands[N]; }));
   Value *Active =
       Join([&](const CallAt &C) { return C.Mask ? C.Mask : B.getTrue(); });
-  Type *Real = Operands[0]->getType();
-  Value *Fits = B.CreateAnd(Active, isInDomain(B, *Op.Function, Operands));
-  AllocaInst *Values = F.variable(ConstantFP::getQNaN(Real)),
-             *Open = F.variable(Active);
   AllocaInst *Mode = F.Variables.emplace_back(F.stackSlot(B.getInt1Ty()));
   At.Before.CreateStore(F.IsUsualMode, Mode);
   Value *IsUsual = F.isUsualModeByNow(B.CreateLoad(B.getInt1Ty(), Mode));
   B.CreateStore(IsUsual, Mode);
-  F.seldom(
-      B.CreateNot(
-          B.CreateAnd({F.IsLibmKnown, IsUsual, B.CreateOrReduce(Fits)})),
-      OtherOdds, [] {},
-      [&] {
-        // Or LLVM might compute ahead of the loop, whatever the mode is.
-        Value *Taken = B.CreateSelect(F.unpark(F.park(B, B.getTrue())), Fits,
-                                      Constant::getNullValue(Fits->getType()));
-        SmallVector<Value *> Safe;
-        for (Value *V : Operands)
-          Safe.push_back(B.CreateArithmeticFence(
-              B.CreateSelect(Taken, V, ConstantFP::get(Real, 1)), Real));
-        Approximation Near = approximate(B, F.Hw, *Op.Function, Safe);
-        Value *Settled = Near.IsExtreme
-                             ? B.CreateAnd(Fits, B.CreateNot(Near.IsExtreme))
-                             : Fits;
-        B.CreateStore(
-            B.CreateSelect(Settled, Near.Result, ConstantFP::getQNaN(Real)),
-            Values);
-        B.CreateStore(B.CreateXor(Active, Settled), Open);
-        settleTies(F, Pattern, Safe, B.CreateAnd(Settled, Near.IsClose),
-                   Values);
-      });
+  Formulated Most =
+      callFormula(F, Op, Operands, B.CreateAnd(F.IsLibmKnown, IsUsual), Active,
+                  isWorthInlining(At));
 
   auto PartOf = [&](Value *All, size_t N) {
     return B.CreateShuffleVector(
         All, createSequentialMask(N * At.Length, At.Length, 0));
   };
-  Value *Others = B.CreateLoad(Active->getType(), Open);
+  AllocaInst *Values = F.variable(Most.Results);
+  Value *Others = B.CreateXor(Active, Most.IsSettled);
   F.seldom(B.CreateOrReduce(Others), OtherOdds, [&] {
     SmallVector<Value *> Made;
-    for (auto [N, C] : enumerate(Calls))
+    if (areInOneRow(Calls)) {
+      for (auto [All, Own] :
+           zip_first(Operands, F.Table.Operations[Op.Id]->operand_values()))
+        All = isa<Constant>(Own) ? Own : All;
       Made.push_back(
-          callEachLane(At, Op, Member, C.P, C.Operands, PartOf(Others, N)));
-    B.CreateStore(
-        B.CreateSelect(Others, joined(B, Made), B.CreateLoad(Real, Values)),
-        Values);
+          callEachLane(At, Op, Member, Calls[0].P, Operands, Others));
+    } else {
+      for (auto [N, C] : enumerate(Calls))
+        Made.push_back(
+            callEachLane(At, Op, Member, C.P, C.Operands, PartOf(Others, N)));
+    }
+    B.CreateStore(B.CreateSelect(Others, joined(B, Made), Most.Results),
+                  Values);
   });
   for (size_t N = 0; N < Calls.size(); ++N)
-    Results.push_back(PartOf(B.CreateLoad(Real, Values), N));
+    Results.push_back(PartOf(B.CreateLoad(Most.Results->getType(), Values), N));
 }
 
 } // namespace

@@ -8,6 +8,7 @@
 #include "emit/Runtime.h"
 #include "plugin/Nests.h"
 #include "plugin/Printer.h"
+#include "plugin/Shortcuts.h"
 #include "plugin/Target.h"
 #include "scout/Scouts.h"
 #include "support/NamePatterns.h"
@@ -116,6 +117,7 @@ struct FacetPass : PassInfoMixin<FacetPass> {
       if (IsBeforeLink && Fn.hasFnAttribute(FastMark))
         Fn.addFnAttr(Attribute::NoImplicitFloat);
     linkRuntime(M);
+    skipBackEndPasses(M);
     // This keeps what GlobalsAA knows, which the functions without a fast
     // version need; see hideStatics.
     return PreservedAnalyses::none();
@@ -172,21 +174,6 @@ bool runsAt(OptimizationLevel Level) {
   return Level == OptimizationLevel::O2 || Level == OptimizationLevel::O3;
 }
 
-/// These passes take long over register tiles. The first would also pair up the
-/// copies of a float, and x86 computes such a pair with two more lanes, which
-/// may raise exceptions.
-bool isWorthRunning(StringRef Pass, Any Unit) {
-  const auto *const *L = any_cast<const llvm::Loop *>(&Unit);
-  const auto *const *Whole = any_cast<const Function *>(&Unit);
-  const Function *Fn = L       ? (*L)->getHeader()->getParent()
-                       : Whole ? *Whole
-                               : nullptr;
-  return !Fn || !Fn->hasFnAttribute(FastMark) ||
-         !is_contained({"SLPVectorizerPass", "LoopLoadEliminationPass",
-                        "LoopDeletionPass"},
-                       Pass);
-}
-
 /// rustc reads LLVM's options before it loads plugins, so facet-rustc passes
 /// ours in the environment.
 void readOptionsOfRustc() {
@@ -200,7 +187,7 @@ void registerPass(PassBuilder &Builder) {
   std::call_once(Once, readOptionsOfRustc);
   if (PassInstrumentationCallbacks *Hooks =
           Builder.getPassInstrumentationCallbacks())
-    Hooks->registerShouldRunOptionalPassCallback(isWorthRunning);
+    skipOptimiserPasses(*Hooks);
   Builder.registerPipelineStartEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel Level) {
         if (runsAt(Level))
