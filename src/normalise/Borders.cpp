@@ -130,7 +130,7 @@ std::vector<Poly> interiorOf(const Statement &S, unsigned Depth,
                              const isl::set &Context, MainCases &Cases) {
   isl::set Plain = S.Domain;
   bool IsClamped = false;
-  for (const ExprRef &E : S.reads())
+  for (const ExprRef &E : S.accesses())
     if (std::optional<MainCase> Main = Cases.of(*E, S.Domain)) {
       Plain = tidied(Plain.intersect(Main->Where));
       IsClamped = true;
@@ -164,12 +164,13 @@ std::vector<Poly> interiorOf(const Statement &S, unsigned Depth,
 }
 
 /// Whether the statements read only their own point of what they write. That
-/// point may have several fields.
-bool arePointwise(const std::vector<Statement> &All) {
+/// point may have several fields, and a store may wrap round at the edge.
+bool arePointwise(const std::vector<Statement> &All, MainCases &Cases) {
   return std::ranges::all_of(All, [&](const Statement &Writer) {
     return std::ranges::all_of(All, [&](const Statement &S) {
       std::vector<ExprRef> Reads = S.reads();
-      return Writer.Target->Operands.empty() &&
+      return (Writer.Target->Operands.empty() ||
+              Cases.of(*Writer.Target, Writer.Domain)) &&
              std::ranges::all_of(Reads, [&](const ExprRef &E) {
                return E->Id != Writer.Target->Id ||
                       std::ranges::any_of(All, [&](const Statement &Own) {
@@ -240,7 +241,8 @@ bool split(Model &M, const Statement &Main, MainCases &Cases) {
   std::vector<Statement> Body, Others;
   for (const Statement &S : M.Statements)
     (commonDepth(S, Main) >= Depth ? Body : Others).push_back(S);
-  if (Bounds.empty() || Bounds.size() > MostBorders || !arePointwise(Body) ||
+  if (Bounds.empty() || Bounds.size() > MostBorders ||
+      !arePointwise(Body, Cases) ||
       std::ranges::count_if(
           Others, [&](const Statement &S) { return S.depth() >= Depth; }) +
               Body.size() * (Bounds.size() + 1) >

@@ -52,6 +52,18 @@ KERNEL void before(int n, int m, double *out, const double *in) {
       out[i * m + j] = in[i * m + (j - 1) % m + 1];
 }
 
+// A face's value goes to both of its cells, and the last face's wraps round.
+// PLAN-LABEL: plan for faces
+// PLAN: argument 4[i0][i1 + 1] =
+// CHECK-DAG: near: @faces ran fast only
+KERNEL void faces(int n, int m, double *right, double *left, const double *q) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) {
+      int at = i * m + j, next = j < m - 1 ? at + 1 : at - (m - 1);
+      right[at] = left[next] = q[at] + 0.5 * (q[next] - q[at]);
+    }
+}
+
 static int periods;
 
 SETUP static void trial(int n, int m, int reach) {
@@ -60,6 +72,7 @@ SETUP static void trial(int n, int m, int reach) {
   TRY(window(n, m, reach, doubles(n * m), doubles(n * m), doubles(2 * reach + 1)));
   TRY(rolled(n, m, periods * m + reach, doubles(n * m), doubles(n * m)));
   TRY(before(n, m, doubles(n * m), doubles(n * m)));
+  TRY(faces(n, m, doubles(n * m), doubles(n * m), doubles(n * m)));
 }
 
 int main(int argc, char **argv) {
