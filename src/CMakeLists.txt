@@ -128,6 +128,7 @@ add_library(Facet SHARED
   canonicalise/Components.cpp
   canonicalise/Counts.cpp
   canonicalise/Descriptors.cpp
+  canonicalise/Diamonds.cpp
   canonicalise/Edges.cpp
   canonicalise/EmptyPaths.cpp
   canonicalise/Exits.cpp

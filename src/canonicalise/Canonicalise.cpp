@@ -52,6 +52,8 @@ void openBody(const Region &R, Clone &C, const Options &Opts) {
   dropEmptyPaths(C);
   expandFills(C);
   mergeReloads(C);
+  foldDiamonds(C);
+  branchOnChosenAddresses(C);
   dropFences(C);
 }
 

@@ -3,12 +3,14 @@
 //   x = q[p ? i - 1 : i]   =>   x = p ? (q[i - 1] when p) : (q[i] when not p)
 //
 // Each has exact subscripts, and vectors need no gather. An affine condition
-// becomes a branch instead, and so splits the domain.
+// becomes a branch instead, and so splits the domain. So does a condition on
+// data in a gang, which keeps its branches.
 
 #include "canonicalise/Passes.h"
 #include "symbolic/Branches.h"
 
 #include "llvm/Analysis/InstructionSimplify.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -53,6 +55,33 @@ SmallSetVector<Value *, 4> conditionsOf(Value *Address, const Clone &C,
   return Conditions;
 }
 
+/// Whether the value follows from the counters alone, but for the conditions
+/// that are added to the list.
+bool isCounted(Value *Root, const Clone &C,
+               SmallSetVector<Value *, 4> *OnData) {
+  SmallSetVector<Value *, 16> Parts;
+  Parts.insert(Root);
+  for (unsigned N = 0; N < Parts.size(); ++N) {
+    Value *V = Parts[N];
+    if (C.isInvariant(V) ||
+        (isa<PHINode>(V) &&
+         C.Loops.isLoopHeader(cast<PHINode>(V)->getParent())))
+      continue;
+    if (OnData && V->getType()->isIntegerTy(1)) {
+      if (!isCounted(V, C, nullptr))
+        OnData->insert(withoutNot(V));
+    } else if (N < 2 * MostParts &&
+               (isAddressArithmetic(V, C) ||
+                (V->getType()->isIntegerTy(1) &&
+                 isa<ICmpInst, BinaryOperator, SelectInst>(V)))) {
+      Parts.insert_range(cast<User>(V)->operand_values());
+    } else {
+      return false;
+    }
+  }
+  return true;
+}
+
 class Splitter {
 public:
   explicit Splitter(Clone &C) : C(C) {}
@@ -87,6 +116,21 @@ public:
       append_range(Work, splitByPredicate(Access, Conditions[0]));
       Fresh.emplace(C);
     }
+    return false;
+  }
+
+  /// Splits one load whose address data chooses among a few rows.
+  bool splitOnData() {
+    for (Instruction &I : instructions(C.function()))
+      if (SmallSetVector<Value *, 4> Conditions;
+          isa<LoadInst>(I) && Splits < MostSplits &&
+          !isa<AllocaInst>(getUnderlyingObject(I.getOperand(0))) &&
+          isCounted(I.getOperand(0), C, &Conditions) && !Conditions.empty() &&
+          Conditions.size() <= MostConditions) {
+        ++Splits;
+        splitByBranch(I, Conditions[0]);
+        return true;
+      }
     return false;
   }
 
@@ -200,6 +244,11 @@ private:
 };
 
 } // namespace
+
+void branchOnChosenAddresses(Clone &C) {
+  for (Splitter Loads(C); Loads.splitOnData();)
+    ;
+}
 
 void splitChosenAddresses(Clone &C) {
   for (Splitter Accesses(C); Accesses.splitSome();)

@@ -49,6 +49,12 @@ void dropEmptyPaths(Clone &C);
 /// cell that is written.
 void mergeReloads(Clone &C);
 
+/// Turns the PHIs that choose between two integers into selects.
+void foldDiamonds(Clone &C);
+
+/// Gives each row that data chooses for a load its own load, in a branch.
+void branchOnChosenAddresses(Clone &C);
+
 /// Replaces complex numbers with their parts.
 void splitPairs(Clone &C);
 

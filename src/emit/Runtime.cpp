@@ -88,9 +88,13 @@ void link(Module &M, StringRef Part) {
 CallInst *callRuntime(IRBuilder<> &B, StringRef Name, Type *Result,
                       ArrayRef<Value *> Arguments) {
   auto Types = to_vector(map_range(Arguments, std::mem_fn(&Value::getType)));
+  Module &M = *B.GetInsertBlock()->getModule();
+  std::string Symbol = ("facet." + Name).str();
+  // LLVM may have fitted a copy that is linked already to its callers.
+  if (Function *Linked = M.getFunction(Symbol); Linked && !Linked->empty())
+    Linked->setName(Symbol + ".earlier");
   CallInst *Call = B.CreateCall(
-      B.GetInsertBlock()->getModule()->getOrInsertFunction(
-          ("facet." + Name).str(), FunctionType::get(Result, Types, false)),
+      M.getOrInsertFunction(Symbol, FunctionType::get(Result, Types, false)),
       Arguments);
   Call->setDoesNotThrow();
   return Call;

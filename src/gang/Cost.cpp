@@ -28,6 +28,8 @@ constexpr double TrafficCycles = 0.25;
 constexpr double MissedBranchCycles = 3;
 /// From a store to a load of the same cell.
 constexpr double Forwarding = 6;
+/// A load of one vector, its test, and a share of those at the edges.
+constexpr double NearbyCycles = 2.5;
 constexpr double ClearGain = 1.25;
 
 /// The times that a block runs for one iteration, and for one gang.
@@ -117,6 +119,8 @@ double accessCycles(const Gang &G, const Instruction &I, unsigned Lanes,
     return Traffic + (IsStore ? 0.5 : 0.25);
   if (IsPrivate || (G.isContiguous(I) && Hw.canMask(bytesOf(I))))
     return Traffic + (IsStore ? 1.5 : 1);
+  if (G.Nearby.contains(&I) && Hw.canMask(bytesOf(I)))
+    return Traffic + NearbyCycles;
   const Bundle *Own = G.bundleOf(I, Lanes);
   double Share = Own ? 1.2 / static_cast<double>(Own->Members.size()) : 1;
   return Traffic + Share * Lanes *

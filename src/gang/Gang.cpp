@@ -175,6 +175,26 @@ void placeAccess(Gang &G, Instruction &I) {
   }
 }
 
+/// A subscript may wrap round at an edge, or be a sum of one for each
+/// direction, times a factor that is 1 for the chosen direction and else 0.
+bool isNearby(Gang &G, LoadInst &Load) {
+  Value *Base = Load.getPointerOperand();
+  while (isa<GetElementPtrInst>(Base) &&
+         cast<User>(Base)->getNumOperands() == 2 &&
+         G.Values.of(Base).Kind != LaneShape::Uniform)
+    Base = cast<User>(Base)->getOperand(0);
+  if (G.Values.of(Base).Kind != LaneShape::Uniform ||
+      G.Private.contains(&Load) || G.isContiguous(Load))
+    return false;
+  int64_t Bytes = bytesOf(Load);
+  Poly Step = G.Values.usually(Load.getPointerOperand()).Step;
+  return Step == Poly(Bytes) ||
+         (Step.terms().size() > 1 &&
+          all_of(Step.terms(), [&](const auto &Term) {
+            return Term.first.size() == 1 && Term.second == Bytes;
+          }));
+}
+
 /// The guard scans an array of the tail, unless the language keeps it apart
 /// from all others.
 void placeTail(Gang &G) {
@@ -256,6 +276,9 @@ Gang::Gang(Clone &C)
       placeAccess(*this, *I);
   placeTail(*this);
   Bundles = findBundles(*this);
+  for (Instruction *I : Accesses)
+    if (auto *Load = dyn_cast<LoadInst>(I); Load && isNearby(*this, *Load))
+      Nearby.insert(I);
   for (PrivateArray &A : make_second_range(Arrays))
     while (C.Loops.getLoopFor(A.Home) != &Values.L)
       A.Home = C.Loops.getLoopFor(A.Home)->getLoopPreheader();

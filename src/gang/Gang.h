@@ -49,6 +49,8 @@ struct Gang {
   /// The accesses that the guard must find in every iteration, as their
   /// addresses are data or they belong to the tail.
   llvm::SmallPtrSet<const llvm::Instruction *, 8> Scanned;
+  /// The loads whose lanes probably lie side by side, which each gang tests.
+  llvm::SmallPtrSet<const llvm::Instruction *, 8> Nearby;
   llvm::DenseMap<const llvm::Instruction *, Bundle> Bundles;
   /// Each operation of the body, without operands.
   llvm::DenseMap<const llvm::Instruction *, Expr> Operations;

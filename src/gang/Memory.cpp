@@ -10,6 +10,7 @@
 #include "detect/Instructions.h"
 #include "emit/Elementary.h"
 #include "emit/Operations.h"
+#include "emit/Prefetch.h"
 #include "emit/Transposed.h"
 #include "gang/Rehearsal.h"
 
@@ -135,6 +136,21 @@ bool LaneMemory::isOneVector(Instruction &Access) const {
   return G.isContiguous(Access) && F.Hw.canMask(bytesOf(Access));
 }
 
+/// Some prefetchers take no notice of masked accesses. In an inner loop, a gang
+/// touches so many lines that those of the next few are enough.
+void LaneMemory::fetchAhead(Instruction &Access, Value *Address) {
+  constexpr int64_t BytesAhead = 512, BytesAheadInLoop = 128;
+  auto [Root, Offset] = rootOf(Access);
+  if (!Fetched
+           .insert({Access.getParent(), Root,
+                    divideFloorSigned(Offset + CacheLine / 2, CacheLine)})
+           .second)
+    return;
+  bool IsInLoop = G.C.Loops.getLoopFor(Access.getParent()) != &G.Values.L;
+  prefetchLine(B, B.CreatePtrAdd(Address, B.getInt64(IsInLoop ? BytesAheadInLoop
+                                                              : BytesAhead)));
+}
+
 Value *LaneMemory::loadAlone(Points &At, Instruction &I, Value *Mask) {
   Type *T = I.getType();
   if (isPicked(I))
@@ -157,14 +173,59 @@ Value *LaneMemory::loadAlone(Points &At, Instruction &I, Value *Mask) {
   auto InLane = [&](unsigned N) {
     return B.CreateAlignedLoad(T, addressIn(At, I, N, Mask), Align(1));
   };
-  if (isOneVector(I))
+  if (isOneVector(I)) {
+    fetchAhead(I, Address);
     return B.CreateMaskedLoad(vectorOf(T), Address, Align(1),
                               Mask ? B.CreateAnd(Mask, IsOwn) : IsOwn,
                               B.CreateVectorSplat(Lanes, InLane(Lanes - 1)));
-  Value *All = PoisonValue::get(vectorOf(T));
-  for (unsigned N : seq(Lanes))
-    All = B.CreateInsertElement(All, InLane(N), N);
-  return All;
+  }
+  auto LaneByLane = [&] {
+    Value *All = PoisonValue::get(vectorOf(T));
+    for (unsigned N : seq(Lanes))
+      All = B.CreateInsertElement(All, InLane(N), N);
+    return All;
+  };
+  return G.Nearby.contains(&I) && F.Hw.canMask(bytesOf(I))
+             ? loadNearby(At, I, Mask, LaneByLane)
+             : LaneByLane();
+}
+
+/// The spare lanes of the last gang do not count up, and so fail the test.
+Value *LaneMemory::loadNearby(Points &At, Instruction &I, Value *Mask,
+                              function_ref<Value *()> LaneByLane) {
+  constexpr unsigned Odds = 10;
+  Type *Long = vectorOf(B.getInt64Ty()), *Wide = vectorOf(I.getType());
+  // Arrays with the same subscripts then share one test.
+  Value *Base = I.getOperand(0), *All = Constant::getNullValue(Long);
+  for (; G.Values.of(Base).Kind != LaneShape::Uniform;
+       Base = cast<User>(Base)->getOperand(0)) {
+    auto *Step = cast<GetElementPtrInst>(Base);
+    uint64_t Size =
+        I.getDataLayout().getTypeAllocSize(Step->getSourceElementType());
+    All = B.CreateAdd(
+        All, B.CreateMul(B.CreateSExtOrTrunc(
+                             At.widen(wideOf(Step->getOperand(1))), Long),
+                         ConstantInt::get(Long, Size)));
+  }
+  All = B.CreateFreeze(All);
+  Value *First = B.CreateExtractElement(All, uint64_t(0));
+  Value *Counted = B.CreateAdd(B.CreateVectorSplat(Lanes, First),
+                               B.CreateMul(B.CreateStepVector(Long),
+                                           ConstantInt::get(Long, bytesOf(I))));
+  AllocaInst *Slot = F.Variables.emplace_back(F.stackSlot(Wide));
+  F.seldom(
+      B.CreateOrReduce(B.CreateICmpNE(All, Counted)), Odds,
+      [&] { At.forgetting([&] { B.CreateStore(LaneByLane(), Slot); }); },
+      [&] {
+        Value *Address = B.CreatePtrAdd(valueOf(Base), First);
+        fetchAhead(I, Address);
+        B.CreateStore(Mask ? static_cast<Value *>(B.CreateMaskedLoad(
+                                 Wide, Address, Align(1), At.widen(Mask),
+                                 Constant::getNullValue(Wide)))
+                           : B.CreateAlignedLoad(Wide, Address, Align(1)),
+                      Slot);
+      });
+  return B.CreateLoad(Wide, Slot);
 }
 
 void LaneMemory::load(Points &At, Instruction &I, Value *Mask) {
@@ -215,6 +276,7 @@ void LaneMemory::storeAlone(Points &At, Instruction &I, Value *Mask) {
   }
   Value *Address = valueOf(I.getOperand(1)),
         *Own = Mask ? B.CreateAnd(Mask, IsOwn) : IsOwn;
+  fetchAhead(I, Address);
   F.ifThen(
       F.Hw.hasCheapMasks() ? static_cast<Value *>(B.getFalse())
                            : B.CreateAndReduce(Own),

@@ -37,7 +37,10 @@ private:
   llvm::Value *addressIn(Points &At, llvm::Instruction &Access, unsigned N,
                          llvm::Value *Mask);
   bool isOneVector(llvm::Instruction &Access) const;
+  void fetchAhead(llvm::Instruction &Access, llvm::Value *Address);
   llvm::Value *loadAlone(Points &At, llvm::Instruction &I, llvm::Value *Mask);
+  llvm::Value *loadNearby(Points &At, llvm::Instruction &I, llvm::Value *Mask,
+                          llvm::function_ref<llvm::Value *()> LaneByLane);
   void storeAlone(Points &At, llvm::Instruction &I, llvm::Value *Mask);
 
   /// In the current gang: the lanes with an iteration of their own, and how
@@ -45,6 +48,9 @@ private:
   llvm::Value *IsOwn = nullptr, *Distances = nullptr;
   /// Those distances, times each step of an address.
   std::map<Poly, llvm::SmallVector<llvm::Value *>> Offsets;
+  /// The lines that each block has asked for, from their roots.
+  llvm::DenseSet<std::tuple<llvm::BasicBlock *, llvm::Value *, int64_t>>
+      Fetched;
   /// Where the lanes outside a mask load, and where they store.
   llvm::Value *Zeros, *Nowhere;
 };

@@ -181,7 +181,8 @@ LaneShape Shapes::infer(Instruction &I) {
   if (all_of(I.operand_values(),
              [&](Value *V) { return of(V).Kind == LaneShape::Uniform; }))
     return isKnownAhead(I) ? LaneShape() : varying();
-  return isa<SelectInst>(I) ? merge(I) : linear(I);
+  return isa<SelectInst>(I) ? merge(I)
+                            : linear(I, [&](Value *V) { return of(V); });
 }
 
 /// The shape of a PHI or a select on whose choice all iterations agree.
@@ -201,31 +202,31 @@ LaneShape Shapes::merge(const Instruction &Choice) const {
   return All.value_or(LaneShape());
 }
 
-LaneShape Shapes::linear(Instruction &I) {
+LaneShape Shapes::linear(Instruction &I, function_ref<LaneShape(Value *)> Of) {
   const DataLayout &Layout = I.getDataLayout();
   if (!I.getType()->isIntOrPtrTy() || I.getType()->isIntegerTy(1))
     return varying();
   bool IsExact =
-      all_of(I.operand_values(), [&](Value *V) { return of(V).IsExact; });
+      all_of(I.operand_values(), [&](Value *V) { return Of(V).IsExact; });
   auto Result = [&](const Poly &Step) {
     return LaneShape{LaneShape::Linear, Step, IsExact && keepsSign(I)};
   };
   Value *X = nullptr, *Y = nullptr;
   uint64_t Places = 0;
   if (match(&I, m_AddLike(m_Value(X), m_Value(Y))))
-    return Result(of(X).Step + of(Y).Step);
+    return Result(Of(X).Step + Of(Y).Step);
   if (match(&I, m_Sub(m_Value(X), m_Value(Y))))
-    return Result(of(X).Step - of(Y).Step);
+    return Result(Of(X).Step - Of(Y).Step);
   if (match(&I, m_Mul(m_Value(X), m_Value(Y))) &&
       (C.isInvariant(X) || C.isInvariant(Y)))
-    return Result(C.isInvariant(Y) ? of(X).Step * parameter(Y)
-                                   : of(Y).Step * parameter(X));
+    return Result(C.isInvariant(Y) ? Of(X).Step * parameter(Y)
+                                   : Of(Y).Step * parameter(X));
   if (match(&I, m_Shl(m_Value(X), m_ConstantInt(Places))) && Places <= 32)
-    return Result(of(X).Step * (int64_t(1) << Places));
+    return Result(Of(X).Step * (int64_t(1) << Places));
   if (isa<TruncInst, FreezeInst>(I))
-    return Result(of(I.getOperand(0)).Step);
+    return Result(Of(I.getOperand(0)).Step);
   if (std::optional<Extension> E = extensionOf(I))
-    return {LaneShape::Linear, of(E->Of).Step * (int64_t(1) << E->Shift)};
+    return {LaneShape::Linear, Of(E->Of).Step * (int64_t(1) << E->Shift)};
 
   auto *Address = dyn_cast<GEPOperator>(&I);
   unsigned Bits = Layout.getIndexSizeInBits(0);
@@ -233,13 +234,42 @@ LaneShape Shapes::linear(Instruction &I) {
   APInt Fixed(Bits, 0);
   if (!Address || !Address->collectOffset(Layout, Bits, Terms, Fixed))
     return varying();
-  Poly Step = of(Address->getPointerOperand()).Step;
+  Poly Step = Of(Address->getPointerOperand()).Step;
   for (const auto &[Index, Scale] : Terms) {
-    if (!of(Index).IsExact && !isFullWidth(Index, Layout))
+    if (!Of(Index).IsExact && !isFullWidth(Index, Layout))
       return varying();
-    Step = Step + of(Index).Step * Scale.getSExtValue();
+    Step = Step + Of(Index).Step * Scale.getSExtValue();
   }
   return {LaneShape::Linear, Step};
+}
+
+LaneShape Shapes::usually(Value *V) {
+  if (!varies(V))
+    return of(V);
+  if (auto [It, IsNew] = Usual.try_emplace(V, varying()); !IsNew)
+    return It->second;
+  auto &I = *cast<Instruction>(V);
+  auto Of = [&](Value *Part) { return usually(Part); };
+  LaneShape Own = varying();
+  if (isa<PHINode, LoadInst>(I) || !I.getType()->isIntOrPtrTy() ||
+      any_of(I.operand_values(),
+             [&](Value *Part) { return Of(Part).Kind == LaneShape::Varying; }))
+    return Own;
+  if (I.getType()->isIntegerTy(1)) {
+    Own = {};
+  } else if (isa<SelectInst, MinMaxIntrinsic>(I)) {
+    unsigned First = isa<SelectInst>(I);
+    Poly A = Of(I.getOperand(First)).Step, B = Of(I.getOperand(First + 1)).Step;
+    if (A == B || A.isZero() || B.isZero())
+      Own = {LaneShape::Linear, A.isZero() ? B : A};
+  } else if (match(&I, m_IRem(m_Value(), m_Value()))) {
+    if (Of(I.getOperand(1)).Step.isZero())
+      Own = {LaneShape::Linear, Of(I.getOperand(0)).Step};
+  } else {
+    Own = linear(I, Of);
+  }
+  Own.IsExact = true;
+  return Usual[V] = Own;
 }
 
 /// Notes what follows from a varying branch, whose paths all meet at Join.

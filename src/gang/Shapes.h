@@ -67,6 +67,9 @@ public:
   bool areApart(llvm::Instruction &A, llvm::Instruction &B) const;
   /// Whether they show that of the load and each store.
   bool isNeverStored(llvm::LoadInst &Load) const;
+  /// Its shape away from the edges of a grid, where each test on the counters
+  /// comes out the same in all lanes. That is only a guess.
+  LaneShape usually(llvm::Value *V);
 
 private:
   Poly parameter(llvm::Value *Invariant);
@@ -74,13 +77,14 @@ private:
   bool isOnlyKept(llvm::PHINode &Phi) const;
   LaneShape infer(llvm::Instruction &I);
   LaneShape merge(const llvm::Instruction &Choice) const;
-  LaneShape linear(llvm::Instruction &I);
+  LaneShape linear(llvm::Instruction &I,
+                   llvm::function_ref<LaneShape(llvm::Value *)> Of);
   bool isKnownAhead(llvm::Instruction &I) const;
   void split(llvm::BasicBlock &Decider, llvm::BasicBlock *Join);
 
   SideTable &Table;
   std::vector<llvm::StoreInst *> Stores;
-  llvm::DenseMap<const llvm::Value *, LaneShape> Found;
+  llvm::DenseMap<const llvm::Value *, LaneShape> Found, Usual;
   /// For each masked block, the varying branches that it lies behind.
   llvm::DenseMap<const llvm::BasicBlock *,
                  llvm::SmallPtrSet<const llvm::BasicBlock *, 4>>

@@ -38,4 +38,18 @@ void announceAll(Function &Fn, const std::vector<Verdict> &All,
     writeGraph(Fn, All);
 }
 
+void announceScouts(ArrayRef<llvm::Loop *> Scouted,
+                    FunctionAnalysisManager &Analyses,
+                    ModuleProgress &Progress) {
+  for (llvm::Loop *L : Scouted)
+    announce({L,
+              std::nullopt,
+              {"prefetched its rows"},
+              {"they outgrow the second cache, and timing shows a gain"},
+              {"its loop stays as it is, and waits less for memory"}},
+             Analyses.getResult<OptimizationRemarkEmitterAnalysis>(
+                 *L->getHeader()->getParent()),
+             Options(), Progress);
+}
+
 } // namespace facet

@@ -12,6 +12,11 @@ void announceAll(llvm::Function &Fn, const std::vector<Verdict> &All,
                  llvm::FunctionAnalysisManager &Analyses, const Options &Opts,
                  ModuleProgress &Progress);
 
+/// Gives a remark for each of these loops. Their nests keep their verdicts.
+void announceScouts(llvm::ArrayRef<llvm::Loop *> Scouted,
+                    llvm::FunctionAnalysisManager &Analyses,
+                    ModuleProgress &Progress);
+
 } // namespace facet
 
 #endif

@@ -72,13 +72,7 @@ public:
 
   /// Tries as gangs the loops that are left.
   void addGangs(Function &Fn) {
-    auto Admits = [&](const llvm::Loop &L) {
-      return (Opts.PreferGangs || isHeavy(L)) && mayBeGang(L) && !isBoxing(L) &&
-             !turnedOff(L, Opts) &&
-             none_of(L.getLoopsInPreorder(), [](const llvm::Loop *Inner) {
-               return isFallback(*Inner) || isRegrouped(*Inner);
-             });
-    };
+    auto Admits = [&](const llvm::Loop &L) { return mayBeGang(L); };
     Options Forced = Opts;
     Forced.ProcessUnprofitable = true;
     auto Start = [&](const Region &R) {
@@ -121,7 +115,9 @@ public:
 
   /// Orders scouts for the source's loops that are still likely to run.
   void orderScouts(Function &Fn) {
-    if (!Opts.Scouts || !Opts.Race || frameLimitOf(Fn))
+    // A bisection counts nests, and a scout is none.
+    if (!Opts.Scouts || !Opts.Race || frameLimitOf(Fn) ||
+        Opts.BisectLimit != Options().BisectLimit)
       return;
     auto MayRun = [&](const llvm::Loop &L) {
       return !turnedOff(L, Opts) && none_of(FarFaster, [&](llvm::Loop *Nest) {
@@ -131,16 +127,8 @@ public:
                V.Refused->Reason == Why::LittleWork;
       });
     };
-    auto &Evolution = Analyses.getResult<ScalarEvolutionAnalysis>(Fn);
-    for (llvm::Loop *Nest : reverse(Loops))
-      for (llvm::Loop *L : loopsToScout(*Nest, Evolution, MayRun, Vectorised)) {
-        if (Progress.Transformed >= Opts.BisectLimit)
-          return;
-        orderScout(*L, Progress.Transformed);
-        count(*L);
-        for (Verdict &V : Verdicts)
-          V.HasScouts |= V.Nest->contains(L);
-      }
+    facet::orderScouts(Loops, Analyses.getResult<ScalarEvolutionAnalysis>(Fn),
+                       MayRun);
   }
 
   SmallVector<Replacement, 0> Replacements;
@@ -216,9 +204,31 @@ private:
              is_contained({Why::TurnedOff, Why::SmallChunks, Why::LittleWork},
                           V.Refused->Reason);
     };
-    return !Taken.Blocks.contains(L.getHeader()) && Opts.ScratchLimit > 0 &&
+    return (Opts.PreferGangs || isHeavy(L)) &&
+           !Taken.Blocks.contains(L.getHeader()) && Opts.ScratchLimit > 0 &&
+           !isBoxing(L) && !turnedOff(L, Opts) &&
            none_of(Verdicts, IsSettled) &&
-           none_of(Reserved, [&](llvm::Loop *Own) { return L.contains(Own); });
+           none_of(L.getLoopsInPreorder(), [&](const llvm::Loop *Inner) {
+             return isFallback(*Inner) || isRegrouped(*Inner) ||
+                    Reserved.contains(Inner);
+           });
+  }
+
+  /// A single loop's plan that is not expected to win must not keep out a gang
+  /// that is.
+  bool yieldsToGang(const Region &R, const Plan &P) {
+    llvm::Loop &L = *R.Loops.front();
+    if (R.IsGang || R.Loops.size() > 1 || !L.isInnermost() || !P.Race ||
+        !P.Race->IsOutsider || !mayBeGang(L))
+      return false;
+    try {
+      Region Own = gangOf(L, Libraries);
+      Work W = start(Own, Opts);
+      weighGang(W);
+      return true;
+    } catch (const Refusal &) {
+      return false;
+    }
   }
 
   /// Tries each case of the region's flags. It is refused if all of them are.
@@ -271,6 +281,8 @@ private:
     std::optional<Plan> P;
     std::optional<Refusal> Refused =
         refusalFrom(Isl, [&] { P = plan(W, Isl.get()); });
+    if (!Refused && yieldsToGang(R, *P))
+      Refused = Refusal{Why::NoGain, "its loads and stores"};
     if (W.Copy)
       append_range(Cases, casesAfter(*W.Copy, Refused));
     bool IsFirst = !isReplaced(W.R);

@@ -6,6 +6,7 @@
 #include "emit/Emit.h"
 #include "emit/Repeats.h"
 #include "emit/Runtime.h"
+#include "plugin/Announce.h"
 #include "plugin/Nests.h"
 #include "plugin/Printer.h"
 #include "plugin/Shortcuts.h"
@@ -129,12 +130,14 @@ struct ScoutingPass : PassInfoMixin<ScoutingPass> {
     FunctionAnalysisManager &Analyses =
         Modules.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
     Options Opts = optionsFromFlags();
+    ModuleProgress Progress;
     bool Changed = false;
     for (Function *Fn : to_vector(make_pointer_range(M)))
       if (awaitsScouts(*Fn) && !howOffLimits(*Fn))
         if (auto Targets = describeTargets(*Fn, Analyses, Opts);
             !Targets.empty()) {
-          addScouts(*Fn, Analyses, Targets.back(), Opts);
+          announceScouts(addScouts(*Fn, Analyses, Targets.back(), Opts),
+                         Analyses, Progress);
           Changed = true;
         }
     if (!Changed)

@@ -31,16 +31,12 @@ std::pair<size_t, size_t> weightOf(const Verdict &V) {
 } // namespace
 
 std::string Verdict::message() const {
-  std::string Text =
-      Refused
-          ? "not optimised: " +
-                explainIn(languageOf(*Nest->getHeader()->getModule()), *Refused)
-          : "optimised: " + join(Steps, ", ") +
-                (Conditions.empty() ? "" : "; runs when ") +
-                join(Conditions, ", and ");
-  if (HasScouts)
-    Text += "; its own loops prefetch their rows where timing shows a gain";
-  return Text;
+  if (Refused)
+    return "not optimised: " +
+           explainIn(languageOf(*Nest->getHeader()->getModule()), *Refused);
+  return "optimised: " + join(Steps, ", ") +
+         (Conditions.empty() ? "" : "; runs when ") +
+         join(Conditions, ", and ");
 }
 
 std::vector<const Verdict *> chooseVerdicts(const std::vector<Verdict> &All) {

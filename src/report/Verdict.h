@@ -20,8 +20,6 @@ struct Verdict {
   /// Only for a record.
   std::string PlanText, Listing;
   std::vector<Slice> Slices;
-  /// Whether some of the source's own loops prefetch.
-  bool HasScouts = false;
 
   std::string message() const;
 };

@@ -14,12 +14,14 @@
 
 #include "scout/Scouts.h"
 
+#include "detect/Exactness.h"
 #include "emit/Prefetch.h"
 #include "emit/Runtime.h"
 #include "emit/Trace.h"
 #include "runtime/Scout.h"
 #include "scout/Streams.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/DomTreeUpdater.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/MDBuilder.h"
@@ -34,7 +36,7 @@ using namespace llvm;
 namespace facet {
 namespace {
 
-/// Its value numbers the source's loop.
+/// Its value numbers the source's loop, and is 0 once that has been dealt with.
 constexpr const char *ScoutMark = "facet.scout";
 /// In one loop, and in all those of its nest, which may take turns row by row.
 constexpr unsigned LeastStreams = 2, LeastInNest = 4;
@@ -96,14 +98,14 @@ public:
       All.push_back({&L, Number, std::move(Streams)});
   }
 
-  void build(const Machine &Hw) {
+  SmallVector<llvm::Loop *> build(const Machine &Hw) {
     dropRemainders(All);
     erase_if(All, [&](Scouted &S) { return !countWork(S); });
-    if (All.empty())
-      return;
-    setPace(Hw);
+    if (!All.empty())
+      setPace(Hw);
     for (const Scouted &S : All)
       addScout(S);
+    return map_to_vector(All, std::mem_fn(&Scouted::Original));
   }
 
 private:
@@ -229,30 +231,28 @@ private:
 
 } // namespace
 
-SmallVector<llvm::Loop *>
-loopsToScout(llvm::Loop &Nest, ScalarEvolution &Evolution,
-             function_ref<bool(const llvm::Loop &)> MayRun,
-             VectorisedLoops &Vectorised) {
-  SmallVector<Scouted, 0> All;
-  size_t Total = 0;
-  for (llvm::Loop *L : Nest.getLoopsInPreorder())
-    if (mayCopy(*L) && MayRun(*L))
-      if (SmallVector<Stream> Own = streamsOf(*L, Evolution);
-          Own.size() >= LeastStreams) {
-        Total += Own.size();
-        All.push_back({L, 0, std::move(Own)});
-      }
-  SmallVector<llvm::Loop *> Chosen;
-  for (const Scouted &S : All)
-    if (Total >= LeastInNest &&
-        (count_if(S.Streams, takesLongSteps) >= LeastStreams ||
-         Vectorised.gathersOf(S.Original->getHeader())))
-      Chosen.push_back(S.Original);
-  return Chosen;
-}
-
-void orderScout(llvm::Loop &L, unsigned Number) {
-  addStringMetadataToLoop(&L, ScoutMark, Number);
+void orderScouts(const LoopInfo &Loops, ScalarEvolution &Evolution,
+                 function_ref<bool(const llvm::Loop &)> MayRun) {
+  unsigned Number = 0;
+  for (llvm::Loop *Nest : Loops) {
+    SmallVector<llvm::Loop *> All = Nest->getLoopsInPreorder(), Walking;
+    // This is a second run, on code that has been through LLVM's vectoriser.
+    if (any_of(All, [](llvm::Loop *L) {
+          return findOptionMDForLoop(L, ScoutMark) ||
+                 findOptionMDForLoop(L, "llvm.loop.unroll.runtime.disable");
+        }))
+      continue;
+    size_t Total = 0;
+    for (llvm::Loop *L : All)
+      if (mayCopy(*L) && MayRun(*L))
+        if (size_t Own = streamsOf(*L, Evolution).size(); Own >= LeastStreams) {
+          Total += Own;
+          Walking.push_back(L);
+        }
+    if (Total >= LeastInNest)
+      for (llvm::Loop *L : Walking)
+        addStringMetadataToLoop(L, ScoutMark, ++Number);
+  }
 }
 
 bool awaitsScouts(const Function &Fn) {
@@ -262,14 +262,21 @@ bool awaitsScouts(const Function &Fn) {
   });
 }
 
-void addScouts(Function &Fn, FunctionAnalysisManager &Analyses,
-               const Machine &Hw, const Options &Opts) {
+SmallVector<llvm::Loop *> addScouts(Function &Fn,
+                                    FunctionAnalysisManager &Analyses,
+                                    const Machine &Hw, const Options &Opts) {
   Builder Scouts(Fn, Analyses, Opts);
   for (llvm::Loop *L :
        Analyses.getResult<LoopAnalysis>(Fn).getLoopsInPreorder())
-    if (std::optional<int> Number = getOptionalIntLoopAttribute(L, ScoutMark))
-      Scouts.consider(*L, *Number);
-  Scouts.build(Hw);
+    if (int Number = getIntLoopAttribute(L, ScoutMark)) {
+      addStringMetadataToLoop(L, ScoutMark, 0);
+      // The back end may use its freedom differently in the two copies.
+      if (all_of(L->blocks(), [&](const BasicBlock *Block) {
+            return hasOneResult(*Block, Hw);
+          }))
+        Scouts.consider(*L, Number);
+    }
+  return Scouts.build(Hw);
 }
 
 } // namespace facet

@@ -3,12 +3,24 @@
 // DEFINE: %{small} = --facet-target-2nd-cache-level-size=65536 --facet-function-budget=0 --facet-convoys=false
 // RUN: %trace -O3 -march=native %{small} --cases large,tiny | FileCheck %s --implicit-check-not="@{{pair|off}} scout"
 // RUN: %trace -O2 -g -flto -fuse-ld=lld -march=native %{small} --cases large,tiny | FileCheck %s
-// RUN: %facet-cc -O3 -march=x86-64-v4 %{small} -S -emit-llvm -Rpass-missed=facet %s -o - 2>%t.said \
+// RUN: %facet-cc -O3 -march=x86-64-v4 %{small} -S -emit-llvm -Rpass=facet -Rpass-missed=facet %s -o - 2>%t.said \
 // RUN:   | FileCheck %s --check-prefix=IR
 // RUN: FileCheck %s --check-prefix=SAID < %t.said
 // RUN: %facet-cc -O3 -march=x86-64-v4 %{small} --facet-scouts=false -S %s -o - | not grep prefetch
 // RUN: %facet-cc -O3 -march=x86-64-v4 %{small} --facet-race=false -S %s -o - | not grep prefetch
-// RUN: %facet-cc -O3 -march=x86-64-v4 %{small} -flto=thin -Rpass-missed=facet -c %s -o %t.o 2>&1 | not grep prefetch
+// RUN: %facet-cc -O3 -march=x86-64-v4 %{small} -flto=thin -Rpass=facet -c %s -o %t.o 2>&1 | not grep prefetch
+//
+// Under these flags the two copies might round differently, and under those there are no vectors to copy.
+// RUN: %facet-cc -O3 -march=x86-64-v4 %{small} -ffast-math -S -emit-llvm %s -o - | FileCheck %s --check-prefix=FREE
+// FREE-LABEL: define {{.*}} @flow(
+// FREE-NOT: prefetch
+// FREE-LABEL: define {{.*}} @agree(
+// RUN: %facet-cc -O3 -march=x86-64-v4 %{small} -fno-vectorize -fno-unroll-loops -Rpass=facet -c %s -o %t.o 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=SCALAR --implicit-check-not=prefetched
+//
+// A second run leaves them as they are.
+// RUN: %facet-cc -O3 -march=x86-64-v4 %{small} -c -emit-llvm %s -o %t.bc
+// RUN: %facet-cc -O3 -march=x86-64-v4 %{small} -Rpass=facet -c %t.bc -o %t.o 2>&1 | not grep prefetched
 
 #include "Inputs/harness.h"
 
@@ -22,7 +34,9 @@
 // IR-COUNT-6: call void @llvm.prefetch
 // IR-NOT: call void @llvm.prefetch
 KERNEL void flow(int n, int row, int plane, double *restrict out, const double *in, const double *weight) {
-  // SAID: scouts.c:[[@LINE+1]]:{{.*}} its own loops prefetch their rows
+  // SAID: scouts.c:[[@LINE+3]]:{{.*}} not optimised:
+  // SAID: scouts.c:[[@LINE+4]]:{{.*}} optimised: prefetched its rows
+  // SCALAR: scouts.c:[[@LINE+3]]:{{.*}} prefetched
   EACH(k, 1, n - 1) EACH(j, 1, n - 1)
 #pragma clang loop vectorize_width(8) interleave_count(1) unroll(disable)
   EACH(i, 1, n - 1) {

@@ -62,6 +62,7 @@ def check(source: Path, facet: Path, flags: list[str]) -> Tally:
         raise Failure(f"no function found in the assembly of {source}")
     # A nest that is inlined in several functions has one remark for them all.
     transformed |= {name for name in plain if f"{name}.facet" in found}
+    transformed |= {name for name, lines in found.items() if any("facet.scout" in line for line in lines)}
     bystanders = plain.keys() - transformed
     differences = []
     for name in sorted(bystanders):
