@@ -91,7 +91,8 @@ Lengths lengthsOfRecords(Clone &C) {
     Form F = Values.formOf(Address);
     std::optional<Symbol> Stride =
         parameterOf(F.Value.factorOf(counter(C.depth() - 1)), bytesOf(I));
-    if (!Stride)
+    // The rows and planes of a grid are whole records too.
+    if (!Stride || F.Value.substitute(*Stride, 0).has(Symbol::Counter))
       continue;
     Bases.insert(F.Base);
     Fields[{find(Bases, F.Base) - Bases.begin(), F.Value - F.Value.constant(),
