@@ -192,19 +192,16 @@ bool isRegrouped(const Loop &L) {
          });
 }
 
-bool hasOneResult(const BasicBlock &Block, const Machine &Hw) {
-  return none_of(Block, [&](const Instruction &I) {
-    if (!isa<FPMathOperator>(I))
-      return false;
-    FastMathFlags Flags = I.getFastMathFlags();
-    Flags.setAllowContract(Flags.allowContract() && Hw.HasFma);
-    return Flags.any();
-  });
-}
-
 bool hasOneResult(const Function &Fn, const Machine &Hw) {
-  return all_of(
-      Fn, [&](const BasicBlock &Block) { return hasOneResult(Block, Hw); });
+  return none_of(Fn, [&](const BasicBlock &Block) {
+    return any_of(Block, [&](const Instruction &I) {
+      if (!isa<FPMathOperator>(I))
+        return false;
+      FastMathFlags Flags = I.getFastMathFlags();
+      Flags.setAllowContract(Flags.allowContract() && Hw.HasFma);
+      return Flags.any();
+    });
+  });
 }
 
 } // namespace facet

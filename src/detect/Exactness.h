@@ -16,7 +16,6 @@ screenExactness(const Region &R, const llvm::TargetLibraryInfo &Libraries,
 /// Whether the source's flags leave the compiler no choice of result, so that
 /// every correct version of the region gives the same bits.
 bool hasOneResult(const llvm::Function &Fn, const Machine &Hw);
-bool hasOneResult(const llvm::BasicBlock &Block, const Machine &Hw);
 
 /// Whether a directive lets LLVM regroup the reals that the loop carries.
 bool isRegrouped(const llvm::Loop &L);

@@ -79,8 +79,13 @@ void link(Module &M, StringRef Part) {
     return;
   for (Function &Fn : M)
     if (!Fn.isDeclaration() &&
-        Fn.getName().starts_with(("facet." + Part + ".").str()))
+        Fn.getName().starts_with(("facet." + Part + ".").str())) {
       Fn.setLinkage(GlobalValue::InternalLinkage);
+      for (User *U : Fn.users())
+        if (auto *Call = dyn_cast<CallInst>(U);
+            Call && Call->getCalledFunction() == &Fn)
+          Call->setCallingConv(Fn.getCallingConv());
+    }
 }
 
 } // namespace

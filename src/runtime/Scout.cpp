@@ -10,6 +10,10 @@
 
 namespace facet::scout {
 
+// The loops round the call then keep their registers.
+#ifndef __i386__
+[[clang::preserve_most]]
+#endif
 void decide(Pace *P) FACET_SYMBOL("scout.decide");
 
 namespace {

@@ -1,20 +1,19 @@
 // A stencil on a large grid walks along dozens of rows at once, each a few
 // lines long. A CPU's prefetcher cannot follow them all, so the loop waits for
-// each line. Its scout is a copy that asks for them early:
+// each line. Its scout asks for them early:
 //
 //   if (Pace.Left < 0) decide(&Pace);
 //   Pace.Left -= trips * streams;
-//   if (Pace.IsOn) for (i...) { prefetch(&a[i + 96]); ...; body }
-//   else           for (i...) body
+//   for (i...) { if (Pace.IsOn) { prefetch(&a[i + 96]); ... } body }
 //
 // A prefetch changes no value and cannot fault, so nothing needs a model or a
-// guard. It does take time where the data is near already, which is why the two
-// are timed as they run (runtime/Scout.cpp). LLVM vectorises no loop that
-// prefetches, so the copy is made afterwards.
+// guard. It does take time where the data is near already, which is why it is
+// timed as the loop runs (runtime/Scout.cpp). LLVM vectorises no loop that
+// prefetches, so the scout is added afterwards. A second copy of the loop would
+// save the test, but its pointers would crowd the registers of the loops round.
 
 #include "scout/Scouts.h"
 
-#include "detect/Exactness.h"
 #include "emit/Prefetch.h"
 #include "emit/Runtime.h"
 #include "emit/Trace.h"
@@ -23,10 +22,10 @@
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/DomTreeUpdater.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
@@ -38,8 +37,9 @@ namespace {
 
 /// Its value numbers the source's loop, and is 0 once that has been dealt with.
 constexpr const char *ScoutMark = "facet.scout";
-/// In one loop, and in all those of its nest, which may take turns row by row.
-constexpr unsigned LeastStreams = 2, LeastInNest = 4;
+/// In one loop, and in all those of its sweep, which take turns row by row. A
+/// lighter body would notice the scout's tests on small data.
+constexpr unsigned LeastStreams = 2, LeastInSweep = 6;
 /// With shorter steps, each line would be asked for many times.
 constexpr int64_t LeastStep = 32;
 /// On Zen 5, all from 512 to 2048 gain alike.
@@ -55,13 +55,13 @@ struct Scouted {
   Value *Work = nullptr;
 };
 
-/// A call would take far longer than a line does, or may not be copied.
-bool mayCopy(const llvm::Loop &L) {
-  return L.isInnermost() && !L.isOutermost() && L.getExitingBlock() &&
-         L.isSafeToClone() && all_of(L.blocks(), [](const BasicBlock *Block) {
+/// A call would take far longer than a line does.
+bool mayScout(const llvm::Loop &L) {
+  return L.isInnermost() && !L.isOutermost() &&
+         all_of(L.blocks(), [](const BasicBlock *Block) {
            return none_of(*Block, [](const Instruction &I) {
              const auto *Call = dyn_cast<CallBase>(&I);
-             return Call && (!Call->getIntrinsicID() || Call->isConvergent() ||
+             return Call && (!Call->getIntrinsicID() ||
                              Call->getIntrinsicID() == Intrinsic::prefetch);
            });
          });
@@ -91,7 +91,7 @@ public:
 
   void consider(llvm::Loop &L, int Number) {
     SmallVector<Stream> Streams;
-    if (mayCopy(L))
+    if (mayScout(L))
       copy_if(streamsOf(L, Evolution), std::back_inserter(Streams),
               takesLongSteps);
     if (Streams.size() >= LeastStreams)
@@ -165,7 +165,6 @@ private:
         Place, "scout");
   }
 
-  /// Ends with the builder at the end of the loop's preheader.
   void keepPace(const Scouted &S) {
     Instruction *End = S.Original->getLoopPreheader()->getTerminator();
     DebugLoc Place = S.Original->getStartLoc();
@@ -188,35 +187,46 @@ private:
   }
 
   void addScout(const Scouted &S) {
-    llvm::Loop *L = S.Original;
-    formLCSSA(*L, Dominators, &Loops, nullptr);
     keepPace(S);
+    BasicBlock *Header = S.Original->getHeader();
+    DebugLoc Place = S.Original->getStartLoc();
+    B.SetInsertPoint(Header->getFirstInsertionPt());
+    B.SetCurrentDebugLocation(Place);
+    DomTreeUpdater Updater(Dominators, DomTreeUpdater::UpdateStrategy::Eager);
     Value *IsOn = isOn();
-    BasicBlock *Fork = L->getLoopPreheader(), *Exit = L->getUniqueExitBlock();
-    BasicBlock *Plain =
-        SplitBlock(Fork, Fork->getTerminator(), &Dominators, &Loops);
-    ValueToValueMapTy Copies;
-    SmallVector<BasicBlock *> Blocks;
-    llvm::Loop *Scout = cloneLoopWithPreheader(Exit, Fork, L, Copies, ".scout",
-                                               &Loops, &Dominators, Blocks);
-    remapInstructionsInBlocks(Blocks, Copies);
-    ReplaceInstWithInst(
-        Fork->getTerminator(),
-        BranchInst::Create(Scout->getLoopPreheader(), Plain, IsOn));
-    for (PHINode &Result : Exit->phis())
-      for (unsigned N : seq(Result.getNumIncomingValues())) {
-        Value *Own = Result.getIncomingValue(N), *Copy = Copies.lookup(Own);
-        Result.addIncoming(
-            Copy ? Copy : Own,
-            cast<BasicBlock>(Copies[Result.getIncomingBlock(N)]));
-      }
-    Dominators.changeImmediateDominator(Exit, Fork);
-    for (const Stream &Row : S.Streams) {
-      B.SetInsertPoint(cast<Instruction>(Copies[Row.Access]));
-      prefetchLine(B, B.CreatePtrAdd(
-                          Copies[Row.Address],
-                          B.getInt64(Row.Step > 0 ? BytesAhead : -BytesAhead)));
-    }
+    B.SetInsertPoint(SplitBlockAndInsertIfThen(
+        IsOn, B.GetInsertPoint(), false,
+        MDBuilder(B.getContext()).createUnlikelyBranchWeights(), &Updater,
+        &Loops));
+    B.SetCurrentDebugLocation(Place);
+    DenseMap<Value *, Value *> Copies;
+    for (const Stream &Row : S.Streams)
+      if (Value *Address = recompute(Row.Address, *S.Original, Copies))
+        prefetchLine(
+            B, B.CreatePtrAdd(Address, B.getInt64(Row.Step > 0 ? BytesAhead
+                                                               : -BytesAhead)));
+  }
+
+  /// Sharing a value with the body would keep it in a register for longer.
+  /// Returns null if it cannot be had at the start of an iteration.
+  Value *recompute(Value *V, const llvm::Loop &L,
+                   DenseMap<Value *, Value *> &Copies) {
+    auto *I = dyn_cast<Instruction>(V);
+    if (!I || !L.contains(I) || I->getParent() == L.getHeader())
+      return V;
+    if (auto [It, IsNew] = Copies.try_emplace(V); !IsNew)
+      return It->second;
+    if (I->mayReadFromMemory() || !isSafeToSpeculativelyExecute(I))
+      return nullptr;
+    SmallVector<Value *> Operands = map_to_vector(
+        I->operand_values(), [&](Value *X) { return recompute(X, L, Copies); });
+    if (is_contained(Operands, nullptr))
+      return nullptr;
+    Instruction *Copy = B.Insert(I->clone());
+    Copy->dropUBImplyingAttrsAndMetadata();
+    for (auto [N, X] : enumerate(Operands))
+      Copy->setOperand(N, X);
+    return Copies[V] = Copy;
   }
 
   Function &Fn;
@@ -235,22 +245,24 @@ void orderScouts(const LoopInfo &Loops, ScalarEvolution &Evolution,
                  function_ref<bool(const llvm::Loop &)> MayRun) {
   unsigned Number = 0;
   for (llvm::Loop *Nest : Loops) {
-    SmallVector<llvm::Loop *> All = Nest->getLoopsInPreorder(), Walking;
+    SmallVector<llvm::Loop *> All = Nest->getLoopsInPreorder();
     // This is a second run, on code that has been through LLVM's vectoriser.
     if (any_of(All, [](llvm::Loop *L) {
           return findOptionMDForLoop(L, ScoutMark) ||
                  findOptionMDForLoop(L, "llvm.loop.unroll.runtime.disable");
         }))
       continue;
-    size_t Total = 0;
+    SmallVector<std::pair<llvm::Loop *, const llvm::Loop *>> Sweeps;
+    DenseMap<const llvm::Loop *, size_t> Totals;
     for (llvm::Loop *L : All)
-      if (mayCopy(*L) && MayRun(*L))
-        if (size_t Own = streamsOf(*L, Evolution).size(); Own >= LeastStreams) {
-          Total += Own;
-          Walking.push_back(L);
+      if (mayScout(*L) && MayRun(*L))
+        if (SmallVector<Stream> Own = streamsOf(*L, Evolution);
+            Own.size() >= LeastStreams) {
+          Sweeps.emplace_back(L, sweepOf(*L, Own, Evolution));
+          Totals[Sweeps.back().second] += Own.size();
         }
-    if (Total >= LeastInNest)
-      for (llvm::Loop *L : Walking)
+    for (auto [L, Sweep] : Sweeps)
+      if (Totals[Sweep] >= LeastInSweep)
         addStringMetadataToLoop(L, ScoutMark, ++Number);
   }
 }
@@ -270,11 +282,7 @@ SmallVector<llvm::Loop *> addScouts(Function &Fn,
        Analyses.getResult<LoopAnalysis>(Fn).getLoopsInPreorder())
     if (int Number = getIntLoopAttribute(L, ScoutMark)) {
       addStringMetadataToLoop(L, ScoutMark, 0);
-      // The back end may use its freedom differently in the two copies.
-      if (all_of(L->blocks(), [&](const BasicBlock *Block) {
-            return hasOneResult(*Block, Hw);
-          }))
-        Scouts.consider(*L, Number);
+      Scouts.consider(*L, Number);
     }
   return Scouts.build(Hw);
 }

@@ -80,4 +80,17 @@ SmallVector<Stream> streamsOf(const Loop &L, ScalarEvolution &Evolution) {
   return Streams;
 }
 
+const Loop *sweepOf(const Loop &L, ArrayRef<Stream> Streams,
+                    ScalarEvolution &Evolution) {
+  const Loop *Sweep = L.getParentLoop();
+  for (const Stream &S : Streams)
+    SCEVExprContains(Evolution.getSCEV(S.Address), [&](const SCEV *Part) {
+      if (const auto *Counter = dyn_cast<SCEVAddRecExpr>(Part);
+          Counter && Counter->getLoop()->contains(Sweep))
+        Sweep = Counter->getLoop();
+      return false;
+    });
+  return Sweep;
+}
+
 } // namespace facet

@@ -19,6 +19,11 @@ struct Stream {
 llvm::SmallVector<Stream> streamsOf(const llvm::Loop &L,
                                     llvm::ScalarEvolution &Evolution);
 
+/// The outermost loop round it whose counter moves one of the streams, which a
+/// loop over time does not.
+const llvm::Loop *sweepOf(const llvm::Loop &L, llvm::ArrayRef<Stream> Streams,
+                          llvm::ScalarEvolution &Evolution);
+
 } // namespace facet
 
 #endif

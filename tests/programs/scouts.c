@@ -1,4 +1,4 @@
-// Loops over many rows get a copy that prefetches, and the two take turns. The arrays end at a page that cannot be
+// Loops over many rows prefetch them for some stretches, and not for others. The arrays end at a page that cannot be
 // read, so the prefetches reach into it.
 // DEFINE: %{small} = --facet-target-2nd-cache-level-size=65536 --facet-function-budget=0 --facet-convoys=false
 // RUN: %trace -O3 -march=native %{small} --cases large,tiny | FileCheck %s --implicit-check-not="@{{pair|off}} scout"
@@ -10,11 +10,7 @@
 // RUN: %facet-cc -O3 -march=x86-64-v4 %{small} --facet-race=false -S %s -o - | not grep prefetch
 // RUN: %facet-cc -O3 -march=x86-64-v4 %{small} -flto=thin -Rpass=facet -c %s -o %t.o 2>&1 | not grep prefetch
 //
-// Under these flags the two copies might round differently, and under those there are no vectors to copy.
-// RUN: %facet-cc -O3 -march=x86-64-v4 %{small} -ffast-math -S -emit-llvm %s -o - | FileCheck %s --check-prefix=FREE
-// FREE-LABEL: define {{.*}} @flow(
-// FREE-NOT: prefetch
-// FREE-LABEL: define {{.*}} @agree(
+// The remark is only for loops that have become vectors.
 // RUN: %facet-cc -O3 -march=x86-64-v4 %{small} -fno-vectorize -fno-unroll-loops -Rpass=facet -c %s -o %t.o 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=SCALAR --implicit-check-not=prefetched
 //
@@ -45,7 +41,7 @@ KERNEL void flow(int n, int row, int plane, double *restrict out, const double *
   }
 }
 
-// Both versions hand on their sum. The rows are walked backwards.
+// The rows are walked backwards.
 // CHECK-DAG: large: @agree scout ran fast and original
 // IR-LABEL: define {{.*}} @agree(
 // IR: [[AHEAD:%.*]] = getelementptr i8, ptr %{{.*}}, i64 -768
@@ -54,7 +50,7 @@ KERNEL uint64_t agree(int rows, int n, uint64_t a[][n], uint64_t b[][n], uint64_
   uint64_t sum = 0;
   EACH(j, 0, rows) {
     for (int i = n - 1; i >= 0; i--)
-      sum += (a[j][i] ^ b[j][i]) + (c[j][i] & d[j][i]);
+      sum += (a[j][i] ^ b[j][i]) + (c[j][i] & d[j][i]) + (a[rows - 1 - j][i] | b[rows - 1 - j][i]);
     sum = scramble(sum);
   }
   return sum;
@@ -64,17 +60,23 @@ KERNEL uint64_t agree(int rows, int n, uint64_t a[][n], uint64_t b[][n], uint64_
 // CHECK-DAG: large: @pencils scout ran fast and original
 KERNEL void pencils(int rows, int n, double a[][n], double b[][n], double c[][n], double d[][n]) {
   EACH(j, 0, rows) {
-    EACH(i, 0, n) a[j][i] += b[j][i];
+    EACH(i, 0, n) a[j][i] += b[j][i] * d[j][i];
     keepBits(j);
-    EACH(i, 0, n) c[j][i] *= d[j][i];
+    EACH(i, 0, n) c[j][i] *= d[j][i] - b[j][i];
   }
 }
 
-KERNEL void pair(int rows, int n, double a[][n], double b[][n]) { EACH(j, 0, rows) EACH(i, 0, n) a[j][i] += b[j][i]; }
+// These do not: they share only the loop over time.
+KERNEL void pair(int rows, int n, double a[][n], double b[][n], double c[][n], double d[][n]) {
+  EACH(t, 0, n / 8) {
+    EACH(j, 0, rows) EACH(i, 0, n) a[j][i] += b[j][i] * d[j][i];
+    EACH(j, 0, rows) EACH(i, 0, n) c[j][i] += b[j][i] * d[j][i];
+  }
+}
 
 __attribute__((annotate("facet-off")))
 KERNEL void off(int rows, int n, double a[][n], double b[][n], double c[][n], double d[][n]) {
-  EACH(j, 0, rows) EACH(i, 0, n) a[j][i] += b[j][i] * c[j][i] + d[j][i];
+  EACH(j, 1, rows) EACH(i, 0, n) a[j][i] += b[j][i] * c[j][i] + d[j][i] + b[j - 1][i] * c[j - 1][i];
 }
 
 SETUP int main(int argc, char **argv) {
@@ -83,6 +85,6 @@ SETUP int main(int argc, char **argv) {
 #define FOUR(make) (void *)make(cells), (void *)make(cells), (void *)make(cells), (void *)make(cells)
   TRY(keepBits(agree(rows, n, FOUR(doubles))));
   TRY(pencils(rows, n, FOUR(doubles)));
-  TRY(pair(rows, n, (void *)doubles(cells), (void *)doubles(cells)));
+  TRY(pair(rows, n, FOUR(doubles)));
   TRY(off(rows, n, FOUR(doubles)));
 }
