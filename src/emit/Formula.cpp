@@ -5,6 +5,7 @@
 #include "emit/Formula.h"
 
 #include "detect/Attributes.h"
+#include "detect/Operations.h"
 #include "emit/Elementary.h"
 #include "emit/Operations.h"
 
@@ -121,7 +122,8 @@ Formulated callFormula(Frame &F, const Expr &Call, ArrayRef<Value *> Operands,
                        Value *Applies, Value *Active, bool IsInlined) {
   IRBuilder<> &B = F.B;
   auto *Real = cast<FixedVectorType>(Operands[0]->getType());
-  Function *&Fn = F.Formulas[{Call.Function.value(), Real}];
+  bool IsOfSincos = partOfSincos(*F.Table.Operations[Call.Id]).has_value();
+  Function *&Fn = F.Formulas[{Call.Function.value(), Real, IsOfSincos}];
   if (!Fn)
     Fn = makeFormula(F, Call, Real, Operands.size());
   Type *Bits = B.getIntNTy(Real->getNumElements());

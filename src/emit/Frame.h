@@ -42,8 +42,10 @@ public:
   /// Whether quotients may come from reciprocals, and libm's results from
   /// vectors; see Reciprocals.cpp and Libm.cpp.
   llvm::Value *IsUsualMode = nullptr, *IsLibmKnown = nullptr;
-  /// The functions that compute those results, for each type of vector.
-  llvm::MapVector<std::pair<Elementary, llvm::Type *>, llvm::Function *>
+  /// The functions that compute those results, for each type of vector. Parts
+  /// of `sincos` have their own, as libm may round them differently.
+  llvm::MapVector<std::tuple<Elementary, llvm::Type *, unsigned>,
+                  llvm::Function *>
       Formulas;
   /// If set: whether an input is also an output, so that no point may run
   /// twice.
