@@ -35,6 +35,15 @@ bool isFullWidth(const Value *V, const DataLayout &Layout) {
          V->getType()->getIntegerBitWidth() >= Layout.getIndexSizeInBits(0);
 }
 
+/// A hash or a polynomial of the counter is linear too, but its step may double
+/// in size with each operation, and leads to no neighbour.
+bool isStride(const Poly &Step) {
+  constexpr unsigned MostTerms = 8, MostFactors = 6;
+  return Step.terms().size() <= MostTerms && Step.degree() <= MostFactors &&
+         all_of(make_second_range(Step.terms()),
+                [](int64_t Factor) { return isInt<31>(Factor); });
+}
+
 bool keepsSign(const Instruction &I) {
   if (const auto *Cut = dyn_cast<TruncInst>(&I))
     return Cut->hasNoSignedWrap();
@@ -204,7 +213,9 @@ LaneShape Shapes::merge(const Instruction &Choice) const {
 
 LaneShape Shapes::linear(Instruction &I, function_ref<LaneShape(Value *)> Of) {
   const DataLayout &Layout = I.getDataLayout();
-  if (!I.getType()->isIntOrPtrTy() || I.getType()->isIntegerTy(1))
+  if (!I.getType()->isIntOrPtrTy() || I.getType()->isIntegerTy(1) ||
+      !all_of(I.operand_values(),
+              [&](Value *V) { return isStride(Of(V).Step); }))
     return varying();
   bool IsExact =
       all_of(I.operand_values(), [&](Value *V) { return Of(V).IsExact; });
@@ -218,9 +229,12 @@ LaneShape Shapes::linear(Instruction &I, function_ref<LaneShape(Value *)> Of) {
   if (match(&I, m_Sub(m_Value(X), m_Value(Y))))
     return Result(Of(X).Step - Of(Y).Step);
   if (match(&I, m_Mul(m_Value(X), m_Value(Y))) &&
-      (C.isInvariant(X) || C.isInvariant(Y)))
-    return Result(C.isInvariant(Y) ? Of(X).Step * parameter(Y)
-                                   : Of(Y).Step * parameter(X));
+      (C.isInvariant(X) || C.isInvariant(Y))) {
+    if (!C.isInvariant(Y))
+      std::swap(X, Y);
+    Poly Factor = parameter(Y);
+    return isStride(Factor) ? Result(Of(X).Step * Factor) : varying();
+  }
   if (match(&I, m_Shl(m_Value(X), m_ConstantInt(Places))) && Places <= 32)
     return Result(Of(X).Step * (int64_t(1) << Places));
   if (isa<TruncInst, FreezeInst>(I))

@@ -3,7 +3,7 @@
 // RUN: %force -O2 --facet-prefer-gangs --facet-max-x86-level=3 | FileCheck %s
 // RUN: %facet-cc -O2 -march=x86-64-v4 --facet-prefer-gangs --facet-process-unprofitable -Rpass=facet -S -emit-llvm %s \
 // RUN:   -o - 2>%t.said | FileCheck %s --check-prefix=IR
-// RUN: grep -c 'iterations side by side' %t.said | grep -x 4
+// RUN: grep -c 'iterations side by side' %t.said | grep -x 6
 
 #include "Inputs/harness.h"
 
@@ -49,6 +49,35 @@ KERNEL void guarded(int n, double *restrict out, const double *gate, const doubl
       out[i] = in[MAX(i + 1, 3)] / gate[i];
 }
 
+// As a polynomial in the keys, this subscript's step has millions of terms.
+#define MIX(k) h = h * key[k] + h % key[k + 1] * key[k + 2];
+#define MIX3(k) MIX(k) MIX(k + 3) MIX(k + 6)
+// CHECK-DAG: @hashed ran fast only
+KERNEL void hashed(int n, double *restrict out, const double *restrict in, const unsigned *restrict key) {
+  for (int i = 0; i < n; i++) {
+    unsigned h = i < n - 1 ? i + 1 : 0;
+    MIX3(0) MIX3(9) MIX3(18) MIX3(27) MIX3(36) MIX3(45) MIX3(54) MIX3(63)
+    out[i] = in[h % 64] / (2 + in[i % 64]);
+  }
+}
+
+// This one's overflows.
+// CHECK-DAG: @stirred ran fast only
+KERNEL void stirred(int n, double *restrict out, const double *restrict in) {
+  for (int i = 0; i < n; i++) {
+    uint64_t h = i < n - 1 ? i + 1 : 0;
+    h = h * 0x5851f42d4c957f2d % 1000003 * 0x14057b7ef767814f % 61;
+    out[i] = in[h] / (2 + in[i % 64]);
+  }
+}
+
+SETUP static unsigned *keys(int n) {
+  unsigned *all = words(n);
+  while (n--)
+    all[n] |= 1;
+  return all;
+}
+
 SETUP static void trial(int n, int m, int p) {
   n += 4;
   width = n;
@@ -57,6 +86,8 @@ SETUP static void trial(int n, int m, int p) {
     for (int y = 0; y < 2; y++)
       TRY(directed(n, x, y, doubles(n), doubles(MAX(n * x + (2 * n - 1) * y + 1, n))));
   TRY(upwind(n, doubles(n), doubles(n), doubles(n), doubles(n)));
+  TRY(hashed(n, doubles(n), doubles(64), keys(72)));
+  TRY(stirred(n, doubles(n), doubles(64)));
   TRY(guarded(n, doubles(n), doubles(n), doubles(n)));
 }
 
