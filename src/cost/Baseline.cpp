@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace facet {
 namespace {
@@ -178,7 +179,15 @@ double sourceCycles(Features Body, const Machine &Hw, double Enough) {
   double Unseen = Body.iterations() * (Body.ByLlvm.Gathers * Hw.GatherPenalty +
                                        Body.ByLlvm.Dividing +
                                        Body.ByLlvm.IsByLibrary * LibraryCycles);
-  return Unseen + bestCycles(std::move(Body), Hw, Enough);
+  double Cycles = bestCycles(Body, Hw, Enough);
+  // Gathers wait for one line after another. On Zen 5, that makes rows from
+  // memory 2.5 to 3 times as slow as with loads.
+  constexpr double GatheredTraffic = 1.5;
+  if (Body.ByLlvm.Gathers * Hw.GatherPenalty > 0 && Enough > 0)
+    Unseen += GatheredTraffic *
+              std::sqrt(std::max(
+                  Cycles * Cycles - std::pow(bestCycles(Body, Hw, 0), 2), 0.0));
+  return Unseen + Cycles;
 }
 
 } // namespace facet

@@ -61,7 +61,8 @@ Function *copyOf(Function &Fn, ValueToValueMapTy &Copies) {
 
 constexpr const char *NumberMark = "facet.number";
 
-/// For each numbered loop, the gathers for each lane of its widest copy.
+/// For each numbered loop, the gathers and scatters for each lane of its widest
+/// copy.
 DenseMap<int, double> countGathers(Function &Fn) {
   DenseMap<int, double> Counts;
   DominatorTree Dominators(Fn);
@@ -72,8 +73,10 @@ DenseMap<int, double> countGathers(Function &Fn) {
     for (BasicBlock *Block : L->blocks())
       for (Instruction &I : *Block)
         if (auto *Call = dyn_cast<IntrinsicInst>(&I);
-            Call && Call->getIntrinsicID() == Intrinsic::masked_gather)
-          Count += 1.0 / cast<VectorType>(I.getType())
+            Call &&
+            is_contained({Intrinsic::masked_gather, Intrinsic::masked_scatter},
+                         Call->getIntrinsicID()))
+          Count += 1.0 / cast<VectorType>(I.getOperand(0)->getType())
                              ->getElementCount()
                              .getKnownMinValue();
     if (Number && Count) {
