@@ -2,6 +2,7 @@
 add_library(FacetCore STATIC
   analysis/Dataflow.cpp
   analysis/Dependences.cpp
+  analysis/Folds.cpp
   analysis/InPlace.cpp
   analysis/MainTest.cpp
   analysis/Positions.cpp

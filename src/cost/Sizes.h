@@ -48,8 +48,9 @@ constexpr int64_t RowSide = 96;
 /// The steps of an elimination that are taken together, and the rows that go
 /// through them together.
 constexpr int64_t PivotBlock = 32, PivotStrip = 48;
-/// Columns in a panel whose sums stay in registers.
-constexpr int64_t PanelWidth = 64;
+/// Columns in a panel whose sums stay in registers, and the rows that share
+/// its loads.
+constexpr int64_t PanelWidth = 64, PanelRows = 12;
 
 /// Where every array has rows this long along one axis, it takes the lanes.
 constexpr double LongRow = 100;

@@ -13,33 +13,12 @@
 #include "normalise/Steps.h"
 
 #include "analysis/Dataflow.h"
+#include "analysis/Folds.h"
 
 #include <algorithm>
 
 namespace facet {
 namespace {
-
-/// Whether the value is the cell, combined once with others in the root's way.
-bool foldsInto(const ExprRef &Root, const Expr &Cell) {
-  std::vector<ExprRef> Terms{Root};
-  unsigned Found = 0;
-  for (unsigned N = 0; N < Terms.size(); ++N) {
-    ExprRef E = Terms[N];
-    constexpr unsigned MostTerms = 64;
-    if (E->Folds && E->Folds->Kind == Root->Folds->Kind && N < MostTerms) {
-      Terms.insert(Terms.end(), E->Operands.begin(), E->Operands.end());
-    } else if (isSameCell(*E, Cell)) {
-      ++Found;
-    } else {
-      bool Reads = false;
-      forEachNode({E},
-                  [&](const ExprRef &X) { Reads |= isSameCell(*X, Cell); });
-      if (Reads)
-        return false;
-    }
-  }
-  return Found == 1;
-}
 
 /// The deepest loop along which some read is contiguous.
 std::optional<unsigned> rowLoopOf(const Model &M, const Statement &S) {
@@ -103,8 +82,7 @@ bool isWatched(const Model &M, StmtId Id, unsigned Depth) {
 
 void split(Model &M, StmtId Id) {
   Statement S = M.Statements[Id];
-  if (!S.Value->Folds || !S.Target->isPlainCell() ||
-      !foldsInto(S.Value, *S.Target))
+  if (!isFold(S))
     return;
   std::optional<unsigned> Outside = depthOfPartial(M, S);
   if (!Outside || isWatched(M, Id, *Outside) ||

@@ -1,5 +1,6 @@
 #include "transform/Primitives.h"
 
+#include "analysis/Folds.h"
 #include "transform/Stage.h"
 
 #include <algorithm>
@@ -92,7 +93,8 @@ Subtree inSequence(const Site &S, std::vector<std::vector<Part>> Pieces) {
           continue;
         isl::map Wrong =
             D.Pairs.intersect_domain(From->Domain).intersect_range(To->Domain);
-        if (!Wrong.is_empty())
+        if (!Wrong.is_empty() &&
+            !(D.From == D.To && mayTradePlaces(S.statement(*From), Wrong)))
           throw Illegal("its pieces would run against a dependence",
                         Dependence{D.From, D.To, Wrong});
       }

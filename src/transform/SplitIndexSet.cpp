@@ -1,7 +1,7 @@
 // Cuts the domains by affine constraints.
 //   for j: A   =>   for j < k: A; for j == k: A; for j > k: A
-// Legal if no dependence goes from a later piece to an earlier one. Pieces
-// without instances are dropped.
+// Legal if no dependence goes from a later piece to an earlier one, unless it
+// only orders the terms of a fold. Pieces without instances are dropped.
 
 #include "transform/Primitives.h"
 

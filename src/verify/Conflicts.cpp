@@ -1,5 +1,6 @@
 #include "verify/Conflicts.h"
 
+#include "analysis/Folds.h"
 #include "support/Refusal.h"
 
 #include <algorithm>
@@ -109,6 +110,17 @@ Conflicts across(const Conflicts &Open, const std::vector<Part> &From,
       Result.push_back(std::move(C));
   }
   return Result;
+}
+
+bool onlyOrdersTerms(const Model &M, const Conflict &C) {
+  const Statement &S = M.Statements[C.First];
+  if (C.First != C.Second || !isFold(S))
+    return false;
+  isl::map Either = C.Pairs.unite(C.Pairs.reverse());
+  return std::ranges::none_of(S.reads(), [&](const ExprRef &E) {
+    return E->Id == C.Array && !isSameCell(*E, *S.Target) &&
+           !Either.apply_range(S.Target->Cells).is_disjoint(E->Cells);
+  });
 }
 
 bool goes(const Conflict &C, const Axis &A, int Side) {

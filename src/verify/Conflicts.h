@@ -31,6 +31,9 @@ const Part *partOf(const std::vector<Part> &Parts, StmtId S);
 Conflicts across(const Conflicts &Open, const std::vector<Part> &From,
                  const std::vector<Part> &To);
 
+/// Whether the pairs only share a cell that both fold a term into.
+bool onlyOrdersTerms(const Model &M, const Conflict &C);
+
 /// Whether some pair's second instance lies on this side of its first.
 bool goes(const Conflict &C, const Axis &A, int Side);
 /// The same, for either side.

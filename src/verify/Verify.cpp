@@ -94,7 +94,8 @@ private:
       }
       for (const Node *Before : Earlier) {
         for (const Conflict &C : across(Open, Child.Parts, Before->Parts))
-          require(Buffers.isThroughSnapshots(C, Inherited),
+          require(Buffers.isThroughSnapshots(C, Inherited) ||
+                      onlyOrdersTerms(P.M, C),
                   "a sequence reverses a dependence");
         for (const Conflict &C : Open)
           require(!isUnstored(C.Array, Stored) ||

@@ -56,6 +56,31 @@ KERNEL void folding(int n, unsigned char best[n][n]) {
     }
 }
 
+// Twelve rows take the terms from outside them all together, and so out of order.
+// PLAN-LABEL: plan for brackets
+// PLAN: tile {{.*}} by 12
+// CHECK-DAG: @brackets ran fast only
+KERNEL void brackets(int n, unsigned cost[n][n], const unsigned *size) {
+  for (int i = n - 2; i >= 0; i--)
+    for (int j = i + 1; j < n; j++) {
+      unsigned least = -1;
+      for (int k = i; k < j; k++)
+        least = MIN(least, cost[i][k] + cost[k + 1][j] + size[i] * size[j + 1]);
+      cost[i][j] = least;
+    }
+}
+
+// A sum of reals keeps its order.
+// PLAN-LABEL: plan for inside
+// PLAN-NOT: tile {{.*}} by 12
+// CHECK-DAG: @inside ran fast only
+KERNEL void inside(int n, double p[n][n]) {
+  for (int i = n - 2; i >= 0; i--)
+    for (int j = i + 1; j < n; j++)
+      for (int k = i; k < j; k++)
+        p[i][j] += 0.01 * p[i][k] * p[k + 1][j];
+}
+
 // The inner loop goes across the rows.
 // PLAN-LABEL: plan for by_columns
 // PLAN: wavefront
@@ -92,6 +117,8 @@ SETUP static void trial(int n, int m, int p) {
   TRY(lower_products(n, m, doubles(n * m), doubles(n * n)));
   TRY(substitution(n, m, doubles(n * n), doubles(n * m)));
   TRY(folding(n, bytes(n * n)));
+  TRY(brackets(n, words(n * n), words(n + 1)));
+  TRY(inside(n, doubles(n * n)));
   TRY(by_columns(n, m, words(n * m)));
   TRY(hops(n, table(n, 1023), table(n, 255)));
   TRY(hops_missing(n, table(n, 0), (unsigned **)(uintptr_t)p));

@@ -143,6 +143,19 @@ TEST_F(PrimitivesTest, SplitOffAPiece) {
   EXPECT_PROBLEM(nests::ColumnSums, "splitIndexSet last i < 3", PiecesReversed);
 }
 
+TEST_F(PrimitivesTest, SplitTheTermsOfAFold) {
+  const char *Backwards = "splitIndexSet last i < 3";
+  auto Nest = [](const char *Text) { return ModelText{{Row, {0, 0}, Text}}; };
+  EXPECT_EQ(outline(Nest("A[0] = A[0] | B[i]"), Backwards),
+            "tile { for i S0 }; tile { for i S0 }");
+  for (const char *Text :
+       {"A[0] = A[0] + B[i]", "A[0] = A[0] | A[0] * B[i]", "A[0] = B[0] | B[i]",
+        "A[0] = A[0] | A[i]", "A[i] = A[i] | A[i - 1]"}) {
+    SCOPED_TRACE(Text);
+    EXPECT_PROBLEM(Nest(Text), Backwards, PiecesReversed);
+  }
+}
+
 TEST_F(PrimitivesTest, Version) {
   EXPECT_EQ(outline(nests::Transpose, "version p0 >= 100\n 1: permute j"),
             "for j { tile { for i S0 } }; for i { tile { for j S0 } }");

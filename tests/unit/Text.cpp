@@ -39,7 +39,7 @@ public:
       Target->When = std::make_shared<Expr>(
           Expr{Expr::Input, ValueType{ValueType::Integer, 1}});
     M.Arrays[Target->Id].IsStoredTo = true;
-    ExprRef Value = take('=') ? sum() : nullptr;
+    ExprRef Value = take('=') ? fold() : nullptr;
     if (!Value || !Rest.empty() || Order.size() != Domain.tuple_dim() + 1)
       throw std::invalid_argument("malformed statement at '" + Rest + "'");
     return {Domain, Order, Target, Value,
@@ -67,6 +67,16 @@ private:
                                        .Id = static_cast<unsigned>(Sign),
                                        .Operands = {Left, Right},
                                        .Class = Class});
+  }
+
+  ExprRef fold() {
+    ExprRef Left = sum();
+    while (take('|')) {
+      Expr Both = *operation('|', OpClass::Add, Left, sum());
+      Both.Folds = {Both.Id, 0};
+      Left = std::make_shared<Expr>(Both);
+    }
+    return Left;
   }
 
   ExprRef sum() {
@@ -99,7 +109,7 @@ private:
   }
 
   ExprRef operand() {
-    std::string Name = takeUntil("[?=+*/");
+    std::string Name = takeUntil("[?=+*/|");
     if (std::isdigit(Name.at(0)))
       return std::make_shared<Expr>(
           Expr{Expr::Input, Double, static_cast<unsigned>(std::stoul(Name))});

@@ -27,8 +27,9 @@ inline std::ostream &operator<<(std::ostream &Out, const Poly &P) {
 /// One statement, such as
 ///   {"[i,j] : 0 <= i,j < p0", {0, 0, 0}, "B[i,j] = s + 2 * A[i,j - 1]"}
 /// A name with subscripts is an array of doubles in the user's memory, one
-/// without is a scalar, and a number is an input. The operators are +, * and /.
-/// A ? after the target makes the store depend on data.
+/// without is a scalar, and a number is an input. The operators are +, *, /
+/// and |, which alone may be regrouped. A ? after the target makes the store
+/// depend on data.
 struct StatementText {
   std::string Domain;
   std::vector<unsigned> Order;

@@ -205,6 +205,16 @@ TEST_F(VerifyTest, SwappedHalvesOfOneStatement) {
             "a sequence reverses a dependence");
 }
 
+TEST_F(VerifyTest, SwappedTermsOfAFold) {
+  Shape Swapped = sequence({where(I - 5, row()), where(4 - I, row())});
+  EXPECT_EQ(fault({{Row, {0, 0}, "A[0] = A[0] | B[i]"}}, Swapped), Legal);
+  for (const char *Text : {"A[0] = A[0] + B[i]", "A[0] = A[0] | A[i]",
+                           "A[i] = A[i] | A[i - 1]", "A[i] = A[i] | A[i + 1]"})
+    EXPECT_EQ(fault({{Row, {0, 0}, Text}}, Swapped),
+              "a sequence reverses a dependence")
+        << Text;
+}
+
 TEST_F(VerifyTest, SwappedStatementsInATile) {
   Shape Swapped =
       sequence({[](const Parts &All) { return row()({All[1], All[0]}); }});

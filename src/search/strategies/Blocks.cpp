@@ -4,6 +4,7 @@
 
 #include "search/Strategies.h"
 
+#include "analysis/Positions.h"
 #include "search/Bulk.h"
 
 #include <algorithm>
@@ -28,16 +29,46 @@ std::vector<Axis> resultAxesOf(const Site &G,
   return Axes;
 }
 
+/// Whether a subscript of a result counts up along the axis.
+bool risesAlong(const Site &G, const Axis &A) {
+  return std::ranges::any_of(G.Parts, [&](const Part &X) {
+    const Expr &Target = *G.statement(X).Target;
+    return !G.M->Arrays[Target.Id].isScratch() &&
+           std::ranges::any_of(elementOf(Target), [&](const Poly &P) {
+             return !(P - A.at(X.Stmt)).has(Symbol::Counter);
+           });
+  });
+}
+
+/// The outermost tile, if it is a panel of columns along the axis.
+const Loop *panelOf(const Site &G, const Axis &Along) {
+  auto Panel =
+      std::ranges::find_if(G.Outer, [](const Loop &L) { return L.Step > 1; });
+  StmtId Lead = G.lead().Stmt;
+  return Panel != G.Outer.end() && Panel->Step == PanelWidth &&
+                 Panel->Position.at(Lead) == Along.at(Lead)
+             ? &*Panel
+             : nullptr;
+}
+
 /// A row of a panel is one tile already.
 void cutRowOfPanel(Situation &S, const Axis &Along) {
-  const Loop &Panel = *std::ranges::find_if(
-      S.G.Outer, [](const Loop &L) { return L.Step > 1; });
-  StmtId Lead = S.G.lead().Stmt;
-  if (Panel.Step != PanelWidth || Panel.Position.at(Lead) != Along.at(Lead))
-    return;
+  const Loop *Panel = panelOf(S.G, Along);
   Recipe R(S.G);
-  if (std::optional<TreePath> Rest = splitOffBulk(R, {Panel})) {
+  if (std::optional<TreePath> Rest =
+          Panel ? splitOffBulk(R, {*Panel}) : std::nullopt) {
     R.Open.at(*Rest).TimesBlocked = std::size(SolverSides);
+    S.offer(R);
+  }
+}
+
+/// A few rows of a panel share the terms that come from outside them all.
+void cutRowsOfPanel(Situation &S, const Loop &Panel, const Axis &Down) {
+  Loop Rows{Down, S.Vars.fresh(), PanelRows};
+  Recipe R(S.G);
+  R.then(step::Tile{Rows});
+  if (std::optional<TreePath> Rest = splitOffBulk(R, {Panel, Rows})) {
+    ++R.Open.at(*Rest).TimesBlocked;
     S.offer(R);
   }
 }
@@ -67,10 +98,19 @@ void cutOffBulk(Situation &S) {
   bool IsRow = G.rank(G.lead()) == 2;
   if (IsRow && !G.isUntiled())
     return cutRowOfPanel(S, Axes.back());
+  if (const Loop *Panel = Axes.size() == 2 ? panelOf(G, Axes[1]) : nullptr) {
+    if (G.TimesBlocked == 0)
+      cutRowsOfPanel(S, *Panel, Axes[0]);
+    return;
+  }
   int64_t Side = IsRow ? RowSide : SolverSides[G.TimesBlocked];
   std::vector<std::vector<Axis>> Choices{{Axes.back()}};
-  if (Axes.size() == 2)
-    Choices.insert(Choices.end(), {{Axes[0]}, {Axes[1], Axes[0]}});
+  if (Axes.size() == 2) {
+    Choices.push_back({Axes[0]});
+    // A table of intervals grows from its diagonal, and so goes by panels.
+    if (risesAlong(G, Axes[0]) == risesAlong(G, Axes[1]))
+      Choices.push_back({Axes[1], Axes[0]});
+  }
   for (const std::vector<Axis> &Chosen : Choices) {
     Recipe R(G);
     std::vector<Loop> Tiles;

@@ -60,7 +60,9 @@ void finishPanels(Situation &S) {
   auto ShiftOf = [&](const BandAxis &A) {
     return elementOf(Target)[*Row] - A.Position.at(Lead.Stmt);
   };
-  auto Columns = std::ranges::find_if(S.Band, &Poly::isConstant, ShiftOf);
+  auto Columns = std::ranges::find_if(S.Band, [&](const BandAxis &A) {
+    return !ShiftOf(A).has(Symbol::Counter);
+  });
   if (Columns == S.Band.end())
     return;
   if (std::ranges::count(G.Parts, G.rank(Lead),
