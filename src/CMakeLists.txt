@@ -255,6 +255,7 @@ add_library(Facet SHARED
   lift/Gates.cpp
   lift/Lift.cpp
   lift/Lockstep.cpp
+  lift/Members.cpp
   lift/Outline.cpp
   lift/Overlaps.cpp
   lift/Packed.cpp

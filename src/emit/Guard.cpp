@@ -31,7 +31,8 @@ public:
     for (auto [First, Second] : F.Table.Unlike) {
       G.blame(M.Arrays[First].Name + " is the same array as " +
               M.Arrays[Second].Name);
-      G.require(B.CreateICmpNE(F.Arrays[First].Base, F.Arrays[Second].Base));
+      G.require(B.CreateICmpNE(F.Table.Inputs[M.Arrays[First].Base],
+                               F.Table.Inputs[M.Arrays[Second].Base]));
     }
     checkPlainArrays(false);
     probeSpeculated(false);

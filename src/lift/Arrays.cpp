@@ -27,7 +27,8 @@ namespace {
 constexpr unsigned MostArrays = 48, MostDimensions = 8;
 
 std::string nameOf(const std::vector<Path> &Paths, const Clone &C, ArrayId Id) {
-  if (std::string Name = sourceNameOf(Paths[0].Base, C); !Name.empty())
+  if (std::string Name = sourceNameOf(Paths[0].Base, C, Paths[0].Inside);
+      !Name.empty())
     return Name;
   if (auto *Formal = dyn_cast_or_null<Argument>(C.originalOf(Paths[0].Base)))
     return "argument " + std::to_string(Formal->getArgNo() + 1);
@@ -348,6 +349,7 @@ void liftArrays(Lifter &L) {
     Array A{nameOf(Paths, L.C, Id),
             L.C.isResultSlot(Base) ? Array::Result : Array::Memory};
     A.Base = L.Table.input(Base);
+    A.Origin = Paths[0].Origin;
     if (L.C.Locals.contains(Base))
       A.LocalTo = ownerOf(Paths, L.C).getLoopDepth();
     else if (L.C.MayReshape && Paths[0].Offsets.size() == 1)

@@ -121,7 +121,13 @@ void findOverlaps(Lifter &L) {
       if ((B.IsStoredTo && Second <= First) || B.Kind != Array::Memory)
         continue;
       if (areDistinct(A, B, L)) {
-        if (mayBePassedTwice(A, B, L))
+        if (!mayBePassedTwice(A, B, L))
+          continue;
+        // One member of a COMMON block may be passed, and another used by name.
+        if ((A.Origin || B.Origin) && !A.HasUnknownExtent &&
+            !B.HasUnknownExtent && !isCheckedTooLate(First, Second, L))
+          L.M.Apart.emplace_back(First, Second);
+        else
           L.Table.Unlike.emplace_back(First, Second);
         continue;
       }

@@ -86,7 +86,11 @@ std::vector<std::vector<Path>> findPaths(Lifter &L) {
     for (const Path &P : Paths)
       if (Longer != ByArray.end() && isa<StoreInst>(P.Access))
         throw refusalAt(*P.Access, Why::UnknownBase);
-    Arrays.push_back(Paths);
+    if (L.C.MayReshape && Key.second == 1 && !Tables.contains(Key.first) &&
+        Paths[0].RowStart.isZero() && !L.C.Locals.contains(Key.first))
+      append_range(Arrays, splitIntoMembers(Paths, L));
+    else
+      Arrays.push_back(Paths);
   }
   return Arrays;
 }

@@ -15,12 +15,21 @@ struct Path {
   /// If not zero, the first offset is the number of a row, whose address is
   /// computed as in Array::Lookup.
   Poly RowStart;
+  /// The first offset counts from this many bytes past the base.
+  int64_t Origin = 0;
+  /// An offset from the base that lies within the array, and so names it.
+  int64_t Inside = 0;
 };
 
 /// The paths of the accesses to arrays that are packed triangles.
 llvm::DenseMap<llvm::Instruction *, Path> findPackedPaths(Lifter &L);
 
-/// The paths of each array: those with one base and one length.
+/// Sorts paths of one step from one base into the arrays that they seem to be
+/// in.
+std::vector<std::vector<Path>> splitIntoMembers(const std::vector<Path> &Paths,
+                                                const Lifter &L);
+
+/// The paths of each array. They have one base, one length and one origin.
 std::vector<std::vector<Path>> findPaths(Lifter &L);
 
 } // namespace facet

@@ -16,6 +16,7 @@ namespace facet {
 namespace {
 
 constexpr unsigned MostSteps = 8;
+constexpr uint64_t LargestRecord = 512;
 
 struct Named {
   std::string Text;
@@ -100,22 +101,42 @@ std::optional<Named> variableOf(Value *V, const DISubprogram *Scope) {
   return memberOf(Whole, ".", Piece ? Piece->OffsetInBits : 0);
 }
 
-Named globalOf(const GlobalVariable &Global) {
+/// A COMMON block has a variable for each member. This takes the one that holds
+/// the offset, and counts that from there.
+Named globalOf(const GlobalVariable &Global, int64_t &Offset) {
   SmallVector<DIGlobalVariableExpression *> Variables;
   Global.getDebugInfo(Variables);
-  if (Variables.empty())
-    return {demangle(Global.getName()), nullptr, true};
-  const DIGlobalVariable *First = Variables[0]->getVariable();
-  return {First->getName().str(), First->getType(), true};
+  Named Found{demangle(Global.getName()), nullptr, true};
+  std::optional<int64_t> Start;
+  for (const DIGlobalVariableExpression *Each : Variables)
+    if (int64_t Own = 0; Each->getExpression()->extractIfOffset(Own) &&
+                         Own <= std::max<int64_t>(Offset, 0) && Own > Start) {
+      Start = Own;
+      Found = {Each->getVariable()->getName().str(),
+               Each->getVariable()->getType(), true};
+    }
+  Offset -= Start.value_or(0);
+  return Found;
 }
 
-Named nameOf(Value *V, const Clone &C, unsigned Steps) {
+/// The member at this offset from an address.
+Named contentOf(Named From, int64_t Offset) {
+  auto *Pointer = dyn_cast_or_null<DIDerivedType>(withoutQualifiers(From.Type));
+  if (From.IsAddress && Pointer)
+    return {From.Text, Pointer};
+  if (!From.IsAddress)
+    From.Type = Pointer ? Pointer->getBaseType() : nullptr;
+  bool IsArrow = Pointer && Pointer->getTag() == dwarf::DW_TAG_pointer_type;
+  return memberOf(From, IsArrow ? "->" : ".", Offset * 8);
+}
+
+Named nameOf(Value *V, const Clone &C, unsigned Steps, int64_t &Offset) {
   if (auto *Formal = dyn_cast<Argument>(V);
       !Formal || Formal->getParent() == &C.function())
     if (Value *Original = C.originalOf(V))
       V = Original;
   if (auto *Global = dyn_cast<GlobalVariable>(V))
-    return globalOf(*Global);
+    return globalOf(*Global, Offset);
   if (std::optional<Named> Variable = variableOf(V, C.Scope))
     return *Variable;
   if (isa<Argument, AllocaInst>(V))
@@ -123,29 +144,37 @@ Named nameOf(Value *V, const Clone &C, unsigned Steps) {
   if (Steps == MostSteps)
     return {};
   if (isa<CastInst, FreezeInst, GEPOperator>(V))
-    return {nameOf(cast<User>(V)->getOperand(0), C, Steps + 1).Text};
+    return {nameOf(cast<User>(V)->getOperand(0), C, Steps + 1, Offset).Text};
   auto *Load = dyn_cast<LoadInst>(V);
   if (!Load)
     return {};
   const DataLayout &Layout = Load->getDataLayout();
-  APInt Offset(Layout.getIndexTypeSizeInBits(Load->getPointerOperandType()), 0);
-  Named From =
-      nameOf(Load->getPointerOperand()->stripAndAccumulateConstantOffsets(
-                 Layout, Offset, true),
-             C, Steps + 1);
-  auto *Pointer = dyn_cast_or_null<DIDerivedType>(withoutQualifiers(From.Type));
-  if (From.IsAddress && Pointer)
-    return {From.Text, Pointer};
-  if (!From.IsAddress)
-    From.Type = Pointer ? Pointer->getBaseType() : nullptr;
-  bool IsArrow = Pointer && Pointer->getTag() == dwarf::DW_TAG_pointer_type;
-  return memberOf(From, IsArrow ? "->" : ".", Offset.getSExtValue() * 8);
+  APInt Bytes(Layout.getIndexTypeSizeInBits(Load->getPointerOperandType()), 0);
+  Value *Object = Load->getPointerOperand()->stripAndAccumulateConstantOffsets(
+      Layout, Bytes, true);
+  int64_t Within = Bytes.getSExtValue();
+  Named From = nameOf(Object, C, Steps + 1, Within);
+  return contentOf(From, Within);
 }
 
 } // namespace
 
 std::string sourceNameOf(Value *V, const Clone &C) {
-  return nameOf(V, C, 0).Text;
+  int64_t Offset = 0;
+  return nameOf(V, C, 0, Offset).Text;
+}
+
+std::string sourceNameOf(Value *Base, const Clone &C, int64_t Offset) {
+  Named Whole = nameOf(Base, C, 0, Offset);
+  const DIType *Type = withoutQualifiers(Whole.Type);
+  if (const auto *Pointer = dyn_cast_or_null<DIDerivedType>(Type))
+    Type =
+        Whole.IsAddress ? nullptr : withoutQualifiers(Pointer->getBaseType());
+  // A field of the first of many small records does not name them all.
+  uint64_t Bytes = Type ? Type->getSizeInBits() / 8 : 0;
+  return Bytes > LargestRecord && uint64_t(Offset) < Bytes
+             ? contentOf(Whole, Offset).Text
+             : Whole.Text;
 }
 
 std::map<unsigned, std::string> counterNamesOf(const Region &R) {

@@ -216,7 +216,7 @@ void addPiece(Model &M, std::vector<Statement> All,
     S.Unit = 0;
     Rewriter([&](const ExprRef &, const ExprRef &E) -> ExprRef {
       if (E->Kind == Expr::Cell && Own.contains(E->Id))
-        return makeCell(Own[E->Id], E->Type, E->Subscripts, S.Domain, E->When);
+        return inArray(*E, Own[E->Id]);
       std::optional<MainCase> Main =
           IsBorder ? std::nullopt : Cases.of(*E, S.Domain);
       if (!Main || !S.Domain.is_subset(Main->Where))
