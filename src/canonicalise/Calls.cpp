@@ -1,5 +1,5 @@
 // Opens up the calls that a nest cannot hold as they are. A small function is
-// copied in, a fill that _FORTIFY_SOURCE checks becomes a side exit and a plain
+// copied in, with side exits for the errors that stop it. A fill that _FORTIFY_SOURCE checks becomes a side exit and a plain
 // fill, and a call through a pointer gets the attributes of its targets.
 
 #include "canonicalise/Passes.h"
@@ -39,13 +39,32 @@ void uncheck(CallInst &Call, Intrinsic::ID Fill, Clone &C) {
   Call.eraseFromParent();
 }
 
+/// Sends every way that cannot end in a return to this block.
+void divertDeadEnds(BasicBlock &To) {
+  for (auto Blocks = returningBlocks(*To.getParent());
+       BasicBlock *Block : Blocks)
+    for (auto [N, Next] : enumerate(successors(Block)))
+      if (!Blocks.contains(Next) && Next != &To) {
+        Next->removePredecessor(Block);
+        Block->getTerminator()->setSuccessor(N, &To);
+      }
+}
+
 /// Returns the calls that it has brought in.
 SmallVector<CallBase *, 8> copyIn(CallInst &Call) {
+  std::optional<Refusal> Opaque = screen(Call);
   // The inliner folds what the arguments make constant.
   ValueToValueMapTy Map;
   Function *Callee = Call.getCalledFunction(),
            *Fenced = CloneFunction(Callee, Map);
+  BasicBlock *Stop = BasicBlock::Create(Call.getContext(), "", Fenced);
+  IRBuilder<>(Stop).CreateUnreachable();
+  divertDeadEnds(*Stop);
+  EliminateUnreachableBlocks(*Fenced);
+  Fenced->setPersonalityFn(nullptr);
   fenceOperands(*Fenced);
+  Instruction *Next = Call.getNextNode();
+  BasicBlock *Before = Call.getParent();
   Call.setCalledFunction(Fenced);
   InlineFunctionInfo Info(nullptr, nullptr, nullptr, nullptr, false);
   bool IsInlined =
@@ -54,6 +73,9 @@ SmallVector<CallBase *, 8> copyIn(CallInst &Call) {
   Fenced->eraseFromParent();
   if (!IsInlined)
     throw refusalAt(Call, Why::OpaqueCall, "a function that cannot be inlined");
+  // With these arguments, it never returns.
+  if (Next->getParent() != Before && pred_empty(Next->getParent()))
+    throw Opaque.value_or(Refusal{Why::IrregularControl});
   return Info.InlinedCallSites;
 }
 
@@ -87,6 +109,7 @@ void openCalls(const Region &R, Clone &C) {
   }
   if (!HasGrown)
     return;
+  divertDeadEnds(*C.fail());
   for (Instruction &I : make_early_inc_range(instructions(C.function()))) {
     keepOwnMetadata(I);
     if (auto *Call = dyn_cast<CallInst>(&I);

@@ -3,11 +3,10 @@
 #include "detect/Instructions.h"
 #include "detect/Language.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/CFG.h"
 #include "llvm/IR/Dominators.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 
@@ -90,21 +89,35 @@ bool isInlinable(const Instruction &I, int &Room,
   const auto *Call = dyn_cast<CallInst>(&I);
   Function *Callee = Call ? Call->getCalledFunction() : nullptr;
   if (!Callee || !isFinal(*Callee) || Callee->isVarArg() ||
-      Callee->hasOptNone() || Callee->hasPersonalityFn() ||
+      Callee->hasOptNone() ||
       Callee->hasFnAttribute("instrument-function-entry-inlined") ||
       Callee->hasFnAttribute("fentry-call") || Call->isStrictFP() ||
       Call->hasOperandBundles() || Call->hasByValArgument() ||
       !isCompiledAlike(*Callee, *I.getFunction()))
     return false;
-  return all_of(instructions(*Callee), [&](const Instruction &Inner) {
+  // Each block takes room, unless it leads to an error.
+  if (Callee->size() > unsigned(std::max(Room, 0))) {
+    Room = -1;
+    return false;
+  }
+  SmallSetVector<BasicBlock *, 8> Blocks = returningBlocks(*Callee);
+  auto Fits = [&](const Instruction &Inner) {
     if (--Room < 0)
       return false;
+    // The parts of a message have variables of their own.
+    if (isa<AllocaInst>(Inner) && none_of(Inner.users(), [&](const User *U) {
+          return Blocks.contains(
+              const_cast<BasicBlock *>(cast<Instruction>(U)->getParent()));
+        }))
+      return true;
     if (!isa<ReturnInst>(Inner) && screen(Inner))
       return IsTaken(Inner);
     // A pure function need not be copied in. But it will be if it can, so it
     // takes room too, and one that calls itself never fits.
     return !isa<CallInst>(Inner) || IsTaken(Inner) || Room >= 0;
-  });
+  };
+  return Blocks.contains(&Callee->getEntryBlock()) &&
+         all_of(Blocks, [&](BasicBlock *Block) { return all_of(*Block, Fits); });
 }
 
 bool isSmall(const Instruction &I, int &Room) {
@@ -148,6 +161,16 @@ std::optional<MemoryEffects> effectsOf(const CallInst &Call) {
     All = All.value_or(MemoryEffects::none()) | Target->getMemoryEffects();
   }
   return All;
+}
+
+SmallSetVector<BasicBlock *, 8> returningBlocks(Function &Fn) {
+  SmallSetVector<BasicBlock *, 8> Blocks;
+  for (BasicBlock &Block : Fn)
+    if (isa<ReturnInst>(Block.getTerminator()))
+      Blocks.insert(&Block);
+  for (unsigned N = 0; N < Blocks.size(); ++N)
+    Blocks.insert_range(predecessors(Blocks[N]));
+  return Blocks;
 }
 
 bool isInlinable(const Instruction &I) {

@@ -3,6 +3,7 @@
 #ifndef FACET_DETECT_CALLEES_H
 #define FACET_DETECT_CALLEES_H
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Instructions.h"
 
@@ -11,6 +12,10 @@ namespace facet {
 /// What the call may touch, by its attributes or those of all its targets.
 /// Nothing unless it is sure to return, and its targets are known.
 std::optional<llvm::MemoryEffects> effectsOf(const llvm::CallInst &Call);
+
+/// The blocks from which the function can return. Edges to others, as where it
+/// reports an error and stops, are side exits of a nest that calls it.
+llvm::SmallSetVector<llvm::BasicBlock *, 8> returningBlocks(llvm::Function &Fn);
 
 /// Whether it calls a small function of the same file, whose copy in the nest
 /// would compute the same, and hold only what a nest can.

@@ -1,5 +1,6 @@
 #include "detect/Exactness.h"
 
+#include "detect/Callees.h"
 #include "detect/Instructions.h"
 
 #include "llvm/Analysis/ValueTracking.h"
@@ -134,8 +135,8 @@ void screen(const Region &R, BasicBlock &Block, const Loop *L,
     if (R.inlines(I, Libraries)) {
       Function &Callee = *cast<CallInst>(I).getCalledFunction();
       LoopInfo Loops{DominatorTree(Callee)};
-      for (BasicBlock &Inner : Callee)
-        screen(R, Inner, Loops.getLoopFor(&Inner), Libraries, Hw, IsBeforeLink,
+      for (BasicBlock *Inner : returningBlocks(Callee))
+        screen(R, *Inner, Loops.getLoopFor(Inner), Libraries, Hw, IsBeforeLink,
                Unsteady);
     }
   }
