@@ -198,10 +198,23 @@ void Hoister::findSteeringLoads() {
   for (const auto &[One, Other] : C.Alike)
     if (One && Other)
       Work.append({One, Other});
-  while (!Work.empty())
-    if (auto *I = dyn_cast<Instruction>(Work.pop_back_val());
-        I && !I->getType()->isFloatingPointTy() && Steering.insert(I).second)
-      append_range(Work, I->operand_values());
+  auto Follow = [&](bool ThroughReals) {
+    while (!Work.empty())
+      if (auto *I = dyn_cast<Instruction>(Work.pop_back_val());
+          I && (ThroughReals || !I->getType()->isFloatingPointTy()) &&
+          Steering.insert(I).second)
+        append_range(Work, I->operand_values());
+  };
+  SmallVector<Value *> Others = std::exchange(Work, {});
+  // A gang has no alarms, so its guard must know all that a check reads.
+  for (BasicBlock *Block : Body.Blocks)
+    if (C.IsGang && any_of(successors(Block), [&](const BasicBlock *To) {
+          return isSideExit(C, To);
+        }))
+      Work.push_back(Block->getTerminator());
+  Follow(true);
+  Work = std::move(Others);
+  Follow(false);
 }
 
 void Hoister::settle() {

@@ -23,12 +23,15 @@ void mergeReloads(Clone &C) {
   MDNode *Domain = Notes.createAnonymousAliasScopeDomain();
   MapVector<Value *, Metadata *> Scopes;
   std::vector<std::pair<WeakVH, MDNode *>> Types;
+  std::vector<std::pair<WeakVH, WeakTrackingVH>> Loads;
   for (Instruction &I : instructions(Fn)) {
     if (!isa<LoadInst, StoreInst>(I))
       continue;
     // Types may hold only within one of the calls that have been inlined.
     Types.emplace_back(&I, I.getMetadata(LLVMContext::MD_tbaa));
     I.setAAMetadata(AAMDNodes());
+    if (isa<LoadInst>(I))
+      Loads.emplace_back(&I, &I);
     if (Value *Object = objectOf(I);
         Object && C.isInvariant(Object) && !Scopes.contains(Object))
       Scopes[Object] = Notes.createAnonymousAliasScope(Domain);
@@ -54,6 +57,9 @@ void mergeReloads(Clone &C) {
       I->setAAMetadata(AAMDNodes());
       I->setMetadata(LLVMContext::MD_tbaa, Type);
     }
+  for (const auto &[Before, After] : Loads)
+    if (auto *Kept = dyn_cast_or_null<LoadInst>(After); Kept && !Before)
+      Kept->setMetadata(ReloadedMark, MDNode::get(Fn.getContext(), {}));
   C.refresh();
 }
 

@@ -21,6 +21,8 @@ enum class CallKind {
 
 /// Metadata that ends a statement after its instruction.
 constexpr const char *SplitMark = "polly_split_after";
+/// Metadata on a load that stands for later ones too.
+constexpr const char *ReloadedMark = "facet.reloaded";
 
 CallKind classify(const llvm::CallInst &Call);
 

@@ -185,9 +185,12 @@ private:
   }
 
   void note(Value *At, Value *Bytes, Value *Step, Value *Object, bool IsStore) {
-    unsigned Kind =
-        2 *
-        Objects.try_emplace(G.ownerOf(Object), Objects.size()).first->second;
+    auto [Known, IsNew] = Objects.try_emplace(G.ownerOf(Object));
+    if (IsNew)
+      Known->second = G.mayBeOutput(Object)
+                          ? gang::AnyOutput
+                          : gang::AnyOutput + Objects.size();
+    unsigned Kind = 2 * Known->second;
     callRuntime(B, "gang.note", B.getVoidTy(),
                 {B.CreateConstGEP1_32(B.getInt8Ty(), Stretches,
                                       Noted++ * gang::StretchBytes),

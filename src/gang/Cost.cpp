@@ -102,7 +102,8 @@ double operationCycles(const Expr &Op, unsigned Lanes, const Machine &Hw) {
   case OpClass::Call:
     return Op.IsRare ? 0 : callCycles(Op, Lanes, {}, Hw);
   default:
-    return Lanes > 1                          ? 0.55 * Registers
+    // Half as many units take 512 bits.
+    return Lanes > 1                          ? (Hw.VectorBits > 256 ? 0.55 : 0.4) * Registers
            : Op.Type.Kind == ValueType::Float ? 0.4
                                               : 0.15;
   }
@@ -118,7 +119,7 @@ double accessCycles(const Gang &G, const Instruction &I, unsigned Lanes,
   if (Lanes == 1 || !(Moves || IsPrivate))
     return Traffic + (IsStore ? 0.5 : 0.25);
   if (IsPrivate || (G.isContiguous(I) && Hw.canMask(bytesOf(I))))
-    return Traffic + (IsStore ? 1.5 : 1);
+    return Traffic + (IsStore ? 0.5 : 0) + std::max(Hw.VectorBits, 256U) / 512.0;
   if (G.Nearby.contains(&I) && Hw.canMask(bytesOf(I)))
     return Traffic + NearbyCycles;
   const Bundle *Own = G.bundleOf(I, Lanes);
@@ -301,6 +302,14 @@ int64_t GangEstimate::leastCount() const {
   return Saved <= 0 ? INT32_MAX
                     : std::llround(std::min((SetUp + Own * Lanes) / Saved + 1,
                                             double(INT32_MAX)));
+}
+
+int64_t GangEstimate::leastRacedCount() const {
+  // Most pairs of stretches are told apart at a glance.
+  constexpr double Doubt = 8;
+  GangEstimate Hopeful = *this;
+  Hopeful.SetUp = std::max(SetUp / Doubt, CallCycles);
+  return Hopeful.leastCount();
 }
 
 GangEstimate estimateGang(const Gang &G, const Machine &Hw,

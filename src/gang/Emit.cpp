@@ -63,10 +63,10 @@ Plan planGang(const Gang &G, const GangEstimate &Cost, const Options &Opts,
       .Body = {{.Counters = {First + Poly(Symbol{Symbol::Lane})}}}};
   if (Opts.ProcessUnprofitable)
     return P;
-  WorkEstimate Work{All, {counter(0)}, Cost.leastCount()};
-  P.Thresholds = {{Work}};
+  P.Thresholds = {{{All, {counter(0)}, Cost.leastCount()}}};
   if (Cost.MayRace)
-    P.Race = {.Work = Work, .Unbeatable = Cost.Source / Cost.Lanes / 8};
+    P.Race = {.Work = {All, {counter(0)}, Cost.leastRacedCount()},
+              .Unbeatable = Cost.Source / Cost.Lanes / 8};
   return P;
 }
 

@@ -293,6 +293,26 @@ bool Gang::isStoredTo(const Value *Object) const {
   });
 }
 
+/// So it may if each load still runs where the source has it, and gives no
+/// address. Bundles move accesses within a block.
+bool Gang::mayBeOutput(const Value *Object) const {
+  auto IsInPlace = [&](Instruction *Load) {
+    return Load->getType()->isFloatingPointTy() &&
+           !Load->hasMetadata(ReloadedMark) &&
+           none_of(Accesses, [&](Instruction *Store) {
+             return isa<StoreInst>(Store) && !Private.contains(Store) &&
+                    ((Store->getParent() == Load->getParent() &&
+                      Store->comesBefore(Load)) ||
+                     Values.areApart(*Load, *Store));
+           });
+  };
+  // A move between two arrays has become a copy.
+  return Object && C.OwnArrays.empty() && C.isInvariant(Object) &&
+         all_of(Accesses, [&](Instruction *I) {
+           return objectOf(*I) != Object || (isa<LoadInst>(I) && IsInPlace(I));
+         });
+}
+
 const Bundle *Gang::bundleOf(const Instruction &Access, unsigned Lanes) const {
   auto It = Bundles.find(&Access);
   return It != Bundles.end() && It->second.Members.size() <= Lanes ? &It->second

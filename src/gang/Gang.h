@@ -63,6 +63,9 @@ struct Gang {
     return facet::ownerOf(Object, C);
   }
   bool isStoredTo(const llvm::Value *Object) const;
+  /// Whether an iteration may store to the cells that it loads from this
+  /// object, under another name.
+  bool mayBeOutput(const llvm::Value *Object) const;
   /// Whether the lanes' cells lie side by side.
   bool isContiguous(const llvm::Instruction &Access) const;
   /// Null if it has none that so many lanes can transpose.
@@ -85,6 +88,8 @@ struct GangEstimate {
   /// Over a call of this many iterations, and the fewest that gain clearly.
   double gainAt(double Count) const;
   int64_t leastCount() const;
+  /// The fewest that may gain, if the checks are much cheaper than expected.
+  int64_t leastRacedCount() const;
   /// Over a long call. The shorter an iteration, the more such a call has.
   double gainWhenLong() const;
 };

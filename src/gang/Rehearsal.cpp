@@ -15,6 +15,12 @@ namespace {
 /// Bounds may be stale until the guard has passed, and so be anything.
 constexpr int64_t MostTrips = 1 << 22;
 
+/// So may a divisor.
+bool mayTrap(const Gang &G, const Instruction &I) {
+  return G.C.MayHaveStaleLoads && I.isIntDivRem() && !G.Values.varies(&I) &&
+         !isSafeToSpeculativelyExecute(&I);
+}
+
 } // namespace
 
 Rehearsal::Rehearsal(Frame &F, const Gang &G,
@@ -36,7 +42,7 @@ Rehearsal::Rehearsal(Frame &F, const Gang &G,
           need(V);
       else if (isa<AssumeInst>(I))
         need(I.getOperand(0));
-      else if (G.Values.mayWrap(I))
+      else if (G.Values.mayWrap(I) || mayTrap(G, I))
         need(&I);
 }
 
@@ -155,6 +161,9 @@ void Rehearsal::runInstruction(Instruction &I) {
         B.CreateOr(valueOf(E.Of), F.valueOf(G.Values.of(E.Of).Step)),
         maskTrailingOnes<uint64_t>(E.Zeros))));
   }
+  if (IsFirst && mayTrap(G, I))
+    require(B.CreateICmpSGT(valueOf(I.getOperand(1)),
+                            Constant::getNullValue(I.getType())));
   if (G.Values.of(&I).Kind == LaneShape::Linear)
     return runLinear(I);
   auto Copy = [&] {

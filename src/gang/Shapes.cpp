@@ -177,6 +177,9 @@ bool Shapes::isKnownAhead(Instruction &I) const {
   bool IsSure = !isMasked(I.getParent()) && !C.MayHaveStaleLoads;
   if (auto *Load = dyn_cast<LoadInst>(&I))
     return (IsSure || isAlwaysReadable(C, I)) && isNeverStored(*Load);
+  // A rehearsal tests the divisor.
+  if (I.isIntDivRem() && !isMasked(I.getParent()))
+    return true;
   return !I.mayWriteToMemory() &&
          (IsSure || isa<PHINode>(I) ||
           (isSafeToSpeculativelyExecute(&I) && !mayRaise(I)));

@@ -4,9 +4,11 @@
 
 #include "plugin/Gangs.h"
 
+#include "detect/Callees.h"
 #include "detect/Exactness.h"
 #include "detect/OffLimits.h"
 #include "detect/Steering.h"
+#include "gang/LoopForms.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -27,17 +29,26 @@ bool mayRace(const Work &W) {
   return W.Opts.Race && hasOneResult(W.Copy->function(), W.Hw.ofSource());
 }
 
+/// Whether the loop is short in a part of each of the gang's iterations, as in a
+/// triangle or the first stages of a transform. Vectors then gain half as much.
+bool isUneven(const llvm::Loop &L, ScalarEvolution &Forms) {
+  const SCEV *Repeats = Forms.getBackedgeTakenCount(&L);
+  return L.getLoopDepth() > 2 && !isa<SCEVCouldNotCompute>(Repeats) &&
+         !Forms.isLoopInvariant(Repeats, L.getOutermostLoop());
+}
+
 /// The callees' loops have no verdict of LLVM's, so it is asked about the
 /// clone.
 void addVectorised(const Work &W, Speeds &Anyway) {
   Clone &C = *W.Copy;
   VectorisedLoops InClone(C.function(), W.Analyses);
+  LoopForms Of(C);
   for (const llvm::Loop *L : C.Loops.getLoopsInPreorder())
     if (const BasicBlock *Header = C.sourceOf(*L);
         Header ? W.Vectorised.gathersOf(Header).has_value()
                : L->isInnermost() && InClone.gathersOf(L->getHeader())) {
       double &Speed = Anyway[L->getHeader()];
-      Speed = std::max(Speed, vectorSpeed(W.Hw.ofSource()));
+      Speed = std::max(Speed, vectorSpeed(W.Hw.ofSource()) / (isUneven(*L, Of.Forms) ? 2 : 1));
     }
   W.Analyses.clear(C.function(), C.function().getName());
 }
@@ -101,7 +112,7 @@ private:
         if (howOffLimits(*Callee) || isTurnedOff(*Callee, W.Opts) ||
             any_of(LoopInfo(DominatorTree(*Callee)).getLoopsInPreorder(),
                    IsOff) ||
-            mayCallTurnedOff(to_vector(make_pointer_range(*Callee)), W))
+            mayCallTurnedOff(returningBlocks(*Callee).getArrayRef(), W))
           return true;
       }
     return false;

@@ -27,6 +27,8 @@ struct Stretch {
   Word Period;
   /// Twice the number of its object, and 1 if it stores.
   unsigned Kind;
+  /// Its bounds over all iterations, once they are compared.
+  Wide Least, Beyond;
 };
 static_assert(sizeof(Stretch) <= StretchBytes &&
               StretchBytes % alignof(Stretch) == 0);
@@ -74,13 +76,14 @@ bool mayMeet(const Stretch &A, const Stretch &B, Wide Down, Wide Up) {
   return A.First < B.End + Up && B.First + Down < A.End;
 }
 
-/// For two stretches with one step. Different objects must not meet in the same
-/// iteration either, as the body has been simplified on that ground.
+/// For a store and another stretch with one step. Different objects must not
+/// meet in the same iteration either, as the body has been simplified on that
+/// ground.
 bool meetInGang(const Stretch &A, const Stretch &B, Wide Lanes) {
   Wide Step = magnitude(A.Step), Reach = (Lanes - 1) * Step;
   if (!mayMeet(A, B, -Reach, Reach))
     return false;
-  bool IsOneObject = A.Kind / 2 == B.Kind / 2;
+  bool IsOneObject = A.Kind / 2 == B.Kind / 2 || B.Kind / 2 == AnyOutput;
   if (IsOneObject && most(A.End, B.End) - least(A.First, B.First) <= Step)
     return false;
   Word Period = commonDivisor(A.Period, B.Period);
@@ -150,21 +153,28 @@ void note(Stretch *S, Word Address, Word Bytes, long Step, unsigned Kind) {
 
 /// A private array is one stretch that stores, with no step.
 int areApart(char *Stretches, unsigned Count, Wide Iterations, unsigned Lanes) {
-  auto At = [&](unsigned N) -> const Stretch & {
+  auto At = [&](unsigned N) -> Stretch & {
     return *__builtin_bit_cast(Stretch *, Stretches + Word(N) * StretchBytes);
   };
   if (Iterations > LargestFactor)
     return 0;
-  for (unsigned N = 0; N < Count; ++N)
-    if (At(N).Step > LargestFactor || At(N).Step < -LargestFactor)
+  for (unsigned N = 0; N < Count; ++N) {
+    Stretch &S = At(N);
+    if (S.Step > LargestFactor || S.Step < -LargestFactor)
       return 0;
+    Wide Way = S.Step * (Iterations - 1);
+    S.Least = S.First + least(0, Way);
+    S.Beyond = S.End + most(0, Way);
+  }
   for (unsigned N = 0; N < Count; ++N) {
     const Stretch &A = At(N);
     if (!A.End || A.Kind % 2 == 0)
       continue;
     for (unsigned M = 0; M < Count; ++M)
+      // Most pairs lie far apart, which one branch should tell.
       if (const Stretch &B = At(M);
-          B.End && (M > N || B.Kind % 2 == 0 || (M == N && A.Step)) &&
+          ((A.Least - B.Beyond) & (B.Least - A.Beyond)) < 0 && B.End &&
+          (M > N || B.Kind % 2 == 0 || (M == N && A.Step)) &&
           meet(A, B, Iterations, least(Lanes, Iterations)))
         return 0;
   }

@@ -6,7 +6,10 @@
 namespace facet::gang {
 
 /// A stretch starts as this many zeros.
-constexpr unsigned StretchBytes = 72;
+constexpr unsigned StretchBytes = 88;
+
+/// The number of each input that may be an output too. Other objects follow.
+constexpr unsigned AnyOutput = 0;
 
 /// What an iteration has done to a cell of a private array.
 enum class Cell : unsigned char { Untouched, ReadFirst, Written };

@@ -3,6 +3,10 @@
 // RUN: %force -O3 -march=native %{cases} | FileCheck %s
 // RUN: %force -O2 %{cases} | FileCheck %s
 // RUN: %if avx2 %{ %force -O3 -march=x86-64-v3 -mtune=znver3 -fno-math-errno %{cases} | FileCheck %s %}
+// Calls that seem too short to repay the checks are timed all the same.
+// RUN: %if avx2 %{ %facet-cc -O3 -march=x86-64-v3 --facet-trace %s -o %t -lm && %t short 2>&1 | FileCheck %s --check-prefix=SHORT %}
+// SHORT: along_rows:{{[0-9]+}}: fast {{[1-9]}}
+// SHORT-NEXT: because the loops are too short to gain
 
 #define _GNU_SOURCE
 #include "Inputs/harness.h"
@@ -181,6 +185,8 @@ SETUP int main(int argc, char **argv) {
   enum { N = 21, M = 6 };
   if (isCase(argc, argv, "sound"))
     withPositiveSizes(sound);
+  if (isCase(argc, argv, "short"))
+    EACH(call, 10) TRY(along_rows(2 * N, M, W, M, doubles(2 * N * M * W), doubles(2 * N * M * W)));
   if (isCase(argc, argv, "shared")) {
     double *field;
     TRY(along_rows(N, M, W, M - 1, doubles(N * M * W), doubles(N * M * W)), keepWork());
