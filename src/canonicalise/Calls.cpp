@@ -1,6 +1,7 @@
 // Opens up the calls that a nest cannot hold as they are. A small function is
-// copied in, with side exits for the errors that stop it. A fill that _FORTIFY_SOURCE checks becomes a side exit and a plain
-// fill, and a call through a pointer gets the attributes of its targets.
+// copied in, with side exits for the errors that stop it. A fill that
+// _FORTIFY_SOURCE checks becomes a side exit and a plain fill, and a call
+// through a pointer gets the attributes of its targets.
 
 #include "canonicalise/Passes.h"
 #include "detect/Callees.h"

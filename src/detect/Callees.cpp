@@ -117,7 +117,8 @@ bool isInlinable(const Instruction &I, int &Room,
     return !isa<CallInst>(Inner) || IsTaken(Inner) || Room >= 0;
   };
   return Blocks.contains(&Callee->getEntryBlock()) &&
-         all_of(Blocks, [&](BasicBlock *Block) { return all_of(*Block, Fits); });
+         all_of(Blocks,
+                [&](BasicBlock *Block) { return all_of(*Block, Fits); });
 }
 
 bool isSmall(const Instruction &I, int &Room) {

@@ -187,9 +187,8 @@ private:
   void note(Value *At, Value *Bytes, Value *Step, Value *Object, bool IsStore) {
     auto [Known, IsNew] = Objects.try_emplace(G.ownerOf(Object));
     if (IsNew)
-      Known->second = G.mayBeOutput(Object)
-                          ? gang::AnyOutput
-                          : gang::AnyOutput + Objects.size();
+      Known->second = G.mayBeOutput(Object) ? gang::AnyOutput
+                                            : gang::AnyOutput + Objects.size();
     unsigned Kind = 2 * Known->second;
     callRuntime(B, "gang.note", B.getVoidTy(),
                 {B.CreateConstGEP1_32(B.getInt8Ty(), Stretches,

@@ -103,7 +103,7 @@ double operationCycles(const Expr &Op, unsigned Lanes, const Machine &Hw) {
     return Op.IsRare ? 0 : callCycles(Op, Lanes, {}, Hw);
   default:
     // Half as many units take 512 bits.
-    return Lanes > 1                          ? (Hw.VectorBits > 256 ? 0.55 : 0.4) * Registers
+    return Lanes > 1 ? (Hw.VectorBits > 256 ? 0.55 : 0.4) * Registers
            : Op.Type.Kind == ValueType::Float ? 0.4
                                               : 0.15;
   }
@@ -119,7 +119,8 @@ double accessCycles(const Gang &G, const Instruction &I, unsigned Lanes,
   if (Lanes == 1 || !(Moves || IsPrivate))
     return Traffic + (IsStore ? 0.5 : 0.25);
   if (IsPrivate || (G.isContiguous(I) && Hw.canMask(bytesOf(I))))
-    return Traffic + (IsStore ? 0.5 : 0) + std::max(Hw.VectorBits, 256U) / 512.0;
+    return Traffic + (IsStore ? 0.5 : 0) +
+           std::max(Hw.VectorBits, 256U) / 512.0;
   if (G.Nearby.contains(&I) && Hw.canMask(bytesOf(I)))
     return Traffic + NearbyCycles;
   const Bundle *Own = G.bundleOf(I, Lanes);

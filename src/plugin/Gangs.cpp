@@ -29,8 +29,9 @@ bool mayRace(const Work &W) {
   return W.Opts.Race && hasOneResult(W.Copy->function(), W.Hw.ofSource());
 }
 
-/// Whether the loop is short in a part of each of the gang's iterations, as in a
-/// triangle or the first stages of a transform. Vectors then gain half as much.
+/// Whether the loop is short in a part of each of the gang's iterations, as in
+/// a triangle or the first stages of a transform. Vectors then gain half as
+/// much.
 bool isUneven(const llvm::Loop &L, ScalarEvolution &Forms) {
   const SCEV *Repeats = Forms.getBackedgeTakenCount(&L);
   return L.getLoopDepth() > 2 && !isa<SCEVCouldNotCompute>(Repeats) &&
@@ -48,7 +49,8 @@ void addVectorised(const Work &W, Speeds &Anyway) {
         Header ? W.Vectorised.gathersOf(Header).has_value()
                : L->isInnermost() && InClone.gathersOf(L->getHeader())) {
       double &Speed = Anyway[L->getHeader()];
-      Speed = std::max(Speed, vectorSpeed(W.Hw.ofSource()) / (isUneven(*L, Of.Forms) ? 2 : 1));
+      Speed = std::max(Speed, vectorSpeed(W.Hw.ofSource()) /
+                                  (isUneven(*L, Of.Forms) ? 2 : 1));
     }
   W.Analyses.clear(C.function(), C.function().getName());
 }
