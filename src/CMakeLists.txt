@@ -159,6 +159,7 @@ add_library(Facet SHARED
   canonicalise/Swaps.cpp
   canonicalise/Threaded.cpp
   canonicalise/Unroll.cpp
+  canonicalise/WholeReals.cpp
   canonicalise/WindowSteps.cpp
   convoy/Carry.cpp
   convoy/Footprint.cpp

@@ -13,7 +13,9 @@
 namespace facet {
 namespace {
 
-constexpr unsigned ArrayWeight = 4, DivideWeight = 8, LeastWeight = 8;
+/// One division, as in a limiter, does not repay a branch that noise decides.
+constexpr unsigned ArrayWeight = 4, DivideWeight = 4, CallWeight = 8,
+                   LeastWeight = 8;
 
 /// As of a counter, which LLVM converts outside the inner loops.
 bool isExactConversion(const Expr &E) {
@@ -77,7 +79,8 @@ private:
         if (Root && Root->Kind == Expr::Op && !E->IsRare &&
             Counted.emplace(Root->Id, E->Kind, E->Id).second)
           Weights[Root->Id] += E->Kind == Expr::Cell         ? ArrayWeight
-                               : E->Class >= OpClass::Divide ? DivideWeight
+                               : E->Class > OpClass::Divide  ? CallWeight
+                               : E->Class == OpClass::Divide ? DivideWeight
                                                              : 1;
       });
     auto Best = std::ranges::max_element(

@@ -47,6 +47,7 @@ void openBody(const Region &R, Clone &C, const Options &Opts) {
   splitPairs(C);
   promoteScalars(C);
   assumeUnitStrides(C);
+  decodeWholeReals(C);
   dropEmptyPaths(C);
   specialise(C, Opts);
   dropEmptyPaths(C);

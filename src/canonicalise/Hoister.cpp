@@ -198,23 +198,10 @@ void Hoister::findSteeringLoads() {
   for (const auto &[One, Other] : C.Alike)
     if (One && Other)
       Work.append({One, Other});
-  auto Follow = [&](bool ThroughReals) {
-    while (!Work.empty())
-      if (auto *I = dyn_cast<Instruction>(Work.pop_back_val());
-          I && (ThroughReals || !I->getType()->isFloatingPointTy()) &&
-          Steering.insert(I).second)
-        append_range(Work, I->operand_values());
-  };
-  SmallVector<Value *> Others = std::exchange(Work, {});
-  // A gang has no alarms, so its guard must know all that a check reads.
-  for (BasicBlock *Block : Body.Blocks)
-    if (C.IsGang && any_of(successors(Block), [&](const BasicBlock *To) {
-          return isSideExit(C, To);
-        }))
-      Work.push_back(Block->getTerminator());
-  Follow(true);
-  Work = std::move(Others);
-  Follow(false);
+  while (!Work.empty())
+    if (auto *I = dyn_cast<Instruction>(Work.pop_back_val());
+        I && !I->getType()->isFloatingPointTy() && Steering.insert(I).second)
+      append_range(Work, I->operand_values());
 }
 
 void Hoister::settle() {
@@ -332,7 +319,8 @@ bool Hoister::isPending(Instruction &I) const {
   auto *Load = dyn_cast<LoadInst>(&I);
   return Load && Steering.contains(Load) && !isReplaced(I) &&
          C.isInvariant(Load->getPointerOperand()) &&
-         !StoredTo.contains(placeOf(Load->getPointerOperand()));
+         !StoredTo.contains(placeOf(Load->getPointerOperand())) &&
+         !(C.IsGang && isa_and_present<AllocaInst>(objectOf(*Load)));
 }
 
 void Hoister::hoistLoad(LoadInst &Load, std::optional<Scope> Certain) {

@@ -49,6 +49,9 @@ void dropEmptyPaths(Clone &C);
 /// cell that is written.
 void mergeReloads(Clone &C);
 
+/// Takes the sizes that checks load as reals from their bits.
+void decodeWholeReals(Clone &C);
+
 /// Turns the PHIs that choose between two integers into selects.
 void foldDiamonds(Clone &C);
 

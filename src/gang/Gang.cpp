@@ -126,6 +126,17 @@ void findArrays(Gang &G) {
                         getLoadStoreAlignment(I).value() < bytesOf(*I))))
       throw refusalAt(*I, Why::IrregularLocal);
   }
+  // A local array has no cells until the gang runs.
+  for (BasicBlock &Block : G.C.function())
+    for (Instruction &I : Block)
+      if (SmallVector<const Value *> Objects;
+          isa<LoadInst>(I) && G.C.inPreamble(&Block)) {
+        getUnderlyingObjects(I.getOperand(0), Objects, nullptr, 0);
+        if (any_of(G.C.Locals.keys(), [&](const Value *Local) {
+              return is_contained(Objects, Local);
+            }))
+          throw refusalAt(I, Why::IrregularLocal);
+      }
 }
 
 /// Whether the guard can compute the value for any one iteration, once it knows
@@ -137,11 +148,12 @@ bool canScan(const Gang &G, const Value *Root) {
     if (!G.Values.varies(All[N]))
       continue;
     const auto &I = *cast<Instruction>(All[N]);
+    if (!I.getType()->isIntOrPtrTy())
+      return false;
     if (isa<LoadInst>(I)
             ? G.Values.varies(I.getOperand(0)) ||
                   G.Values.isMasked(I.getParent()) || G.isStoredTo(objectOf(I))
-            : !I.getType()->isIntOrPtrTy() || mayRaise(I) ||
-                  !isSafeToSpeculativelyExecute(&I))
+            : mayRaise(I) || !isSafeToSpeculativelyExecute(&I))
       return false;
     All.insert_range(I.operand_values());
   }
