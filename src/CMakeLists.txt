@@ -192,6 +192,7 @@ add_library(Facet SHARED
   detect/Span.cpp
   detect/Steering.cpp
   detect/Vectoriser.cpp
+  emit/Barriers.cpp
   emit/Blocks.cpp
   emit/Boxes.cpp
   emit/Calls.cpp

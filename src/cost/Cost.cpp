@@ -20,6 +20,8 @@ constexpr double StoreToLoad = 6, ShuffleLatency = 3;
 /// Rows that a loop can walk before they evict one another from a cache set.
 constexpr double RowsAtOnce = 8;
 constexpr double ScalarRegisters = 12;
+/// An iteration of a product whose sums go through the stack, on Zen 3.
+constexpr double SpilledSumCycles = 20;
 /// Estimated from profiles of products of size 10 to 32, on Zen 5.
 constexpr double MaskCycles = 8;
 constexpr double MaskedLaneCycles = 2, StoreByHalves = 5;
@@ -50,6 +52,8 @@ public:
     Each.Issues += Spilled + 2;
 
     double Iteration = sievedCycles(*this, std::max(Each.cycles(), latency()));
+    if (!How.IsByLlvm && Held + besideSums() > Hw.VectorRegisters)
+      Iteration = std::max(Iteration, SpilledSumCycles);
     Iteration += std::max(Pointers - RowsAtOnce, 0.0) * 0.15;
     if (P.IsRagged)
       Iteration = 2 * Iteration + Stores * Hw.MaskedStoreCycles;
@@ -91,6 +95,35 @@ private:
         });
   }
 
+  /// The registers that a tile full of sums needs for what its points share.
+  /// Where they do not suffice, it is the sums that LLVM spills.
+  double besideSums() const {
+    if (!Lane || !Copy || 2 * Held < Hw.VectorRegisters)
+      return 0;
+    std::set<unsigned> OfLanes, OfCopies, Constants, Parts;
+    for (unsigned N : AtEachPoint) {
+      const Features::Work &W = P.Nodes[N];
+      Parts.insert(W.Part);
+      for (unsigned Operand : W.Operands)
+        if (const Features::Work &Own = P.Nodes[Operand];
+            Own.Node->Kind == Expr::Input)
+          Constants.insert(Operand);
+        else if (Own.IsSteady && (Own.Varies & (Lane | Copy)) == Lane)
+          OfLanes.insert(Operand);
+        else if (Own.IsSteady && (Own.Varies & (Lane | Copy)) == Copy)
+          OfCopies.insert(Operand);
+      // An absolute value takes a mask.
+      if (W.Node->Class == OpClass::Simple && W.Operands.size() == 1 &&
+          W.Node->Type.Kind == ValueType::Float)
+        Constants.insert(P.Nodes.size());
+    }
+    // Several statements run copy by copy, and one step by step.
+    double Shared = Parts.size() > 1
+                        ? OfLanes.size() * How.Vectors + OfCopies.size() + 1
+                        : std::min(How.Vectors, How.Copies) + 1;
+    return Shared + Constants.size() + (Chains > 1);
+  }
+
   Demand &demandOf(AxisMask Varies) { return Varies & Looped ? Each : Once; }
 
   void addNodes() {
@@ -111,6 +144,9 @@ private:
       else if (W.Node->Kind != Expr::Input)
         addOperation(W, W.IsSteady ? W.Varies : W.Varies | Looped | Copy,
                      W.IsSteady ? demandOf(W.Varies) : Each);
+      if (W.Node->Kind == Expr::Op && (W.Varies & Looped) &&
+          !(~W.Varies & (Lane | Copy)))
+        AtEachPoint.push_back(N);
       // A value that later statements use stays live for all points at once.
       if (!(~W.Varies & (Lane | Copy)) &&
           ((W.IsHandedOn && W.HasCell) ||
@@ -263,6 +299,7 @@ private:
   std::vector<bool> IsPacked;
   /// The operations that every point repeats.
   unsigned Chains = 0;
+  std::vector<unsigned> AtEachPoint;
   std::set<ValueName> Inverted;
   std::set<const std::vector<Expr> *> Loops;
 };

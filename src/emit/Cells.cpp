@@ -7,6 +7,7 @@
 #include "emit/Cells.h"
 
 #include "detect/Operations.h"
+#include "emit/Barriers.h"
 #include "emit/Prefetch.h"
 #include "emit/Transposed.h"
 
@@ -68,6 +69,11 @@ Cells::Cells(Points &At, Value *First) : At(At) {
         note(*M.Target, Member, P, true);
   });
   At.SparesRepeatOthers = At.Kind == Version::Masked && sparesRepeatOthers();
+  unsigned Sums = count_if(Order, [](const Cell *C) {
+    return C->Where.IsHoisted && C->Where.IsWide && !C->Writers.empty();
+  });
+  if (2 * Sums >= At.F.Hw.VectorRegisters && !At.Tile.Registers.Loops.empty())
+    vacateVectorRegisters(At.Before, At.F.Hw);
   if (At.Kind == Version::Full) {
     findCarried(First);
     findBlocks(false);

@@ -1,5 +1,6 @@
 #include "emit/Finish.h"
 
+#include "emit/Barriers.h"
 #include "emit/Formula.h"
 #include "emit/FrameSize.h"
 #include "emit/HalfVectors.h"

@@ -1,6 +1,6 @@
 #include "emit/Location.h"
 
-#include "llvm/IR/InlineAsm.h"
+#include "emit/Barriers.h"
 
 #include <bit>
 
@@ -159,22 +159,6 @@ bool isReversed(Points &At, const Location &L) {
 
 IRBuilder<> &loaderOf(Points &At, const Location &L) {
   return L.IsHoisted ? At.Before : At.F.B;
-}
-
-Value *opaqueCopyOf(IRBuilder<> &B, Value *V) {
-  auto *Type = FunctionType::get(V->getType(), V->getType(), false);
-  const char *Register = V->getType()->isPointerTy() ? "=r,0" : "=v,0";
-  CallInst *Same = B.CreateCall(InlineAsm::get(Type, "", Register, false), V);
-  Same->setDoesNotAccessMemory();
-  Same->setDoesNotThrow();
-  Same->addFnAttr(Attribute::WillReturn);
-  return Same;
-}
-
-Value *sealed(IRBuilder<> &B, Value *Vector) {
-  return Vector->getType()->isFPOrFPVectorTy()
-             ? B.CreateArithmeticFence(Vector, Vector->getType())
-             : Vector;
 }
 
 Location locate(Points &At, const Expr &Access, unsigned Member, Point P,

@@ -24,14 +24,6 @@ struct Location {
 Location locate(Points &At, const Expr &Access, unsigned Member, Point P,
                 std::vector<llvm::Value *> Atoms = {});
 
-/// The same pointer or vector, of which LLVM knows nothing. It has no relation
-/// to any other, and no work on it can move ahead of its branch.
-llvm::Value *opaqueCopyOf(llvm::IRBuilder<> &B, llvm::Value *V);
-
-/// The same vector. LLVM would move arithmetic to the far side of a shuffle,
-/// where it raises flags on cells that the source leaves alone.
-llvm::Value *sealed(llvm::IRBuilder<> &B, llvm::Value *Vector);
-
 unsigned bytesOf(const Location &L);
 llvm::Align alignmentOf(const Location &L);
 /// Scalars of odd widths are kept in whole bytes.

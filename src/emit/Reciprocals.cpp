@@ -21,6 +21,7 @@
 #include "emit/Reciprocals.h"
 
 #include "detect/Operations.h"
+#include "emit/Barriers.h"
 #include "emit/Location.h"
 #include "emit/Operations.h"
 

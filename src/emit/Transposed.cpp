@@ -1,5 +1,6 @@
 #include "emit/Transposed.h"
 
+#include "emit/Barriers.h"
 #include "emit/Elementary.h"
 
 #include "llvm/Analysis/VectorUtils.h"
