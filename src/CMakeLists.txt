@@ -269,7 +269,9 @@ add_library(Facet SHARED
   lift/Statements.cpp
   lift/Visits.cpp
   plugin/Announce.cpp
+  plugin/Builder.cpp
   plugin/Convoys.cpp
+  plugin/Exchange.cpp
   plugin/Finder.cpp
   plugin/Gangs.cpp
   plugin/ModelAnalysis.cpp

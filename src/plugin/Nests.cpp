@@ -10,22 +10,15 @@
 #include "detect/Runs.h"
 #include "detect/Steering.h"
 #include "emit/FrameSize.h"
-#include "emit/Runtime.h"
-#include "normalise/Normalise.h"
 #include "plugin/Announce.h"
+#include "plugin/Builder.h"
 #include "plugin/Convoys.h"
+#include "plugin/Exchange.h"
 #include "plugin/Gangs.h"
 #include "plugin/Target.h"
-#include "polly/Jscop.h"
-#include "report/Listing.h"
-#include "report/Summary.h"
 #include "scout/Scouts.h"
-#include "search/Given.h"
-#include "support/Files.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
-#include "llvm/Demangle/Demangle.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/TimeProfiler.h"
 
@@ -37,16 +30,15 @@ namespace {
 /// With fewer iterations in a call, no register tile is full.
 constexpr uint64_t LeastChunk = 16;
 
-class Optimiser {
+class Optimiser : public Builder {
 public:
   Optimiser(Function &Fn, FunctionAnalysisManager &Analyses,
             ArrayRef<Machine> Targets, const Options &Opts,
             ModuleProgress &Progress)
-      : Analyses(Analyses), Targets(Targets), Opts(Opts), Progress(Progress),
+      : Builder(Fn, Analyses, Targets, Opts, Progress),
         Loops(Analyses.getResult<LoopAnalysis>(Fn)),
         Dominators(Analyses.getResult<DominatorTreeAnalysis>(Fn)),
-        Libraries(Analyses.getResult<TargetLibraryAnalysis>(Fn)),
-        Vectorised(Fn, Analyses) {
+        Libraries(Analyses.getResult<TargetLibraryAnalysis>(Fn)) {
     for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&Fn))
       if (Loops.isLoopHeader(Block))
         InOrder.push_back(Loops.getLoopFor(Block));
@@ -54,12 +46,6 @@ public:
     stable_sort(InOrder, [](const llvm::Loop *A, const llvm::Loop *B) {
       return heightOf(*A) > heightOf(*B);
     });
-    // There may be no kernel to ask under -ffreestanding. In the IR, only its
-    // lack of unwind tables tells it from -fno-builtin.
-    if (Fn.hasFnAttribute("no-builtins") && !Fn.hasUWTable())
-      this->Opts.ScratchLimit = 0;
-    this->Opts.Race &= this->Opts.ScratchLimit > 0;
-    this->Opts.Parallel &= canStartThreads(*Fn.getParent());
   }
 
   /// Tries the nests directly inside Parent, or the outermost if it is null.
@@ -131,9 +117,6 @@ public:
                        MayRun);
   }
 
-  SmallVector<Replacement, 0> Replacements;
-  std::vector<Verdict> Verdicts;
-
 private:
   void visitNest(llvm::Loop &L, const Refusal *Inherited) {
     // The loops over OpenMP's chunks and over boxes are none of the user's.
@@ -166,7 +149,7 @@ private:
           Exchanges ? regionOf(L, Libraries) : usualPathsOf(L, Libraries);
       Region Run = Alone.RareCall ? Alone : Runs.sureRunFrom(Alone);
       if (Exchanges &&
-          (exchange(Runs.longestRunFrom(Alone)) || exchange(Alone)))
+          (Files.decide(Runs.longestRunFrom(Alone)) || Files.decide(Alone)))
         return;
       if (Run.Loops.size() > 1) {
         std::optional<Refusal> Together = attempt(Run);
@@ -322,196 +305,11 @@ private:
         std::min<unsigned long>(Isl.used(), Opts.FunctionBudget);
   }
 
-  Work start(const Region &R, const Options &With) {
-    Work W{R,     Analyses,       Targets.front(), With,
-           Taken, Progress.Plans, Vectorised};
-    if (R.IsGang)
-      W.InnerNests = Gains;
-    return W;
-  }
-
-  using Planner = function_ref<Plan(Work &, isl::ctx)>;
-
-  /// Where this is refused, the CPU gets the next older version, or none.
-  void addVariant(Replacement &To, const Work &Like, const Machine &Hw,
-                  Planner MakePlan) {
-    Options Quiet = Opts;
-    Quiet.PrintPlan = false;
-    Quiet.Record.clear();
-    IslContext Isl(Opts.Budget);
-    Work W{To.Original,    Analyses,   Hw,        Quiet,           Taken,
-           Progress.Plans, Vectorised, Like.Case, Like.IsExchanged};
-    W.InnerNests = Like.InnerNests;
-    std::optional<Refusal> Refused = refusalFrom(Isl, [&] {
-      Plan P = MakePlan(W, Isl.get());
-      Isl.renew(Opts.Budget);
-      FastVersion Fast = generate(W, P);
-      if (W.Copy->function().getFunctionType() !=
-          To.copy().function().getFunctionType())
-        throw Refusal{Why::Bug, "two versions take different arguments"};
-      To.Variants.push_back({std::move(W.Copy), Fast, Hw.Level});
-      Estimates.push_back(estimateOf(P, Hw));
-    });
-    if (Refused && Refused->kind() == RefusalKind::Bug)
-      Verdicts.push_back({To.Original.Loops.front(), Refused});
-  }
-
-  /// The plan is for the first target, and the planner makes the others'.
-  void replace(Work &W, const Plan &P, Planner MakePlan) {
-    FastVersion Fast = generate(W, P);
-    if (!isReplaced(W.R))
-      Replacements.push_back({W.R, placeOf(*W.R.Loops.front())});
-    if (W.Given || W.IsExchanged || Opts.Parallel ||
-        isForced(*W.R.Loops.front()))
-      Reserved.insert_range(W.R.Loops);
-    for (const llvm::Loop *L : W.R.Loops)
-      if (double &Gain = Gains[L->getHeader()]; P.Cycles > 0)
-        Gain = std::max(Gain, P.SourceCycles / P.Cycles);
-    if (beatsConvoy(P, W.R.Loops.size()))
-      FarFaster.insert_range(W.R.Loops);
-    Replacement &New = Replacements.back();
-    New.Variants.push_back({std::move(W.Copy), Fast, W.Hw.Level});
-    Estimates = {estimateOf(P, W.Hw)};
-    for (const Machine &Hw : Targets.drop_front())
-      addVariant(New, W, Hw, MakePlan);
-    std::ranges::stable_sort(New.Variants, std::greater(),
-                             [](const Variant &V) {
-                               return std::pair(V.Level, guessOf(V.Copy->Case));
-                             });
-  }
-
-  bool isReplaced(const Region &R) const {
-    return !Replacements.empty() &&
-           Replacements.back().Original.Loops == R.Loops;
-  }
-
-  void count(const llvm::Loop &First) {
-    DebugLoc Place = placeOf(First);
-    if (++Progress.Transformed == Opts.BisectLimit)
-      errs() << "facet: nest " << Progress.Transformed
-             << ", the last to be transformed, is in "
-             << demangle(First.getHeader()->getParent()->getName())
-             << (Place ? " at line " + std::to_string(Place.getLine()) : "")
-             << "\n";
-  }
-
-  /// Keeps later regions away from one whose versions are complete.
-  void claim(const Replacement &New) {
-    Taken.Blocks.insert_range(New.Original.Blocks);
-    for (const Clone::Argument &A : New.copy().arguments())
-      Taken.Arguments[A.Original].push_back(New.Original.entry());
-  }
-
-  /// Explaining has a budget of its own, so that it cannot change the code.
-  void addVerdicts(const Work &W, const Plan &P, IslContext &Isl,
-                   const std::string &GivenIn = "") {
-    for (auto [Nest, L] : enumerate(W.R.Loops)) {
-      if (!isCandidate(*L) && !P.IsGang)
-        continue;
-      Verdict &V = Verdicts.emplace_back(Verdict{L});
-      V.Estimates = Estimates;
-      V.Steps = GivenIn.empty()
-                    ? summarise(P, Nest)
-                    : std::vector{"followed the schedule in " + GivenIn};
-      Isl.renew(Options().Budget);
-      refusalFrom(Isl, [&] {
-        V.Conditions = conditionsOf(P);
-        if (DebugLoc First = placeOf(*W.R.Loops.front());
-            Nest > 0 && First && !V.Conditions.empty())
-          V.Conditions = {"the loop at line " +
-                          std::to_string(First.getLine()) +
-                          " does, as they share one fast version"};
-        if (Opts.Record.empty() || P.IsGang)
-          return;
-        V.PlanText = W.PlanText;
-        V.Listing = listingOf(P, W.Words);
-        V.Slices = slicesOf(P, W.D, Nest, W.Words);
-      });
-    }
-  }
-
-  /// The file has been imported without fault once, for another machine.
-  static Plan reimport(Work &W, isl::ctx Isl, StringRef Path) {
-    Model M = normaliseScalars(liftCopy(W, Isl));
-    try {
-      if (auto When = importJscop(Path, M, Spelling(W.R, *W.Copy, W.Table, M)))
-        return planAsGiven(M, *When, W.Hw, W.Opts);
-    } catch (const JscopFault &) {
-      throw Refusal{Why::OverBudget};
-    }
-    throw Refusal{Why::NoGain};
-  }
-
-  /// Exports or imports the region, unless a larger one has been. Returns
-  /// whether an edited file has decided its code.
-  bool exchange(const Region &R) {
-    if (any_of(R.Blocks, [&](BasicBlock *B) { return Exchanged.contains(B); }))
-      return false;
-    IslContext Isl(Opts.Budget);
-    Work W = start(R, Opts);
-    W.IsExchanged = true;
-    std::optional<Model> M;
-    if (refusalFrom(Isl, [&] { M = normaliseScalars(liftCopy(W, Isl.get())); }))
-      return false;
-    Exchanged.insert_range(R.Blocks);
-
-    // A schedule with many divisions costs more than any of Facet's own.
-    Isl.renew(Opts.Budget * 4UL);
-    LLVMContext &Context = R.entry()->getContext();
-    SmallString<128> Path(Opts.JscopFolder);
-    std::optional<Plan> P;
-    std::optional<Refusal> Refused = refusalFrom(Isl, [&] {
-      Spelling Names(R, *W.Copy, W.Table, *M);
-      sys::path::append(Path, Names.FileName);
-      if (Opts.Export)
-        writeFile(Path, exportJscop(*M, Names), Context);
-      Path += Opts.JscopSuffix.empty() ? "" : "." + Opts.JscopSuffix;
-      try {
-        if (auto When =
-                Opts.Import ? importJscop(Path, *M, Names) : std::nullopt)
-          replace(W, P.emplace(planAsGiven(*M, *When, W.Hw, Opts)),
-                  [&](Work &Other, isl::ctx In) {
-                    return reimport(Other, In, Path);
-                  });
-      } catch (const JscopFault &Fault) {
-        if (Isl.isSpent())
-          throw Refusal{Why::OverBudget};
-        Context.emitError(Path + ": " + Fault.Field +
-                          (Fault.Field.empty() ? "" : " ") + Fault.Problem);
-      }
-    });
-    if (Refused)
-      Context.emitError(Path + ": cannot be used, as " + Refused->explain());
-    if (Refused || !P)
-      return false;
-    count(*R.Loops.front());
-    claim(Replacements.back());
-    addVerdicts(W, *P, Isl, std::string(Path));
-    return true;
-  }
-
-  FunctionAnalysisManager &Analyses;
-  ArrayRef<Machine> Targets;
-  /// With what is left of the function's budget.
-  Options Opts;
-  ModuleProgress &Progress;
   const LoopInfo &Loops;
   const DominatorTree &Dominators;
   const TargetLibraryInfo &Libraries;
-  VectorisedLoops Vectorised;
   std::vector<llvm::Loop *> InOrder;
-  Claims Taken;
-  /// What the fast versions are expected to gain, by the headers of their
-  /// nests.
-  Speeds Gains;
-  /// The nests that no gang may take over: the user has chosen their code, or
-  /// they may have threads.
-  SmallPtrSet<llvm::Loop *, 4> Reserved;
-  /// The nests that gain more from their fast versions than in a convoy.
-  SmallPtrSet<llvm::Loop *, 8> FarFaster;
-  /// For the versions of the latest replacement.
-  std::vector<std::string> Estimates;
-  SmallPtrSet<const BasicBlock *, 32> Exchanged;
+  Exchange Files{*this};
 };
 
 /// A loop has a block of its own, between an entry and an exit.
