@@ -64,9 +64,11 @@ Plan planGang(const Gang &G, const GangEstimate &Cost, const Options &Opts,
   if (Opts.ProcessUnprofitable)
     return P;
   P.Thresholds = {{{All, {counter(0)}, Cost.leastCount()}}};
+  // The inner loops may be far shorter than was guessed, so no time is good
+  // enough to win unopposed.
   if (Cost.MayRace)
     P.Race = {.Work = {All, {counter(0)}, Cost.leastRacedCount()},
-              .Unbeatable = Cost.Source / Cost.Lanes / 8};
+              .Unbeatable = 1};
   return P;
 }
 
