@@ -295,6 +295,7 @@ add_library(Facet SHARED
   report/Graph.cpp
   report/Record.cpp
   report/Verdict.cpp
+  scout/Copy.cpp
   scout/Scouts.cpp
   scout/Streams.cpp
   report/Wording.cpp

@@ -16,12 +16,12 @@ namespace {
 
 constexpr const char *BarName = "facet.bar";
 
-void markPassed(Frame &F, bool HasPassed) {
-  F.B.CreateStore(F.B.getInt8(HasPassed),
-                  F.B.CreatePtrAdd(F.C.ticket(), F.B.getInt64(race::PassedAt)));
-}
-
 } // namespace
+
+void markPassed(IRBuilder<> &B, Value *Ticket, bool HasPassed) {
+  B.CreateStore(B.getInt8(HasPassed),
+                B.CreatePtrAdd(Ticket, B.getInt64(race::PassedAt)));
+}
 
 GlobalVariable *addBar(Frame &F) {
   auto *Bar =
@@ -49,15 +49,26 @@ Value *clearsBar(Frame &F) {
       IsEnough);
 }
 
+RaceEntry askRace(IRBuilder<> &B, Value *Ticket, Value *Extents, unsigned Rank,
+                  Value *IsFavoured, double Unbeatable) {
+  Type *Bytes = ArrayType::get(B.getInt8Ty(), race::TableBytes);
+  auto *Table =
+      new GlobalVariable(*B.GetInsertBlock()->getModule(), Bytes, false,
+                         GlobalValue::PrivateLinkage,
+                         Constant::getNullValue(Bytes), "facet.races");
+  Table->setAlignment(Align(8));
+  return {Table,
+          callRuntime(B, "race.enter", B.getInt32Ty(),
+                      {Table, Ticket, Extents, B.getInt32(Rank),
+                       B.CreateZExt(IsFavoured, B.getInt32Ty()),
+                       ConstantInt::getSigned(
+                           B.getInt32Ty(), std::lround(std::log2(Unbeatable) *
+                                                       race::Doubling))})};
+}
+
 GlobalVariable *enterRace(Frame &F, Guard &G, Value *IsFavoured) {
   IRBuilder<> &B = F.B;
   const Plan::Contest &Race = F.P.Race.value();
-  Type *Bytes = ArrayType::get(B.getInt8Ty(), race::TableBytes);
-  auto *Table = new GlobalVariable(
-      *F.function().getParent(), Bytes, false, GlobalValue::PrivateLinkage,
-      Constant::getNullValue(Bytes), "facet.races");
-  Table->setAlignment(Align(8));
-
   const std::vector<Poly> &Positions = Race.Work.Positions;
   Type *Word = B.getIntPtrTy(F.function().getDataLayout());
   Value *Extents = F.stackSlot(ArrayType::get(Word, Positions.size()));
@@ -65,13 +76,9 @@ GlobalVariable *enterRace(Frame &F, Guard &G, Value *IsFavoured) {
     B.CreateStore(
         F.asWord(F.max(F.extentOf(Race.Work.Main, Position), B.getInt64(1))),
         B.CreateConstGEP1_32(Word, Extents, N));
-  Value *Chosen =
-      callRuntime(B, "race.enter", B.getInt32Ty(),
-                  {Table, F.C.ticket(), Extents, B.getInt32(Positions.size()),
-                   B.CreateZExt(IsFavoured, B.getInt32Ty()),
-                   ConstantInt::getSigned(
-                       B.getInt32Ty(), std::lround(std::log2(Race.Unbeatable) *
-                                                   race::Doubling))});
+  RaceEntry Entry = askRace(B, F.C.ticket(), Extents, Positions.size(),
+                            IsFavoured, Race.Unbeatable);
+  Value *Chosen = Entry.Choice;
   Value *Count = F.countOf(Race.Work);
   F.ifThen(B.CreateAnd(B.CreateICmpEQ(Chosen, B.getInt32(static_cast<int>(
                                                   race::Choice::Lost))),
@@ -90,11 +97,11 @@ GlobalVariable *enterRace(Frame &F, Guard &G, Value *IsFavoured) {
     G.require(B.CreateICmpNE(Chosen, B.getInt32(static_cast<int>(Other))));
   }
   G.branch();
-  return Table;
+  return Entry.Table;
 }
 
-void startRace(Frame &F) { markPassed(F, true); }
-void withdrawFromRace(Frame &F) { markPassed(F, false); }
+void startRace(Frame &F) { markPassed(F.B, F.C.ticket(), true); }
+void withdrawFromRace(Frame &F) { markPassed(F.B, F.C.ticket(), false); }
 
 Value *addTicket(BasicBlock &Entry, BasicBlock &Exit, const DebugLoc &Place) {
   IRBuilder<> B(&*Entry.getParent()->getEntryBlock().getFirstInsertionPt());

@@ -13,6 +13,18 @@ bool isBar(const llvm::Value &V);
 /// Whether the call has enough work to be raced.
 llvm::Value *clearsBar(Frame &F);
 
+/// A new table of results, and the race::Choice that it gives for this call.
+struct RaceEntry {
+  llvm::GlobalVariable *Table;
+  llvm::Value *Choice;
+};
+/// Extents points to Rank words. The original cannot do one of their instances
+/// in Unbeatable cycles.
+RaceEntry askRace(llvm::IRBuilder<> &B, llvm::Value *Ticket,
+                  llvm::Value *Extents, unsigned Rank, llvm::Value *IsFavoured,
+                  double Unbeatable);
+void markPassed(llvm::IRBuilder<> &B, llvm::Value *Ticket, bool HasPassed);
+
 /// Leaves for the original loops if the plan's race says so. Returns the nest's
 /// table of results.
 llvm::GlobalVariable *enterRace(Frame &F, Guard &G, llvm::Value *IsFavoured);

@@ -18,9 +18,9 @@ std::string_view bitcodeIn(std::string_view File);
 namespace {
 
 /// A part may call those after it.
-constexpr const char *Parts[] = {"blocks", "boxes",   "convoy", "cpu",  "draft",
-                                 "gang",   "libm",    "pages",  "race", "rows",
-                                 "scout",  "scratch", "team",   "trace"};
+constexpr const char *Parts[] = {"blocks",  "boxes", "convoy", "cpu",  "draft",
+                                 "gang",    "libm",  "pages",  "race", "rows",
+                                 "scratch", "team",  "trace"};
 
 StringRef targetOf(const Module &M) {
   const Triple &Target = M.getTargetTriple();

@@ -46,7 +46,7 @@ void announceScouts(ArrayRef<llvm::Loop *> Scouted,
               std::nullopt,
               {"prefetched its rows"},
               {"they outgrow the second cache, and timing shows a gain"},
-              {"its loop stays as it is, and waits less for memory"}},
+              {"a copy of its loops waits less for memory"}},
              Analyses.getResult<OptimizationRemarkEmitterAnalysis>(
                  *L->getHeader()->getParent()),
              Options(), Progress);

@@ -1,6 +1,6 @@
 # Each part of the runtime is compiled to bitcode for each kind of target, and
 # the plugin carries them all.
-set(Parts Blocks Boxes Convoy Cpu Draft Gang Libm Pages Race Rows Scout Scratch Team Trace)
+set(Parts Blocks Boxes Convoy Cpu Draft Gang Libm Pages Race Rows Scratch Team Trace)
 set(Targets x86_64-linux-gnu x86_64-linux-gnux32 i386-linux-gnu aarch64-linux-gnu)
 find_program(FACET_RUNTIME_COMPILER clang HINTS ${LLVM_TOOLS_BINARY_DIR}
   NO_DEFAULT_PATH REQUIRED)
@@ -18,7 +18,7 @@ foreach(Part IN LISTS Parts)
       # Bitcode keeps the name that its source was given.
       WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
       DEPENDS ${Part}.cpp Blocks.h Clock.h Convoy.h Draft.h FloatState.h Gang.h
-              Race.h Scout.h System.h ../support/Boxes.h
+              Race.h System.h ../support/Boxes.h
       VERBATIM)
   endforeach()
 endforeach()

@@ -1,31 +1,20 @@
 // A stencil on a large grid walks along dozens of rows at once, each a few
 // lines long. A CPU's prefetcher cannot follow them all, so the loop waits for
-// each line. Its scout asks for them early:
+// each line. Its scout is a copy of the nest that asks for them early:
 //
-//   if (Pace.Left < 0) decide(&Pace);
-//   Pace.Left -= trips * streams;
-//   for (i...) { if (Pace.IsOn) { prefetch(&a[i + 96]); ... } body }
+//   for (i...) { prefetch(&a[k][j][i + 96]); ... body }
 //
-// A prefetch changes no value and cannot fault, so nothing needs a model or a
-// guard. It does take time where the data is near already, which is why it is
-// timed as the loop runs (runtime/Scout.cpp). LLVM vectorises no loop that
-// prefetches, so the scout is added afterwards. A second copy of the loop would
-// save the test, but its pointers would crowd the registers of the loops round.
+// LLVM vectorises no loop that prefetches. So the loops are marked with the
+// other nests, and the copies are made once they have become vectors.
 
 #include "scout/Scouts.h"
 
-#include "emit/Prefetch.h"
-#include "emit/Runtime.h"
-#include "emit/Trace.h"
-#include "runtime/Scout.h"
-#include "scout/Streams.h"
+#include "scout/Copy.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/Analysis/DomTreeUpdater.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
-#include "llvm/IR/MDBuilder.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
@@ -38,12 +27,13 @@ namespace {
 /// Its value numbers the source's loop, and is 0 once that has been dealt with.
 constexpr const char *ScoutMark = "facet.scout";
 /// In one loop, and in all those of its sweep, which take turns row by row. A
-/// lighter body would notice the scout's tests on small data.
+/// CPU follows fewer by itself.
 constexpr unsigned LeastStreams = 2, LeastInSweep = 6;
 /// With shorter steps, each line would be asked for many times.
 constexpr int64_t LeastStep = 32;
-/// On Zen 5, all from 512 to 2048 gain alike.
-constexpr int64_t BytesAhead = 768;
+/// Of a loop whose bounds are data, and the most of any: a greater count is
+/// that of a loop which does not run.
+constexpr uint64_t UsualTrips = 64, MostTrips = 1 << 24;
 
 bool takesLongSteps(const Stream &S) { return std::abs(S.Step) >= LeastStep; }
 
@@ -51,8 +41,8 @@ struct Scouted {
   llvm::Loop *Original;
   int Number;
   SmallVector<Stream> Streams;
-  /// The prefetches of one run of the loop.
-  Value *Work = nullptr;
+  /// The nest round it that is copied.
+  llvm::Loop *Nest;
 };
 
 /// A call would take far longer than a line does.
@@ -81,163 +71,71 @@ void dropRemainders(SmallVectorImpl<Scouted> &All) {
            [&](const Scouted &S) { return StrideOf(S) < Longest[KeyOf(S)]; });
 }
 
-class Builder {
-public:
-  Builder(Function &Fn, FunctionAnalysisManager &Analyses, const Options &Opts)
-      : Fn(Fn), Opts(Opts), Loops(Analyses.getResult<LoopAnalysis>(Fn)),
-        Dominators(Analyses.getResult<DominatorTreeAnalysis>(Fn)),
-        Evolution(Analyses.getResult<ScalarEvolutionAnalysis>(Fn)),
-        B(Fn.getContext()) {}
+/// As much of the sweep as can be copied; null if not even two levels. A fourth
+/// would only leave fewer runs to race.
+llvm::Loop *nestWithin(const llvm::Loop &Sweep, const llvm::Loop &Inner) {
+  llvm::Loop *Nest = nullptr;
+  for (llvm::Loop *L = Inner.getParentLoop();
+       L && Sweep.contains(L) && Inner.getLoopDepth() - L->getLoopDepth() < 3 &&
+       isCopyable(*L);
+       L = L->getParentLoop())
+    Nest = L;
+  return Nest;
+}
 
-  void consider(llvm::Loop &L, int Number) {
-    SmallVector<Stream> Streams;
-    if (mayScout(L))
-      copy_if(streamsOf(L, Evolution), std::back_inserter(Streams),
-              takesLongSteps);
-    if (Streams.size() >= LeastStreams)
-      All.push_back({&L, Number, std::move(Streams)});
-  }
-
-  SmallVector<llvm::Loop *> build(const Machine &Hw) {
-    dropRemainders(All);
-    erase_if(All, [&](Scouted &S) { return !countWork(S); });
-    if (!All.empty())
-      setPace(Hw);
-    for (const Scouted &S : All)
-      addScout(S);
-    return map_to_vector(All, std::mem_fn(&Scouted::Original));
-  }
-
-private:
-  bool countWork(Scouted &S) {
-    llvm::Loop *L = S.Original;
-    simplifyLoop(L, &Dominators, &Loops, &Evolution, nullptr, nullptr, false);
+/// Adds to the nest's preheader the bytes that the loop walks in all its runs.
+Value *bytesWalkedBy(const Scouted &S, ScalarEvolution &Evolution) {
+  Instruction *Before = S.Nest->getLoopPreheader()->getTerminator();
+  IRBuilder<> B(Before);
+  SCEVExpander Expander(Evolution, "", false);
+  uint64_t EachTrip = 0;
+  for (const Stream &Row : S.Streams)
+    EachTrip += std::abs(Row.Step);
+  Value *Bytes = B.getInt64(EachTrip);
+  for (llvm::Loop *L = S.Original; L && S.Nest->contains(L);
+       L = L->getParentLoop()) {
     const SCEV *Turns = Evolution.getBackedgeTakenCount(L);
-    if (!L->isLoopSimplifyForm() || isa<SCEVCouldNotCompute>(Turns))
-      return false;
-    Type *Long = B.getInt64Ty();
-    const SCEV *Work = Evolution.getMulExpr(
-        Evolution.getAddExpr(Evolution.getTruncateOrZeroExtend(Turns, Long),
-                             Evolution.getOne(Long)),
-        Evolution.getConstant(Long, S.Streams.size()));
-    Instruction *Before = L->getLoopPreheader()->getTerminator();
-    SCEVExpander Expander(Evolution, "", false);
-    if (!Expander.isSafeToExpandAt(Work, Before))
-      return false;
-    B.SetInsertPoint(Before);
-    S.Work = B.CreateFreeze(Expander.expandCodeFor(Work, Long, Before));
-    return true;
+    Value *Trips = B.getInt64(UsualTrips);
+    if (!isa<SCEVCouldNotCompute>(Turns) &&
+        Evolution.isLoopInvariant(Turns, S.Nest) &&
+        Expander.isSafeToExpandAt(Turns, Before)) {
+      Value *Count = B.CreateZExtOrTrunc(
+          B.CreateFreeze(Expander.expandCodeFor(Turns, nullptr, Before)),
+          B.getInt64Ty());
+      Trips = B.CreateSelect(B.CreateICmpULT(Count, B.getInt64(MostTrips)),
+                             B.CreateAdd(Count, B.getInt64(1)), B.getInt64(0));
+    }
+    Bytes = B.CreateMul(Bytes, Trips);
   }
+  return Bytes;
+}
 
-  /// As late as serves all the loops, so that a quick return pays nothing.
-  void setPace(const Machine &Hw) {
-    BasicBlock *Start = All[0].Original->getHeader();
-    for (const Scouted &S : All)
-      Start =
-          Dominators.findNearestCommonDominator(Start, S.Original->getHeader());
-    while (Loops.getLoopFor(Start))
-      Start = Dominators[Start]->getIDom()->getBlock();
-    B.SetInsertPoint(Fn.getEntryBlock().getFirstInsertionPt());
-    Pace = B.CreateAlloca(
-        ArrayType::get(B.getInt64Ty(), sizeof(scout::Pace) / sizeof(int64_t)));
-    B.SetInsertPoint(Start->getTerminator());
-    // Less than the second cache holds may well be in it.
-    B.CreateStore(B.getInt64(Hw.SecondCache / CacheLine), Pace);
-    B.CreateStore(B.getInt32(0), isOnAddress());
-  }
-
-  Value *isOnAddress() {
-    return B.CreatePtrAdd(Pace, B.getInt64(offsetof(scout::Pace, IsOn)));
-  }
-  Value *isOn() {
-    return B.CreateIsNotNull(B.CreateLoad(B.getInt8Ty(), isOnAddress()));
-  }
-
-  /// Counts the decisions that let the scouts run, and the others.
-  void trace(const DebugLoc &Place) {
-    Instruction *On = nullptr, *Off = nullptr;
-    DomTreeUpdater Updater(Dominators, DomTreeUpdater::UpdateStrategy::Eager);
-    SplitBlockAndInsertIfThenElse(isOn(), B.GetInsertPoint(), &On, &Off,
-                                  nullptr, &Updater, &Loops);
-    addTrace(
-        *On->getParent(), {Off->getParent()},
-        {{"prefetching was being timed, or showed no gain", Off->getParent()}},
-        Place, "scout");
-  }
-
-  void keepPace(const Scouted &S) {
-    Instruction *End = S.Original->getLoopPreheader()->getTerminator();
-    DebugLoc Place = S.Original->getStartLoc();
-    auto MoveTo = [&](Instruction *Next) {
-      B.SetInsertPoint(Next);
-      B.SetCurrentDebugLocation(Place);
-    };
-    MoveTo(End);
-    DomTreeUpdater Updater(Dominators, DomTreeUpdater::UpdateStrategy::Eager);
-    MoveTo(SplitBlockAndInsertIfThen(
-        B.CreateIsNeg(B.CreateLoad(B.getInt64Ty(), Pace)), End, false,
-        MDBuilder(B.getContext()).createUnlikelyBranchWeights(), &Updater,
-        &Loops));
-    callRuntime(B, "scout.decide", B.getVoidTy(), Pace);
-    if (Opts.Trace)
-      trace(Place);
-    MoveTo(End);
-    B.CreateStore(B.CreateSub(B.CreateLoad(B.getInt64Ty(), Pace), S.Work),
-                  Pace);
-  }
-
-  void addScout(const Scouted &S) {
-    keepPace(S);
-    BasicBlock *Header = S.Original->getHeader();
-    DebugLoc Place = S.Original->getStartLoc();
-    B.SetInsertPoint(Header->getFirstInsertionPt());
-    B.SetCurrentDebugLocation(Place);
-    DomTreeUpdater Updater(Dominators, DomTreeUpdater::UpdateStrategy::Eager);
-    Value *IsOn = isOn();
-    B.SetInsertPoint(SplitBlockAndInsertIfThen(
-        IsOn, B.GetInsertPoint(), false,
-        MDBuilder(B.getContext()).createUnlikelyBranchWeights(), &Updater,
-        &Loops));
-    B.SetCurrentDebugLocation(Place);
-    DenseMap<Value *, Value *> Copies;
-    for (const Stream &Row : S.Streams)
-      if (Value *Address = recompute(Row.Address, *S.Original, Copies))
-        prefetchLine(
-            B, B.CreatePtrAdd(Address, B.getInt64(Row.Step > 0 ? BytesAhead
-                                                               : -BytesAhead)));
-  }
-
-  /// Sharing a value with the body would keep it in a register for longer.
-  /// Returns null if it cannot be had at the start of an iteration.
-  Value *recompute(Value *V, const llvm::Loop &L,
-                   DenseMap<Value *, Value *> &Copies) {
-    auto *I = dyn_cast<Instruction>(V);
-    if (!I || !L.contains(I) || I->getParent() == L.getHeader())
-      return V;
-    if (auto [It, IsNew] = Copies.try_emplace(V); !IsNew)
-      return It->second;
-    if (I->mayReadFromMemory() || !isSafeToSpeculativelyExecute(I))
-      return nullptr;
-    SmallVector<Value *> Operands = map_to_vector(
-        I->operand_values(), [&](Value *X) { return recompute(X, L, Copies); });
-    if (is_contained(Operands, nullptr))
-      return nullptr;
-    Instruction *Copy = B.Insert(I->clone());
-    Copy->dropUBImplyingAttrsAndMetadata();
-    for (auto [N, X] : enumerate(Operands))
-      Copy->setOperand(N, X);
-    return Copies[V] = Copy;
-  }
-
-  Function &Fn;
-  const Options &Opts;
-  LoopInfo &Loops;
-  DominatorTree &Dominators;
-  ScalarEvolution &Evolution;
-  IRBuilder<> B;
+/// The marked loops that are still worth a scout, each with the largest nest
+/// that it shares with any other.
+SmallVector<Scouted, 0> findMarked(LoopInfo &Loops, DominatorTree &Dominators,
+                                   ScalarEvolution &Evolution) {
   SmallVector<Scouted, 0> All;
-  Value *Pace = nullptr;
-};
+  for (llvm::Loop *L : to_vector(Loops))
+    simplifyLoop(L, &Dominators, &Loops, &Evolution, nullptr, nullptr, false);
+  for (llvm::Loop *L : Loops.getLoopsInPreorder()) {
+    int Number = getIntLoopAttribute(L, ScoutMark);
+    if (Number)
+      addStringMetadataToLoop(L, ScoutMark, 0);
+    if (!Number || !mayScout(*L))
+      continue;
+    SmallVector<Stream> Streams =
+        filter_to_vector(streamsOf(*L, Evolution), takesLongSteps);
+    if (Streams.size() >= LeastStreams)
+      if (llvm::Loop *Nest = nestWithin(*sweepOf(*L, Streams, Evolution), *L))
+        All.push_back({L, Number, std::move(Streams), Nest});
+  }
+  dropRemainders(All);
+  for (Scouted &S : All)
+    for (const Scouted &Other : All)
+      if (Other.Nest->contains(S.Nest))
+        S.Nest = Other.Nest;
+  return All;
+}
 
 } // namespace
 
@@ -277,14 +175,23 @@ bool awaitsScouts(const Function &Fn) {
 SmallVector<llvm::Loop *> addScouts(Function &Fn,
                                     FunctionAnalysisManager &Analyses,
                                     const Machine &Hw, const Options &Opts) {
-  Builder Scouts(Fn, Analyses, Opts);
-  for (llvm::Loop *L :
-       Analyses.getResult<LoopAnalysis>(Fn).getLoopsInPreorder())
-    if (int Number = getIntLoopAttribute(L, ScoutMark)) {
-      addStringMetadataToLoop(L, ScoutMark, 0);
-      Scouts.consider(*L, Number);
-    }
-  return Scouts.build(Hw);
+  auto &Loops = Analyses.getResult<LoopAnalysis>(Fn);
+  auto &Dominators = Analyses.getResult<DominatorTreeAnalysis>(Fn);
+  auto &Evolution = Analyses.getResult<ScalarEvolutionAnalysis>(Fn);
+  SmallVector<Scouted, 0> All = findMarked(Loops, Dominators, Evolution);
+  MapVector<llvm::Loop *, std::pair<SmallVector<Stream>, Value *>> Nests;
+  for (const Scouted &S : All) {
+    auto &[Streams, Bytes] = Nests[S.Nest];
+    append_range(Streams, S.Streams);
+    Value *Own = bytesWalkedBy(S, Evolution);
+    IRBuilder<> B(S.Nest->getLoopPreheader()->getTerminator());
+    Bytes = Bytes ? B.CreateAdd(Bytes, Own) : Own;
+  }
+  for (llvm::Loop *Nest : Nests.keys())
+    formLCSSARecursively(*Nest, Dominators, &Loops, &Evolution);
+  for (const auto &[Nest, Own] : Nests)
+    addScout(*Nest, Own.first, Own.second, Hw, Opts);
+  return map_to_vector(All, std::mem_fn(&Scouted::Original));
 }
 
 } // namespace facet

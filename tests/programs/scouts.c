@@ -1,7 +1,7 @@
-// Loops over many rows prefetch them for some stretches, and not for others. The arrays end at a page that cannot be
-// read, so the prefetches reach into it.
+// Nests over many rows are raced against a copy that prefetches them. The arrays end at a page that cannot be read, so
+// the prefetches reach into it.
 // DEFINE: %{small} = --facet-target-2nd-cache-level-size=65536 --facet-function-budget=0 --facet-convoys=false
-// RUN: %trace -O3 -march=native %{small} --cases large,tiny | FileCheck %s --implicit-check-not="@{{pair|off}} scout"
+// RUN: %trace -O3 -march=native %{small} --cases large,tiny | FileCheck %s --implicit-check-not="@{{pair|loose|off}} scout"
 // RUN: %trace -O2 -g -flto -fuse-ld=lld -march=native %{small} --cases large,tiny | FileCheck %s
 // RUN: %facet-cc -O3 -march=x86-64-v4 %{small} -S -emit-llvm -Rpass=facet -Rpass-missed=facet %s -o - 2>%t.said \
 // RUN:   | FileCheck %s --check-prefix=IR
@@ -25,8 +25,10 @@
 // The subscript is an int that LLVM extends at each access. Neighbours in a row share a prefetch, and the row of
 // weights, which stays in a cache, has none.
 // CHECK-DAG: large: @flow scout ran fast and original
-// CHECK-DAG: tiny: @flow scout ran nothing
+// CHECK-DAG: tiny: @flow scout ran original only
 // IR-LABEL: define {{.*}} @flow(
+// IR-NOT: call void @llvm.prefetch
+// IR-LABEL: define {{.*}} @flow.facet.scout(
 // IR-COUNT-6: call void @llvm.prefetch
 // IR-NOT: call void @llvm.prefetch
 KERNEL void flow(int n, int row, int plane, double *restrict out, const double *in, const double *weight) {
@@ -43,7 +45,7 @@ KERNEL void flow(int n, int row, int plane, double *restrict out, const double *
 
 // The rows are walked backwards.
 // CHECK-DAG: large: @agree scout ran fast and original
-// IR-LABEL: define {{.*}} @agree(
+// IR-LABEL: define {{.*}} @agree.facet.scout(
 // IR: [[AHEAD:%.*]] = getelementptr i8, ptr %{{.*}}, i64 -768
 // IR-NEXT: call void @llvm.prefetch.p0(ptr [[AHEAD]]
 KERNEL uint64_t agree(int rows, int n, uint64_t a[][n], uint64_t b[][n], uint64_t c[][n], uint64_t d[][n]) {
@@ -51,7 +53,7 @@ KERNEL uint64_t agree(int rows, int n, uint64_t a[][n], uint64_t b[][n], uint64_
   EACH(j, 0, rows) {
     for (int i = n - 1; i >= 0; i--)
       sum += (a[j][i] ^ b[j][i]) + (c[j][i] & d[j][i]) + (a[rows - 1 - j][i] | b[rows - 1 - j][i]);
-    sum = scramble(sum);
+    sum *= 31;
   }
   return sum;
 }
@@ -61,7 +63,6 @@ KERNEL uint64_t agree(int rows, int n, uint64_t a[][n], uint64_t b[][n], uint64_
 KERNEL void pencils(int rows, int n, double a[][n], double b[][n], double c[][n], double d[][n]) {
   EACH(j, 0, rows) {
     EACH(i, 0, n) a[j][i] += b[j][i] * d[j][i];
-    keepBits(j);
     EACH(i, 0, n) c[j][i] *= d[j][i] - b[j][i];
   }
 }
@@ -74,17 +75,26 @@ KERNEL void pair(int rows, int n, double a[][n], double b[][n], double c[][n], d
   }
 }
 
+// Two copies of a sum that may be regrouped might differ.
+KERNEL void loose(int rows, int n, double a[][n], double b[][n], double c[][n], double d[][n]) {
+#pragma clang fp reassociate(on)
+  EACH(j, 1, rows) EACH(i, 0, n) a[j][i] = b[j][i] + c[j][i] + d[j][i] + b[j - 1][i] + c[j - 1][i] + d[j - 1][i];
+}
+
 __attribute__((annotate("facet-off")))
 KERNEL void off(int rows, int n, double a[][n], double b[][n], double c[][n], double d[][n]) {
   EACH(j, 1, rows) EACH(i, 0, n) a[j][i] += b[j][i] * c[j][i] + d[j][i] + b[j - 1][i] * c[j - 1][i];
 }
 
 SETUP int main(int argc, char **argv) {
-  int n = isCase(argc, argv, "large") ? 67 : 9, rows = n * n, cells = rows * n;
-  TRY(flow(n, n, rows, doubles(cells), doubles(cells), doubles(n)));
+  int n = isCase(argc, argv, "large") ? 43 : 9, rows = n * n, cells = rows * n;
 #define FOUR(make) (void *)make(cells), (void *)make(cells), (void *)make(cells), (void *)make(cells)
-  TRY(keepBits(agree(rows, n, FOUR(doubles))));
-  TRY(pencils(rows, n, FOUR(doubles)));
+  // A long call waits for twelve of the original.
+  EACH(call, 0, 7) {
+    TRY(flow(n, n, rows, doubles(cells), doubles(cells), doubles(n)));
+    TRY(keepBits(agree(rows, n, FOUR(doubles))));
+    TRY(pencils(rows, n, FOUR(doubles)));
+  }
   TRY(pair(rows, n, FOUR(doubles)));
   TRY(off(rows, n, FOUR(doubles)));
 }
