@@ -174,7 +174,8 @@ bool plan(State &S, Word Near, Word Far) {
       pace(S, Longest.Trips, 1, least(Longest.Trips % 4 * 2 + 1, Longest.Rows));
     return S.Members > 1;
   }
-  if (T.Fresh / 4 < Near || T.Saved < T.Fresh / 4)
+  // The last cache is shared, so only half of it is sure to keep the arrays.
+  if (T.Fresh / 4 < Near || T.Fresh < Far / 2 || T.Saved < T.Fresh / 4)
     return false;
   S.Members = T.Members;
   Word Room = most(Near / PassesInCache, T.Fresh / T.Largest * LeastRun),

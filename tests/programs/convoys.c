@@ -137,8 +137,8 @@ SETUP static void trial(int n, int m, int p) {
 
 int main(int argc, char **argv) {
   if (isCase(argc, argv, "large")) {
-    withSizes(sweep, 150, 170, 9);
-    withSizes(sweep, 20, 30, 301);
+    withSizes(sweep, 150, 170, 50);
+    withSizes(sweep, 60, 70, 301);
   } else if (isCase(argc, argv, "tiny")) {
     withSizes(sweep, 8, 9, 7);
   } else {
