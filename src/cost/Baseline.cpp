@@ -174,7 +174,7 @@ double splittingCycles(std::span<const int64_t> Divisors) {
   return Cycles;
 }
 
-double sourceCycles(Features Body, const Machine &Hw, double Enough) {
+double sourceCycles(const Features &Body, const Machine &Hw, double Enough) {
   constexpr double LibraryCycles = 12;
   double Unseen = Body.iterations() * (Body.ByLlvm.Gathers * Hw.GatherPenalty +
                                        Body.ByLlvm.Dividing +

@@ -15,7 +15,8 @@ featuresOfSource(const Model &M, const Dependences &D,
 
 /// The cycles that such a body takes without Facet, with LLVM's vectoriser.
 /// A figure above Enough may be too low.
-double sourceCycles(Features Body, const Machine &Hw, double Enough = INFINITY);
+double sourceCycles(const Features &Body, const Machine &Hw,
+                    double Enough = INFINITY);
 
 /// What one iteration spends on taking its counter apart by these divisors, of
 /// which 0 stands for a parameter.

@@ -85,7 +85,8 @@ void carryOut(Function &Fn, Changes Made, FunctionAnalysisManager &Analyses,
 
 struct FacetPass : PassInfoMixin<FacetPass> {
   bool IsBeforeLink = false;
-  /// Whether LLVM's vectoriser and then ScoutingPass are to follow.
+  /// Whether LLVM's vectoriser and then ScoutingPass are to follow, and nothing
+  /// else: a link would fold constants into a nest, but not into its scout.
   bool MayScout = false;
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &Modules) const {
@@ -202,7 +203,7 @@ void registerPass(PassBuilder &Builder) {
     if (runsAt(Level))
       Passes.addPass(
           FacetPass{.IsBeforeLink = Phase != ThinOrFullLTOPhase::None,
-                    .MayScout = Phase != ThinOrFullLTOPhase::ThinLTOPreLink});
+                    .MayScout = Phase == ThinOrFullLTOPhase::None});
     else
       Passes.addPass(SkippingPass());
   });

@@ -2,13 +2,17 @@
 // the prefetches reach into it.
 // DEFINE: %{small} = --facet-target-2nd-cache-level-size=65536 --facet-function-budget=0 --facet-convoys=false
 // RUN: %trace -O3 -march=native %{small} --cases large,tiny | FileCheck %s --implicit-check-not="@{{pair|loose|off}} scout"
-// RUN: %trace -O2 -g -flto -fuse-ld=lld -march=native %{small} --cases large,tiny | FileCheck %s
+// RUN: %trace -O2 -g -march=native %{small} --cases large,tiny | FileCheck %s
 // RUN: %facet-cc -O3 -march=x86-64-v4 %{small} -S -emit-llvm -Rpass=facet -Rpass-missed=facet %s -o - 2>%t.said \
 // RUN:   | FileCheck %s --check-prefix=IR
 // RUN: FileCheck %s --check-prefix=SAID < %t.said
 // RUN: %facet-cc -O3 -march=x86-64-v4 %{small} --facet-scouts=false -S %s -o - | not grep prefetch
 // RUN: %facet-cc -O3 -march=x86-64-v4 %{small} --facet-race=false -S %s -o - | not grep prefetch
 // RUN: %facet-cc -O3 -march=x86-64-v4 %{small} -flto=thin -Rpass=facet -c %s -o %t.o 2>&1 | not grep prefetch
+//
+// Two copies might differ once a link has folded constants into one, or if products may be fused at will.
+// RUN: %facet-cc -O3 -march=x86-64-v4 %{small} -flto -Rpass=facet -c %s -o %t.o 2>&1 | not grep prefetch
+// RUN: %facet-cc -O3 -march=x86-64-v4 %{small} -ffp-contract=fast -S %s -o - | not grep flow.facet.scout
 //
 // The remark is only for loops that have become vectors.
 // RUN: %facet-cc -O3 -march=x86-64-v4 %{small} -fno-vectorize -fno-unroll-loops -Rpass=facet -c %s -o %t.o 2>&1 \
