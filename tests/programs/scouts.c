@@ -91,7 +91,7 @@ KERNEL void off(int rows, int n, double a[][n], double b[][n], double c[][n], do
 }
 
 SETUP int main(int argc, char **argv) {
-  int n = isCase(argc, argv, "large") ? 43 : 9, rows = n * n, cells = rows * n;
+  int n = isCase(argc, argv, "large") ? 67 : 9, rows = n * n, cells = rows * n;
 #define FOUR(make) (void *)make(cells), (void *)make(cells), (void *)make(cells), (void *)make(cells)
   // A long call waits for twelve of the original.
   EACH(call, 0, 7) {
