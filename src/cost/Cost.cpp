@@ -52,7 +52,7 @@ public:
     Each.Issues += Spilled + 2;
 
     double Iteration = sievedCycles(*this, std::max(Each.cycles(), latency()));
-    if (!How.IsByLlvm && Held + besideSums() > Hw.VectorRegisters)
+    if (!How.IsByLlvm && Held + besideSums(Working) > Hw.VectorRegisters)
       Iteration = std::max(Iteration, SpilledSumCycles);
     Iteration += std::max(Pointers - RowsAtOnce, 0.0) * 0.15;
     if (P.IsRagged)
@@ -97,7 +97,7 @@ private:
 
   /// The registers that a tile full of sums needs for what its points share.
   /// Where they do not suffice, it is the sums that LLVM spills.
-  double besideSums() const {
+  double besideSums(double Working) const {
     if (!Lane || !Copy || 2 * Held < Hw.VectorRegisters)
       return 0;
     std::set<unsigned> OfLanes, OfCopies, Constants, Parts;
@@ -118,10 +118,10 @@ private:
         Constants.insert(P.Nodes.size());
     }
     // Several statements run copy by copy, and one step by step.
-    double Shared = Parts.size() > 1
-                        ? OfLanes.size() * How.Vectors + OfCopies.size() + 1
-                        : std::min(How.Vectors, How.Copies) + 1;
-    return Shared + Constants.size() + (Chains > 1);
+    if (Parts.size() > 1)
+      Working =
+          OfLanes.size() * How.Vectors + OfCopies.size() + 1 + (Chains > 1);
+    return Working + Constants.size();
   }
 
   Demand &demandOf(AxisMask Varies) { return Varies & Looped ? Each : Once; }
@@ -144,7 +144,7 @@ private:
       else if (W.Node->Kind != Expr::Input)
         addOperation(W, W.IsSteady ? W.Varies : W.Varies | Looped | Copy,
                      W.IsSteady ? demandOf(W.Varies) : Each);
-      if (W.Node->Kind == Expr::Op && (W.Varies & Looped) &&
+      if (Lane && Copy && W.Node->Kind == Expr::Op && (W.Varies & Looped) &&
           !(~W.Varies & (Lane | Copy)))
         AtEachPoint.push_back(N);
       // A value that later statements use stays live for all points at once.
@@ -299,6 +299,7 @@ private:
   std::vector<bool> IsPacked;
   /// The operations that every point repeats.
   unsigned Chains = 0;
+  /// The nodes of those in the loops, for a tile with lanes and copies.
   std::vector<unsigned> AtEachPoint;
   std::set<ValueName> Inverted;
   std::set<const std::vector<Expr> *> Loops;

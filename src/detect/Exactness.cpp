@@ -47,11 +47,6 @@ bool isFusedSum(const Instruction &I, const Loop &L) {
          is_contained(cast<PHINode>(Sum)->incoming_values(), &I);
 }
 
-bool isExtremum(const Value *V) {
-  return match(V, m_CombineOr(m_Intrinsic<Intrinsic::maxnum>(),
-                              m_Intrinsic<Intrinsic::minnum>()));
-}
-
 bool mayBe(const Value *Root, FPClassTest Class, const DataLayout &Layout) {
   SmallSetVector<const Value *, 8> Choices;
   Choices.insert(Root);
@@ -191,6 +186,11 @@ bool isRegrouped(const Loop &L) {
          any_of(L.getHeader()->phis(), [](const PHINode &Phi) {
            return Phi.getType()->isFloatingPointTy();
          });
+}
+
+bool isExtremum(const Value *V) {
+  return match(V, m_CombineOr(m_Intrinsic<Intrinsic::maxnum>(),
+                              m_Intrinsic<Intrinsic::minnum>()));
 }
 
 bool hasOneResult(const Function &Fn, const Machine &Hw) {

@@ -13,6 +13,9 @@ llvm::SmallPtrSet<llvm::Value *, 8>
 screenExactness(const Region &R, const llvm::TargetLibraryInfo &Libraries,
                 const Machine &Hw, bool IsBeforeLink);
 
+/// Whether it is an fmin or an fmax, which may give either zero.
+bool isExtremum(const llvm::Value *V);
+
 /// Whether the source's flags leave the compiler no choice of result, so that
 /// every correct version of the region gives the same bits.
 bool hasOneResult(const llvm::Function &Fn, const Machine &Hw);

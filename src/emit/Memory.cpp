@@ -1,6 +1,7 @@
 #include "emit/Memory.h"
 
 #include "emit/Barriers.h"
+
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/MDBuilder.h"
 

@@ -119,8 +119,7 @@ double accessCycles(const Gang &G, const Instruction &I, unsigned Lanes,
   if (Lanes == 1 || !(Moves || IsPrivate))
     return Traffic + (IsStore ? 0.5 : 0.25);
   if (IsPrivate || (G.isContiguous(I) && Hw.canMask(bytesOf(I))))
-    return Traffic + (IsStore ? 0.5 : 0) +
-           std::max(Hw.VectorBits, 256U) / 512.0;
+    return Traffic + (IsStore ? 0.5 : 0) + (Hw.VectorBits > 256 ? 1 : 0.5);
   if (G.Nearby.contains(&I) && Hw.canMask(bytesOf(I)))
     return Traffic + NearbyCycles;
   const Bundle *Own = G.bundleOf(I, Lanes);

@@ -13,6 +13,7 @@
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -126,17 +127,19 @@ void findArrays(Gang &G) {
                         getLoadStoreAlignment(I).value() < bytesOf(*I))))
       throw refusalAt(*I, Why::IrregularLocal);
   }
-  // A local array has no cells until the gang runs.
-  for (BasicBlock &Block : G.C.function())
-    for (Instruction &I : Block)
-      if (SmallVector<const Value *> Objects;
-          isa<LoadInst>(I) && G.C.inPreamble(&Block)) {
-        getUnderlyingObjects(I.getOperand(0), Objects, nullptr, 0);
-        if (any_of(G.C.Locals.keys(), [&](const Value *Local) {
-              return is_contained(Objects, Local);
-            }))
-          throw refusalAt(I, Why::IrregularLocal);
-      }
+}
+
+/// A local array has no cells until the gang runs.
+void refuseEarlyLoads(const Clone &C) {
+  for (Instruction &I : instructions(C.function())) {
+    SmallVector<const Value *> Objects;
+    if (isa<LoadInst>(I) && C.inPreamble(I.getParent()))
+      getUnderlyingObjects(I.getOperand(0), Objects, nullptr, 0);
+    if (any_of(Objects, [&](const Value *Object) {
+          return is_contained(C.Locals.keys(), Object);
+        }))
+      throw refusalAt(I, Why::IrregularLocal);
+  }
 }
 
 /// Whether the guard can compute the value for any one iteration, once it knows
@@ -283,6 +286,7 @@ Gang::Gang(Clone &C)
     throw Refusal{Why::TooLarge,
                   "more than " + std::to_string(MostCalls) + " calls"};
   findArrays(*this);
+  refuseEarlyLoads(C);
   for (Instruction *I : Accesses)
     if (!Serial.has(I))
       placeAccess(*this, *I);

@@ -17,7 +17,7 @@ foreach(Part IN LISTS Parts)
               -c ${Part}.cpp -o ${CMAKE_CURRENT_BINARY_DIR}/${File}
       # Bitcode keeps the name that its source was given.
       WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-      DEPENDS ${Part}.cpp Blocks.h Clock.h Convoy.h Draft.h FloatState.h Gang.h
+      DEPENDS ${Part}.cpp Blocks.h Convoy.h Draft.h FloatState.h Gang.h
               Race.h System.h ../support/Boxes.h
       VERBATIM)
   endforeach()

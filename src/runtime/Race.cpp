@@ -8,7 +8,6 @@
 
 #include "runtime/Race.h"
 
-#include "runtime/Clock.h"
 #include "runtime/System.h"
 
 namespace facet::race {
@@ -66,6 +65,17 @@ template <typename Field> void set(Field &F, int Value) {
   N += N == 0;
   int Zeros = __builtin_clzll(N);
   return (62 - Zeros) * Doubling + int((N << Zeros) >> 55);
+}
+
+/// The CPU's cycle counter, which takes no system call to read.
+[[gnu::always_inline]] unsigned long long ticks() {
+#ifdef __aarch64__
+  unsigned long long Count = 0;
+  asm volatile("mrs %0, cntvct_el0" : "=r"(Count));
+  return Count;
+#else
+  return __builtin_ia32_rdtsc();
+#endif
 }
 
 /// What turns the logarithm of ticks into that of cycles, roughly.

@@ -9,6 +9,7 @@
 #include "scout/Copy.h"
 
 #include "detect/Attributes.h"
+#include "detect/Exactness.h"
 #include "emit/Prefetch.h"
 #include "emit/Race.h"
 #include "emit/Trace.h"
@@ -30,20 +31,17 @@ constexpr int64_t BytesAhead = 768;
 constexpr double CyclesEachByte = 1.0 / 4096;
 
 bool isCopyable(const Instruction &I) {
-  // With such flags, two copies might round differently. And the values that
+  // With such flags or operations, two copies might differ. And the values that
   // the copy is handed go through a structure, which must have a size.
   auto IsScalable = [](const Value *V) { return V->getType()->isScalableTy(); };
   if ((isa<FPMathOperator>(I) && I.getFastMathFlags().any()) ||
-      IsScalable(&I) || any_of(I.operand_values(), IsScalable) ||
+      isExtremum(&I) || IsScalable(&I) ||
+      any_of(I.operand_values(), IsScalable) ||
       isa<AllocaInst, LifetimeIntrinsic, VAArgInst, IndirectBrInst>(I))
     return false;
   const auto *Call = dyn_cast<IntrinsicInst>(&I);
   if (!Call)
     return !isa<CallBase>(I);
-  // These may give either zero.
-  if (is_contained({Intrinsic::minnum, Intrinsic::maxnum},
-                   Call->getIntrinsicID()))
-    return false;
   // Those that tell of their frame give a pointer.
   return Call->willReturn() && !Call->isConvergent() &&
          (Call->isAssumeLikeIntrinsic() || isa<MemIntrinsic>(Call) ||
