@@ -78,24 +78,22 @@ GlobalVariable *enterRace(Frame &F, Guard &G, Value *IsFavoured) {
         B.CreateConstGEP1_32(Word, Extents, N));
   RaceEntry Entry = askRace(B, F.C.ticket(), Extents, Positions.size(),
                             IsFavoured, Race.Unbeatable);
-  Value *Chosen = Entry.Choice;
+  auto Is = [&](race::Choice Which) {
+    return B.CreateICmpEQ(Entry.Choice, B.getInt32(static_cast<int>(Which)));
+  };
   Value *Count = F.countOf(Race.Work);
-  F.ifThen(B.CreateAnd(B.CreateICmpEQ(Chosen, B.getInt32(static_cast<int>(
-                                                  race::Choice::Lost))),
+  F.ifThen(B.CreateAnd(Is(race::Choice::Lost),
                        B.CreateICmpULT(Count, B.getInt64(Race.ShortInstances))),
            [&] {
              B.CreateStore(B.CreateTrunc(Count, B.getInt32Ty()), F.Bar)
                  ->setAtomic(AtomicOrdering::Unordered);
            });
-  for (auto [Other, Cause] :
-       {std::pair(race::Choice::Unlikely,
-                  Race.IsOutsider ? "it was timed before the fast version"
-                                  : TooSmall),
-        {race::Choice::OnTrial, "the two versions were being timed"},
-        {race::Choice::Lost, "timing showed no gain at this size"}}) {
-    G.blame(Cause);
-    G.require(B.CreateICmpNE(Chosen, B.getInt32(static_cast<int>(Other))));
-  }
+  G.blame(Race.IsOutsider ? "it was timed before the fast version" : TooSmall);
+  G.require(B.CreateNot(Is(race::Choice::Unlikely)));
+  G.blame("the two versions were being timed");
+  G.require(B.CreateNot(Is(race::Choice::OnTrial)));
+  G.blame("timing showed no gain at this size");
+  G.require(Is(race::Choice::Fast));
   G.branch();
   return Entry.Table;
 }

@@ -3,6 +3,10 @@
 // outcome. For the same reason threads need no lock: a lost update costs one
 // more trial.
 //
+// A program's first calls are unlike its later ones, and any few may be
+// disturbed. So a close race has several heats, ever further apart, and the
+// version that leads over all of them runs in between.
+//
 // Times and sizes are logarithms in fixed point, as floating point would raise
 // the program's flags, and a 32-bit target would call a library to divide.
 
@@ -14,10 +18,14 @@ namespace facet::race {
 
 struct Class {
   unsigned short Tag;
-  /// For the original and the fast version: the calls timed, and the least time
-  /// for each instance.
+  /// For the original and the fast version in this heat: the calls timed, and
+  /// the least time for each instance.
   unsigned char Runs[2];
   short Best[2];
+  /// The heats that are over, and the sum of the fast version's leads in them.
+  short Heats, Lead;
+  /// The calls until the next heat.
+  int Rest;
 };
 static_assert(sizeof(Class) * Classes == TableBytes);
 
@@ -50,6 +58,8 @@ constexpr int Turn = 3, MostTurnedAway = 32;
 constexpr int Margin = Doubling / 32, ClearGap = Doubling * 3 / 8;
 /// Under 4,000 cycles it must gain 10%, to repay asking who has won.
 constexpr int ShortCall = 12 * Doubling, ShortMargin = Doubling / 7;
+/// Each rest is four times as long as the one before.
+constexpr int MostHeats = 5, FirstRest = 64;
 /// Within four times of what the original cannot reach.
 constexpr int Nearly = 2 * Doubling;
 
@@ -103,6 +113,20 @@ Class *find(Class *Table, unsigned Key) {
   return nullptr;
 }
 
+void endHeat(Class &C, int Gap, int Time) {
+  bool IsShort = Time < ShortCall;
+  int Heats = get(C.Heats) + 1,
+      Lead = get(C.Lead) + Gap - (IsShort ? ShortMargin : Margin);
+  if (Heats >= MostHeats || Lead > Doubling || -Lead > Doubling ||
+      (IsShort && Heats == 1))
+    return set(C.Runs[Lead > 0], Winner);
+  set(C.Heats, Heats);
+  set(C.Lead, Lead);
+  set(C.Rest, FirstRest << 2 * (Heats - 1));
+  set(C.Runs[false], 0);
+  set(C.Runs[true], 0);
+}
+
 } // namespace
 
 /// Unbeatable is a time for each instance that the original cannot reach.
@@ -126,21 +150,28 @@ Choice enter(Class *Table, Ticket *T, const Word *Extents, int Rank,
     return Choice::Fast;
   if (get(C->Runs[false]) == Winner)
     return Choice::Lost;
+  if (int Rest = get(C->Rest); Rest > 0) {
+    set(C->Rest, Rest - 1);
+    return get(C->Lead) > 0 ? Choice::Fast : Choice::Behind;
+  }
   // The two take turns of a few calls, so that each finds its own cache. A long
   // call against the odds may lose much, so it waits until there have been
   // many. So does one against a fast version that is nearly unbeatable.
-  bool Favourite = IsFastFavoured;
+  bool IsFirst = !get(C->Heats),
+       Favourite = IsFirst ? IsFastFavoured : get(C->Lead) > 0;
   int Best = get(C->Best[Favourite]);
-  int Lead = Best + Size <= LongCall      ? 1
-             : !Favourite                 ? 4
-             : Best < Unbeatable + Nearly ? 16
-                                          : 1;
+  int Start = !IsFirst || Best + Size <= LongCall ? 1
+              : !Favourite                        ? 4
+              : Best < Unbeatable + Nearly        ? 16
+                                                  : 1;
   bool IsFast =
-      get(C->Runs[Favourite]) / Turn < Lead + get(C->Runs[!Favourite]) / Turn
+      get(C->Runs[Favourite]) / Turn < Start + get(C->Runs[!Favourite]) / Turn
           ? Favourite
           : !Favourite;
   *T = {C, false, IsFast, short(Size), short(Unbeatable), ticks()};
-  return IsFast ? Choice::Fast : Favourite ? Choice::OnTrial : Choice::Unlikely;
+  return IsFast                  ? Choice::Fast
+         : Favourite || !IsFirst ? Choice::OnTrial
+                                 : Choice::Unlikely;
 }
 
 void finish(const Ticket *T) {
@@ -150,6 +181,9 @@ void finish(const Ticket *T) {
   if (Own == Winner || Other == Winner)
     return;
   if (T->IsFast && !T->HasPassed) {
+    // A later heat may never end, so the earlier ones decide.
+    if (get(C.Heats))
+      return set(C.Runs[get(C.Lead) > 0], Winner);
     // These are counted in place of a time, until there is one.
     if (Own == 0)
       set(C.Best[true], get(C.Best[true]) + 1);
@@ -168,7 +202,7 @@ void finish(const Ticket *T) {
   if (T->IsFast && Time - T->Size < T->Unbeatable)
     set(C.Runs[true], Winner);
   else if (Own >= Trials && Other >= Trials)
-    set(C.Runs[Gap > (Time < ShortCall ? ShortMargin : Margin)], Winner);
+    endHeat(C, Gap, Time);
 }
 
 } // namespace facet::race

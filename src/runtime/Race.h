@@ -7,15 +7,16 @@ namespace facet::race {
 
 /// A nest has a table of zeros at first. A call has a ticket, whose first word
 /// is not null if the call is timed.
-constexpr unsigned Classes = 128, TableBytes = 8 * Classes, TicketBytes = 24;
+constexpr unsigned Classes = 128, TableBytes = 16 * Classes, TicketBytes = 24;
 /// The byte of the ticket that says that the guard has passed.
 constexpr unsigned PassedAt = 8;
 
 /// The unit of logarithms.
 constexpr int Doubling = 256;
 
-/// The fast version, or why the original runs.
-enum class Choice : int { Fast, Unlikely, OnTrial, Lost };
+/// The fast version, or why the original runs. One that is behind may still
+/// win.
+enum class Choice : int { Fast, Unlikely, OnTrial, Behind, Lost };
 
 } // namespace facet::race
 

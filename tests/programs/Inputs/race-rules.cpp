@@ -28,6 +28,31 @@ static void race(const char *Name, bool IsFavoured, int Fast, int Original, int 
   putchar('\n');
 }
 
+/// The fast version takes Early in the first twelve calls, and Late from then on; the original always takes 8000.
+static void heats(const char *Name, int Early, int Late) {
+  Extent *= 2;
+  printf("%s:", Name);
+  int Streak = 0;
+  bool WasTried = true;
+  for (int Call = 0; Call <= 6000; ++Call) {
+    Ticket T{};
+    bool IsTried = enter(Table, &T, &Extent, 1, true, -99 * Doubling) == Choice::Fast;
+    int Fast = Call < 12 ? Early : Late;
+    T.HasPassed = IsTried && Fast;
+    Now += T.HasPassed ? Fast : 8000;
+    if (T.Of)
+      finish(&T);
+    if (IsTried != WasTried || Call == 6000) {
+      if (Streak > 6)
+        printf(" %d%c", Streak, WasTried ? 'F' : '.');
+      Streak = 0;
+    }
+    ++Streak;
+    WasTried = IsTried;
+  }
+  putchar('\n');
+}
+
 int main() {
   // CHECK: unbeatable: FFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF
   race("unbeatable", true, 1000, 90000, 0);
@@ -51,4 +76,14 @@ int main() {
   race("narrow win", true, 5000, 5300);
   // CHECK: tiny narrow win: FFF...FFF...........................
   race("tiny narrow win", true, 1000, 1060);
+  // CHECK: clear: 5988F
+  heats("clear", 3000, 3000);
+  // CHECK: close: 67F 259F 1027F 4099F 500F
+  heats("close", 7000, 7000);
+  // CHECK: slow start: 70. 262F 1027F 4099F 500F
+  heats("slow start", 9000, 6800);
+  // CHECK: false start: 67F 262. 1027. 4099. 500.
+  heats("false start", 7500, 8800);
+  // CHECK: guard fails later: 5988F
+  heats("guard fails later", 7000, 0);
 }
