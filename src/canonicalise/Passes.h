@@ -45,8 +45,8 @@ loopsAfter(llvm::BranchInst &Branch, unsigned Side, const Clone &C);
 /// Drops the paths that LLVM has made for sizes of zero or one.
 void dropEmptyPaths(Clone &C);
 
-/// Merges repeated loads, on the assumption that different objects share no
-/// cell that is written.
+/// Merges repeated loads and stores, on the assumption that different objects
+/// share no cell that is written.
 void mergeReloads(Clone &C);
 
 /// Takes the sizes that checks load as reals from their bits.

@@ -1,65 +1,119 @@
-// For fear of overlap, the source loads a cell again after each store:
+// For fear of overlap, the source loads a cell again after each store, and
+// stores each value that a cell takes on its way:
 //
-//   t[0] = u[j] * u[j]; t[1] = -u[j]   =>   x = u[j]; t[0] = x * x; t[1] = -x
+//   t[0] = u[j]; v[j] = 0; t[0] *= u[j]   =>   x = u[j]; v[j] = 0; t[0] = x * x
 //
-// A gang pays much for each load. Its guard checks that different objects are
-// apart, so LLVM's own pass is told that they are.
+// A gang pays much for each access. Its guard checks that different objects are
+// apart, so LLVM's own passes are told that they are.
 
 #include "canonicalise/Passes.h"
 #include "detect/Instructions.h"
 
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Scalar/DeadStoreElimination.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 
 using namespace llvm;
 
 namespace facet {
+namespace {
 
-void mergeReloads(Clone &C) {
-  constexpr unsigned MostObjects = 128;
-  Function &Fn = C.function();
-  MDBuilder Notes(Fn.getContext());
-  MDNode *Domain = Notes.createAnonymousAliasScopeDomain();
-  MapVector<Value *, Metadata *> Scopes;
-  std::vector<std::pair<WeakVH, MDNode *>> Types;
-  std::vector<std::pair<WeakVH, WeakTrackingVH>> Loads;
-  for (Instruction &I : instructions(Fn)) {
-    if (!isa<LoadInst, StoreInst>(I))
-      continue;
-    // Types may hold only within one of the calls that have been inlined.
-    Types.emplace_back(&I, I.getMetadata(LLVMContext::MD_tbaa));
-    I.setAAMetadata(AAMDNodes());
-    if (isa<LoadInst>(I))
-      Loads.emplace_back(&I, &I);
-    if (Value *Object = objectOf(I);
-        Object && C.isInvariant(Object) && !Scopes.contains(Object))
-      Scopes[Object] = Notes.createAnonymousAliasScope(Domain);
+/// A load or a store, as it was before the passes.
+struct Access {
+  /// Null once it has gone; and the value that then stands for a load.
+  WeakVH Own;
+  WeakTrackingVH Heir;
+  bool IsStore;
+  const Value *Object;
+  const BasicBlock *Header;
+  MDNode *Type;
+};
+
+/// A callee counts from the member that it is passed, and its caller from the
+/// whole record. EarlyCSE takes those for different cells.
+void joinOffsets(Instruction &I) {
+  Use &Address = I.getOperandUse(isa<StoreInst>(I));
+  int64_t Offset = 0;
+  Value *Root =
+      GetPointerBaseWithConstantOffset(Address, Offset, I.getDataLayout());
+  if (auto *Last = dyn_cast<GetElementPtrInst>(Address);
+      Last && Last != Root && Last->getPointerOperand() != Root) {
+    IRBuilder<> B(Last);
+    Address = B.CreatePtrAdd(Root, B.getInt64(Offset));
   }
+}
+
+void declareApart(ArrayRef<Access> All, const Clone &C) {
+  constexpr unsigned MostObjects = 128;
+  LLVMContext &Context = C.function().getContext();
+  MDBuilder Notes(Context);
+  MDNode *Domain = Notes.createAnonymousAliasScopeDomain();
+  MapVector<const Value *, Metadata *> Scopes;
+  for (const Access &A : All)
+    if (A.Object && C.isInvariant(A.Object) && !Scopes.contains(A.Object))
+      Scopes[A.Object] = Notes.createAnonymousAliasScope(Domain);
   if (Scopes.size() > MostObjects)
     throw Refusal{Why::TooLarge,
                   "more than " + std::to_string(MostObjects) + " arrays"};
-  for (Value *Access : make_first_range(Types))
-    if (auto *I = cast<Instruction>(Access);
-        Metadata *Own = Scopes.lookup(objectOf(*I))) {
+  for (const Access &A : All) {
+    auto *I = cast<Instruction>(A.Own);
+    // Types may hold only within one of the calls that have been inlined.
+    I->setAAMetadata(AAMDNodes());
+    if (Metadata *Own = Scopes.lookup(A.Object)) {
       SmallVector<Metadata *> Others(Scopes.values());
       erase(Others, Own);
-      I->setMetadata(LLVMContext::MD_alias_scope,
-                     MDNode::get(Fn.getContext(), Own));
-      I->setMetadata(LLVMContext::MD_noalias,
-                     MDNode::get(Fn.getContext(), Others));
+      I->setMetadata(LLVMContext::MD_alias_scope, MDNode::get(Context, Own));
+      I->setMetadata(LLVMContext::MD_noalias, MDNode::get(Context, Others));
     }
-  C.analyses().clear(Fn, Fn.getName());
-  EarlyCSEPass(true).run(Fn, C.analyses());
-  C.analyses().clear(Fn, Fn.getName());
-  for (const auto &[Access, Type] : Types)
-    if (auto *I = cast_or_null<Instruction>(Access)) {
+  }
+}
+
+/// Marks the accesses that stand for others, and counts what has gone.
+void recordMerges(ArrayRef<Access> All, Clone &C) {
+  MDNode *Mark = MDNode::get(C.function().getContext(), {});
+  SmallPtrSet<const Value *, 8> Thinned;
+  for (const Access &A : All) {
+    if (A.Own)
+      continue;
+    Clone::Accesses &Count = C.Merged[A.Header];
+    ++(A.IsStore ? Count.Stores : Count.Loads);
+    if (A.IsStore)
+      Thinned.insert(A.Object);
+    else if (auto *Kept = dyn_cast_or_null<LoadInst>(A.Heir))
+      Kept->setMetadata(MergedMark, Mark);
+  }
+  for (const Access &A : All)
+    if (auto *I = cast_or_null<Instruction>(A.Own)) {
       I->setAAMetadata(AAMDNodes());
-      I->setMetadata(LLVMContext::MD_tbaa, Type);
+      I->setMetadata(LLVMContext::MD_tbaa, A.Type);
+      if (Thinned.contains(A.Object))
+        I->setMetadata(MergedMark, Mark);
     }
-  for (const auto &[Before, After] : Loads)
-    if (auto *Kept = dyn_cast_or_null<LoadInst>(After); Kept && !Before)
-      Kept->setMetadata(ReloadedMark, MDNode::get(Fn.getContext(), {}));
+}
+
+} // namespace
+
+void mergeReloads(Clone &C) {
+  Function &Fn = C.function();
+  std::vector<Access> All;
+  for (Instruction &I : instructions(Fn))
+    if (isa<LoadInst, StoreInst>(I)) {
+      const Loop *L = C.Loops.getLoopFor(I.getParent());
+      if (L)
+        joinOffsets(I);
+      All.push_back({&I, &I, isa<StoreInst>(I), objectOf(I),
+                     L ? L->getHeader() : nullptr,
+                     I.getMetadata(LLVMContext::MD_tbaa)});
+    }
+  declareApart(All, C);
+  C.analyses().clear(Fn, Fn.getName());
+  C.analyses().invalidate(Fn, EarlyCSEPass(true).run(Fn, C.analyses()));
+  DSEPass().run(Fn, C.analyses());
+  C.analyses().clear(Fn, Fn.getName());
+  recordMerges(All, C);
   C.refresh();
 }
 

@@ -159,6 +159,11 @@ public:
   /// The headers of loops over array sections that the source leaves to flang's
   /// library.
   llvm::SmallPtrSet<const llvm::BasicBlock *, 4> Assigning;
+  /// For the header of a loop, the source's accesses that its body has shed.
+  struct Accesses {
+    unsigned Loads = 0, Stores = 0;
+  };
+  llvm::DenseMap<const llvm::BasicBlock *, Accesses> Merged;
   /// Stand-ins for the addresses of arrays that live within one iteration, each
   /// with the header of that loop.
   llvm::MapVector<llvm::Value *, llvm::WeakVH> Locals;

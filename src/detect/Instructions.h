@@ -21,8 +21,9 @@ enum class CallKind {
 
 /// Metadata that ends a statement after its instruction.
 constexpr const char *SplitMark = "polly_split_after";
-/// Metadata on a load that stands for later ones too.
-constexpr const char *ReloadedMark = "facet.reloaded";
+/// Metadata on a load that stands for later ones too, and on the accesses to an
+/// object that has lost a store.
+constexpr const char *MergedMark = "facet.merged";
 
 CallKind classify(const llvm::CallInst &Call);
 

@@ -22,6 +22,7 @@ namespace {
 constexpr double UsualTrips = 24, DivergentTrips = 8;
 /// What a stretch costs the guard at each visit, and a pair of stretches once.
 constexpr double StretchCycles = 14, PairCycles = 6, CallCycles = 300;
+constexpr double LoadCycles = 0.25, StoreCycles = 0.5;
 /// Moving a cell to or from the far caches takes both sides this long.
 constexpr double TrafficCycles = 0.25;
 /// A branch on data is missed now and then.
@@ -117,7 +118,7 @@ double accessCycles(const Gang &G, const Instruction &I, unsigned Lanes,
   if (IsPrivate && Moves)
     return Lanes == 1 ? 0.5 : Lanes * (IsStore ? 3 : 1.5);
   if (Lanes == 1 || !(Moves || IsPrivate))
-    return Traffic + (IsStore ? 0.5 : 0.25);
+    return Traffic + (IsStore ? StoreCycles : LoadCycles);
   if (IsPrivate || (G.isContiguous(I) && Hw.canMask(bytesOf(I))))
     return Traffic + (IsStore ? 0.5 : 0) + (Hw.VectorBits > 256 ? 1 : 0.5);
   if (G.Nearby.contains(&I) && Hw.canMask(bytesOf(I)))
@@ -145,7 +146,9 @@ double blockCycles(const Gang &G, const BasicBlock &Block, unsigned Lanes,
   const auto *Branch = cast<BranchInst>(Block.getTerminator());
   bool IsOnData = Branch->isConditional() && !G.Values.L.isLoopLatch(&Block) &&
                   G.Values.varies(Branch->getCondition());
-  return Cycles + (IsOnData ? MissedBranchCycles : 0);
+  auto [Loads, Stores] = G.C.Merged.lookup(&Block);
+  return Cycles + Loads * LoadCycles + Stores * StoreCycles +
+         (IsOnData ? MissedBranchCycles : 0);
 }
 
 /// Whether each trip of the inner loop waits for the one before.

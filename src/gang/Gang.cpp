@@ -314,11 +314,12 @@ bool Gang::isStoredTo(const Value *Object) const {
 bool Gang::mayBeOutput(const Value *Object) const {
   auto IsInPlace = [&](Instruction *Load) {
     return Load->getType()->isFloatingPointTy() &&
-           !Load->hasMetadata(ReloadedMark) &&
+           !Load->hasMetadata(MergedMark) &&
            none_of(Accesses, [&](Instruction *Store) {
              return isa<StoreInst>(Store) && !Private.contains(Store) &&
                     ((Store->getParent() == Load->getParent() &&
                       Store->comesBefore(Load)) ||
+                     Store->hasMetadata(MergedMark) ||
                      Values.areApart(*Load, *Store));
            });
   };

@@ -58,6 +58,31 @@ KERNEL void reloads(int n, int steps, long pitch, const double *in, double *out,
   }
 }
 
+// The gang drops the first store, which the load would see.
+// CHECK-DAG: apart: @overwrites ran fast only
+// CHECK-DAG: same: @overwrites ran original only
+KERNEL void overwrites(int n, int steps, const double *in, double *out) {
+  EACH(j, n) {
+    EACH(k, 1 << steps) front[k] = roots[k + 1] * j;
+    transform(steps);
+    out[j] = front[0];
+    out[j] = front[1] + in[j];
+  }
+}
+
+// It also drops a store of what the cell seems to hold already.
+// CHECK-DAG: apart: @restores ran fast only
+// CHECK-DAG: same: @restores ran original only
+KERNEL void restores(int n, int steps, double *in, double *out) {
+  EACH(j, n) {
+    double before = in[j];
+    EACH(k, 1 << steps) front[k] = roots[k + 1] * before;
+    transform(steps);
+    out[j] = front[0];
+    in[j] = before;
+  }
+}
+
 // Neighbouring loads become one, ahead of the stores between them.
 // CHECK-DAG: apart: @pairs ran fast only
 // CHECK-DAG: same: @pairs ran original only
@@ -108,6 +133,8 @@ SETUP static void run(int n, int m, int p) {
   if (shift)
     return;
   TRY(in = doubles(count), reloads(n, steps, n, in, outputOf(in, count), doubles(n)));
+  TRY(in = doubles(n), overwrites(n, steps, in, outputOf(in, n)));
+  TRY(in = doubles(n), restores(n, steps, in, outputOf(in, n)));
   int *parts;
   TRY(parts = words(n), *parts = isShared ? 0 : 3, divides(n, steps, parts, isShared ? parts : words(n), doubles(n)));
   TRY(in = doubles(2 * n), pairs(n, steps, (void *)in, (void *)outputOf(in, 2 * n)));
