@@ -161,6 +161,7 @@ add_library(Facet SHARED
   canonicalise/Unroll.cpp
   canonicalise/WholeReals.cpp
   canonicalise/WindowSteps.cpp
+  canonicalise/ZeroFactors.cpp
   convoy/Carry.cpp
   convoy/Footprint.cpp
   convoy/Route.cpp
@@ -233,6 +234,7 @@ add_library(Facet SHARED
   emit/Tile.cpp
   emit/Trace.cpp
   emit/Transposed.cpp
+  emit/Ungated.cpp
   gang/Bundles.cpp
   gang/Checks.cpp
   gang/Cost.cpp

@@ -100,6 +100,7 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
   if (Opts.AllowNonaffine) {
     gateLoops(C);
     splitChosenAddresses(C);
+    zeroGatedFactors(C);
   }
 }
 

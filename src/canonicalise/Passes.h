@@ -135,6 +135,9 @@ void mergeOverwrites(Clone &C);
 /// Replaces branches on data round innermost loops with predicates.
 void gateLoops(Clone &C);
 
+/// Makes a factor of each product behind such a gate zero while that is shut.
+void zeroGatedFactors(Clone &C);
+
 /// Rewrites a choice between offsets that lie whole rows apart as one of rows.
 void factorChosenOffsets(Clone &C);
 

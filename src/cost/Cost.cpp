@@ -19,7 +19,7 @@ namespace {
 constexpr double StoreToLoad = 6, ShuffleLatency = 3;
 /// Rows that a loop can walk before they evict one another from a cache set.
 constexpr double RowsAtOnce = 8;
-constexpr double ScalarRegisters = 12;
+constexpr double ScalarRegisters = 12, ScalarChoiceCycles = 2;
 /// An iteration of a product whose sums go through the stack, on Zen 3.
 constexpr double SpilledSumCycles = 20;
 /// Estimated from profiles of products of size 10 to 32, on Zen 5.
@@ -172,6 +172,10 @@ private:
           W.Node->Chooses && W.Operands.size() == 2 && !IsFloat && Lanes == 1
               ? 2
               : 1;
+      // A choice between reals that the lanes share becomes a branch.
+      if (W.Node->Chooses && W.Operands.size() == 3 && IsFloat && Lane &&
+          Lanes == 1)
+        Cycles = ScalarChoiceCycles;
       break;
     case OpClass::Add:
       // A conversion that saturates takes several steps.

@@ -562,6 +562,18 @@ bool Cells::storesOnlyAtEnd() const {
   });
 }
 
+Value *Cells::hasZeroOrNaN() {
+  IRBuilder<> &B = At.F.B;
+  beginIteration();
+  Value *Any = At.widen(B.getFalse());
+  for (Cell *C : Order)
+    if (!C->Writers.empty())
+      Any = B.CreateOr(
+          Any, B.CreateFCmpUEQ(C->Current,
+                               Constant::getNullValue(C->Current->getType())));
+  return B.CreateOrReduce(B.CreateFreeze(Any));
+}
+
 void Cells::endLoops() {
   beginIteration();
   flush(true);

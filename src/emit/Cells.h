@@ -31,6 +31,8 @@ public:
   /// must have been read before.
   void when(llvm::Value *Test, llvm::function_ref<void()> Then);
   void endLoops();
+  /// After the loops: whether any cell that they write is zero or NaN.
+  llvm::Value *hasZeroOrNaN();
   /// Whether no store of the tile reaches memory before that.
   bool storesOnlyAtEnd() const;
 

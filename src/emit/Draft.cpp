@@ -56,13 +56,18 @@ Value *addressOf(Frame &F, const Array &A, Value *Base,
 
 } // namespace
 
+GlobalVariable *addHistory(Frame &F) {
+  Type *Bytes = ArrayType::get(F.B.getInt8Ty(), draft::HistoryBytes);
+  auto *History = new GlobalVariable(
+      *F.function().getParent(), Bytes, false, GlobalValue::PrivateLinkage,
+      Constant::getNullValue(Bytes), "facet.drafts");
+  History->setAlignment(Align(4));
+  return History;
+}
+
 Draft::Draft(Frame &F, Guard &G) : F(F), G(G) {
   IRBuilder<> &B = F.B;
-  Type *Bytes = ArrayType::get(B.getInt8Ty(), draft::HistoryBytes);
-  History = new GlobalVariable(*F.function().getParent(), Bytes, false,
-                               GlobalValue::PrivateLinkage,
-                               Constant::getNullValue(Bytes), "facet.drafts");
-  History->setAlignment(Align(4));
+  History = addHistory(F);
   State = F.stackSlot(ArrayType::get(B.getInt8Ty(), draft::StateBytes));
   Value *Chosen =
       callRuntime(B, "draft.begin", B.getInt32Ty(), {History, State});

@@ -5,6 +5,9 @@
 
 namespace facet {
 
+/// Where the runtime remembers the drafts that were dropped.
+llvm::GlobalVariable *addHistory(Frame &F);
+
 /// Copies of the arrays that a nest with alarms writes.
 class Draft {
 public:

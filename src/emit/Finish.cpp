@@ -108,6 +108,8 @@ void finishVersion(Frame &F, Clone &C, BasicBlock &Start,
                    FastVersion &Result) {
   Function &Fn = C.function();
   const Machine &Hw = F.Hw;
+  if (F.UngatedHistory)
+    Result.State.push_back(F.UngatedHistory);
   // The old body has served as the pattern for the operations.
   C.preambleEnd()->setSuccessor(0, &Start);
   EliminateUnreachableBlocks(Fn);

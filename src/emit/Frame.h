@@ -54,6 +54,8 @@ public:
   llvm::Value *Bar = nullptr;
   /// For a nest that runs on a draft: the byte that its alarms set.
   llvm::Value *Alarm = nullptr;
+  /// If some tile tries to do without its gates: how that has gone of late.
+  llvm::GlobalVariable *UngatedHistory = nullptr;
   /// Stack slots that become registers once all the code is there.
   std::vector<llvm::AllocaInst *> Variables;
 

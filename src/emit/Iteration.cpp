@@ -141,7 +141,7 @@ private:
   const Expr *branchOf(unsigned Member) const {
     const RegisterTile &T = At.Tile.Registers;
     ExprRef Gate = sharedGateOf(T, T.Body[Member], At.F.Table);
-    bool IsSettled = At.Kind == Version::Full;
+    bool IsSettled = At.Kind == Version::Full && At.Ungated.empty();
     forEachNode({Gate}, [&](const ExprRef &E) {
       if (E->Kind == Expr::Cell)
         IsSettled &= !At.Shape.Written.contains(familyOf(*E, T.Body[Member])) &&
@@ -254,7 +254,7 @@ private:
   }
 
   Value *predicateOf(const Expr &E, unsigned Member, Point P) {
-    return E.When && !Assumed.contains(E.When.get())
+    return E.When && !Assumed.contains(E.When.get()) && !At.Ungated.contains(&E)
                ? valueOf(*E.When, Member, P)
                : nullptr;
   }
@@ -330,6 +330,9 @@ private:
       V = read(E, Member, P);
     } else if (E.Kind == Expr::Index) {
       V = index(E, Member, P);
+    } else if (isa<SelectInst>(At.F.Table.Operations[E.Id]) &&
+               At.Ungated.contains(&E)) {
+      V = valueOf(*E.Operands[1], Member, P);
     } else if (isa<SelectInst>(At.F.Table.Operations[E.Id]) &&
                Assumed.contains(E.Operands[0].get())) {
       // What does not vary would be computed with outside the branch.

@@ -56,6 +56,9 @@ public:
   /// If set, this test is known to fail at every point.
   const MainTest *Failed = nullptr;
 
+  /// These nodes run whatever their gate says; see Ungated.cpp.
+  llvm::SmallPtrSet<const Expr *, 8> Ungated;
+
   /// If set, rare calls are left out, and this notes the lanes that needed one.
   llvm::AllocaInst *Missed = nullptr;
 

@@ -16,6 +16,7 @@
 #include "emit/Prefetch.h"
 #include "emit/RareCalls.h"
 #include "emit/Sieve.h"
+#include "emit/Ungated.h"
 #include "plan/Sieved.h"
 
 #include "llvm/IR/MDBuilder.h"
@@ -97,9 +98,8 @@ private:
       F.ifThen(
           CanBeFull,
           [&] {
-            sieve(F, N, First, Last, [&](Value *From, Value *To) {
-              run(Version::Full, From, To);
-            });
+            sieve(F, N, First, Last,
+                  [&](Value *From, Value *To) { runFull(From, To); });
           },
           [&] { runPartial(First, Last); });
       return;
@@ -280,6 +280,29 @@ private:
            Statement{.Target = M.Target, .Value = M.Value}.accesses())
         IsNative &= F.Hw.canMask(E->Type.bytes());
     return IsNative ? Version::Masked : Version::Scalar;
+  }
+
+  void runFull(Value *First, Value *Last) {
+    // Fewer would not repay saving the flags.
+    constexpr int64_t LeastSteps = 24;
+    Ungated Nodes = findUngated(F, N, Shape);
+    auto Try = [&] {
+      Points At(F, N, Shape, Version::Full);
+      At.Ungated = Nodes;
+      Cells Registers(At, First);
+      F.repeat(T.Loops[0].Var, First, Last, strideOf(T.Loops[0]),
+               [&] { emitIteration(At, Registers); });
+      Value *IsDropped = Registers.hasZeroOrNaN();
+      F.ifThen(B.CreateNot(IsDropped), [&] { Registers.endLoops(); });
+      return IsDropped;
+    };
+    F.ifThen(Nodes.empty()
+                 ? B.getTrue()
+                 : tryUngated(F,
+                              B.CreateICmpSGE(B.CreateSub(Last, First),
+                                              B.getInt64(LeastSteps)),
+                              Try),
+             [&] { run(Version::Full, First, Last); });
   }
 
   /// Runs a stretch of the first loop. Returns the value after its last, unless

@@ -157,6 +157,25 @@ bool isSameCell(const Expr &A, const Expr &B) {
          A.Type == B.Type && A.Subscripts == B.Subscripts;
 }
 
+bool isSameTree(const ExprRef &One, const ExprRef &Other) {
+  std::set<std::pair<const Expr *, const Expr *>> Seen;
+  auto Match = [&](auto &Self, const ExprRef &A, const ExprRef &B) -> bool {
+    if (A == B || !A || !B)
+      return A == B;
+    // A pair that differs ends the whole comparison.
+    return !Seen.emplace(A.get(), B.get()).second ||
+           (A->Kind == B->Kind && A->Id == B->Id && A->Type == B->Type &&
+            A->Subscripts == B->Subscripts &&
+            (A->Kind != Expr::Cell || isSameCell(*A, *B)) &&
+            Self(Self, A->When, B->When) &&
+            std::ranges::equal(A->Operands, B->Operands,
+                               [&](const ExprRef &X, const ExprRef &Y) {
+                                 return Self(Self, X, Y);
+                               }));
+  };
+  return Match(Match, One, Other);
+}
+
 bool mayShareCells(const Model &M, const Expr &A, const Expr &B) {
   if (A.Id != B.Id)
     return false;

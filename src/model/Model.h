@@ -287,6 +287,8 @@ ExprRef makeCell(ArrayId A, ValueType Type, std::vector<Poly> Subscripts,
 ExprRef inArray(const Expr &Cell, ArrayId Id);
 /// Whether both are plain and, for equal counters, name the same cell.
 bool isSameCell(const Expr &A, const Expr &B);
+/// Whether two trees do the same operations on the same cells.
+bool isSameTree(const ExprRef &One, const ExprRef &Other);
 
 /// False if the subscripts alone show that two accesses never meet, as with 2i
 /// and 2j + 1.

@@ -1,5 +1,6 @@
 // What a nest that runs on a draft needs: copies, and a way back to the flags
 // that it started with. A nest whose drafts are dropped tries ever more seldom.
+// A tile that tries to do without its gates counts as a draft too.
 
 #include "runtime/Draft.h"
 
@@ -16,6 +17,7 @@ static_assert(sizeof(History) == HistoryBytes &&
               sizeof(FloatState) <= StateBytes);
 
 Choice begin(History *Past, FloatState *Start) FACET_SYMBOL("draft.begin");
+int beginExact(History *Past, FloatState *Start) FACET_SYMBOL("draft.exact");
 void end(History *Past, const FloatState *Start, int IsDropped)
     FACET_SYMBOL("draft.end");
 void copy(char *To, const char *From, Word Bytes) FACET_SYMBOL("draft.copy");
@@ -29,17 +31,23 @@ Choice begin(History *Past, FloatState *Start) {
   return Start->hasTraps() ? Choice::Trapping : Choice::Go;
 }
 
+/// For a draft that also relies on x + 0 being x.
+int beginExact(History *Past, FloatState *Start) {
+  return begin(Past, Start) == Choice::Go && !Start->flushes();
+}
+
 void end(History *Past, const FloatState *Start, int IsDropped) {
   constexpr unsigned MostDropped = 10;
-  unsigned Dropped = 0;
+  unsigned Dropped = __atomic_load_n(&Past->Dropped, __ATOMIC_RELAXED);
   if (IsDropped) {
     Start->install();
-    Dropped = __atomic_load_n(&Past->Dropped, __ATOMIC_RELAXED);
     // None after the first, then 3, 15, 63 and so on.
     __atomic_store_n(&Past->Waits, (1U << 2 * Dropped) - 1, __ATOMIC_RELAXED);
-    Dropped += Dropped < MostDropped;
   }
-  __atomic_store_n(&Past->Dropped, Dropped, __ATOMIC_RELAXED);
+  // Threads share the line, so it is written only if it changes.
+  if (unsigned Now = IsDropped ? Dropped + (Dropped < MostDropped) : 0;
+      Now != Dropped)
+    __atomic_store_n(&Past->Dropped, Now, __ATOMIC_RELAXED);
 }
 
 void copy(char *To, const char *From, Word Bytes) {

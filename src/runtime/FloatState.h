@@ -18,6 +18,10 @@ struct FloatState {
     constexpr Word Traps = 0x9f00;
     return Modes & Traps;
   }
+  bool flushes() const {
+    constexpr Word Results = 1 << 24, Operands = 1;
+    return Modes & (Results | Operands);
+  }
   void install() const {
     __builtin_arm_wsr64("fpcr", Modes);
     __builtin_arm_wsr64("fpsr", Flags);
@@ -45,6 +49,10 @@ struct FloatState {
   bool hasTraps() const {
     constexpr unsigned Masks = 0x3f << 7 | 0x3f << 16;
     return (Modes & Masks) != Masks;
+  }
+  bool flushes() const {
+    constexpr unsigned Results = 1 << 15, Operands = 1 << 6;
+    return Modes & (Results | Operands);
   }
   void install() const {
     unsigned Both = (Modes & 0xffff) | Flags;

@@ -15,26 +15,6 @@
 namespace facet {
 namespace {
 
-/// Whether two trees do the same operations on the same cells.
-bool isSameTree(const ExprRef &One, const ExprRef &Other) {
-  std::set<std::pair<const Expr *, const Expr *>> Seen;
-  auto Match = [&](auto &Self, const ExprRef &A, const ExprRef &B) -> bool {
-    if (A == B || !A || !B)
-      return A == B;
-    // A pair that differs ends the whole comparison.
-    return !Seen.emplace(A.get(), B.get()).second ||
-           (A->Kind == B->Kind && A->Id == B->Id && A->Type == B->Type &&
-            A->Subscripts == B->Subscripts &&
-            (A->Kind != Expr::Cell || isSameCell(*A, *B)) &&
-            Self(Self, A->When, B->When) &&
-            std::ranges::equal(A->Operands, B->Operands,
-                               [&](const ExprRef &X, const ExprRef &Y) {
-                                 return Self(Self, X, Y);
-                               }));
-  };
-  return Match(Match, One, Other);
-}
-
 class Packer {
 public:
   Packer(Model &M, Node &Branch, StmtId Reader, ExprRef Operand, Symbol Inside,
