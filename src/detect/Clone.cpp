@@ -383,13 +383,14 @@ Value *Clone::entryOf(Value *Pointer) const {
 
 Value *Clone::harmlessAddress(bool ForReal) const {
   Module &M = *Fn->getParent();
-  Type *Word = Type::getInt64Ty(M.getContext());
+  Type *Line =
+      FixedVectorType::get(Type::getInt8Ty(M.getContext()), HarmlessBytes);
   StringRef Name = ForReal ? "facet.ones" : "facet.zeros";
-  return M.getOrInsertGlobal(Name, Word, [&] {
+  return M.getOrInsertGlobal(Name, Line, [&] {
     auto *Bytes = new GlobalVariable(
-        M, Word, true, GlobalValue::PrivateLinkage,
-        ConstantInt::getSigned(Word, ForReal ? -1 : 0), Name);
-    Bytes->setAlignment(Align(8));
+        M, Line, true, GlobalValue::PrivateLinkage,
+        ConstantInt::getSigned(Line, ForReal ? -1 : 0), Name);
+    Bytes->setAlignment(Align(HarmlessBytes));
     return Bytes;
   });
 }

@@ -134,8 +134,9 @@ public:
   /// Where the pointer was loaded from, here or just before the region, or
   /// null.
   llvm::Value *entryOf(llvm::Value *Pointer) const;
-  /// Eight bytes for a load that must not happen to read instead: zeros, or for
-  /// a real a quiet NaN.
+  /// Bytes for a load that must not happen to read instead: zeros, or for reals
+  /// quiet NaNs.
+  static constexpr unsigned HarmlessBytes = 64;
   llvm::Value *harmlessAddress(bool ForReal = false) const;
 
   /// Brings the loops into LLVM's simplified and closed forms, and analyses

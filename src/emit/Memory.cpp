@@ -166,11 +166,12 @@ void storeByHalves(Points &At, Value *Content, Value *Address, Align Alignment,
                    Value *Mask, function_ref<void()> Otherwise) {
   IRBuilder<> &B = At.F.B;
   unsigned Half = At.Length / 2;
+  auto [OfCopy, OfLanes] = At.factorsOf(Mask);
   // How far the second half starts in; negative if the mask is another.
-  Value *Start =
-      At.once(reinterpret_cast<uintptr_t>(&HalfTag), Mask, [&](IRBuilder<> &B) {
+  Value *Start = At.once(
+      reinterpret_cast<uintptr_t>(&HalfTag), OfLanes, [&](IRBuilder<> &B) {
         Value *Bits = B.CreateZExt(
-            B.CreateBitCast(B.CreateFreeze(Mask), B.getIntNTy(At.Length)),
+            B.CreateBitCast(B.CreateFreeze(OfLanes), B.getIntNTy(At.Length)),
             B.getInt64Ty());
         Value *Next = B.CreateAdd(Bits, B.getInt64(1));
         Value *Count =
@@ -180,7 +181,8 @@ void storeByHalves(Points &At, Value *Content, Value *Address, Align Alignment,
                               B.getInt64(-1));
       });
   At.F.ifThen(
-      B.CreateIsNotNeg(Start),
+      OfCopy ? B.CreateAnd(OfCopy, B.CreateIsNotNeg(Start))
+             : B.CreateIsNotNeg(Start),
       [&] {
         Type *Element = Content->getType()->getScalarType();
         AllocaInst *Slot = At.F.park(B, Content);
@@ -225,10 +227,16 @@ Value *load(Points &At, const Location &From, Value *Mask) {
     Loaded = B.CreateAlignedLoad(Element, Address, Alignment);
   } else if (isContiguous(At, From)) {
     Value *Address = addressOf(At, From, 0, At.any(Mask));
-    if (Mask && (mayBeWild(At, From) || !isWide(Mask)))
-      Address = At.select(At.any(Mask), Address, At.F.C.harmlessAddress());
+    // Even with no lane, a load from an untouched page takes a hundred cycles.
+    auto [OfCopy, OfLanes] = At.factorsOf(Mask);
+    if (At.Length * bytesOf(From) > Clone::HarmlessBytes)
+      OfCopy = nullptr, OfLanes = Mask;
+    if (OfCopy || (Mask && (mayBeWild(At, From) || !isWide(Mask))))
+      Address =
+          At.select(OfCopy && !mayBeWild(At, From) ? OfCopy : At.any(Mask),
+                    Address, At.F.C.harmlessAddress(isReal(From)));
     Loaded = Mask ? static_cast<Value *>(B.CreateMaskedLoad(
-                        Wide, Address, Alignment, At.widen(Mask),
+                        Wide, Address, Alignment, At.widen(OfLanes),
                         spareLanesOf(From, Wide)))
                   : B.CreateAlignedLoad(Wide, Address, Alignment);
   } else if (unsigned Gap =
@@ -273,11 +281,12 @@ void store(Points &At, const Location &To, Value *Content, Value *Mask) {
   Value *Test = Mask ? At.any(Mask) : B.getTrue();
   if (At.Length == 1 || isContiguous(At, To)) {
     Value *Address = addressOf(At, To, 0, At.any(Mask));
+    auto [OfCopy, OfLanes] = At.factorsOf(Mask);
     if (IsPartial && At.F.Hw.hasCheapMasks() && !mayBeWild(At, To))
-      Test = B.getTrue();
+      Test = OfCopy ? OfCopy : B.getTrue();
     auto Masked = [&] {
       At.F.ifThen(Test, [&] {
-        B.CreateMaskedStore(Content, Address, Alignment, Mask);
+        B.CreateMaskedStore(Content, Address, Alignment, OfLanes);
       });
     };
     if (!IsPartial)

@@ -162,6 +162,8 @@ Value *Points::widen(Value *V) {
 Value *Points::lane(Value *V, unsigned N) {
   if (!V || !V->getType()->isVectorTy())
     return V;
+  if (auto [OfCopy, OfLanes] = factorsOf(V); OfCopy)
+    return both(OfCopy, lane(OfLanes, N));
   return once(Extract + N, V,
               [&](IRBuilder<> &B) { return B.CreateExtractElement(V, N); });
 }
@@ -209,6 +211,8 @@ Value *Points::differ(Value *One, Value *Other) {
 Value *Points::any(Value *Mask) {
   if (!Mask || !Mask->getType()->isVectorTy())
     return Mask;
+  if (auto [OfCopy, OfLanes] = factorsOf(Mask); OfCopy)
+    return both(OfCopy, any(OfLanes));
   return once(Any, Mask,
               [&](IRBuilder<> &B) { return B.CreateOrReduce(Mask); });
 }
@@ -237,11 +241,18 @@ Value *Points::maskOf(const Condition &C, Point At) {
     Value *Mask = F.B.getFalse();
     for (const std::vector<Poly> &Case : C.Cases) {
       // Those that do not change go first, so that they combine outside.
-      Value *All = nullptr;
+      Factors Own;
       for (bool Varying : {false, true})
         for (const Poly &P : Case)
-          if (isVarying(P) == Varying)
-            All = both(All, isNonNegative(offset(P, At)));
+          if (isVarying(P) == Varying) {
+            Value *Test = isNonNegative(offset(P, At));
+            Value *&Part = isWide(Test) ? Own.OfLanes : Own.OfCopy;
+            Part = both(Part, Test);
+          }
+      Value *All = both(Own.OfCopy, Own.OfLanes);
+      if (Own.OfCopy && Own.OfLanes && isa<SelectInst>(All) &&
+          All != Own.OfLanes)
+        Factored[All] = Own;
       Mask = either(Mask, All);
     }
     return Mask;
@@ -275,11 +286,15 @@ Value *Points::active(unsigned Member, Point At) {
 }
 
 Value *Points::isAnyActive() {
-  Value *Mask = F.B.getFalse();
+  // What has factors is cheaper as a scalar, and all else as a vector.
+  Value *Scalar = F.B.getFalse(), *Wide = F.B.getFalse();
   for (unsigned Member : seq<unsigned>(IsSteady ? 1 : Shape.Active.size()))
     for (Point P : All)
-      Mask = either(Mask, active(Member, P));
-  return Mask ? any(Mask) : F.B.getTrue();
+      if (Value *Mask = active(Member, P); factorsOf(Mask).OfCopy)
+        Scalar = either(Scalar, any(Mask));
+      else
+        Wide = either(Wide, Mask);
+  return Wide ? F.B.CreateOr(Scalar, any(Wide)) : F.B.getTrue();
 }
 
 Value *Points::reached(unsigned Member, Point At) {

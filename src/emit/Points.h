@@ -96,6 +96,14 @@ public:
   llvm::Value *both(llvm::Value *First, llvm::Value *Second);
   llvm::Value *either(llvm::Value *First, llvm::Value *Second);
   llvm::Value *any(llvm::Value *Mask);
+  /// A point's mask is mostly a test of its copy and one of its lanes, each of
+  /// which other points share. Otherwise the first is null.
+  struct Factors {
+    llvm::Value *OfCopy = nullptr, *OfLanes = nullptr;
+  };
+  Factors factorsOf(llvm::Value *Mask) const {
+    return Factored.lookup_or(Mask, Factors{nullptr, Mask});
+  }
   /// The lanes in which two values have different bits.
   llvm::Value *differ(llvm::Value *One, llvm::Value *Other);
 
@@ -115,6 +123,7 @@ private:
   unsigned LastBlockBefore;
   std::set<Symbol> Moving;
   std::map<Poly, llvm::Value *> Scalars, Tests;
+  llvm::DenseMap<llvm::Value *, Factors> Factored;
   std::map<std::pair<uintptr_t, std::vector<llvm::Value *>>, llvm::Value *>
       Done;
 };
