@@ -118,7 +118,7 @@ void endHeat(Class &C, int Gap, int Time) {
   int Heats = get(C.Heats) + 1,
       Lead = get(C.Lead) + Gap - (IsShort ? ShortMargin : Margin);
   if (Heats >= MostHeats || Lead > Doubling || -Lead > Doubling ||
-      (IsShort && Heats == 1))
+      (IsShort && Lead <= 0))
     return set(C.Runs[Lead > 0], Winner);
   set(C.Heats, Heats);
   set(C.Lead, Lead);
