@@ -148,7 +148,19 @@ Value *loadWithGaps(Points &At, const Location &From, unsigned Gap,
                    spareLanesOf(From, Wide)))
              : B.CreateAlignedLoad(Wide, P.Address, alignmentOf(From)));
   }
-  return sealed(B, B.CreateShuffleVector(concatenateVectors(B, Loaded), Picks));
+  if (Gap != 2 || Mask || At.Length * bytesOf(From) != 32)
+    return sealed(B,
+                  B.CreateShuffleVector(concatenateVectors(B, Loaded), Picks));
+  // AVX2 is slow to cross the halves of two vectors. But one has the lanes at
+  // its even places and the other at its odd ones, so a blend finds them all.
+  // LLVM then sorts only the result of the arithmetic.
+  SmallVector<int> Blend(At.Length);
+  for (int &Pick : Picks) {
+    Blend[Pick % At.Length] = Pick;
+    Pick %= At.Length;
+  }
+  return B.CreateShuffleVector(
+      sealed(B, B.CreateShuffleVector(Loaded[0], Loaded[1], Blend)), Picks);
 }
 
 void storeWithGaps(Points &At, const Location &To, Value *Content, unsigned Gap,
