@@ -20,6 +20,9 @@ constexpr double StoreToLoad = 6, ShuffleLatency = 3;
 /// Rows that a loop can walk before they evict one another from a cache set.
 constexpr double RowsAtOnce = 8;
 constexpr double ScalarRegisters = 12, ScalarChoiceCycles = 2;
+/// So many vectors hide a sum's latency where each lane walks its own row. More
+/// only spill: a column of LU by dot products took this much longer on Zen 3.
+constexpr double MostStridedVectors = 3, CrowdedRows = 1.3;
 /// An iteration of a product whose sums go through the stack, on Zen 3.
 constexpr double SpilledSumCycles = 20;
 /// Estimated from profiles of products of size 10 to 32, on Zen 5.
@@ -55,6 +58,9 @@ public:
     if (!How.IsByLlvm && Held + besideSums(Working) > Hw.VectorRegisters)
       Iteration = std::max(Iteration, SpilledSumCycles);
     Iteration += std::max(Pointers - RowsAtOnce, 0.0) * 0.15;
+    if (StridedCells && How.Vectors > MostStridedVectors &&
+        Pointers > ScalarRegisters)
+      Iteration *= CrowdedRows;
     if (P.IsRagged)
       Iteration = 2 * Iteration + Stores * Hw.MaskedStoreCycles;
     double Tiles = executions(How.FirstInTile);
