@@ -58,10 +58,13 @@ void addLocal(Value &Address, const Loop &L, Clone &C) {
   BasicBlock &Entry = C.function().getEntryBlock();
   IRBuilder<> B(&Entry, Entry.begin());
   Value *Source = C.originalOf(&Address);
-  Type *Bytes =
-      ArrayType::get(B.getInt8Ty(), C.IsGang ? bytesOfLocal(Source)
-                                             : bytesOfSmallLocal(Source));
-  Value *StandIn = B.CreateAlloca(Bytes, nullptr, Address.getName());
+  uint64_t Bytes = C.IsGang ? bytesOfLocal(Source) : bytesOfSmallLocal(Source);
+  // LLVM takes accesses beyond a known size to touch nothing.
+  Value *StandIn =
+      B.CreateAlloca(B.getInt8Ty(),
+                     Bytes ? static_cast<Value *>(B.getInt64(Bytes))
+                           : UndefValue::get(B.getInt64Ty()),
+                     Address.getName());
   Address.replaceAllUsesWith(StandIn);
   C.Locals[StandIn] = L.getHeader();
 }

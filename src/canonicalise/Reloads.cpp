@@ -4,16 +4,16 @@
 //   t[0] = u[j]; v[j] = 0; t[0] *= u[j]   =>   x = u[j]; v[j] = 0; t[0] = x * x
 //
 // A gang pays much for each access. Its guard checks that different objects are
-// apart, so LLVM's own passes are told that they are.
+// apart, so LLVM's own pass is told that they are.
 
 #include "canonicalise/Passes.h"
 #include "detect/Instructions.h"
+#include "detect/Uses.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
-#include "llvm/Transforms/Scalar/DeadStoreElimination.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 
 using namespace llvm;
@@ -21,11 +21,12 @@ using namespace llvm;
 namespace facet {
 namespace {
 
-/// A load or a store, as it was before the passes.
+/// A load or a store, as the source has it.
 struct Access {
-  /// Null once it has gone; and the value that then stands for a load.
+  /// Null once it has gone.
   WeakVH Own;
-  WeakTrackingVH Heir;
+  /// What it loads or stores. Null once nothing computes that.
+  WeakTrackingVH Content;
   bool IsStore;
   const Value *Object;
   const BasicBlock *Header;
@@ -71,6 +72,41 @@ void declareApart(ArrayRef<Access> All, const Clone &C) {
   }
 }
 
+/// Whether a stored value needs no more of this store. Arithmetic on reals must
+/// still raise its flags, and a load must still show the guard its cell.
+bool outlives(Value &Content, const StoreInst *Store) {
+  if (!isa<LoadInst>(Content) &&
+      !(isa<Instruction>(Content) && Content.getType()->isFloatingPointTy()))
+    return true;
+  return any_of(computedFrom(Content,
+                             [&](User *U) {
+                               return U != Store &&
+                                      !isa<SelectInst, PHINode>(U);
+                             }),
+                [&](Value *V) { return isa<StoreInst>(V); });
+}
+
+/// Drops each store whose cell the block overwrites before it can be read.
+void dropOverwritten(BasicBlock &Block, BatchAAResults &Aliases) {
+  // The stores further on, with no load of their cells in between.
+  SmallVector<StoreInst *> Later;
+  for (Instruction &I : make_early_inc_range(reverse(Block)))
+    if (auto *Store = dyn_cast<StoreInst>(&I)) {
+      if (none_of(Later, [&](StoreInst *Other) {
+            return Other->getPointerOperand() == Store->getPointerOperand() &&
+                   Other->isSameOperationAs(
+                       Store, Instruction::CompareIgnoringAlignment);
+          }))
+        Later.push_back(Store);
+      else if (outlives(*Store->getValueOperand(), Store))
+        Store->eraseFromParent();
+    } else if (I.mayReadFromMemory()) {
+      erase_if(Later, [&](StoreInst *Other) {
+        return isRefSet(Aliases.getModRefInfo(&I, MemoryLocation::get(Other)));
+      });
+    }
+}
+
 /// Marks the accesses that stand for others, and counts what has gone.
 void recordMerges(ArrayRef<Access> All, Clone &C) {
   MDNode *Mark = MDNode::get(C.function().getContext(), {});
@@ -80,9 +116,11 @@ void recordMerges(ArrayRef<Access> All, Clone &C) {
       continue;
     Clone::Accesses &Count = C.Merged[A.Header];
     ++(A.IsStore ? Count.Stores : Count.Loads);
+    if (A.IsStore && !(A.Content && outlives(*A.Content, nullptr)))
+      throw Refusal{Why::NoGain, "a store that has no effect"};
     if (A.IsStore)
       Thinned.insert(A.Object);
-    else if (auto *Kept = dyn_cast_or_null<LoadInst>(A.Heir))
+    else if (auto *Kept = dyn_cast_or_null<LoadInst>(A.Content))
       Kept->setMetadata(MergedMark, Mark);
   }
   for (const Access &A : All)
@@ -104,14 +142,17 @@ void mergeReloads(Clone &C) {
       const Loop *L = C.Loops.getLoopFor(I.getParent());
       if (L)
         joinOffsets(I);
-      All.push_back({&I, &I, isa<StoreInst>(I), objectOf(I),
+      All.push_back({&I, isa<StoreInst>(I) ? I.getOperand(0) : &I,
+                     isa<StoreInst>(I), objectOf(I),
                      L ? L->getHeader() : nullptr,
                      I.getMetadata(LLVMContext::MD_tbaa)});
     }
   declareApart(All, C);
   C.analyses().clear(Fn, Fn.getName());
-  C.analyses().invalidate(Fn, EarlyCSEPass(true).run(Fn, C.analyses()));
-  DSEPass().run(Fn, C.analyses());
+  EarlyCSEPass(true).run(Fn, C.analyses());
+  BatchAAResults Aliases(C.analyses().getResult<AAManager>(Fn));
+  for (BasicBlock &Block : Fn)
+    dropOverwritten(Block, Aliases);
   C.analyses().clear(Fn, Fn.getName());
   recordMerges(All, C);
   C.refresh();

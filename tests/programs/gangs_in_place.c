@@ -66,7 +66,7 @@ KERNEL void overwrites(int n, int steps, const double *in, double *out) {
     EACH(k, 1 << steps) front[k] = roots[k + 1] * j;
     transform(steps);
     out[j] = front[0];
-    out[j] = front[1] + in[j];
+    out[j] = front[0] + in[j];
   }
 }
 
@@ -78,6 +78,17 @@ KERNEL void restores(int n, int steps, double *in, double *out) {
     double before = in[j];
     EACH(k, 1 << steps) front[k] = roots[k + 1] * before;
     transform(steps);
+    out[j] = front[0];
+    in[j] = before;
+  }
+}
+
+// With that store, all trace of the array would go.
+KERNEL void spares(int n, int steps, double *in, double *out) {
+  EACH(j, n) {
+    EACH(k, 1 << steps) front[k] = roots[k + 1] * j;
+    transform(steps);
+    double before = in[j];
     out[j] = front[0];
     in[j] = before;
   }
@@ -135,6 +146,7 @@ SETUP static void run(int n, int m, int p) {
   TRY(in = doubles(count), reloads(n, steps, n, in, outputOf(in, count), doubles(n)));
   TRY(in = doubles(n), overwrites(n, steps, in, outputOf(in, n)));
   TRY(in = doubles(n), restores(n, steps, in, outputOf(in, n)));
+  TRY(in = doubles(n), spares(n, steps, in, outputOf(in, n)));
   int *parts;
   TRY(parts = words(n), *parts = isShared ? 0 : 3, divides(n, steps, parts, isShared ? parts : words(n), doubles(n)));
   TRY(in = doubles(2 * n), pairs(n, steps, (void *)in, (void *)outputOf(in, 2 * n)));
