@@ -39,15 +39,18 @@ void zeroGatedFactors(Clone &C) {
       if (IsSecond == L->isLoopInvariant(I.getOperand(0)))
         continue;
       Use &Factor = I.getOperandUse(IsSecond);
-      if (match(Gate, m_SpecificFCmp(CmpInst::FCMP_UNE, m_Specific(Factor),
+      // The back end must still see a negation; see emit/Operations.cpp.
+      Value *Plain = Factor;
+      bool IsNegated = match(Factor.get(), m_FNeg(m_Value(Plain)));
+      if (match(Gate, m_SpecificFCmp(CmpInst::FCMP_UNE, m_Specific(Plain),
                                      m_AnyZeroFP())))
         continue;
-      Value *&Own = Zeroed[{Gate, Factor}];
+      IRBuilder<> B(L->getLoopPreheader()->getTerminator());
+      Value *&Own = Zeroed[{Gate, Plain}];
       if (!Own)
-        Own = IRBuilder<>(L->getLoopPreheader()->getTerminator())
-                  .CreateSelect(Gate, Factor,
-                                ConstantFP::getZero(Factor->getType()));
-      Factor = Own;
+        Own =
+            B.CreateSelect(Gate, Plain, ConstantFP::getZero(Plain->getType()));
+      Factor = IsNegated ? B.CreateFNeg(Own) : Own;
     }
   }
 }

@@ -65,10 +65,16 @@ bool calm(Points &At, const Expr &Op, const Instruction &Pattern,
           std::vector<Value *> &Operands, Value *Mask) {
   Value *Runs = any_of(Operands, isWide) ? Mask : At.any(Mask);
   auto Replace = [&](Value *&V, Constant *Harmless) {
-    V = At.select(Runs, V, Harmless);
+    // The back end moves a negation into a sum, which a directed rounding can
+    // tell. So it stays in sight.
+    auto *Negation = dyn_cast<UnaryOperator>(V);
+    V = At.select(Runs, Negation ? Negation->getOperand(0) : V, Harmless);
     // LLVM would sink the select into a branch on the same test, fold it there,
     // and hoist the bare operation.
     V = isWide(Runs) ? fenced(At, V) : pinned(At, V);
+    if (Negation)
+      V = At.once(reinterpret_cast<uintptr_t>(Negation), V,
+                  [&](IRBuilder<> &B) { return B.CreateFNeg(V); });
   };
   if (!Pattern.getType()->isFloatingPointTy() || isExtremum(Pattern)) {
     for (Value *&V : Operands)

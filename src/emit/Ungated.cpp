@@ -88,6 +88,8 @@ private:
       return X->Kind == Expr::Input &&
              match(F.Table.Inputs[X->Id], m_AnyZeroFP());
     };
+    if (isa_and_present<UnaryOperator>(patternOf(*E)))
+      return !E->When && isZero(E->Operands[0]);
     if (isa_and_present<SelectInst>(patternOf(*E)) && !E->When &&
         isSameTree(E->Operands[0], Gate))
       return IsConstantZero(E->Operands[2]);

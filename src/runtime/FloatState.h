@@ -19,8 +19,8 @@ struct FloatState {
     return Modes & Traps;
   }
   bool flushes() const {
-    constexpr Word Results = 1 << 24, Operands = 1;
-    return Modes & (Results | Operands);
+    constexpr Word Results = 1 << 24, Halves = 1 << 19, Operands = 1;
+    return Modes & (Results | Halves | Operands);
   }
   void install() const {
     __builtin_arm_wsr64("fpcr", Modes);

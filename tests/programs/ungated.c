@@ -33,7 +33,18 @@ KERNEL void threshold(int n, int m, int p, double *c, const double *a, const dou
   }
 }
 
-// Nor is the term, whatever the factor.
+// The back end rounds the second product before it is negated.
+// TRIES-LABEL: define {{.*}} @difference.facet(
+// TRIES: call {{.*}} @facet.draft.exact(
+KERNEL void difference(int n, int m, int p, double *c, const double *a, const double *b) {
+  EACH(i, n) EACH(k, p - 1) {
+    double t = a[i * p + k], u = a[i * p + k + 1];
+    if (u != 0)
+      EACH(j, m) c[i * m + j] += t * b[k * m + j] - u * b[(k + 1) * m + j];
+  }
+}
+
+// This term is not zero, whatever the factor.
 // TRIES-LABEL: define {{.*}} @offset.facet(
 // TRIES-NOT: @facet.draft.exact(
 // TRIES: {{^}}}
@@ -89,6 +100,7 @@ SETUP static void multiply(Product *product, int n, int m, int p) {
 SETUP static void trial(int n, int m, int p) {
   TRY(multiply(skips, n, m, p));
   TRY(multiply(threshold, n, m, p));
+  TRY(multiply(difference, n, m, p));
   TRY(multiply(offset, n, m, p));
 }
 
