@@ -75,12 +75,37 @@ bool rangesMeet(const Site &Body, unsigned Loops) {
   return false;
 }
 
+/// By how much LLVM's SLP vectoriser may speed up a body of integers that is a
+/// short loop, unrolled. The instructions for sums of bytes do several steps at
+/// once.
+double straightLineSpeed(const Features &P) {
+  constexpr int64_t ShortestRun = 8;
+  if (std::ranges::any_of(P.Nodes, [](const Features::Work &W) {
+        return W.Node->Type.Kind == ValueType::Float;
+      }))
+    return 1;
+  int64_t Longest = 0;
+  for (const Features::ReferenceGroup &G : P.Groups)
+    for (std::vector<int64_t> Offset : G.Offsets)
+      for (int64_t Run = 1; G.Row && G.Offsets.contains(Offset); ++Run) {
+        Longest = std::max(Longest, Run);
+        Offset[*G.Row] += G.CellsEach;
+      }
+  return Longest < ShortestRun ? 1 : Longest;
+}
+
 /// The faster of the scalar loop and the vectorised one.
 double bestCycles(Features P, const Machine &Hw, double Enough) {
   Mapping How{.FirstInTile = P.Rank ? P.Rank - 1 : 0, .IsByLlvm = true};
   for (unsigned A = 0; A < P.Rank; ++A)
     How.Loops.push_back({A, 1});
   double Scalar = cyclesOf(P, How, Hw, Enough);
+  // Neighbours along the loop itself are a filter's taps.
+  if (P.Rank > 0 &&
+      std::ranges::none_of(P.Groups, [&](const Features::ReferenceGroup &G) {
+        return G.Offsets.size() > 1 && G.isAdjacent(P.Rank - 1);
+      }))
+    Scalar /= straightLineSpeed(P);
   // LLVM's vectors run only where they are full.
   if (P.Rank == 0 || P.ByLlvm.IsScalar || P.Axes[P.Rank - 1].Size.IsShort)
     return Scalar;
