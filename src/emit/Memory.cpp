@@ -10,7 +10,7 @@ using namespace llvm;
 namespace facet {
 namespace {
 
-const char OrderTag = 0, HalfTag = 0;
+const char OrderTag = 0, HalfTag = 0, FrozenTag = 0, FullTag = 0;
 
 bool isReal(const Location &L) {
   return L.Access->Type.Kind == ValueType::Float;
@@ -132,6 +132,43 @@ Constant *spareLanesOf(const Location &L, Type *Wide) {
   return isReal(L) ? ConstantFP::getQNaN(Wide) : Constant::getNullValue(Wide);
 }
 
+/// Loads lanes that lie side by side. Even with no lane, a masked load from an
+/// untouched page takes a hundred cycles, so such a point reads harmless bytes.
+Value *loadRun(Points &At, const Location &From, Value *Mask) {
+  IRBuilder<> &B = loaderOf(At, From);
+  Type *Wide = FixedVectorType::get(elementOf(At, From), At.Length);
+  Value *Address = addressOf(At, From, 0, At.any(Mask));
+  auto Unless = [&](Value *Test) {
+    return At.select(Test, Address,
+                     Test ? At.F.C.harmlessAddress(isReal(From)) : nullptr);
+  };
+  auto [OfCopy, OfLanes] = At.factorsOf(Mask);
+  if (!isWide(Mask))
+    std::swap(OfCopy, OfLanes);
+  Address = Unless(mayBeWild(At, From) ? At.any(Mask) : OfCopy);
+  bool IsTooLong = At.Length * bytesOf(From) > Clone::HarmlessBytes;
+  Value *Lanes = At.widen(IsTooLong ? Mask : OfLanes);
+  auto Masked = [&] {
+    return B.CreateMaskedLoad(Wide, Address, alignmentOf(From), Lanes,
+                              spareLanesOf(From, Wide));
+  };
+  if (!Lanes)
+    return B.CreateAlignedLoad(Wide, Address, alignmentOf(From));
+  if (At.F.Hw.canMask(bytesOf(From)) || From.IsHoisted || IsTooLong)
+    return Masked();
+  // LLVM would go lane by lane, though most vectors have all lanes or none.
+  Lanes = At.once(reinterpret_cast<uintptr_t>(&FrozenTag), Lanes,
+                  [&](IRBuilder<> &B) { return B.CreateFreeze(Lanes); });
+  Value *IsFull =
+      At.once(reinterpret_cast<uintptr_t>(&FullTag), Lanes,
+              [&](IRBuilder<> &B) { return B.CreateAndReduce(Lanes); });
+  AllocaInst *Slot = At.F.variable(
+      B.CreateAlignedLoad(Wide, Unless(IsFull), alignmentOf(From)));
+  At.F.ifThen(B.CreateXor(At.any(Lanes), IsFull),
+              [&] { B.CreateStore(Masked(), Slot); });
+  return B.CreateLoad(Wide, Slot);
+}
+
 Value *loadWithGaps(Points &At, const Location &From, unsigned Gap,
                     Value *Mask) {
   IRBuilder<> &B = loaderOf(At, From);
@@ -172,6 +209,21 @@ void storeWithGaps(Points &At, const Location &To, Value *Content, unsigned Gap,
                         alignmentOf(To), spread(At, Mask, P));
 }
 
+/// Half of a vector's lanes, from one that is known at run time.
+Value *halfFrom(Points &At, Value *All, Value *Start) {
+  IRBuilder<> &B = At.F.B;
+  SmallVector<int, 16> Lower = createSequentialMask(0, At.Length / 2, 0);
+  if (getSplatValue(All))
+    return B.CreateShuffleVector(All, Lower);
+  Type *Element = All->getType()->getScalarType(),
+       *Half = FixedVectorType::get(Element, At.Length / 2);
+  AllocaInst *Slot = At.F.park(B, All);
+  Value *Result =
+      B.CreateAlignedLoad(Half, B.CreateGEP(Element, Slot, Start), Align(1));
+  B.CreateLifetimeEnd(Slot);
+  return Result;
+}
+
 /// At the end of a row, the active lanes come first. If they are half or more,
 /// two halves that overlap store them, much faster than a mask does.
 void storeByHalves(Points &At, Value *Content, Value *Address, Align Alignment,
@@ -197,15 +249,11 @@ void storeByHalves(Points &At, Value *Content, Value *Address, Align Alignment,
              : B.CreateIsNotNeg(Start),
       [&] {
         Type *Element = Content->getType()->getScalarType();
-        AllocaInst *Slot = At.F.park(B, Content);
         Value *First =
             B.CreateShuffleVector(Content, createSequentialMask(0, Half, 0));
         B.CreateAlignedStore(First, Address, Alignment);
-        B.CreateAlignedStore(
-            B.CreateAlignedLoad(First->getType(),
-                                B.CreateGEP(Element, Slot, Start), Alignment),
-            B.CreateGEP(Element, Address, Start), Alignment);
-        B.CreateLifetimeEnd(Slot);
+        B.CreateAlignedStore(halfFrom(At, Content, Start),
+                             B.CreateGEP(Element, Address, Start), Alignment);
       },
       Otherwise);
 }
@@ -238,19 +286,7 @@ Value *load(Points &At, const Location &From, Value *Mask) {
                           At.F.C.harmlessAddress(isReal(From)));
     Loaded = B.CreateAlignedLoad(Element, Address, Alignment);
   } else if (isContiguous(At, From)) {
-    Value *Address = addressOf(At, From, 0, At.any(Mask));
-    // Even with no lane, a load from an untouched page takes a hundred cycles.
-    auto [OfCopy, OfLanes] = At.factorsOf(Mask);
-    if (At.Length * bytesOf(From) > Clone::HarmlessBytes)
-      OfCopy = nullptr, OfLanes = Mask;
-    if (OfCopy || (Mask && (mayBeWild(At, From) || !isWide(Mask))))
-      Address =
-          At.select(OfCopy && !mayBeWild(At, From) ? OfCopy : At.any(Mask),
-                    Address, At.F.C.harmlessAddress(isReal(From)));
-    Loaded = Mask ? static_cast<Value *>(B.CreateMaskedLoad(
-                        Wide, Address, Alignment, At.widen(OfLanes),
-                        spareLanesOf(From, Wide)))
-                  : B.CreateAlignedLoad(Wide, Address, Alignment);
+    Loaded = loadRun(At, From, Mask);
   } else if (unsigned Gap =
                  Mask && !canMaskGaps(At, From) ? 0 : shortGapOf(At, From)) {
     Loaded = loadWithGaps(At, From, Gap, Mask);
