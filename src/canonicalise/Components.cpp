@@ -109,12 +109,6 @@ Lengths lengthsOfRecords(Clone &C) {
   return Found;
 }
 
-SmallVector<const Value *> objectsOf(const Value *Pointer) {
-  SmallVector<const Value *> Objects;
-  getUnderlyingObjects(Pointer, Objects, nullptr, 0);
-  return Objects;
-}
-
 /// Whether the guesses give the comparison this outcome.
 bool isDecided(Value *Test, bool Truth, Symbolic &Values) {
   auto *Compare = dyn_cast<ICmpInst>(Test);
@@ -210,7 +204,7 @@ bool isWorkSpace(Value &Local, const Clone &C) {
           none_of(C.arguments(), [&](const Clone::Argument &A) {
             return A.Original != Original &&
                    A.Original->getType()->isPointerTy() &&
-                   is_contained(objectsOf(A.Original), Original);
+                   is_contained(basesOf(A.Original), Original);
           }));
 }
 

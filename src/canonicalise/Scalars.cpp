@@ -55,10 +55,8 @@ Fields fieldsOf(Value &Variable, uint64_t Bytes, const DataLayout &Layout) {
 unsigned bytesPassed(const Clone &C, Argument &Formal) {
   auto *Variable = dyn_cast_or_null<AllocaInst>(C.originalOf(&Formal));
   auto LeadsThere = [&](const Clone::Argument &A) {
-    SmallVector<const Value *> Objects;
-    if (A.Original != Variable && A.Original->getType()->isPointerTy())
-      getUnderlyingObjects(A.Original, Objects, nullptr, 0);
-    return is_contained(Objects, Variable);
+    return A.Original != Variable && A.Original->getType()->isPointerTy() &&
+           is_contained(basesOf(A.Original), Variable);
   };
   return Variable && !C.Scoped.contains(Variable) &&
                  !isSeenElsewhere(*Variable) &&

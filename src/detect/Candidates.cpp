@@ -1,6 +1,8 @@
 // Which loops are worth the stages' time: every nest, and those single loops
 // that LLVM is known to do badly.
 
+#include "detect/Candidates.h"
+
 #include "detect/Digits.h"
 #include "detect/Exactness.h"
 #include "detect/Instructions.h"

@@ -115,10 +115,15 @@ const Value *arrayOf(const Instruction &Access) {
   return getUnderlyingObject(getLoadStorePointerOperand(&Access), 0);
 }
 
-Value *objectOf(const Instruction &Access) {
+SmallVector<const Value *> basesOf(const Value *Pointer) {
   SmallVector<const Value *> Objects;
-  getUnderlyingObjects(getLoadStorePointerOperand(&Access), Objects, nullptr,
-                       0);
+  getUnderlyingObjects(Pointer, Objects, nullptr, 0);
+  return Objects;
+}
+
+Value *objectOf(const Instruction &Access) {
+  SmallVector<const Value *> Objects =
+      basesOf(getLoadStorePointerOperand(&Access));
   return Objects.size() == 1 ? const_cast<Value *>(Objects[0]) : nullptr;
 }
 

@@ -31,7 +31,9 @@ CallKind classify(const llvm::CallInst &Call);
 unsigned bytesOf(const llvm::Instruction &Access);
 /// The pointer that a load's or a store's address is computed from.
 const llvm::Value *arrayOf(const llvm::Instruction &Access);
-/// The same through PHIs and selects; null if there are several.
+/// All that a pointer may be computed from, through PHIs and selects.
+llvm::SmallVector<const llvm::Value *> basesOf(const llvm::Value *Pointer);
+/// That of an access; null if there are several.
 llvm::Value *objectOf(const llvm::Instruction &Access);
 
 /// Whether it calls the compiler's run-time library to multiply or divide.

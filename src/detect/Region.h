@@ -60,19 +60,6 @@ enum Purposes { ToOptimise, ToDescribe };
 /// The levels of loops in L, itself included.
 unsigned heightOf(const llvm::Loop &L);
 
-/// Whether Facet tries it: any nest, and a single loop with calls, roots or
-/// divisions that LLVM keeps out of its vectors.
-bool isCandidate(const llvm::Loop &L);
-
-/// Whether its body, with the file's functions that it calls, has so much
-/// arithmetic on reals that a gang might gain.
-bool isHeavy(const llvm::Loop &L);
-
-/// Whether the nest only reduces, cheaply, a patch that two loops around it
-/// move, as a window of a filter does. Such patches are too small to repay a
-/// test of size.
-bool reducesWindow(const llvm::Loop &L);
-
 /// The source's statement that starts the loop.
 llvm::DebugLoc placeOf(const llvm::Loop &L);
 

@@ -5,7 +5,7 @@
 
 #include "detect/Vectoriser.h"
 
-#include "detect/Region.h"
+#include "detect/Candidates.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DebugInfo.h"

@@ -131,15 +131,12 @@ void findArrays(Gang &G) {
 
 /// A local array has no cells until the gang runs.
 void refuseEarlyLoads(const Clone &C) {
-  for (Instruction &I : instructions(C.function())) {
-    SmallVector<const Value *> Objects;
-    if (isa<LoadInst>(I) && C.inPreamble(I.getParent()))
-      getUnderlyingObjects(I.getOperand(0), Objects, nullptr, 0);
-    if (any_of(Objects, [&](const Value *Object) {
+  for (Instruction &I : instructions(C.function()))
+    if (isa<LoadInst>(I) && C.inPreamble(I.getParent()) &&
+        any_of(basesOf(I.getOperand(0)), [&](const Value *Object) {
           return is_contained(C.Locals.keys(), Object);
         }))
       throw refusalAt(I, Why::IrregularLocal);
-  }
 }
 
 /// Whether the guard can compute the value for any one iteration, once it knows

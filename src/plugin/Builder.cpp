@@ -1,6 +1,7 @@
 #include "plugin/Builder.h"
 
 #include "canonicalise/Canonicalise.h"
+#include "detect/Candidates.h"
 #include "detect/Steering.h"
 #include "emit/Runtime.h"
 #include "plugin/Convoys.h"

@@ -4,6 +4,7 @@
 #include "plugin/Nests.h"
 
 #include "canonicalise/Canonicalise.h"
+#include "detect/Candidates.h"
 #include "detect/Chunks.h"
 #include "detect/Exactness.h"
 #include "detect/OffLimits.h"
