@@ -80,9 +80,15 @@ bool rangesMeet(const Site &Body, unsigned Loops) {
 /// once.
 double straightLineSpeed(const Features &P) {
   constexpr int64_t ShortestRun = 8;
-  if (std::ranges::any_of(P.Nodes, [](const Features::Work &W) {
-        return W.Node->Type.Kind == ValueType::Float;
-      }))
+  auto IsReal = [](const Features::Work &W) {
+    return W.Node->Type.Kind == ValueType::Float;
+  };
+  // Neighbours along the loop itself are a filter's taps.
+  auto HasTaps = [&](const Features::ReferenceGroup &G) {
+    return G.Offsets.size() > 1 && G.isAdjacent(P.Rank - 1);
+  };
+  if (P.Rank == 0 || std::ranges::any_of(P.Nodes, IsReal) ||
+      std::ranges::any_of(P.Groups, HasTaps))
     return 1;
   int64_t Longest = 0;
   for (const Features::ReferenceGroup &G : P.Groups)
@@ -99,13 +105,7 @@ double bestCycles(Features P, const Machine &Hw, double Enough) {
   Mapping How{.FirstInTile = P.Rank ? P.Rank - 1 : 0, .IsByLlvm = true};
   for (unsigned A = 0; A < P.Rank; ++A)
     How.Loops.push_back({A, 1});
-  double Scalar = cyclesOf(P, How, Hw, Enough);
-  // Neighbours along the loop itself are a filter's taps.
-  if (P.Rank > 0 &&
-      std::ranges::none_of(P.Groups, [&](const Features::ReferenceGroup &G) {
-        return G.Offsets.size() > 1 && G.isAdjacent(P.Rank - 1);
-      }))
-    Scalar /= straightLineSpeed(P);
+  double Scalar = cyclesOf(P, How, Hw, Enough) / straightLineSpeed(P);
   // LLVM's vectors run only where they are full.
   if (P.Rank == 0 || P.ByLlvm.IsScalar || P.Axes[P.Rank - 1].Size.IsShort)
     return Scalar;

@@ -143,8 +143,6 @@ Value *loadRun(Points &At, const Location &From, Value *Mask) {
                      Test ? At.F.C.harmlessAddress(isReal(From)) : nullptr);
   };
   auto [OfCopy, OfLanes] = At.factorsOf(Mask);
-  if (!isWide(Mask))
-    std::swap(OfCopy, OfLanes);
   Address = Unless(mayBeWild(At, From) ? At.any(Mask) : OfCopy);
   bool IsTooLong = At.Length * bytesOf(From) > Clone::HarmlessBytes;
   Value *Lanes = At.widen(IsTooLong ? Mask : OfLanes);
@@ -209,21 +207,6 @@ void storeWithGaps(Points &At, const Location &To, Value *Content, unsigned Gap,
                         alignmentOf(To), spread(At, Mask, P));
 }
 
-/// Half of a vector's lanes, from one that is known at run time.
-Value *halfFrom(Points &At, Value *All, Value *Start) {
-  IRBuilder<> &B = At.F.B;
-  SmallVector<int, 16> Lower = createSequentialMask(0, At.Length / 2, 0);
-  if (getSplatValue(All))
-    return B.CreateShuffleVector(All, Lower);
-  Type *Element = All->getType()->getScalarType(),
-       *Half = FixedVectorType::get(Element, At.Length / 2);
-  AllocaInst *Slot = At.F.park(B, All);
-  Value *Result =
-      B.CreateAlignedLoad(Half, B.CreateGEP(Element, Slot, Start), Align(1));
-  B.CreateLifetimeEnd(Slot);
-  return Result;
-}
-
 /// At the end of a row, the active lanes come first. If they are half or more,
 /// two halves that overlap store them, much faster than a mask does.
 void storeByHalves(Points &At, Value *Content, Value *Address, Align Alignment,
@@ -249,11 +232,15 @@ void storeByHalves(Points &At, Value *Content, Value *Address, Align Alignment,
              : B.CreateIsNotNeg(Start),
       [&] {
         Type *Element = Content->getType()->getScalarType();
+        AllocaInst *Slot = At.F.park(B, Content);
         Value *First =
             B.CreateShuffleVector(Content, createSequentialMask(0, Half, 0));
         B.CreateAlignedStore(First, Address, Alignment);
-        B.CreateAlignedStore(halfFrom(At, Content, Start),
-                             B.CreateGEP(Element, Address, Start), Alignment);
+        B.CreateAlignedStore(
+            B.CreateAlignedLoad(First->getType(),
+                                B.CreateGEP(Element, Slot, Start), Alignment),
+            B.CreateGEP(Element, Address, Start), Alignment);
+        B.CreateLifetimeEnd(Slot);
       },
       Otherwise);
 }

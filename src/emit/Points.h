@@ -97,12 +97,13 @@ public:
   llvm::Value *either(llvm::Value *First, llvm::Value *Second);
   llvm::Value *any(llvm::Value *Mask);
   /// A point's mask is mostly a test of its copy and one of its lanes, each of
-  /// which other points share. Otherwise the first is null.
+  /// which other points share. Either is null if it has no such part.
   struct Factors {
     llvm::Value *OfCopy = nullptr, *OfLanes = nullptr;
   };
   Factors factorsOf(llvm::Value *Mask) const {
-    return Factored.lookup_or(Mask, Factors{nullptr, Mask});
+    return Factored.lookup_or(Mask, isWide(Mask) ? Factors{nullptr, Mask}
+                                                 : Factors{Mask, nullptr});
   }
   /// The lanes in which two values have different bits.
   llvm::Value *differ(llvm::Value *One, llvm::Value *Other);

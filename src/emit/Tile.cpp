@@ -286,6 +286,10 @@ private:
     // Fewer would not repay saving the flags.
     constexpr int64_t LeastSteps = 24;
     Ungated Nodes = findUngated(F, N, Shape);
+    if (Nodes.empty()) {
+      run(Version::Full, First, Last);
+      return;
+    }
     auto Try = [&] {
       Points At(F, N, Shape, Version::Full);
       At.Ungated = Nodes;
@@ -296,12 +300,9 @@ private:
       F.ifThen(B.CreateNot(IsDropped), [&] { Registers.endLoops(); });
       return IsDropped;
     };
-    F.ifThen(Nodes.empty()
-                 ? B.getTrue()
-                 : tryUngated(F,
-                              B.CreateICmpSGE(B.CreateSub(Last, First),
-                                              B.getInt64(LeastSteps)),
-                              Try),
+    Value *IsLong =
+        B.CreateICmpSGE(B.CreateSub(Last, First), B.getInt64(LeastSteps));
+    F.ifThen(tryUngated(F, IsLong, Try),
              [&] { run(Version::Full, First, Last); });
   }
 
