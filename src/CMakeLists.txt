@@ -122,6 +122,7 @@ add_library(Facet SHARED
   canonicalise/Assignments.cpp
   canonicalise/Calls.cpp
   canonicalise/Canonicalise.cpp
+  canonicalise/Carried.cpp
   canonicalise/Cases.cpp
   canonicalise/Checks.cpp
   canonicalise/Choices.cpp
@@ -179,8 +180,10 @@ add_library(Facet SHARED
   detect/Digits.cpp
   detect/Endings.cpp
   detect/Exactness.cpp
+  detect/Followers.cpp
   detect/Instructions.cpp
   detect/Language.cpp
+  detect/Lasting.cpp
   detect/Lifetimes.cpp
   detect/OffLimits.cpp
   detect/Operations.cpp

@@ -90,6 +90,7 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
   splitFlatLoops(C);
   makeGuess(C);
   reloadRows(C);
+  reloadTested(C);
   retypeMoves(C);
   expandFills(C);
   moveChecksUp(C);

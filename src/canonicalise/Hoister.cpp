@@ -161,13 +161,29 @@ Hoister::Hoister(Clone &C, const Spans &Body, const Options &Opts,
     findSteeringLoads();
   for (Value *Load : Fixed)
     Steering.erase(Load);
+  while (mergeInputs())
+    Twins.clear(), Known.clear();
+}
+
+/// Returns whether the caller has loaded one place twice, which may make more
+/// of the preamble alike.
+bool Hoister::mergeInputs() {
   for (Instruction &I : make_early_inc_range(C.function().getEntryBlock()))
     if (Instruction *Twin = I.isTerminator() ? nullptr : twinOf(I)) {
       I.replaceAllUsesWith(Twin);
       I.eraseFromParent();
     }
-  for (auto &[Content, Address] : C.Preloaded)
-    Known.try_emplace({placeOf(Address), Content->getType()}, Content);
+  bool HasMerged = false;
+  for (auto &[Content, Address] : C.Preloaded) {
+    Value *First =
+        Known.try_emplace({placeOf(Address), Content->getType()}, Content)
+            .first->second.Content;
+    if (C.MayReshape && First != Content && !Content->use_empty()) {
+      Content->replaceAllUsesWith(First);
+      HasMerged = true;
+    }
+  }
+  return HasMerged;
 }
 
 Hoister::~Hoister() {

@@ -54,6 +54,7 @@ private:
     llvm::BasicBlock *Within = nullptr;
   };
 
+  bool mergeInputs();
   void findSteeringLoads();
   Place placeOf(llvm::Value *Address) const;
   void hoistLoad(llvm::LoadInst &Load, std::optional<Scope> Certain);

@@ -117,6 +117,9 @@ void splitFlatLoops(Clone &C);
 /// Replaces each PHI that carries a row with a load from the row's table.
 void reloadRows(Clone &C);
 
+/// Does the same for a real that a loop carries only to test it.
+void reloadTested(Clone &C);
+
 /// Gives a copy of one real that LLVM makes as an integer its own type.
 void retypeMoves(Clone &C);
 /// Replaces each memset, memcpy and memmove with loops over its array's

@@ -2,8 +2,10 @@
 
 #include "detect/Attributes.h"
 #include "detect/Boxes.h"
+#include "detect/Followers.h"
 #include "detect/Instructions.h"
 #include "detect/Language.h"
+#include "detect/Lasting.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -26,7 +28,6 @@ namespace {
 /// How far back the arithmetic before a region is copied, so that n, n + 2 and
 /// their extensions are seen to be one parameter.
 constexpr unsigned MostStepsBack = 10;
-constexpr unsigned MostBlocksBack = 24;
 constexpr const char *SourceMark = "facet.source";
 
 bool isIndexArithmetic(const Instruction &I) {
@@ -58,6 +59,8 @@ struct Inputs {
   /// Instructions to copy into the preamble, operands first.
   SetVector<Instruction *> Copied;
   SetVector<Value *> Passed;
+  /// The PHIs among the copied ones.
+  Followers Derived = Followers();
 
   void add(Value *V, unsigned Steps = 0) {
     auto *I = dyn_cast<Instruction>(V);
@@ -66,6 +69,14 @@ struct Inputs {
     if (Passed.contains(V) || (I && Copied.contains(I)) ||
         (I && R.Blocks.contains(I->getParent())))
       return;
+    if (auto It = Derived.find(V);
+        It != Derived.end() && !Others.Blocks.contains(I->getParent())) {
+      for (Value *Part :
+           {It->second.Start, It->second.Lead, It->second.LeadStart})
+        add(Part);
+      Copied.insert(I);
+      return;
+    }
     if (!I || Steps == MostStepsBack ||
         Others.Blocks.contains(I->getParent()) ||
         !(isIndexArithmetic(*I) ||
@@ -77,6 +88,23 @@ struct Inputs {
     for (Value *Operand : I->operands())
       add(Operand, Steps + 1);
     Copied.insert(I);
+  }
+
+  /// Computes the counters that follow others, in place of passing them.
+  /// Returns whether there are any.
+  bool relateCounters(FunctionAnalysisManager &Analyses) {
+    Derived = findFollowers(Passed.getArrayRef(), Analyses);
+    if (Derived.empty())
+      return false;
+    auto Computed = Copied.takeVector();
+    for (Value *V : Passed.takeVector())
+      if (Derived.contains(V))
+        Computed.insert(Computed.begin(), cast<Instruction>(V));
+      else
+        Passed.insert(V);
+    for (Instruction *I : Computed)
+      add(I);
+    return true;
   }
 };
 
@@ -123,29 +151,6 @@ std::vector<Instruction *> findResults(const Region &R, const Claims &Others) {
         Results.push_back(&I);
   }
   return Results;
-}
-
-/// Whether nothing can change the loaded memory before the region starts.
-bool lastsUntil(LoadInst &Load, const Region &R, AAResults &Aliases) {
-  MemoryLocation Place = MemoryLocation::get(&Load);
-  auto Clobbers = [&](Instruction &I) {
-    return I.mayWriteToMemory() && isModSet(Aliases.getModRefInfo(&I, Place));
-  };
-  SmallSetVector<BasicBlock *, 16> Between;
-  for (BasicBlock *Before : predecessors(R.entry()))
-    if (!R.loopsBackFrom(Before))
-      Between.insert(Before);
-  for (unsigned N = 0; N < Between.size(); ++N) {
-    BasicBlock *Block = Between[N];
-    bool IsOwn = Block == Load.getParent();
-    if (N == MostBlocksBack || R.Blocks.contains(Block) ||
-        std::any_of(IsOwn ? Load.getIterator() : Block->begin(), Block->end(),
-                    Clobbers))
-      return false;
-    if (!IsOwn)
-      Between.insert_range(predecessors(Block));
-  }
-  return true;
 }
 
 } // namespace
@@ -200,16 +205,26 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
         if (Phi ? IsInnerEdge(Phi->getIncomingBlock(U), Block) : !IsMarker(I))
           Outside.add(U);
       }
-  std::vector<LoadInst *> Lasting;
-  for (unsigned N = 0; N < Outside.Passed.size(); ++N)
-    if (auto *Load = dyn_cast<LoadInst>(Outside.Passed[N]);
-        Load && !Others.Blocks.contains(Load->getParent()) &&
-        Load->isSimple() && Load->getType()->isIntOrPtrTy() &&
-        Load->getPointerAddressSpace() == 0 &&
-        lastsUntil(*Load, R, Analyses.getResult<AAManager>(*Source))) {
-      Lasting.push_back(Load);
-      Outside.add(Load->getPointerOperand());
+  MapVector<LoadInst *, Lasting> Loaded;
+  auto AddPlaces = [&] {
+    for (unsigned N = 0; N < Outside.Passed.size(); ++N) {
+      auto *Load = dyn_cast<LoadInst>(Outside.Passed[N]);
+      if (!Load || Loaded.contains(Load) ||
+          Others.Blocks.contains(Load->getParent()) ||
+          !(Load->getType()->isIntOrPtrTy() ||
+            (MayReshape && is_contained(EntryValues.values(), Load))))
+        continue;
+      if (Lasting How =
+              lastingOf(*Load, R, Analyses.getResult<AAManager>(*Source));
+          How == Lasting::Surely || (How == Lasting::Likely && MayReshape)) {
+        Loaded[Load] = How;
+        Outside.add(Load->getPointerOperand());
+      }
     }
+  };
+  AddPlaces();
+  if (MayReshape && Outside.relateCounters(Analyses))
+    AddPlaces();
   for (Value *V : Outside.Passed)
     Arguments.push_back({V});
 
@@ -242,7 +257,11 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
   Last = BasicBlock::Create(Context, "preamble", Fn);
   Preamble.insert(Last);
   for (Instruction *I : Outside.Copied) {
-    Copy(*I, Last);
+    IRBuilder<> B(Last);
+    if (isa<PHINode>(I))
+      Copies[I] = Outside.Derived.at(I).emit(B, CopyOf);
+    else
+      Copy(*I, Last);
     Repeated.emplace_back(I, copyOf(I));
   }
   BasicBlock *Body = BasicBlock::Create(Context, "body", Fn);
@@ -299,8 +318,6 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
                                          InnermostHeaders.size()))));
         InnermostHeaders.push_back(L->getHeader());
       }
-  for (LoadInst *Load : Lasting)
-    Preloaded[copyOf(Load)] = CopyOf(Load->getPointerOperand());
 
   BranchInst::Create(Body, Last);
   BranchInst::Create(cast<BasicBlock>(Copies[R.entry()]), Body);
@@ -308,6 +325,17 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
   for (auto [N, Result] : enumerate(Results))
     Builder.CreateStore(Copies[Result], Fn->getArg(Arguments.size() + N));
   Builder.CreateRet(Builder.getTrue());
+
+  for (auto [Load, How] : Loaded) {
+    Value *Place = Preloaded[copyOf(Load)] = CopyOf(Load->getPointerOperand());
+    Builder.SetInsertPoint(preambleEnd());
+    if (How == Lasting::Likely)
+      require(
+          Builder.CreateICmpEQ(Builder.CreateAlignedLoad(Load->getType(), Place,
+                                                         Load->getAlign()),
+                               copyOf(Load)),
+          true);
+  }
 }
 
 void Clone::addFail() {

@@ -65,9 +65,19 @@ std::optional<Form> Symbolic::narrowing(BinaryOperator &I) {
   return F;
 }
 
+/// The same mask on anything else may pick a field of a structure in a
+/// register.
+bool Symbolic::castsOuterCounter(BinaryOperator &I) {
+  return match(&I, m_And(m_Value(), m_SpecificInt(UINT32_MAX))) &&
+         any_of(formOf(I.getOperand(0)).Value.symbols(), [&](Symbol S) {
+           return S.Kind == Symbol::Param &&
+                  isa_and_present<PHINode>(C.originalOf(Parameters[S.Index]));
+         });
+}
+
 std::optional<Form> Symbolic::division(BinaryOperator &I) {
   auto *Number = dyn_cast<ConstantInt>(I.getOperand(1));
-  if (C.isInvariant(&I))
+  if (C.isInvariant(&I) && !(C.MayReshape && castsOuterCounter(I)))
     return C.MayReshape ? narrowing(I) : std::nullopt;
   if (!Number)
     return match(&I, m_IRem(m_Value(), m_Value())) ? wrap(I)
