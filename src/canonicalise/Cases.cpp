@@ -135,6 +135,8 @@ std::vector<unsigned> casesAfter(const Clone &C,
     return {withGuess(C.Case, Guess::StrideTwo)};
   if (guessOf(C.Case) == Guess::ThreeChannels && !IsRefused)
     return {withGuess(C.Case, Guess::FourChannels)};
+  if (guessOf(C.Case) == Guess::Components && C.HasPoints && !IsRefused)
+    return {withGuess(C.Case, Guess::Plane)};
   std::vector<unsigned> Cases;
   if (guessOf(C.Case) != Guess::None)
     return Cases;

@@ -13,6 +13,7 @@
 #include "detect/Aliases.h"
 #include "detect/Instructions.h"
 #include "detect/Lifetimes.h"
+#include "detect/Operations.h"
 #include "detect/Span.h"
 #include "symbolic/Branches.h"
 
@@ -107,6 +108,35 @@ Lengths lengthsOfRecords(Clone &C) {
       Found.try_emplace(Values.parameters()[std::get<Symbol>(Record).Index],
                         Count);
   return Found;
+}
+
+/// The parameter that counts the coordinates of points: a loop over all pairs
+/// subtracts them, and does more with that than to add it up.
+Value *dimensionOfPoints(Clone &C) {
+  Symbolic Values(C);
+  for (Loop *L : C.Loops.getLoopsInPreorder()) {
+    std::optional<Symbol> Count =
+        L->getLoopDepth() > 2
+            ? parameterOf(componentsOf(*L, Values).value_or(0))
+            : std::nullopt;
+    auto IsCoordinate = [&](Instruction &I) {
+      Poly At = isa<LoadInst>(I) ? Values.formOf(I.getOperand(0)).Value : 0;
+      return At.factorOf(*Count).has(Symbol::Counter) &&
+             At.factorOf(counter(L->getLoopDepth() - 1)) == Poly(bytesOf(I));
+    };
+    auto Subtracts = [](Instruction &I) {
+      return I.getOpcode() == Instruction::FSub;
+    };
+    auto IsCostly = [](BasicBlock *Block) {
+      return any_of(
+          *Block, [](Instruction &I) { return classOf(I) >= OpClass::Divide; });
+    };
+    if (Count && any_of(*L->getHeader(), Subtracts) &&
+        count_if(*L->getHeader(), IsCoordinate) >= 2 &&
+        any_of(L->getParentLoop()->blocks(), IsCostly))
+      return Values.parameters()[Count->Index];
+  }
+  return nullptr;
 }
 
 /// Whether the guesses give the comparison this outcome.
@@ -244,12 +274,20 @@ void promoteLocals(Clone &C) {
 } // namespace
 
 void guessComponents(Clone &C, const Options &Opts) {
-  if (guessOf(C.Case) == Guess::None)
-    C.HasComponents = !lengthsOfLocals(C).empty() ||
-                      (C.depth() > 1 && !lengthsOfRecords(C).empty());
-  if (guessOf(C.Case) != Guess::Components)
+  Guess Own = guessOf(C.Case);
+  if (!is_contained({Guess::None, Guess::Components, Guess::Plane}, Own))
     return;
-  for (auto [Parameter, Length] : lengthsOfLocals(C))
+  Lengths OfLocals = lengthsOfLocals(C);
+  Value *Dimension = OfLocals.empty() ? dimensionOfPoints(C) : nullptr;
+  C.HasPoints = Dimension;
+  if (Own == Guess::None) {
+    C.HasComponents = Dimension || !OfLocals.empty() ||
+                      (C.depth() > 1 && !lengthsOfRecords(C).empty());
+    return;
+  }
+  if (Dimension)
+    requireValue(Dimension, Own == Guess::Plane ? 2 : 3, C);
+  for (auto [Parameter, Length] : OfLocals)
     requireValue(Parameter, Length, C);
   while (unrollNext(C))
     foldIntegers(Spans(C).Blocks);

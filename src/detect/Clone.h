@@ -44,7 +44,9 @@ enum class Guess {
   FourChannels,
   Components,
   /// Fields that only some iterations load can be read at the start.
-  ReadableFields
+  ReadableFields,
+  /// Points have two coordinates, where the guess of components takes three.
+  Plane
 };
 inline Guess guessOf(unsigned Case) { return Guess(Case >> MostFlags); }
 inline unsigned flagsOf(unsigned Case) { return Case % (1U << MostFlags); }
@@ -96,7 +98,7 @@ public:
   bool HasVectorLibm = false;
   /// What there is to guess, and the values that the preamble requires.
   bool HasSteps = false, HasFactors = false, HasChannels = false,
-       HasComponents = false, HasUnsureFields = false;
+       HasComponents = false, HasPoints = false, HasUnsureFields = false;
   llvm::DenseMap<const llvm::Value *, int64_t> Known;
   /// Strides in bytes, each with the element's size that the preamble requires
   /// it to be a multiple of.
