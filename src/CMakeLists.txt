@@ -135,6 +135,7 @@ add_library(Facet SHARED
   canonicalise/EmptyPaths.cpp
   canonicalise/Exits.cpp
   canonicalise/Extents.cpp
+  canonicalise/Extremes.cpp
   canonicalise/Fences.cpp
   canonicalise/Fills.cpp
   canonicalise/FlatLoops.cpp

@@ -85,6 +85,7 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
   chooseCase(C, Opts);
   assumeWholeStrides(C);
   guessComponents(C, Opts);
+  relateExtremes(C);
   dropFences(C);
   splitCollapsedLoops(C);
   splitFlatLoops(C);

@@ -113,27 +113,27 @@ Lengths lengthsOfRecords(Clone &C) {
 /// The parameter that counts the coordinates of points: a loop over all pairs
 /// subtracts them, and does more with that than to add it up.
 Value *dimensionOfPoints(Clone &C) {
+  auto Holds = [](const Loop &L, auto Test) {
+    return any_of(L.blocks(), [&](BasicBlock *B) { return any_of(*B, Test); });
+  };
+  auto Subtracts = [](Instruction &I) {
+    return I.getOpcode() == Instruction::FSub;
+  };
+  auto IsCostly = [](Instruction &I) { return classOf(I) >= OpClass::Divide; };
   Symbolic Values(C);
   for (Loop *L : C.Loops.getLoopsInPreorder()) {
+    if (L->getLoopDepth() < 3 || !Holds(*L, Subtracts) ||
+        !Holds(*L->getParentLoop(), IsCostly))
+      continue;
     std::optional<Symbol> Count =
-        L->getLoopDepth() > 2
-            ? parameterOf(componentsOf(*L, Values).value_or(0))
-            : std::nullopt;
-    auto IsCoordinate = [&](Instruction &I) {
-      Poly At = isa<LoadInst>(I) ? Values.formOf(I.getOperand(0)).Value : 0;
-      return At.factorOf(*Count).has(Symbol::Counter) &&
-             At.factorOf(counter(L->getLoopDepth() - 1)) == Poly(bytesOf(I));
-    };
-    auto Subtracts = [](Instruction &I) {
-      return I.getOpcode() == Instruction::FSub;
-    };
-    auto IsCostly = [](BasicBlock *Block) {
-      return any_of(
-          *Block, [](Instruction &I) { return classOf(I) >= OpClass::Divide; });
-    };
-    if (Count && any_of(*L->getHeader(), Subtracts) &&
-        count_if(*L->getHeader(), IsCoordinate) >= 2 &&
-        any_of(L->getParentLoop()->blocks(), IsCostly))
+        parameterOf(componentsOf(*L, Values).value_or(0));
+    std::set<Poly> Points;
+    for (Instruction &I : *L->getHeader())
+      if (Poly At = isa<LoadInst>(I) ? Values.formOf(I.getOperand(0)).Value : 0;
+          Count && At.factorOf(*Count).has(Symbol::Counter) &&
+          At.factorOf(counter(L->getLoopDepth() - 1)) == Poly(bytesOf(I)))
+        Points.insert(At.factorOf(*Count).termsWith(Symbol::Counter));
+    if (Points.size() > 1)
       return Values.parameters()[Count->Index];
   }
   return nullptr;

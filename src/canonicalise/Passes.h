@@ -105,6 +105,9 @@ void guessComponents(Clone &C, const Options &Opts);
 /// Requires a parameter to have this value, which the model then takes for it.
 void requireValue(llvm::Value *Parameter, int64_t Number, Clone &C);
 
+/// Relates the invariant minima and maxima to their operands and one another.
+void relateExtremes(Clone &C);
+
 /// Notes what there is to guess, and requires what the clone's case guesses.
 void makeGuess(Clone &C);
 

@@ -51,6 +51,12 @@ bool isSizeArithmetic(const Instruction &I) {
           isShortShift(&I) || match(&I, m_c_Select(m_Value(), m_Zero())));
 }
 
+bool isBlockEnd(const Instruction &I) {
+  return isa<MinMaxIntrinsic>(I) && I.getType()->isIntegerTy() &&
+         I.getType()->getIntegerBitWidth() <= 64 &&
+         none_of(I.operand_values(), IsaPred<ConstantInt>);
+}
+
 /// The values from outside that a region uses.
 struct Inputs {
   const Region &R;
@@ -80,7 +86,8 @@ struct Inputs {
     if (!I || Steps == MostStepsBack ||
         Others.Blocks.contains(I->getParent()) ||
         !(isIndexArithmetic(*I) ||
-          (CopiesClamps && (isTripClamp(I) || isPeeledClamp(I))) ||
+          (CopiesClamps &&
+           (isTripClamp(I) || isPeeledClamp(I) || isBlockEnd(*I))) ||
           (CopiesSizes && isSizeArithmetic(*I)))) {
       Passed.insert(V);
       return;
@@ -92,8 +99,8 @@ struct Inputs {
 
   /// Computes the counters that follow others, in place of passing them.
   /// Returns whether there are any.
-  bool relateCounters(FunctionAnalysisManager &Analyses) {
-    Derived = findFollowers(Passed.getArrayRef(), Analyses);
+  bool relateCounters(ScalarEvolution &Forms) {
+    Derived = findFollowers(Passed.getArrayRef(), Forms);
     if (Derived.empty())
       return false;
     auto Computed = Copied.takeVector();
@@ -223,7 +230,8 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
     }
   };
   AddPlaces();
-  if (MayReshape && Outside.relateCounters(Analyses))
+  if (MayReshape && Outside.relateCounters(
+                        Analyses.getResult<ScalarEvolutionAnalysis>(*Source)))
     AddPlaces();
   for (Value *V : Outside.Passed)
     Arguments.push_back({V});

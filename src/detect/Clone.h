@@ -100,6 +100,9 @@ public:
   bool HasSteps = false, HasFactors = false, HasChannels = false,
        HasComponents = false, HasPoints = false, HasUnsureFields = false;
   llvm::DenseMap<const llvm::Value *, int64_t> Known;
+  /// Invariants, each with an earlier one that it requires to be equal as a
+  /// signed number.
+  llvm::DenseMap<const llvm::Value *, llvm::Value *> Same;
   /// Strides in bytes, each with the element's size that the preamble requires
   /// it to be a multiple of.
   llvm::DenseMap<const llvm::Value *, int64_t> Multiples;

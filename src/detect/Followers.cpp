@@ -6,7 +6,7 @@
 //
 // To the inner nest, k and m would be unrelated, and a[k + 1] one of the cells
 // that it writes. So its clone computes m from k. That is exact, whatever
-// wraps, as the lead is at least as wide and moves by one.
+// wraps, as the lead is at least as wide.
 
 #include "detect/Followers.h"
 
@@ -21,27 +21,34 @@ namespace {
 struct Counter {
   PHINode *Phi;
   Value *Start;
-  int64_t Step;
+  const SCEV *Step;
 
   unsigned bits() const { return Phi->getType()->getIntegerBitWidth(); }
 };
 
-std::optional<Counter> counterOf(Value *V, FunctionAnalysisManager &Analyses) {
-  auto *Phi = dyn_cast<PHINode>(V);
-  if (!Phi ||
-      !(Phi->getType()->isIntegerTy(32) || Phi->getType()->isIntegerTy(64)))
+std::optional<Counter> counterOf(PHINode &Phi, ScalarEvolution &Forms) {
+  const auto *Form = dyn_cast<SCEVAddRecExpr>(Forms.getSCEV(&Phi));
+  BasicBlock *Before = Form ? Form->getLoop()->getLoopPredecessor() : nullptr;
+  if (!Before || !Form->isAffine() ||
+      Form->getLoop()->getHeader() != Phi.getParent())
     return std::nullopt;
-  ScalarEvolution &Forms =
-      Analyses.getResult<ScalarEvolutionAnalysis>(*Phi->getFunction());
-  const auto *Form = dyn_cast<SCEVAddRecExpr>(Forms.getSCEV(Phi));
-  if (!Form || Form->getLoop()->getHeader() != Phi->getParent())
+  return Counter{&Phi, Phi.getIncomingValueForBlock(Before),
+                 Form->getStepRecurrence(Forms)};
+}
+
+/// How many times as far it moves as the lead, which is at least as wide.
+std::optional<int64_t> factorOf(const Counter &Own, const Counter &Lead,
+                                ScalarEvolution &Forms) {
+  if (Lead.Phi->getParent() != Own.Phi->getParent())
     return std::nullopt;
-  const auto *Step = dyn_cast<SCEVConstant>(Form->getStepRecurrence(Forms));
-  BasicBlock *Before = Form->getLoop()->getLoopPredecessor();
-  if (!Step || !Before || !Step->getAPInt().isSignedIntN(16))
+  const SCEV *Unit = Forms.getTruncateOrNoop(Lead.Step, Own.Phi->getType());
+  if (Own.Step == Unit || Own.Step == Forms.getNegativeSCEV(Unit))
+    return Own.Step == Unit ? 1 : -1;
+  const auto *Step = dyn_cast<SCEVConstant>(Own.Step);
+  if (!Step || !Step->getAPInt().isSignedIntN(16) ||
+      !(Unit->isOne() || Unit->isAllOnesValue()))
     return std::nullopt;
-  return Counter{Phi, Phi->getIncomingValueForBlock(Before),
-                 Step->getAPInt().getSExtValue()};
+  return Step->getAPInt().getSExtValue() * (Unit->isOne() ? 1 : -1);
 }
 
 } // namespace
@@ -55,27 +62,26 @@ Value *Follower::emit(IRBuilder<> &B,
       B.CreateMul(Way, ConstantInt::getSigned(Start->getType(), Factor)));
 }
 
-Followers findFollowers(ArrayRef<Value *> Values,
-                        FunctionAnalysisManager &Analyses) {
+Followers findFollowers(ArrayRef<Value *> Values, ScalarEvolution &Forms) {
   SmallVector<Counter> Counters;
   for (Value *V : Values)
-    if (std::optional<Counter> Own = counterOf(V, Analyses))
-      Counters.push_back(*Own);
+    if (isa<PHINode>(V) &&
+        (V->getType()->isIntegerTy(32) || V->getType()->isIntegerTy(64)))
+      if (std::optional<Counter> Own = counterOf(*cast<PHINode>(V), Forms))
+        Counters.push_back(*Own);
   // A lead that starts at a constant brings in no further parameter.
   std::ranges::stable_sort(Counters, std::greater(), [](const Counter &Own) {
-    return std::pair(Own.bits(), isa<Constant>(Own.Start));
+    return std::tuple(Own.bits(),
+                      Own.Step->isOne() || Own.Step->isAllOnesValue(),
+                      isa<Constant>(Own.Start));
   });
   Followers Found;
-  for (const Counter &Own : Counters)
-    if (const Counter *Lead = find_if(Counters,
-                                      [&](const Counter &Other) {
-                                        return Other.Phi->getParent() ==
-                                                   Own.Phi->getParent() &&
-                                               std::abs(Other.Step) == 1;
-                                      });
-        Lead != Counters.end() && Lead != &Own && Lead->bits() >= Own.bits())
-      Found[Own.Phi] = {Own.Start, Lead->Phi, Lead->Start,
-                        Own.Step * Lead->Step};
+  for (auto [N, Own] : enumerate(Counters))
+    for (const Counter &Lead : ArrayRef(Counters).take_front(N))
+      if (std::optional<int64_t> Factor = factorOf(Own, Lead, Forms);
+          Factor && !Found.contains(Lead.Phi))
+        Found.try_emplace(Own.Phi,
+                          Follower{Own.Start, Lead.Phi, Lead.Start, *Factor});
   return Found;
 }
 

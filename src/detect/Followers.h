@@ -4,8 +4,8 @@
 #define FACET_DETECT_FOLLOWERS_H
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/PassManager.h"
 
 namespace facet {
 
@@ -24,7 +24,7 @@ using Followers = llvm::DenseMap<const llvm::Value *, Follower>;
 
 /// Those of the values that follow another one of them.
 Followers findFollowers(llvm::ArrayRef<llvm::Value *> Values,
-                        llvm::FunctionAnalysisManager &Analyses);
+                        llvm::ScalarEvolution &Forms);
 
 } // namespace facet
 

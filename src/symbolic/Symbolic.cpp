@@ -125,6 +125,9 @@ Form Symbolic::compute(Value *V) {
   }
   if (auto It = C.Known.find(V); It != C.Known.end())
     return {It->second, nullptr, true, true};
+  if (Value *Twin = C.Same.lookup(V))
+    if (std::optional<Form> F = exact(Twin, true))
+      return {F->Value, nullptr, true, false, F->Needs};
   std::optional<Form> F;
   if (V->getType()->isIntegerTy(1))
     F = std::nullopt;
