@@ -273,6 +273,7 @@ add_library(Facet SHARED
   lift/Reach.cpp
   lift/SourceNames.cpp
   lift/Statements.cpp
+  lift/Views.cpp
   lift/Visits.cpp
   plugin/Announce.cpp
   plugin/Builder.cpp

@@ -142,6 +142,9 @@ std::vector<unsigned> casesAfter(const Clone &C,
     return Cases;
   for (unsigned Flag = std::bit_width(C.Case); Flag < C.Flags; ++Flag)
     Cases.push_back(C.Case | 1U << Flag);
+  // With more dependences, a nest can gain no more.
+  if (C.HasViews && (!Refused || Refused->Reason == Why::TooLarge))
+    Cases.push_back(withGuess(C.Case, Guess::WholeArrays));
   if (C.HasUnsureFields && !C.IsGang && Refused &&
       is_contained({Why::UnknownExtent, Why::UnknownBase}, Refused->Reason))
     Cases.push_back(withGuess(C.Case, Guess::ReadableFields));

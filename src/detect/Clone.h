@@ -46,8 +46,12 @@ enum class Guess {
   /// Fields that only some iterations load can be read at the start.
   ReadableFields,
   /// Points have two coordinates, where the guess of components takes three.
-  Plane
+  Plane,
+  /// Not even that the views of an array are apart, as all other cases do.
+  WholeArrays
 };
+/// The version of a case is tried before those that assume less.
+inline int boldnessOf(Guess G) { return G == Guess::WholeArrays ? -1 : int(G); }
 inline Guess guessOf(unsigned Case) { return Guess(Case >> MostFlags); }
 inline unsigned flagsOf(unsigned Case) { return Case % (1U << MostFlags); }
 inline unsigned withGuess(unsigned Case, Guess G) {
@@ -98,7 +102,8 @@ public:
   bool HasVectorLibm = false;
   /// What there is to guess, and the values that the preamble requires.
   bool HasSteps = false, HasFactors = false, HasChannels = false,
-       HasComponents = false, HasPoints = false, HasUnsureFields = false;
+       HasComponents = false, HasPoints = false, HasUnsureFields = false,
+       HasViews = false;
   llvm::DenseMap<const llvm::Value *, int64_t> Known;
   /// Invariants, each with an earlier one that it requires to be equal as a
   /// signed number.

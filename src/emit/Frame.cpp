@@ -48,8 +48,8 @@ Frame::Frame(const Clone &C, const Plan &P, const SideTable &Table,
     if (!A.isScratch()) {
       Value *Base = Table.Inputs[A.Base];
       Where = {isa<Instruction>(Base) ? B.CreateFreeze(Base) : Base, A.Strides};
-      if (A.Origin)
-        Where.Base = B.CreatePtrAdd(Where.Base, B.getInt64(A.Origin));
+      if (!A.Origin.isZero())
+        Where.Base = B.CreatePtrAdd(Where.Base, valueOf(A.Origin));
       for (unsigned D = 0; D < A.tableRank(); ++D)
         Where.Strides[D] = Symbol{Symbol::Row, D};
     }

@@ -102,9 +102,10 @@ void addCall(Replacement &R, BasicBlock *Exit, const Options &Opts,
   // What a guess turns away goes on to the general version, if there is one.
   for (const Variant &V : R.Variants)
     if (none_of(R.Variants, [&](const Variant &General) {
-          return &General != &V && General.Level == V.Level &&
-                 guessOf(V.Copy->Case) != Guess::None &&
-                 General.Copy->Case == flagsOf(V.Copy->Case);
+          int Own = boldnessOf(guessOf(General.Copy->Case));
+          return General.Level == V.Level && Own <= 0 &&
+                 Own < boldnessOf(guessOf(V.Copy->Case)) &&
+                 flagsOf(General.Copy->Case) == flagsOf(V.Copy->Case);
         }))
       append_range(Detours, V.Fast.Detours);
   auto SlowBecause = [&](const char *Cause) {

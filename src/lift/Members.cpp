@@ -162,7 +162,8 @@ std::vector<std::vector<Path>> splitIntoMembers(const std::vector<Path> &Paths,
     std::vector<Path> &Member = Members.emplace_back();
     for (const Path *P : Own) {
       Path &Moved = Member.emplace_back(*P);
-      Moved.Offsets[0] -= Moved.Origin = Origin;
+      Moved.Offsets[0] -= Origin;
+      Moved.Origin += Origin;
       Moved.Inside = Inside;
     }
   }

@@ -124,7 +124,7 @@ void findOverlaps(Lifter &L) {
         if (!mayBePassedTwice(A, B, L))
           continue;
         // One member of a COMMON block may be passed, and another used by name.
-        if ((A.Origin || B.Origin) && !A.HasUnknownExtent &&
+        if (!(A.Origin.isZero() && B.Origin.isZero()) && !A.HasUnknownExtent &&
             !B.HasUnknownExtent && !isCheckedTooLate(First, Second, L))
           L.M.Apart.emplace_back(First, Second);
         else

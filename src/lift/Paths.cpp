@@ -86,11 +86,18 @@ std::vector<std::vector<Path>> findPaths(Lifter &L) {
     for (const Path &P : Paths)
       if (Longer != ByArray.end() && isa<StoreInst>(P.Access))
         throw refusalAt(*P.Access, Why::UnknownBase);
-    if (L.C.MayReshape && Key.second == 1 && !Tables.contains(Key.first) &&
-        Paths[0].RowStart.isZero() && !L.C.Locals.contains(Key.first))
-      append_range(Arrays, splitIntoMembers(Paths, L));
-    else
-      Arrays.push_back(Paths);
+    bool MaySplit = L.C.MayReshape && Longer == ByArray.end() &&
+                    Paths[0].RowStart.isZero() &&
+                    !L.C.Locals.contains(Key.first);
+    std::vector<std::vector<Path>> Views{Paths};
+    if (MaySplit && guessOf(L.C.Case) != Guess::WholeArrays)
+      Views = splitIntoViews(Paths, L);
+    L.C.HasViews |= Views.size() > 1;
+    for (const std::vector<Path> &View : Views)
+      if (MaySplit && Key.second == 1 && !Tables.contains(Key.first))
+        append_range(Arrays, splitIntoMembers(View, L));
+      else
+        Arrays.push_back(View);
   }
   return Arrays;
 }

@@ -16,7 +16,7 @@ struct Path {
   /// computed as in Array::Lookup.
   Poly RowStart;
   /// The first offset counts from this many bytes past the base.
-  int64_t Origin = 0;
+  Poly Origin;
   /// An offset from the base that lies within the array, and so names it.
   int64_t Inside = 0;
 };
@@ -28,6 +28,11 @@ llvm::DenseMap<llvm::Instruction *, Path> findPackedPaths(Lifter &L);
 /// in.
 std::vector<std::vector<Path>> splitIntoMembers(const std::vector<Path> &Paths,
                                                 const Lifter &L);
+
+/// Sorts the paths from one base by offsets whose distance the nest does not
+/// know.
+std::vector<std::vector<Path>> splitIntoViews(const std::vector<Path> &Paths,
+                                              const Lifter &L);
 
 /// The paths of each array. They have one base, one length and one origin.
 std::vector<std::vector<Path>> findPaths(Lifter &L);

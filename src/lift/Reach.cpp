@@ -47,7 +47,8 @@ void narrowReach(Lifter &L) {
     bool IsNarrower = false;
     for (Instruction *Access : Accesses) {
       Domains::Block &B = *L.Blocks.find(Access->getParent());
-      Poly Offset = L.Values.formOf(getLoadStorePointerOperand(Access)).Value;
+      Poly Offset =
+          L.Values.formOf(getLoadStorePointerOperand(Access)).Value - A.Origin;
       if (Offset.has(Symbol::Atom) || B.Iterations.is_empty())
         break;
       std::set<Need> Needs;

@@ -79,7 +79,7 @@ struct Array {
   /// Whether the model omits stores that only an overlapping array could see.
   bool LacksDeadStores = false;
   /// The bytes from its base to the cell whose subscripts are 0.
-  int64_t Origin = 0;
+  Poly Origin;
 
   /// How many of the first subscripts pick a row from the tables.
   unsigned tableRank() const;

@@ -74,7 +74,7 @@ void Builder::replace(Work &W, const Plan &P, Planner MakePlan) {
   for (const Machine &Hw : Targets.drop_front())
     addVariant(New, W, Hw, MakePlan);
   std::ranges::stable_sort(New.Variants, std::greater(), [](const Variant &V) {
-    return std::pair(V.Level, guessOf(V.Copy->Case));
+    return std::pair(V.Level, boldnessOf(guessOf(V.Copy->Case)));
   });
 }
 

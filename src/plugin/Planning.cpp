@@ -38,7 +38,7 @@ Compiled compiledLoop(const Work &W, const llvm::Loop &L, bool IsRaced) {
   std::optional<double> Gathers = W.Vectorised.gathersOf(Header);
   OverlapTests Tests = Gathers ? W.Vectorised.testsOf(Header) : OverlapTests();
   return {!Gathers || Tests.GoBackwards ||
-              guessOf(W.Case) >= Guess::StrideTwo ||
+              boldnessOf(guessOf(W.Case)) >= boldnessOf(Guess::StrideTwo) ||
               C.Gathering.contains(L.getHeader()),
           IsRaced ? Gathers.value_or(0) : 0,
           Gathers.has_value(),
