@@ -7,7 +7,8 @@
 // Nothing in the nest tells how far apart such accesses lie, so as one array
 // each would seem to depend on all others. They become *views*: arrays of their
 // own, each of which starts at its offset. Two offsets belong to one view if
-// the loops' lengths and the strides settle the distance between them.
+// the loops' lengths and the strides settle the distance between them, unless
+// that is a whole array of another shape.
 //
 // That is a guess, and safe because the guard compares views like any arrays.
 
@@ -31,6 +32,22 @@ Poly startOf(const Poly &Offset) {
   return Start;
 }
 
+std::vector<Symbol> stridesIn(const Poly &Offset) {
+  std::vector<Symbol> All = (Offset - startOf(Offset)).symbols();
+  erase_if(All, std::not_fn(isParameter));
+  return All;
+}
+
+/// Whether they seem to be in arrays of different shapes, which the source has
+/// laid one after the other.
+bool differInShape(const Poly &X, const Poly &Y) {
+  std::vector<Symbol> Own = stridesIn(X), Other = stridesIn(Y);
+  Poly Gap = startOf(X - Y);
+  auto IsAhead = [](const auto &Term) { return Term.second > 0; };
+  return Own != Other && Gap.degree() > 1 &&
+         all_equal(map_range(Gap.terms(), IsAhead));
+}
+
 /// The sums of parameters that the nest knows something about.
 class Sizes {
 public:
@@ -40,9 +57,8 @@ public:
         Known.insert(startOf(Bound));
     for (const Path &P : Paths)
       for (const Poly &Offset : P.Offsets)
-        for (Symbol S : (Offset - startOf(Offset)).symbols())
-          if (isParameter(S))
-            Known.insert(S);
+        for (Symbol S : stridesIn(Offset))
+          Known.insert(S);
   }
 
   /// Whether it stays the same as long as those sums do.
@@ -87,9 +103,10 @@ std::vector<std::vector<Path>> splitIntoViews(const std::vector<Path> &Paths,
   std::vector<std::vector<Path>> Views;
   for (const Path &P : Paths) {
     auto View = find_if(Views, [&](const std::vector<Path> &Others) {
-      return equal(
-          StartsOf(P), StartsOf(Others[0]),
-          [&](const Poly &X, const Poly &Y) { return Own.settle(X - Y); });
+      return llvm::equal(
+          P.Offsets, Others[0].Offsets, [&](const Poly &X, const Poly &Y) {
+            return Own.settle(startOf(X - Y)) && !differInShape(X, Y);
+          });
     });
     (View == Views.end() ? Views.emplace_back() : *View).push_back(P);
   }

@@ -313,11 +313,14 @@ isl::set tidied(const isl::set &S) {
     return Merged;
   isl::set Hull = hullOf(Merged);
 
-  // Without its divisions, a piece may reach one step further than its points.
+  // Without its divisions, a piece may reach a few steps further than its
+  // points.
+  constexpr int MostSteps = 3;
   if (Merged.involves_locals())
     for (const Poly &Bound : constraintsOf(Hull))
-      if (between(Merged, 0, Bound, 0).is_empty())
-        Hull = whereNonNegative(Hull, Bound - 1);
+      for (int Step = 0;
+           Step < MostSteps && between(Merged, Step, Bound, Step).is_empty();)
+        Hull = whereNonNegative(Hull, Bound - ++Step);
   return Hull.is_subset(Merged) ? Hull : Merged;
 }
 
