@@ -9,25 +9,46 @@
 // Legal whatever wraps, as the guard checks both.
 
 #include "canonicalise/Passes.h"
+#include "detect/Uses.h"
 #include "symbolic/Symbolic.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
 namespace facet {
+namespace {
+
+/// Whether it is the min(n, 1) with which LLVM counts the elements of a fill or
+/// a copy that has replaced one of flang's loops, and serves nothing else.
+bool clampsLength(Instruction &I) {
+  using namespace PatternMatch;
+  return match(&I, m_SMin(m_Value(), m_One())) &&
+         all_of(
+             computedFrom(I, IsaPred<BinaryOperator, CastInst>), [](Value *V) {
+               return all_of(V->users(),
+                             IsaPred<BinaryOperator, CastInst, MemIntrinsic>);
+             });
+}
+
+} // namespace
 
 void relateExtremes(Clone &C) {
   SmallVector<MinMaxIntrinsic *> All;
   for (Instruction &I : instructions(C.function()))
     if (isa<MinMaxIntrinsic>(I) && C.isInvariant(&I) && bitsOf(&I) >= 32 &&
-        !I.use_empty() && none_of(I.operand_values(), IsaPred<ConstantInt>))
+        !I.use_empty())
       All.push_back(cast<MinMaxIntrinsic>(&I));
   Symbolic Values(C);
   std::map<std::pair<bool, std::set<Poly>>, Value *> Seen;
   for (MinMaxIntrinsic *Own : All) {
+    if (clampsLength(*Own))
+      requireValue(Own, 1, C);
+    if (any_of(Own->args(), IsaPred<ConstantInt>))
+      continue;
     IRBuilder<> B(C.preambleEnd());
     auto Wide = [&](Value *V) { return B.CreateSExt(V, B.getInt64Ty()); };
     std::set<Poly> Sides;
@@ -46,7 +67,7 @@ void relateExtremes(Clone &C) {
       C.require(B.CreateICmpEQ(Wide(Own), Wide(First)), true);
     }
   }
-  if (!C.Same.empty())
+  if (!All.empty())
     C.refresh();
 }
 

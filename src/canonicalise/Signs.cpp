@@ -43,13 +43,16 @@ Value *withSigns(IRBuilder<> &B, Value *V, unsigned Bits, unsigned Depth = 0) {
     return Left == X && Right == Y ? V : B.CreateSelect(Test, Left, Right);
   }
   bool IsSum = match(V, m_AddLike(m_Value(X), m_Value(Y)));
-  if (!IsSum && !match(V, m_Or(m_Value(X), m_Value(Y))))
+  if (!IsSum && !match(V, m_CombineOr(m_Or(m_Value(X), m_Value(Y)),
+                                      m_Mul(m_Value(X), m_Value(Y)))))
     return V;
   Value *Left = withSigns(B, X, Bits, Depth + 1),
         *Right = withSigns(B, Y, Bits, Depth + 1);
-  return Left == X && Right == Y ? V
-         : IsSum                 ? B.CreateAdd(Left, Right)
-                                 : B.CreateOr(Left, Right);
+  return Left == X && Right == Y
+             ? V
+             : B.CreateBinOp(IsSum ? Instruction::Add
+                                   : cast<BinaryOperator>(V)->getOpcode(),
+                             Left, Right);
 }
 
 /// `j == 0 ? last : j - 1` without a sign wraps only in the arm that is not

@@ -5,6 +5,7 @@
 
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 #include <deque>
 
@@ -24,6 +25,9 @@ Values objectsOf(ArrayRef<BasicBlock *> Blocks) {
     for (Instruction &I : *Block)
       if (Value *Address = getLoadStorePointerOperand(&I))
         Objects.insert(getUnderlyingObject(Address));
+      else if (auto *Copy = dyn_cast<MemTransferInst>(&I))
+        Objects.insert({getUnderlyingObject(Copy->getRawSource()),
+                        getUnderlyingObject(Copy->getRawDest())});
   return Objects;
 }
 
