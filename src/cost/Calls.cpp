@@ -61,6 +61,8 @@ double loopCycles(const Features &P, const Features::Work &Loop, unsigned Lanes,
   // The data decides, so these are guesses.
   constexpr double AnyLoop = 200, Trips = 12, LastBranch = 20, MaskLatency = 6,
                    LoadLatency = 6;
+  // Each lane's address is masked, and taken out of a vector.
+  constexpr double ScatteredCycles = 2.5;
   if (!Loop.Node->Steps)
     return Lanes * AnyLoop * (Lanes > 1 ? 1.1 : 1);
   double Work = 0, Chain = 0;
@@ -82,7 +84,7 @@ double loopCycles(const Features &P, const Features::Work &Loop, unsigned Lanes,
     if (E.Kind == Expr::Cell)
       Work += E.IsNearby && IsAlongRows && Hw.canMask(E.Type.bytes())
                   ? Hw.MaskedStoreCycles / 2.0
-              : Lanes > 1 ? Lanes
+              : Lanes > 1 ? ScatteredCycles * Lanes
                           : 0.5;
     else if (E.Class == OpClass::Divide)
       Work += dividerCycles(E.Type.Bits, Lanes, Hw);

@@ -226,11 +226,14 @@ Plan::Threshold thresholdOf(const Model &M, const NestCost &Nest, double Size,
 }
 
 /// Whether the body changes what decides if it works, as by a flag for
-/// convergence. Nothing can tell beforehand how much the source then skips.
+/// convergence, or has a loop that ends on data. Nothing can tell beforehand
+/// how much the source then skips.
 bool mayTurnIdle(const Features &Body) {
   return std::ranges::any_of(Body.Nodes, [&](const Features::Work &W) {
-    return W.Node->Kind == Expr::Op && W.Node->When && !W.Node->IsConditional &&
-           !Body.Nodes[W.Operands.back()].IsSteady;
+    return W.Node->Kind == Expr::Op &&
+           (W.Node->Class == OpClass::Loop ||
+            (W.Node->When && !W.Node->IsConditional &&
+             !Body.Nodes[W.Operands.back()].IsSteady));
   });
 }
 

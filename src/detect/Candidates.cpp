@@ -113,6 +113,15 @@ bool isHeavy(const Loop &L) {
   return Wanted <= 0;
 }
 
+bool hasInnerChain(const Loop &L) {
+  return any_of(drop_begin(L.getLoopsInPreorder()), [](const Loop *Inner) {
+    return Inner->isInnermost() &&
+           any_of(Inner->getHeader()->phis(), [&](const PHINode &Phi) {
+             return Phi.getType()->isFloatingPointTy() && isChain(Phi, *Inner);
+           });
+  });
+}
+
 bool reducesWindow(const Loop &L) {
   constexpr unsigned MostParts = 100;
   if (L.getLoopDepth() < 3 || heightOf(L) > 2)

@@ -13,6 +13,10 @@ bool isCandidate(const llvm::Loop &L);
 /// arithmetic on reals that a gang might gain.
 bool isHeavy(const llvm::Loop &L);
 
+/// Whether a loop in it carries a real whose steps keep their order, so that
+/// only the iterations of a loop around can run side by side.
+bool hasInnerChain(const llvm::Loop &L);
+
 /// Whether the nest only reduces, cheaply, a patch that two loops around it
 /// move, as a window of a filter does. Such patches are too small to repay a
 /// test of size.

@@ -51,6 +51,8 @@ Value *clearsBar(Frame &F) {
 
 RaceEntry askRace(IRBuilder<> &B, Value *Ticket, Value *Extents, unsigned Rank,
                   Value *IsFavoured, double Unbeatable) {
+  // Zero has no logarithm, and no call is this fast.
+  constexpr double Never = 0x1p-10;
   Type *Bytes = ArrayType::get(B.getInt8Ty(), race::TableBytes);
   auto *Table =
       new GlobalVariable(*B.GetInsertBlock()->getModule(), Bytes, false,
@@ -62,8 +64,9 @@ RaceEntry askRace(IRBuilder<> &B, Value *Ticket, Value *Extents, unsigned Rank,
                       {Table, Ticket, Extents, B.getInt32(Rank),
                        B.CreateZExt(IsFavoured, B.getInt32Ty()),
                        ConstantInt::getSigned(
-                           B.getInt32Ty(), std::lround(std::log2(Unbeatable) *
-                                                       race::Doubling))})};
+                           B.getInt32Ty(),
+                           std::lround(std::log2(std::max(Unbeatable, Never)) *
+                                       race::Doubling))})};
 }
 
 GlobalVariable *enterRace(Frame &F, Guard &G, Value *IsFavoured) {

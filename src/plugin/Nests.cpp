@@ -188,7 +188,15 @@ private:
              is_contained({Why::TurnedOff, Why::SmallChunks, Why::LittleWork},
                           V.Refused->Reason);
     };
-    return (Opts.PreferGangs || isHeavy(L)) &&
+    // A light nest that the model has weighed would gain no more as a gang.
+    auto IsUnmodelled = [&](const Verdict &V) {
+      return V.Nest->contains(&L) && V.Refused &&
+             is_contained({Why::UnknownTripCount, Why::UnknownExtent,
+                           Why::ConditionalLoop, Why::UnknownBase},
+                          V.Refused->Reason);
+    };
+    return (Opts.PreferGangs || isHeavy(L) ||
+            (hasInnerChain(L) && any_of(Verdicts, IsUnmodelled))) &&
            !Taken.Blocks.contains(L.getHeader()) && Opts.ScratchLimit > 0 &&
            !isBoxing(L) && !turnedOff(L, Opts) &&
            none_of(Verdicts, IsSettled) &&

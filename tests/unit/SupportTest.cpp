@@ -125,6 +125,15 @@ TEST_F(IslTest, ExtremesAreExactWhereThatIsCheap) {
   EXPECT_EQ(Most.eval(At).num_si(), 9);
 }
 
+TEST_F(IslTest, TidiesPiecesThatDifferOnlyInRemainders) {
+  isl::set Tidy = tidied(set("[i] : p0 > 0 and i >= 0 and ("
+                             "(p0 mod 3 = 0 and 3i < p0) or "
+                             "(p0 mod 3 = 1 and 3i <= p0 + 1) or "
+                             "(p0 mod 3 = 2 and 3i <= p0))"));
+  EXPECT_FALSE(Tidy.involves_locals());
+  EXPECT_SAME(Tidy, "[i] : 0 <= 3i < p0");
+}
+
 TEST(BudgetTest, CostlyExtremesAreBoundedInstead) {
   IslContext Isl(Options().Budget);
   isl::set Values(Isl.get(),
