@@ -7,6 +7,7 @@
 
 #include "cost/Calls.h"
 #include "cost/Divisions.h"
+#include "detect/Candidates.h"
 #include "detect/Instructions.h"
 #include "gang/LoopForms.h"
 #include "gang/Scan.h"
@@ -32,6 +33,7 @@ constexpr double Forwarding = 6;
 /// A load of one vector, its test, and a share of those at the edges.
 constexpr double NearbyCycles = 2.5;
 constexpr double ClearGain = 1.25;
+constexpr unsigned FewAccesses = 12, MostLanes = 16, MostVectors = 4;
 
 /// The times that a block runs for one iteration, and for one gang.
 struct Frequency {
@@ -120,7 +122,9 @@ double accessCycles(const Gang &G, const Instruction &I, unsigned Lanes,
   if (Lanes == 1 || !(Moves || IsPrivate))
     return Traffic + (IsStore ? StoreCycles : LoadCycles);
   if (IsPrivate || (G.isContiguous(I) && Hw.canMask(bytesOf(I))))
-    return Traffic + (IsStore ? 0.5 : 0) + (Hw.VectorBits > 256 ? 1 : 0.5);
+    return Traffic +
+           std::max(1.0, 8.0 * Lanes * bytesOf(I) / Hw.VectorBits) *
+               ((IsStore ? 0.5 : 0) + (Hw.VectorBits > 256 ? 1 : 0.5));
   if (G.Nearby.contains(&I) && Hw.canMask(bytesOf(I)))
     return Traffic + NearbyCycles;
   const Bundle *Own = G.bundleOf(I, Lanes);
@@ -337,7 +341,12 @@ GangEstimate estimateGang(const Gang &G, const Machine &Hw,
          Apart = scanCycles(G, Times) + tailCycles(G, Times, Hw);
   Source = withChain(Source, Chain * Source / Scalar);
   std::optional<GangEstimate> Best;
-  for (unsigned Lanes : {Hw.VectorBits / 64, Hw.VectorBits / Bits}) {
+  // A small body leaves registers for several vectors, whose chains overlap.
+  unsigned Most = Hw.VectorBits / Bits;
+  if (G.Accesses.size() <= FewAccesses && G.Serial.Entries.empty() &&
+      hasInnerChain(G.Values.L))
+    Most = std::min(Most * MostVectors, MostLanes);
+  for (unsigned Lanes = Hw.VectorBits / 64; Lanes <= Most; Lanes *= 2) {
     double Work = 0;
     for (BasicBlock *Block : G.Values.Blocks)
       Work += Times[Block].Gang * blockCycles(G, *Block, Lanes, Hw);

@@ -8,7 +8,7 @@
 #define EACH(i, from, to) for (int i = from; i < to; i++)
 
 // CHECK-DAG: @sparse_product ran fast only
-// GAINS-DAG: :[[@LINE+2]]:3: remark: optimised: ran 4 iterations side by side
+// GAINS-DAG: :[[@LINE+2]]:3: remark: optimised: ran {{8|16}} iterations side by side
 KERNEL void sparse_product(int n, int m, double *y, const double *x, const int *start, const int *column, const double *v) {
   EACH(r, 0, m) EACH(i, 0, n) {
     double s = 0;
@@ -18,7 +18,7 @@ KERNEL void sparse_product(int n, int m, double *y, const double *x, const int *
 }
 
 // CHECK-DAG: @cosines ran fast only
-// GAINS-DAG: :[[@LINE+2]]:3: remark: optimised: ran 4 iterations side by side
+// GAINS-DAG: :[[@LINE+2]]:3: remark: optimised: ran {{8|16}} iterations side by side
 KERNEL void cosines(int n, int m, double *out, const double *in, const double *table) {
   EACH(c, 0, m) EACH(k, 0, n) {
     double s = 0;
