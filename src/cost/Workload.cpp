@@ -12,6 +12,19 @@ namespace {
 /// A typical length of rows that are known to be short.
 constexpr double ShortExtent = 7;
 
+/// Whether it sums along the sides of many cubes, as in spectral elements.
+bool sumsInCubes(const Model &M, const Statement &S) {
+  return S.depth() == 5 &&
+         std::ranges::any_of(S.accesses(), [&](const ExprRef &E) {
+           const std::vector<Poly> &Strides = M.Arrays[E->Id].Strides;
+           return Strides.size() == 4 && Strides[0].degree() == 3 &&
+                  Strides[0].symbols().size() == 1 &&
+                  E->Subscripts[0].has(counter(0)) &&
+                  !(parametersAlong(S, counter(0)) &
+                    parametersAlong(S, counter(4)));
+         });
+}
+
 /// A typical trip count: nests that matter do some 10^6 to 10^9 iterations.
 /// Those that sweep a grid again and again have one that no cache holds.
 double typicalExtent(const Model &M) {
@@ -43,6 +56,10 @@ double typicalExtent(const Model &M) {
         return std::ranges::any_of(S.accesses(), MovesWithFirst);
       }))
     return SweptRow;
+  constexpr double ElementSide = 8;
+  if (std::ranges::any_of(
+          Deepest, [&](const Statement &S) { return sumsInCubes(M, S); }))
+    return ElementSide;
   // No array has a thousand cells along each of three sides.
   if (M.depth() == 3 &&
       std::ranges::any_of(M.Statements, [&](const Statement &S) {

@@ -115,10 +115,9 @@ bool isHeavy(const Loop &L) {
 
 bool hasInnerChain(const Loop &L) {
   return any_of(drop_begin(L.getLoopsInPreorder()), [](const Loop *Inner) {
-    return Inner->isInnermost() &&
-           any_of(Inner->getHeader()->phis(), [&](const PHINode &Phi) {
-             return Phi.getType()->isFloatingPointTy() && isChain(Phi, *Inner);
-           });
+    return any_of(Inner->getHeader()->phis(), [&](const PHINode &Phi) {
+      return Phi.getType()->isFloatingPointTy() && isChain(Phi, *Inner);
+    });
   });
 }
 
