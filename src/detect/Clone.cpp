@@ -81,6 +81,8 @@ struct Inputs {
            {It->second.Start, It->second.Lead, It->second.LeadStart})
         add(Part);
       Copied.insert(I);
+      if (It->second.IsGuess)
+        Passed.insert(V);
       return;
     }
     if (!I || Steps == MostStepsBack ||
@@ -97,10 +99,11 @@ struct Inputs {
     Copied.insert(I);
   }
 
-  /// Computes the counters that follow others, in place of passing them.
-  /// Returns whether there are any.
-  bool relateCounters(ScalarEvolution &Forms) {
-    Derived = findFollowers(Passed.getArrayRef(), Forms);
+  /// Computes the values that follow from others. Returns whether there are
+  /// any.
+  bool addFollowers(FunctionAnalysisManager &Analyses) {
+    Derived =
+        findFollowers(Passed.getArrayRef(), *R.entry()->getParent(), Analyses);
     if (Derived.empty())
       return false;
     auto Computed = Copied.takeVector();
@@ -230,8 +233,7 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
     }
   };
   AddPlaces();
-  if (MayReshape && Outside.relateCounters(
-                        Analyses.getResult<ScalarEvolutionAnalysis>(*Source)))
+  if (MayReshape && Outside.addFollowers(Analyses))
     AddPlaces();
   for (Value *V : Outside.Passed)
     Arguments.push_back({V});
@@ -334,6 +336,11 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
     Builder.CreateStore(Copies[Result], Fn->getArg(Arguments.size() + N));
   Builder.CreateRet(Builder.getTrue());
 
+  for (auto [A, Formal] : zip_first(Arguments, Fn->args()))
+    if (!A.IsEntryValue && copyOf(A.Original) != &Formal)
+      require(
+          IRBuilder<>(preambleEnd()).CreateICmpEQ(&Formal, copyOf(A.Original)),
+          true);
   for (auto [Load, How] : Loaded) {
     Value *Place = Preloaded[copyOf(Load)] = CopyOf(Load->getPointerOperand());
     Builder.SetInsertPoint(preambleEnd());

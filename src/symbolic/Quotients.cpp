@@ -36,6 +36,14 @@ std::optional<Form> Symbolic::highBits(Value *V, unsigned Count) {
   if (match(V, m_Shl(m_Value(X), m_APInt(N))) && N->uge(Count) &&
       N->ult(N->getBitWidth()))
     return Times(APInt::getOneBitSet(64, N->getZExtValue() - Count));
+  // A size in bytes, shifted on its way to a count of elements.
+  if (match(V, m_Shl(m_Value(X), m_APInt(N))) && N->ult(Count) &&
+      N->ugt(Count - 8)) {
+    Form F = formOf(X);
+    int64_t Unit = int64_t(1) << (Count - N->getZExtValue());
+    if (!F.Value.isZero() && F.Value.content() % Unit == 0)
+      return Form{.Value = F.Value.exactQuotient(Unit), .Needs = F.Needs};
+  }
   if (match(V, m_Mul(m_Value(X), m_APInt(N))) && N->countr_zero() >= Count)
     return Times(N->ashr(Count));
   std::optional<Form> F;
@@ -65,19 +73,36 @@ std::optional<Form> Symbolic::narrowing(BinaryOperator &I) {
   return F;
 }
 
-/// The same mask on anything else may pick a field of a structure in a
-/// register.
-bool Symbolic::castsOuterCounter(BinaryOperator &I) {
-  return match(&I, m_And(m_Value(), m_SpecificInt(UINT32_MAX))) &&
-         any_of(formOf(I.getOperand(0)).Value.symbols(), [&](Symbol S) {
-           return S.Kind == Symbol::Param &&
-                  isa_and_present<PHINode>(C.originalOf(Parameters[S.Index]));
+/// Whether an invariant is only a cast through 32 bits, or a count of elements
+/// that come whole. A mask on a word that has been passed or loaded may pick a
+/// field of a structure instead.
+bool Symbolic::keepsMeaning(BinaryOperator &I) {
+  const APInt *N = nullptr;
+  if (match(&I, m_Shr(m_Value(), m_APInt(N)))) {
+    Poly Bytes = formOf(I.getOperand(0)).Value;
+    return N->ult(8) && !Bytes.isConstant() &&
+           Bytes.content() % (1 << N->getZExtValue()) == 0;
+  }
+  return match(&I, m_And(m_Value(), m_APInt(N))) && bitsOf(&I) == 64 &&
+         (*N == UINT32_MAX || *N == INT32_MAX) &&
+         all_of(formOf(I.getOperand(0)).Value.symbols(), [&](Symbol S) {
+           if (S.Kind != Symbol::Param)
+             return false;
+           Value *Own = Parameters[S.Index];
+           if (Value *Passed = isa<Argument>(Own) ? C.originalOf(Own) : nullptr)
+             Own = Passed;
+           return bitsOf(Own) <= 32 || isa<ZExtInst, PHINode>(Own) ||
+                  // A container's size.
+                  match(Own,
+                        m_CombineOr(
+                            m_Shr(m_Sub(m_Value(), m_Value()), m_Value()),
+                            m_SDiv(m_Sub(m_Value(), m_Value()), m_Value())));
          });
 }
 
 std::optional<Form> Symbolic::division(BinaryOperator &I) {
   auto *Number = dyn_cast<ConstantInt>(I.getOperand(1));
-  if (C.isInvariant(&I) && !(C.MayReshape && castsOuterCounter(I)))
+  if (C.isInvariant(&I) && !(C.MayReshape && keepsMeaning(I)))
     return C.MayReshape ? narrowing(I) : std::nullopt;
   if (!Number)
     return match(&I, m_IRem(m_Value(), m_Value())) ? wrap(I)

@@ -138,7 +138,7 @@ private:
   static void wrapFactors(Poly &P, unsigned Bits);
   Form compute(llvm::Value *V);
   std::optional<Form> arithmetic(llvm::BinaryOperator &I);
-  bool castsOuterCounter(llvm::BinaryOperator &I);
+  bool keepsMeaning(llvm::BinaryOperator &I);
   std::optional<Form> division(llvm::BinaryOperator &I);
   std::optional<Form> highBits(llvm::Value *V, unsigned Count);
   std::optional<Form> narrowing(llvm::BinaryOperator &I);
