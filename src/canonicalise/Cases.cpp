@@ -142,8 +142,11 @@ std::vector<unsigned> casesAfter(const Clone &C,
     return Cases;
   for (unsigned Flag = std::bit_width(C.Case); Flag < C.Flags; ++Flag)
     Cases.push_back(C.Case | 1U << Flag);
-  // With more dependences, a nest can gain no more.
-  if (C.HasViews && (!Refused || Refused->Reason == Why::TooLarge))
+  // With more dependences a nest can gain no more, but it has fewer to check.
+  if (C.HasViews &&
+      (!Refused ||
+       is_contained({Why::TooLarge, Why::UnknownExtent, Why::NeverRuns},
+                    Refused->Reason)))
     Cases.push_back(withGuess(C.Case, Guess::WholeArrays));
   if (C.HasUnsureFields && !C.IsGang && Refused &&
       is_contained({Why::UnknownExtent, Why::UnknownBase}, Refused->Reason))

@@ -237,6 +237,12 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
     AddPlaces();
   for (Value *V : Outside.Passed)
     Arguments.push_back({V});
+  // Passes replace the other arguments with what they should be equal to, so
+  // these checks get their own.
+  size_t FirstToCheck = Arguments.size();
+  for (auto [Load, How] : Loaded)
+    if (How == Lasting::Likely)
+      Arguments.insert(Arguments.end(), {{Load->getPointerOperand()}, {Load}});
 
   std::vector<Type *> Types;
   Types.reserve(Arguments.size() + Results.size() + 1);
@@ -251,7 +257,8 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
   inheritAttributes(*Source, *Fn);
 
   DenseMap<PHINode *, Value *> PassedEntryValues;
-  for (auto [A, Formal] : zip_first(Arguments, Fn->args()))
+  ArrayRef<Argument> Used = ArrayRef(Arguments).take_front(FirstToCheck);
+  for (auto [A, Formal] : zip_first(Used, Fn->args()))
     if (A.IsEntryValue)
       PassedEntryValues[cast<PHINode>(A.Original)] = &Formal;
     else
@@ -336,21 +343,20 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
     Builder.CreateStore(Copies[Result], Fn->getArg(Arguments.size() + N));
   Builder.CreateRet(Builder.getTrue());
 
-  for (auto [A, Formal] : zip_first(Arguments, Fn->args()))
+  for (auto [A, Formal] : zip_first(Used, Fn->args()))
     if (!A.IsEntryValue && copyOf(A.Original) != &Formal)
       require(
           IRBuilder<>(preambleEnd()).CreateICmpEQ(&Formal, copyOf(A.Original)),
           true);
-  for (auto [Load, How] : Loaded) {
-    Value *Place = Preloaded[copyOf(Load)] = CopyOf(Load->getPointerOperand());
+  for (size_t N = FirstToCheck; N < Arguments.size(); N += 2) {
     Builder.SetInsertPoint(preambleEnd());
-    if (How == Lasting::Likely)
-      require(
-          Builder.CreateICmpEQ(Builder.CreateAlignedLoad(Load->getType(), Place,
-                                                         Load->getAlign()),
-                               copyOf(Load)),
-          true);
+    Value *Before = Fn->getArg(N + 1),
+          *Now = Builder.CreateAlignedLoad(Before->getType(), Fn->getArg(N),
+                                           Align(1));
+    require(Builder.CreateICmpEQ(Now, Before), true);
   }
+  for (LoadInst *Load : Loaded.keys())
+    Preloaded[copyOf(Load)] = CopyOf(Load->getPointerOperand());
 }
 
 void Clone::addFail() {

@@ -99,26 +99,31 @@ typedef struct {
 // The store of a byte may change the table's address, which is then loaded again.
 // CHECK-DAG: @reloaded ran fast only
 // CHECK-DAG: @replaced ran original only
-#define RELOADS(name)                                                                                                  \
+// CHECK-DAG: @replaced_late ran original only
+#define RELOADS(name, term)                                                                                            \
   KERNEL void name(int n, Matrix *m, unsigned char *flag) {                                                            \
     double **before = m->rows;                                                                                         \
     *flag ^= 8;                                                                                                        \
     double **after = m->rows;                                                                                          \
     for (int j = 1; j < n; j++)                                                                                        \
       for (int i = 0; i < n; i++)                                                                                      \
-        after[i][j] += before[i][0] * before[i][j];                                                                    \
+        after[i][j] += term;                                                                                           \
   }
-RELOADS(reloaded)
-RELOADS(replaced)
+RELOADS(reloaded, before[i][0] * before[i][j])
+RELOADS(replaced, before[i][0] * before[i][j])
+// Here the nest meets the later value first.
+RELOADS(replaced_late, after[i][0] * before[i][j])
 
-SETUP static void withTable(int n, int isReplaced) {
+SETUP static void withTable(int n, int how) {
   static _Alignas(16) double *rows[100];
   static unsigned char flag;
   double *cells = doubles((n + 1) * n);
   for (int i = 0; i <= n; i++)
     rows[i] = cells + i * n;
   Matrix m = {rows};
-  if (isReplaced)
+  if (how == 2)
+    replaced_late(n, &m, (unsigned char *)&m.rows);
+  else if (how)
     replaced(n, &m, (unsigned char *)&m.rows);
   else
     reloaded(n, &m, &flag);
@@ -138,8 +143,8 @@ SETUP static void trial(int n, int side, int unused) {
   TRY(testCell(n, 1));
   TRY(blocked(n, side, doubles(n * n)));
   TRY(blocked(n, INT32_MAX - n, doubles(n * n)));
-  TRY(withTable(n + 1, 0));
-  TRY(withTable(n + 1, 1));
+  for (int how = 0; how < 3; how++)
+    TRY(withTable(n + 1, how));
 }
 
 int main(void) { withPositiveSizes(trial); }
