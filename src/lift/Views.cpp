@@ -12,9 +12,11 @@
 //
 // That is a guess, and safe because the guard compares views like any arrays.
 
+#include "detect/Instructions.h"
 #include "lift/Paths.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
 
 using namespace llvm;
 
@@ -48,6 +50,17 @@ bool differInShape(const Poly &X, const Poly &Y) {
          all_equal(map_range(Gap.terms(), IsAhead));
 }
 
+/// Whether the parameter is one of a few steps, as LLVM leaves of a choice of
+/// neighbour at an edge.
+bool isSmall(Symbol S, const Lifter &L) {
+  constexpr unsigned MostBits = 3;
+  Value *Own = L.Values.parameters()[S.Index];
+  if (Value *Passed = L.C.originalOf(Own))
+    Own = Passed;
+  return ComputeMaxSignificantBits(Own, L.C.function().getDataLayout()) <=
+         MostBits;
+}
+
 /// The sums of parameters that the nest knows something about.
 class Sizes {
 public:
@@ -57,8 +70,11 @@ public:
         Known.insert(startOf(Bound));
     for (const Path &P : Paths)
       for (const Poly &Offset : P.Offsets)
-        for (Symbol S : stridesIn(Offset))
-          Known.insert(S);
+        for (Symbol S : Offset.symbols())
+          if (is_contained(stridesIn(Offset), S) ||
+              (isParameter(S) &&
+               Offset.factorOf(S) == Poly(bytesOf(*P.Access)) && isSmall(S, L)))
+            Known.insert(S);
   }
 
   /// Whether it stays the same as long as those sums do.

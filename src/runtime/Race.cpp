@@ -132,9 +132,13 @@ void endHeat(Class &C, int Gap, int Time) {
 /// Unbeatable is a time for each instance that the original cannot reach.
 Choice enter(Class *Table, Ticket *T, const Word *Extents, int Rank,
              int IsFastFavoured, int Unbeatable) {
-  // An earlier version of the nest is timing this call.
-  if (T->Of)
+  // An earlier version of the nest is timing the original, or its guard has
+  // turned this call away.
+  if (T->Of && !T->IsFast)
     return Choice::OnTrial;
+  if (T->Of)
+    finish(T);
+  T->Of = nullptr;
   unsigned Key = 0;
   int Size = 0;
   for (int N = 0; N < Rank; ++N) {

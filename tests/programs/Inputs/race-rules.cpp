@@ -53,7 +53,26 @@ static void heats(const char *Name, int Early, int Late) {
   putchar('\n');
 }
 
+/// The first version's guard fails, and the second version, whose calls are S, takes half the original's time.
+static void twoVersions() {
+  static Class Second[Classes];
+  Extent *= 2;
+  printf("two versions: ");
+  for (int Call = 0; Call < 12; ++Call) {
+    Ticket T{};
+    enter(Table, &T, &Extent, 1, true, -99 * Doubling);
+    T.HasPassed = enter(Second, &T, &Extent, 1, true, -99 * Doubling) == Choice::Fast;
+    Now += T.HasPassed ? 5000000 : 10000000;
+    if (T.Of)
+      finish(&T);
+    putchar(T.HasPassed ? 'S' : '.');
+  }
+  putchar('\n');
+}
+
 int main() {
+  // CHECK: two versions: SSS.SSSSSSSS
+  twoVersions();
   // CHECK: unbeatable: FFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF
   race("unbeatable", true, 1000, 90000, 0);
   // CHECK: short win: FFF...FFF...FFFFFFFFFFFFFFFFFFFFFFFF
