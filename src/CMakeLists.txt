@@ -182,6 +182,7 @@ add_library(Facet SHARED
   detect/Endings.cpp
   detect/Exactness.cpp
   detect/Followers.cpp
+  detect/Inputs.cpp
   detect/Instructions.cpp
   detect/Language.cpp
   detect/Lasting.cpp

@@ -2,10 +2,8 @@
 
 #include "detect/Attributes.h"
 #include "detect/Boxes.h"
-#include "detect/Followers.h"
+#include "detect/Inputs.h"
 #include "detect/Instructions.h"
-#include "detect/Language.h"
-#include "detect/Lasting.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -13,7 +11,6 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/PatternMatch.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -25,98 +22,7 @@ using namespace llvm;
 namespace facet {
 namespace {
 
-/// How far back the arithmetic before a region is copied, so that n, n + 2 and
-/// their extensions are seen to be one parameter.
-constexpr unsigned MostStepsBack = 10;
 constexpr const char *SourceMark = "facet.source";
-
-bool isIndexArithmetic(const Instruction &I) {
-  auto IsWord = [](const Value *V) {
-    return V->getType()->isPointerTy() ||
-           (V->getType()->isIntegerTy() &&
-            V->getType()->getIntegerBitWidth() <= 64);
-  };
-  return IsWord(&I) && all_of(I.operands(), IsWord) && !I.isIntDivRem() &&
-         isa<BinaryOperator, SExtInst, ZExtInst, TruncInst, ICmpInst,
-             PtrToIntInst, GetElementPtrInst>(I);
-}
-
-/// The forms in which flang clamps an extent, or reduces a circular shift.
-bool isSizeArithmetic(const Instruction &I) {
-  using namespace PatternMatch;
-  return I.getType()->isIntegerTy() &&
-         I.getType()->getIntegerBitWidth() <= 64 &&
-         (match(&I,
-                m_MaxOrMin(m_Value(), m_CombineOr(m_NonPositive(), m_One()))) ||
-          isShortShift(&I) || match(&I, m_c_Select(m_Value(), m_Zero())));
-}
-
-bool isBlockEnd(const Instruction &I) {
-  return isa<MinMaxIntrinsic>(I) && I.getType()->isIntegerTy() &&
-         I.getType()->getIntegerBitWidth() <= 64 &&
-         none_of(I.operand_values(), IsaPred<ConstantInt>);
-}
-
-/// The values from outside that a region uses.
-struct Inputs {
-  const Region &R;
-  const Claims &Others;
-  bool CopiesClamps, CopiesSizes;
-  /// Instructions to copy into the preamble, operands first.
-  SetVector<Instruction *> Copied;
-  SetVector<Value *> Passed;
-  /// The PHIs among the copied ones.
-  Followers Derived = Followers();
-
-  void add(Value *V, unsigned Steps = 0) {
-    auto *I = dyn_cast<Instruction>(V);
-    if (!I && !isa<llvm::Argument>(V))
-      return;
-    if (Passed.contains(V) || (I && Copied.contains(I)) ||
-        (I && R.Blocks.contains(I->getParent())))
-      return;
-    if (auto It = Derived.find(V);
-        It != Derived.end() && !Others.Blocks.contains(I->getParent())) {
-      for (Value *Part :
-           {It->second.Start, It->second.Lead, It->second.LeadStart})
-        add(Part);
-      Copied.insert(I);
-      if (It->second.IsGuess)
-        Passed.insert(V);
-      return;
-    }
-    if (!I || Steps == MostStepsBack ||
-        Others.Blocks.contains(I->getParent()) ||
-        !(isIndexArithmetic(*I) ||
-          (CopiesClamps &&
-           (isTripClamp(I) || isPeeledClamp(I) || isBlockEnd(*I))) ||
-          (CopiesSizes && isSizeArithmetic(*I)))) {
-      Passed.insert(V);
-      return;
-    }
-    for (Value *Operand : I->operands())
-      add(Operand, Steps + 1);
-    Copied.insert(I);
-  }
-
-  /// Computes the values that follow from others. Returns whether there are
-  /// any.
-  bool addFollowers(FunctionAnalysisManager &Analyses) {
-    Derived =
-        findFollowers(Passed.getArrayRef(), *R.entry()->getParent(), Analyses);
-    if (Derived.empty())
-      return false;
-    auto Computed = Copied.takeVector();
-    for (Value *V : Passed.takeVector())
-      if (Derived.contains(V))
-        Computed.insert(Computed.begin(), cast<Instruction>(V));
-      else
-        Passed.insert(V);
-    for (Instruction *I : Computed)
-      add(I);
-    return true;
-  }
-};
 
 /// The one value that the PHI has whenever the region is entered, else null.
 Value *entryValueOf(const PHINode &Phi, const Region &R) {
@@ -194,9 +100,7 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
            (To != R.entry() || R.loopsBackFrom(From)) && !R.endsOn(From, To);
   };
 
-  Inputs Outside{R, Others, MayReshape,
-                 MayReshape &&
-                     languageOf(*Source->getParent()) == Language::Fortran};
+  Inputs Outside(R, Others, MayReshape, Analyses);
   DenseMap<PHINode *, Value *> EntryValues;
   for (PHINode &Phi : R.entry()->phis()) {
     Value *V = entryValueOf(Phi, R);
@@ -215,32 +119,13 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
         if (Phi ? IsInnerEdge(Phi->getIncomingBlock(U), Block) : !IsMarker(I))
           Outside.add(U);
       }
-  MapVector<LoadInst *, Lasting> Loaded;
-  auto AddPlaces = [&] {
-    for (unsigned N = 0; N < Outside.Passed.size(); ++N) {
-      auto *Load = dyn_cast<LoadInst>(Outside.Passed[N]);
-      if (!Load || Loaded.contains(Load) ||
-          Others.Blocks.contains(Load->getParent()) ||
-          !(Load->getType()->isIntOrPtrTy() ||
-            (MayReshape && is_contained(EntryValues.values(), Load))))
-        continue;
-      if (Lasting How =
-              lastingOf(*Load, R, Analyses.getResult<AAManager>(*Source));
-          How == Lasting::Surely || (How == Lasting::Likely && MayReshape)) {
-        Loaded[Load] = How;
-        Outside.add(Load->getPointerOperand());
-      }
-    }
-  };
-  AddPlaces();
-  if (MayReshape && Outside.addFollowers(Analyses))
-    AddPlaces();
+  Outside.relate(to_vector(EntryValues.values()));
   for (Value *V : Outside.Passed)
     Arguments.push_back({V});
   // Passes replace the other arguments with what they should be equal to, so
   // these checks get their own.
   size_t FirstToCheck = Arguments.size();
-  for (auto [Load, How] : Loaded)
+  for (auto [Load, How] : Outside.Loaded)
     if (How == Lasting::Likely)
       Arguments.insert(Arguments.end(), {{Load->getPointerOperand()}, {Load}});
 
@@ -355,7 +240,7 @@ Clone::Clone(const Region &R, FunctionAnalysisManager &Analyses,
                                            Align(1));
     require(Builder.CreateICmpEQ(Now, Before), true);
   }
-  for (LoadInst *Load : Loaded.keys())
+  for (LoadInst *Load : Outside.Loaded.keys())
     Preloaded[copyOf(Load)] = CopyOf(Load->getPointerOperand());
 }
 

@@ -69,12 +69,13 @@ public:
       for (const Poly &Bound : constraintsOf(hullOf(B.Iterations)))
         Known.insert(startOf(Bound));
     for (const Path &P : Paths)
-      for (const Poly &Offset : P.Offsets)
-        for (Symbol S : Offset.symbols())
-          if (is_contained(stridesIn(Offset), S) ||
-              (isParameter(S) &&
-               Offset.factorOf(S) == Poly(bytesOf(*P.Access)) && isSmall(S, L)))
+      for (const Poly &Offset : P.Offsets) {
+        for (Symbol S : stridesIn(Offset))
+          Known.insert(S);
+        for (Symbol S : startOf(Offset).symbols())
+          if (Offset.factorOf(S) == Poly(bytesOf(*P.Access)) && isSmall(S, L))
             Known.insert(S);
+      }
   }
 
   /// Whether it stays the same as long as those sums do.

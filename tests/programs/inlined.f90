@@ -1,7 +1,7 @@
 ! Dummy arguments are apart within one call, but not from one call to the next.
 ! REQUIRES: fortran
 ! RUN: mkdir -p %t.modules
-! RUN: %force -O3 -march=native -ffp-contract=off -module-dir %t.modules | FileCheck %s --allow-empty
+! RUN: %force -O3 -march=native -ffp-contract=off -module-dir %t.modules | FileCheck %s
 
 module kernels
   implicit none
@@ -16,8 +16,8 @@ contains
     end do
   end subroutine
 
-  ! The nest cannot be checked at run time, and is left alone.
-  ! CHECK-NOT: @steps
+  ! Each column's results are the next one's input.
+  ! CHECK: @steps ran original only
   subroutine steps(n, picks, now, next)
     integer :: n, picks(n, n), i
     real(8), pointer, contiguous :: now(:, :), next(:, :)
