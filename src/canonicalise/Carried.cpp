@@ -1,8 +1,8 @@
 // LLVM may load what a loop tests at the end of the iteration before, and carry
 // it. The test then seems to depend on that iteration. This loads it in place:
 //
-//   x = *p; for j: { if (x != 0) ...; x = *p }   =>   for j: { if (*p != 0) ...
-//   }
+//   x = *p; for j: { if (x != 0) ...; x = *p }
+//   =>      for j: { if (*p != 0) ... }
 //
 // Legal because nothing is stored between either load and the header.
 
