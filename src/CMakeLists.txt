@@ -254,6 +254,7 @@ add_library(Facet SHARED
   gang/Stretches.cpp
   gang/Tail.cpp
   gang/Walker.cpp
+  gang/Zones.cpp
   lift/Alarms.cpp
   lift/Arrays.cpp
   lift/Coalesce.cpp

@@ -194,7 +194,7 @@ Hoister::~Hoister() {
 }
 
 /// Loads whose value reaches an address, or a test of a loop's end or edge. A
-/// description follows those that decide any branch.
+/// description and a gang follow those that decide any branch.
 void Hoister::findSteeringLoads() {
   SmallVector<Value *> Work;
   for (BasicBlock *Block : Body.Blocks)
@@ -208,7 +208,7 @@ void Hoister::findSteeringLoads() {
       if (isa<MemIntrinsic>(I) ||
           (I.isTerminator() &&
            (!L || !L->isInnermost() || L->isLoopExiting(Block) ||
-            C.Purpose == ToDescribe || turnsOnCheck(C, *Block))))
+            C.Purpose == ToDescribe || C.IsGang || turnsOnCheck(C, *Block))))
         append_range(Work, I.operand_values());
     }
   for (const auto &[One, Other] : C.Alike)

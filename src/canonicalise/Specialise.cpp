@@ -307,6 +307,9 @@ private:
         return I.getType()->isPointerTy() && Mover.isPending(I);
       });
     };
+    // A gang may load it in the zones that pass.
+    if (C.IsGang && C.Loops.getLoopDepth(Branch.getParent()) == 1)
+      return nullptr;
     if (!C.MayReshape || Here.When || S.Height > 0 ||
         C.isInvariant(Branch.getCondition()) || none_of(S.Arms, HasBase))
       return nullptr;

@@ -9,6 +9,7 @@
 #include "detect/Operations.h"
 #include "detect/Region.h"
 
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
 
@@ -78,6 +79,32 @@ void countArithmetic(const BasicBlock &Block, int &Wanted, int &Room) {
   }
 }
 
+/// Whether it is computed from the loop's counters and from cells that are the
+/// same in each iteration.
+bool isFreeOfData(const Value *Test, const Loop &L, bool MayCount = true,
+                  unsigned Depth = 0) {
+  const auto *I = dyn_cast<Instruction>(Test);
+  if (!I || !L.contains(I))
+    return true;
+  if (isa<PHINode>(I))
+    return MayCount && I->getParent() == L.getHeader() &&
+           I->getType()->isIntegerTy();
+  return Depth < MaxAnalysisRecursionDepth && !isa<CallInst>(I) &&
+         all_of(
+             I->operand_values(),
+             [&](const Value *V) {
+               return isFreeOfData(V, L, MayCount && !isa<LoadInst>(I),
+                                   Depth + 1);
+             });
+}
+
+bool hasArithmetic(const Loop &L, int Wanted) {
+  int Room = MostInRegion;
+  for (const BasicBlock *Block : L.blocks())
+    countArithmetic(*Block, Wanted, Room);
+  return Wanted <= 0;
+}
+
 } // namespace
 
 bool isCandidate(const Loop &L) {
@@ -106,11 +133,20 @@ bool isCandidate(const Loop &L) {
   });
 }
 
-bool isHeavy(const Loop &L) {
-  int Wanted = 24, Room = MostInRegion;
-  for (const BasicBlock *Block : L.blocks())
-    countArithmetic(*Block, Wanted, Room);
-  return Wanted <= 0;
+bool isHeavy(const Loop &L) { return hasArithmetic(L, 24); }
+
+bool isSteered(const Loop &L) {
+  auto Accesses = [&](const BasicBlock *Arm) {
+    return L.contains(Arm) && Arm->getSinglePredecessor() &&
+           any_of(*Arm, IsaPred<LoadInst, StoreInst>);
+  };
+  auto Steers = [&](const BasicBlock *Block) {
+    const Instruction *End = Block->getTerminator();
+    return isa<BranchInst, SwitchInst>(End) && End->getNumSuccessors() > 1 &&
+           !L.isLoopExiting(Block) && any_of(successors(Block), Accesses) &&
+           isFreeOfData(End->getOperand(0), L);
+  };
+  return L.isInnermost() && any_of(L.blocks(), Steers) && hasArithmetic(L, 8);
 }
 
 bool hasInnerChain(const Loop &L) {

@@ -35,6 +35,7 @@ public:
                                F.Table.Inputs[M.Arrays[Second].Base]));
     }
     checkPlainArrays(false);
+    countRowsEarly(ScratchLimit);
     probeSpeculated(false);
     surveyTables();
     checkPlainArrays(true);
@@ -97,6 +98,28 @@ private:
     return Same;
   }
 
+  /// The arrays whose rows must be listed.
+  std::set<ArrayId> arraysInTables() const {
+    std::set<ArrayId> All;
+    for (auto [First, Second] : M.Apart)
+      for (ArrayId A : {First, Second})
+        if (!M.Arrays[A].Tables.empty())
+          All.insert(A);
+    for (auto [Id, A] : enumerate(M.Arrays))
+      if (A.Kind == Array::Memory && !A.HasUnknownExtent && !A.LocalTo &&
+          !A.Tables.empty() && A.IsStoredTo)
+        All.insert(Id);
+    return All;
+  }
+
+  /// Too many rows would make the probes and the survey slow too.
+  void countRowsEarly(uint64_t ScratchLimit) {
+    std::set<ArrayId> Known = arraysInTables();
+    std::erase_if(Known, [&](ArrayId A) { return needsScan(A); });
+    if (!Known.empty() && !F.Table.Visits.empty())
+      requireFewRows(F, G, Known, 0, ScratchLimit);
+  }
+
   void probeSpeculated(bool WithScans) {
     // A table comes before the tables that it leads to.
     auto InOrder = to_vector(F.Table.Speculated);
@@ -126,25 +149,20 @@ private:
   }
 
   void checkTablesAndErrno(uint64_t ScratchLimit) {
-    std::set<ArrayId> InTables, Beside;
+    std::set<ArrayId> InTables = arraysInTables(), Beside;
     for (auto [First, Second] : M.Apart)
-      if (!M.Arrays[First].Tables.empty() || !M.Arrays[Second].Tables.empty())
-        for (ArrayId A : {First, Second})
-          (M.Arrays[A].Tables.empty() ? Beside : InTables).insert(A);
+      if (InTables.contains(First) != InTables.contains(Second))
+        Beside.insert(InTables.contains(First) ? Second : First);
     G.blame("an array overlaps errno");
     std::vector<facet::Bytes> Others;
     if (F.Errno) {
       Value *Start = B.CreatePtrToInt(F.Errno, B.getInt64Ty());
       Others.push_back({{Start, B.CreateAdd(Start, B.getInt64(3))}, true});
     }
-    for (auto [Id, A] : enumerate(M.Arrays)) {
-      if (A.Kind != Array::Memory || A.HasUnknownExtent || A.LocalTo)
-        continue;
-      if (!A.Tables.empty() && A.IsStoredTo)
-        InTables.insert(Id);
-      if (A.Tables.empty() && F.Errno)
+    for (auto [Id, A] : enumerate(M.Arrays))
+      if (F.Errno && A.Kind == Array::Memory && !A.HasUnknownExtent &&
+          !A.LocalTo && A.Tables.empty())
         checkApart(bytesOf(Id), Others[0]);
-    }
     if (InTables.empty())
       return;
     for (ArrayId A : Beside)

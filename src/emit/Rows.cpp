@@ -217,13 +217,13 @@ void survey(Frame &F, Guard &G,
                 });
 }
 
-void checkRows(Frame &F, Guard &G, const std::set<ArrayId> &Arrays,
-               const std::vector<Bytes> &Others, uint64_t ScratchLimit) {
+Value *requireFewRows(Frame &F, Guard &G, const std::set<ArrayId> &Arrays,
+                      unsigned Others, uint64_t ScratchLimit) {
   if (ScratchLimit == 0)
     throw Refusal{Why::NeedsScratch};
   IRBuilder<> &B = F.B;
   G.blame("the table has too many rows to check, for the work in each");
-  Value *Most = B.getInt64(Others.size());
+  Value *Most = B.getInt64(Others);
   for (ArrayId Id : Arrays)
     Most = G.add(Most, mostRowsOf(F, G, Id));
   G.require(B.CreateICmpSLE(
@@ -238,6 +238,13 @@ void checkRows(Frame &F, Guard &G, const std::set<ArrayId> &Arrays,
         B.CreateICmpUGE(Work, B.CreateMul(Most, B.getInt64(LeastWorkPerRow))));
   }
   G.branch();
+  return Most;
+}
+
+void checkRows(Frame &F, Guard &G, const std::set<ArrayId> &Arrays,
+               const std::vector<Bytes> &Others, uint64_t ScratchLimit) {
+  IRBuilder<> &B = F.B;
+  Value *Most = requireFewRows(F, G, Arrays, Others.size(), ScratchLimit);
   Value *Start = allocate(F, G, B.CreateMul(Most, B.getInt64(EntryBytes)));
 
   BasicBlock *Overlap = F.newBlock("overlap");

@@ -34,6 +34,11 @@ void checkRows(Frame &F, Guard &G, const std::set<ArrayId> &Arrays,
 /// Requires that each row of the array can be read, if the work repays asking.
 void probeRows(Frame &F, Guard &G, ArrayId Id);
 
+/// The first part of that: fails if there are too many rows, with so many other
+/// ranges, to list. Returns the most that there are.
+llvm::Value *requireFewRows(Frame &F, Guard &G, const std::set<ArrayId> &Arrays,
+                            unsigned Others, uint64_t ScratchLimit);
+
 } // namespace facet
 
 #endif

@@ -1,6 +1,6 @@
-// The guard rehearses the first iteration. All others take the same steps, as
-// long as none overwrites what those are computed from, which is checked with
-// the rest.
+// The guard rehearses the first iteration of each zone. All others take the
+// same steps, as long as none overwrites what those are computed from, which is
+// checked with the rest.
 //
 // A first pass collects the stretches for runtime/Gang.cpp, and the bounds of
 // the private arrays. Loads through a list of indices are then bounded by a
@@ -14,6 +14,7 @@
 #include "emit/Runtime.h"
 #include "emit/Scratch.h"
 #include "gang/Scan.h"
+#include "gang/Zones.h"
 #include "runtime/Gang.h"
 
 using namespace llvm;
@@ -26,6 +27,12 @@ struct Bounds {
   AllocaInst *First, *End, *Bits;
 };
 
+/// A stretch as the runtime takes it, with its address for iteration 0.
+struct Noted {
+  Value *At, *Bytes, *Step;
+  unsigned Kind;
+};
+
 class Checker {
 public:
   Checker(Frame &F, Guard &Checks, const Gang &G)
@@ -33,48 +40,41 @@ public:
 
   void requireApart() {
     Rehearsal Pass(F, G, [](const Stretch &S) { return !S.IsScanned; }, true);
-    Value *Bytes =
-        B.getInt64(uint64_t(Pass.size() + G.Arrays.size() + G.Scanned.size()) *
-                   gang::StretchBytes);
-    Stretches = allocate(F, Checks, Bytes);
-    clear(Stretches, Bytes);
-    MapVector<Value *, Bounds> Of;
+    startList(Pass);
     for (const auto &[Object, A] : G.Arrays) {
-      Of[Object] = newBounds();
+      Touched[Object] = newBounds();
       if (A.IsPicked)
-        extend(Of[Object], B.getInt64(0), bytesOfLocal(Object));
+        extend(Touched[Object], B.getInt64(0), bytesOfLocal(Object));
     }
-    Value *HasEnded =
-        Pass.run(B.getInt64(0), [&](const Stretch &S, BasicBlock &, Value *At) {
-          if (S.IsPrivate)
-            extend(Of[S.Object], At, S.Bytes);
-          else
-            note(At, B.getInt64(S.Bytes), F.valueOf(G.Values.of(S.Root).Step),
-                 S.Object, S.IsStore);
-        });
-    Logged = G.Serial.Entries.empty() ? nullptr : Pass.logged();
+    HasEnded = F.variable(B.getTrue());
+    Logged = G.Serial.Entries.empty() ? nullptr : F.variable(B.getInt64(0));
+    if (G.Values.Cuts.empty())
+      rehearse(Pass, B.getInt64(0));
+    else
+      rehearseZones(Pass);
     Value *AreAligned = B.getTrue();
     for (const auto &[Object, A] : G.Arrays) {
-      Value *Length = lengthOf(Of[Object]);
+      const Bounds &Own = Touched[Object];
       if (!A.IsLocal)
-        noteAll(Of[Object], Object, true);
-      Result.Arrays.push_back({load(Of[Object].First),
-                               B.CreateUDiv(Length, B.getInt64(bytesOf(A)))});
+        noteAll(Own, Object, true);
+      Result.Arrays.push_back(
+          {load(Own.First),
+           B.CreateUDiv(lengthOf(Own), B.getInt64(bytesOf(A)))});
       // Cells that straddle others would not stay together.
       AreAligned = B.CreateAnd(
-          B.CreateIsNull(B.CreateAnd(load(Of[Object].Bits), bytesOf(A) - 1)),
+          B.CreateIsNull(B.CreateAnd(load(Own.Bits), bytesOf(A) - 1)),
           AreAligned);
     }
     AllocaInst *IsSound = F.variable(B.CreateAnd(areApart(), AreAligned));
     if (!G.Scanned.empty())
-      F.ifThen(B.CreateAnd(HasEnded, load(IsSound)), [&] {
+      F.ifThen(B.CreateAnd(load(HasEnded), load(IsSound)), [&] {
         scanAll();
         B.CreateStore(areApart(), IsSound);
       });
     deallocate(F, Stretches);
     Checks.blame("it would take an early exit, a subscript would wrap, or its "
                  "inner loops are too long");
-    Checks.require(HasEnded);
+    Checks.require(load(HasEnded));
     Checks.blame("its iterations may share cells that it writes");
     Checks.require(load(IsSound));
     requireSteps();
@@ -99,7 +99,7 @@ public:
       Own.Wide = Take(Own.Cells, bytesOf(A) * Lanes);
       Own.States = A.IsLocal ? nullptr : Take(Own.Cells, 1);
     }
-    Value *Log = Logged ? Take(Logged, Lanes) : nullptr;
+    Value *Log = Logged ? Take(load(Logged), Lanes) : nullptr;
     Checks.require(B.CreateICmpULE(
         Total, B.getInt64(std::min<uint64_t>(Limit, INT32_MAX))));
     Checks.branch();
@@ -147,6 +147,68 @@ public:
   GangStorage Result;
 
 private:
+  /// The stretches of inner loops have fixed places at the head of the list.
+  /// The others follow as they come.
+  void startList(const Rehearsal &Pass) {
+    unsigned Fixed = 0, Others = G.Arrays.size() + G.Scanned.size();
+    for (const auto &[Block, All] : Pass.stretches())
+      for (const Stretch &S : All)
+        if (!S.IsPrivate && isRepeated(*Block))
+          ++Fixed;
+        else if (!S.IsPrivate)
+          Others += isByZone(S, *Block) ? MostZones : 1;
+    auto BytesOf = [](uint64_t Count) { return Count * gang::StretchBytes; };
+    Stretches = allocate(
+        F, Checks,
+        B.getInt64(BytesOf(Fixed + Others) + gang::roomAfter(Fixed + Others)));
+    clear(Stretches, B.getInt64(BytesOf(Fixed)));
+    ListEnd = F.variable(B.CreatePtrAdd(Stretches, B.getInt64(BytesOf(Fixed))));
+  }
+
+  /// Notes the stretches of the zone that starts at this iteration.
+  void rehearse(Rehearsal &Pass, Value *First) {
+    uint64_t Taken = 0;
+    auto Visit = [&](const Stretch &S, BasicBlock &Block, Value *At) {
+      if (S.IsPrivate)
+        return extend(Touched[S.Object], At, S.Bytes);
+      Value *Step = F.valueOf(G.Values.of(S.Root).Step);
+      Noted Own{B.CreateSub(At, B.CreateMul(Step, First)), B.getInt64(S.Bytes),
+                Step, kindOf(S.Object, S.IsStore)};
+      if (isRepeated(Block))
+        note(Taken++, Own);
+      else if (isByZone(S, Block))
+        append(Own, First, Pass.length());
+      else
+        F.ifThen(B.CreateIsNull(First), [&] { append(Own); });
+    };
+    B.CreateStore(Pass.run(First, Visit), HasEnded);
+    if (Logged)
+      B.CreateStore(F.max(load(Logged), Pass.logged()), Logged);
+  }
+
+  void rehearseZones(Rehearsal &Pass) {
+    Result.ZoneEnds = F.stackSlot(ArrayType::get(B.getInt64Ty(), MostZones));
+    forEachZone(F, [&](Value *Number, Value *First) {
+      rehearse(Pass, First);
+      Value *End = B.CreateAdd(First, Pass.length()),
+            *All = F.valueOf(Gang::count());
+      B.CreateStore(End, B.CreateGEP(B.getInt64Ty(), Result.ZoneEnds, Number));
+      Value *HasRoom =
+          B.CreateOr(B.CreateICmpULT(Number, B.getInt64(MostZones - 1)),
+                     B.CreateICmpEQ(End, All));
+      B.CreateStore(B.CreateAnd(load(HasEnded), HasRoom), HasEnded);
+      return B.CreateSelect(load(HasEnded), End, All);
+    });
+  }
+
+  bool isByZone(const Stretch &S, const BasicBlock &Block) const {
+    return G.Values.ByZone.contains(&Block) || G.Values.ByZone.contains(S.Root);
+  }
+
+  bool isRepeated(const BasicBlock &Block) const {
+    return G.C.Loops.getLoopDepth(&Block) > 1;
+  }
+
   Value *load(AllocaInst *Slot) {
     return B.CreateLoad(Slot->getAllocatedType(), Slot);
   }
@@ -184,31 +246,49 @@ private:
     return B.CreateSub(F.max(load(Own.End), load(Own.First)), load(Own.First));
   }
 
-  void note(Value *At, Value *Bytes, Value *Step, Value *Object, bool IsStore) {
+  unsigned kindOf(Value *Object, bool IsStore) {
     auto [Known, IsNew] = Objects.try_emplace(G.ownerOf(Object));
     if (IsNew)
       Known->second = G.mayBeOutput(Object) ? gang::AnyOutput
                                             : gang::AnyOutput + Objects.size();
-    unsigned Kind = 2 * Known->second;
-    callRuntime(B, "gang.note", B.getVoidTy(),
-                {B.CreateConstGEP1_32(B.getInt8Ty(), Stretches,
-                                      Noted++ * gang::StretchBytes),
-                 F.asWord(At), F.asWord(Bytes), F.asWord(Step),
-                 B.getInt32(Kind + IsStore)});
+    return 2 * Known->second + IsStore;
+  }
+
+  void note(uint64_t Place, const Noted &S) {
+    callRuntime(
+        B, "gang.note", B.getVoidTy(),
+        {B.CreatePtrAdd(Stretches, B.getInt64(Place * gang::StretchBytes)),
+         F.asWord(S.At), F.asWord(S.Bytes), F.asWord(S.Step),
+         B.getInt32(S.Kind)});
+  }
+
+  /// It is of so many iterations from the first.
+  void append(const Noted &S, Value *First, Value *Count) {
+    auto Short = [&](Value *V) { return B.CreateTrunc(V, B.getInt32Ty()); };
+    B.CreateStore(
+        callRuntime(B, "gang.append", B.getPtrTy(),
+                    {load(ListEnd), F.asWord(S.At), F.asWord(S.Bytes),
+                     F.asWord(S.Step), B.getInt32(S.Kind), Short(First),
+                     Short(B.CreateSub(Count, B.getInt64(1)))}),
+        ListEnd);
+  }
+
+  void append(const Noted &S) {
+    append(S, B.getInt64(0), F.valueOf(Gang::count()));
   }
 
   /// As one stretch, which all iterations touch.
   void noteAll(const Bounds &Own, Value *Object, bool IsStore) {
     Value *Length = lengthOf(Own);
     F.ifThen(B.CreateIsNotNull(Length), [&] {
-      note(load(Own.First), Length, B.getInt64(0), Object, IsStore);
+      append({load(Own.First), Length, B.getInt64(0), kindOf(Object, IsStore)});
     });
   }
 
   Value *areApart() {
     return B.CreateIsNotNull(
         callRuntime(B, "gang.apart", B.getInt32Ty(),
-                    {Stretches, B.getInt32(Noted), F.valueOf(Gang::count()),
+                    {Stretches, load(ListEnd), F.valueOf(Gang::count()),
                      B.getInt32(Lanes)}));
   }
 
@@ -260,12 +340,16 @@ private:
   Guard &Checks;
   const Gang &G;
   unsigned Lanes;
-  /// The runtime's list, and its length so far.
+  /// The runtime's list, and its end so far.
   Value *Stretches = nullptr;
-  unsigned Noted = 0;
+  AllocaInst *ListEnd = nullptr;
   DenseMap<Owner, unsigned> Objects;
+  /// The cells of each private array.
+  MapVector<Value *, Bounds> Touched;
+  /// Whether the rehearsals have come to their end.
+  AllocaInst *HasEnded = nullptr;
   /// The bytes of the log for each lane; null without a tail.
-  Value *Logged = nullptr;
+  AllocaInst *Logged = nullptr;
 };
 
 } // namespace

@@ -18,6 +18,9 @@ struct PrivateStorage {
 struct GangStorage {
   /// In the order of the gang's arrays.
   std::vector<PrivateStorage> Arrays;
+  /// The iteration after each zone's last, as an array of i64; null if there is
+  /// just one.
+  llvm::Value *ZoneEnds = nullptr;
   /// The tail's log, or null.
   llvm::Value *Log = nullptr;
   /// The scratch memory to give back, or null.

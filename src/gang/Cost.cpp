@@ -22,7 +22,9 @@ namespace {
 /// Where the source does not say: of a counted loop, and one that ends on data.
 constexpr double UsualTrips = 24, DivergentTrips = 8;
 /// What a stretch costs the guard at each visit, and a pair of stretches once.
-constexpr double StretchCycles = 14, PairCycles = 6, CallCycles = 300;
+constexpr double StretchCycles = 14, PairCycles = 2, CallCycles = 300;
+/// A zone is rehearsed, and ends in a gang that is not full.
+constexpr double ZoneCycles = 50, GangsPerZone = 2, EdgeShare = 0.1;
 constexpr double LoadCycles = 0.25, StoreCycles = 0.5;
 /// Moving a cell to or from the far caches takes both sides this long.
 constexpr double TrafficCycles = 0.25;
@@ -83,6 +85,13 @@ DenseMap<const BasicBlock *, Frequency> frequenciesOf(const Gang &G) {
         double Share = Varies || count_if(successors(Block), OpensLoop) != 1
                            ? 0.5
                            : OpensLoop(Next);
+        // A test of the counter mostly marks off an edge, and the rest goes on.
+        auto IsEdge = [&](BasicBlock *To) {
+          return To->getSinglePredecessor() && any_of(*To, IsaPred<StoreInst>);
+        };
+        if (!Varies && G.Values.ByZone.contains(Branch->getCondition()) &&
+            count_if(successors(Block), IsEdge) == 1)
+          Share = IsEdge(Next) ? EdgeShare : 1 - EdgeShare;
         Edge = {Own.Source * Share, Own.Gang * (Varies ? 1 : Share)};
       }
       Of[Next].Source += Edge.Source;
@@ -121,7 +130,9 @@ double accessCycles(const Gang &G, const Instruction &I, unsigned Lanes,
     return Lanes == 1 ? 0.5 : Lanes * (IsStore ? 3 : 1.5);
   if (Lanes == 1 || !(Moves || IsPrivate))
     return Traffic + (IsStore ? StoreCycles : LoadCycles);
-  if (IsPrivate || (G.isContiguous(I) && Hw.canMask(bytesOf(I))))
+  if (IsPrivate || (G.isContiguous(I) &&
+                    (Hw.canMask(bytesOf(I)) ||
+                     (G.HasFullCopy && !G.Values.isMasked(I.getParent())))))
     return Traffic +
            std::max(1.0, 8.0 * Lanes * bytesOf(I) / Hw.VectorBits) *
                ((IsStore ? 0.5 : 0) + (Hw.VectorBits > 256 ? 1 : 0.5));
@@ -283,11 +294,13 @@ double setUpCycles(const Gang &G,
     if (G.C.inPreamble(&Block) || G.Values.L.contains(&Block))
       for (const Stretch &S : stretchesOf(G, Block)) {
         bool IsLocal = isa_and_present<AllocaInst>(S.Object);
+        double Visits = Times.lookup_or(&Block, Frequency{1, 1}).Gang;
         Cycles +=
-            Times.lookup_or(&Block, Frequency{1, 1}).Gang *
+            Visits *
             (IsLocal ? 1 : StretchCycles + (S.IsPrivate ? S.Bytes / 4.0 : 0));
-        All += !S.IsPrivate;
-        Stores += !S.IsPrivate && S.IsStore;
+        double Share = S.IsPrivate ? 0 : std::min(Visits, 1.0);
+        All += Share;
+        Stores += S.IsStore ? Share : 0;
       }
   return Cycles + PairCycles * Stores * All;
 }
@@ -324,7 +337,7 @@ GangEstimate estimateGang(const Gang &G, const Machine &Hw,
   DenseMap<const BasicBlock *, Frequency> Times = frequenciesOf(G);
   const Machine &Plain = Hw.ofSource();
   double Scalar = 0, Source = 0;
-  unsigned Bits = 32;
+  unsigned Reals = 0, Doubles = 0;
   for (BasicBlock *Block : G.Values.Blocks) {
     double Speed = 1;
     for (const llvm::Loop *L = G.C.Loops.getLoopFor(Block); L;
@@ -333,10 +346,13 @@ GangEstimate estimateGang(const Gang &G, const Machine &Hw,
     double Cycles = Times[Block].Source * blockCycles(G, *Block, 1, Plain);
     Scalar += Cycles;
     Source += Cycles / Speed;
-    if (any_of(*Block,
-               [](Instruction &I) { return I.getType()->isDoubleTy(); }))
-      Bits = 64;
+    for (Instruction &I : *Block) {
+      Reals += I.getType()->isFloatingPointTy();
+      Doubles += I.getType()->isDoubleTy();
+    }
   }
+  // A constant such as 2.0 brings a few doubles into a body of floats.
+  unsigned Bits = 2 * Doubles > Reals ? 64 : 32;
   double Chain = chainCycles(G, Times),
          Apart = scanCycles(G, Times) + tailCycles(G, Times, Hw);
   Source = withChain(Source, Chain * Source / Scalar);
@@ -353,7 +369,10 @@ GangEstimate estimateGang(const Gang &G, const Machine &Hw,
     double Own = withChain(Work, 1.5 * Chain) / Lanes + Apart;
     // More lanes take more registers for their addresses, and more iterations.
     if (!Best || 1.3 * Own < Best->Own)
-      Best = {Lanes, Source, Own, setUpCycles(G, Times, Hw)};
+      Best = {Lanes, Source, Own,
+              setUpCycles(G, Times, Hw) +
+                  G.Values.Cuts.size() *
+                      (ZoneCycles + GangsPerZone * Own * Lanes)};
   }
   return *Best;
 }

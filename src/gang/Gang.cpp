@@ -9,11 +9,11 @@
 #include "detect/Span.h"
 #include "detect/Uses.h"
 #include "gang/LoopForms.h"
+#include "gang/Zones.h"
 #include "lift/Expressions.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -119,6 +119,8 @@ void findArrays(Gang &G) {
       throw refusalAt(*I, Why::UnknownBase);
     if (!IsLocal && !(IsUniform && isa<StoreInst>(I)))
       continue;
+    if (!IsLocal && !G.Values.Cuts.empty())
+      throw refusalAt(*I, Why::NoGain, "a chain");
     auto [It, IsNew] =
         G.Arrays.try_emplace(Object, getLoadStoreType(I), IsLocal);
     It->second.IsPicked |= !IsUniform;
@@ -131,12 +133,11 @@ void findArrays(Gang &G) {
 
 /// A local array has no cells until the gang runs.
 void refuseEarlyLoads(const Clone &C) {
-  for (Instruction &I : instructions(C.function()))
-    if (isa<LoadInst>(I) && C.inPreamble(I.getParent()) &&
-        any_of(basesOf(I.getOperand(0)), [&](const Value *Object) {
+  for (LoadInst *Load : loadsOfPreamble(C))
+    if (any_of(basesOf(Load->getOperand(0)), [&](const Value *Object) {
           return is_contained(C.Locals.keys(), Object);
         }))
-      throw refusalAt(I, Why::IrregularLocal);
+      throw refusalAt(*Load, Why::IrregularLocal);
 }
 
 /// Whether the guard can compute the value for any one iteration, once it knows
@@ -211,10 +212,7 @@ bool isNearby(Gang &G, LoadInst &Load) {
 /// from all others.
 void placeTail(Gang &G) {
   SmallVector<Instruction *> All(G.Accesses.begin(), G.Accesses.end());
-  for (BasicBlock &Block : G.C.function())
-    if (G.C.inPreamble(&Block))
-      append_range(
-          All, make_filter_range(make_pointer_range(Block), IsaPred<LoadInst>));
+  append_range(All, loadsOfPreamble(G.C));
   DenseSet<Owner> Unsure;
   for (Instruction *I : G.Accesses)
     if (Owner Own = G.ownerOf(objectOf(*I));
@@ -242,6 +240,20 @@ void placeTail(Gang &G) {
         throw refusalAt(*I, Why::NoGain, "a cell that data picks");
 }
 
+/// It spares each load of a whole vector its mask, and adds to the code.
+bool gainsFromFullCopy(const Gang &G) {
+  constexpr unsigned MostOperations = 800, MostForEachVector = 12;
+  size_t Size = G.Accesses.size() + G.Operations.size();
+  auto Vectors = count_if(G.Accesses, [&](const Instruction *I) {
+    return G.isContiguous(*I) && !G.Serial.has(I);
+  });
+  return Size <=
+             std::min<size_t>(MostOperations, MostForEachVector * Vectors) &&
+         none_of(G.Operations.values(), [](const Expr &E) {
+           return E.Class == OpClass::Call && !E.IsRare;
+         });
+}
+
 /// A local array's stand-in may have no size, and ends as a null pointer.
 void allowAnyOffset(Value &Local) {
   auto IsAddress = [](User *U) { return U->getType()->isPointerTy(); };
@@ -253,7 +265,7 @@ void allowAnyOffset(Value &Local) {
 } // namespace
 
 Gang::Gang(Clone &C)
-    : C(C), Values(C, prepare(C, Table), Table), Serial(C, Values) {
+    : C(C), Values(shapesOf(C, prepare(C, Table), Table)), Serial(C, Values) {
   for (BasicBlock *Block : Values.Blocks)
     for (Instruction &I : *Block) {
       if (std::optional<Refusal> Fault = screen(I))
@@ -289,6 +301,7 @@ Gang::Gang(Clone &C)
       placeAccess(*this, *I);
   placeTail(*this);
   Bundles = findBundles(*this);
+  HasFullCopy = gainsFromFullCopy(*this);
   for (Instruction *I : Accesses)
     if (auto *Load = dyn_cast<LoadInst>(I); Load && isNearby(*this, *Load))
       Nearby.insert(I);

@@ -55,6 +55,9 @@ struct Gang {
   /// Each operation of the body, without operands.
   llvm::DenseMap<const llvm::Instruction *, Expr> Operations;
 
+  /// Whether full gangs get a copy of the body, apart from the last one's.
+  bool HasFullCopy = false;
+
   static Poly count() { return Symbol{Symbol::Param}; }
   LaneShape addressOf(const llvm::Instruction &Access) const {
     return Values.of(getLoadStorePointerOperand(&Access));

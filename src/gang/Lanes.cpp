@@ -7,6 +7,7 @@
 #include "emit/Operations.h"
 #include "gang/Memory.h"
 #include "gang/Replay.h"
+#include "gang/Zones.h"
 #include "runtime/Gang.h"
 
 using namespace llvm;
@@ -18,7 +19,7 @@ class LaneEmitter : LaneMemory {
 public:
   LaneEmitter(Frame &F, const Gang &G, const GangStorage &Storage)
       : LaneMemory(F, G, Storage.Arrays), L(G.Values.L),
-        Serial(F, G, Storage.Log) {
+        ZoneEnds(Storage.ZoneEnds), Serial(F, G, Storage.Log) {
     for (BasicBlock *Block : G.Values.Blocks)
       for (Instruction &I : *Block)
         if (!G.Serial.has(&I) &&
@@ -28,8 +29,16 @@ public:
       for (Value *V : E.Inputs)
         need(V);
     for (PHINode &Phi : L.getExitBlock()->phis())
-      if (!G.Serial.has(Phi.getIncomingValue(0)))
-        need(Phi.getIncomingValue(0));
+      Latest[Phi.getIncomingValue(0)] = nullptr;
+    if (ZoneEnds)
+      for (PHINode *Phi : G.Values.Kept) {
+        Kept[Phi] =
+            F.variable(Phi->getIncomingValueForBlock(L.getLoopPreheader()));
+        Latest[nextOf(*Phi)] = nullptr;
+      }
+    for (Value *V : Latest.keys())
+      if (!G.Serial.has(V))
+        need(V);
   }
 
   std::vector<Value *> run() {
@@ -38,35 +47,74 @@ public:
           G.Values.isMasked(A.Home) ? -1 : static_cast<int64_t>(Lanes) - 1)));
       copyCells(A, Own, nullptr);
     }
-    SmallVector<AllocaInst *> Results;
-    Value *End = B.CreateSub(F.valueOf(Gang::count()), B.getInt64(1));
-    Symbol First{Symbol::Var};
-    F.repeat(First, B.getInt64(0), End, Lanes, [&] {
-      Value *LastLane =
-          F.min(B.CreateSub(End, F.valueOf(First)), B.getInt64(Lanes - 1));
-      start(LastLane);
-      walk(F.valueOf(First));
-      Serial.run(LastLane, [&](Instruction &I, Replay::Getter Get) {
-        Points At(F, F.P.Root, Tile, Version::Full);
-        return operate(At, I, Get, nullptr);
+    if (!ZoneEnds)
+      runZone(B.getInt64(0), F.valueOf(Gang::count()));
+    else
+      forEachZone(F, [&](Value *Number, Value *First) {
+        Value *End = B.CreateLoad(
+            B.getInt64Ty(), B.CreateGEP(B.getInt64Ty(), ZoneEnds, Number));
+        runZone(First, End);
+        return End;
       });
-      for (PHINode &Phi : L.getExitBlock()->phis())
-        Results.push_back(F.variable(lastOf(Phi.getIncomingValue(0))));
-    });
     for (auto [A, Own, Writer] : zip(G.Arrays.values(), Arrays, LastWriters)) {
       Value *Lane = B.CreateLoad(B.getInt64Ty(), Writer);
       F.ifThen(B.CreateIsNotNeg(Lane), [&] { copyCells(A, Own, Lane); });
     }
     std::vector<Value *> Values;
-    for (AllocaInst *Slot : Results) {
-      Value *All = B.CreateLoad(Slot->getAllocatedType(), Slot);
-      Values.push_back(isWide(All) ? B.CreateExtractElement(All, Lanes - 1)
-                                   : All);
-    }
+    for (PHINode &Phi : L.getExitBlock()->phis())
+      Values.push_back(lastIn(Latest[Phi.getIncomingValue(0)]));
     return Values;
   }
 
 private:
+  void runZone(Value *Start, Value *End) {
+    Value *Last = B.CreateSub(End, B.getInt64(1));
+    auto RunRest = [&](Value *First) {
+      runGang(First, F.min(B.CreateSub(Last, First), B.getInt64(Lanes - 1)));
+    };
+    Symbol Var{Symbol::Var};
+    if (!G.HasFullCopy) {
+      F.repeat(Var, Start, Last, Lanes, [&] { RunRest(F.valueOf(Var)); });
+    } else {
+      Value *Rest = B.CreateSub(
+          End, B.CreateURem(B.CreateSub(End, Start), B.getInt64(Lanes)));
+      F.ifThen(B.CreateICmpNE(Rest, Start), [&] {
+        F.repeat(Var, Start, B.CreateSub(Rest, B.getInt64(Lanes)), Lanes,
+                 [&] { runGang(F.valueOf(Var), B.getInt64(Lanes - 1)); });
+      });
+      F.ifThen(B.CreateICmpNE(Rest, End), [&] {
+        F.repeat(Var, Rest, Rest, Lanes, [&] { RunRest(Rest); });
+      });
+    }
+    for (auto [Phi, Slot] : Kept)
+      B.CreateStore(lastIn(Latest[nextOf(*Phi)]), Slot);
+  }
+
+  void runGang(Value *First, Value *LastLane) {
+    start(LastLane);
+    for (auto [Phi, Slot] : Kept)
+      Values[Phi] = lastIn(Slot);
+    walk(First);
+    Serial.run(LastLane, [&](Instruction &I, Replay::Getter Get) {
+      Points At(F, F.P.Root, Tile, Version::Full);
+      return operate(At, I, Get, nullptr);
+    });
+    for (auto &[V, Slot] : Latest)
+      if (Slot)
+        B.CreateStore(lastOf(V), Slot);
+      else
+        Slot = F.variable(lastOf(V));
+  }
+
+  Value *nextOf(const PHINode &Phi) const {
+    return Phi.getIncomingValueForBlock(L.getLoopLatch());
+  }
+
+  Value *lastIn(AllocaInst *Slot) {
+    Value *All = B.CreateLoad(Slot->getAllocatedType(), Slot);
+    return isWide(All) ? B.CreateExtractElement(All, Lanes - 1) : All;
+  }
+
   /// Without a lane, gives all lanes the cells that are only read. With one,
   /// gives the array the cells that this lane has written.
   void copyCells(const PrivateArray &A, const PrivateStorage &Own,
@@ -155,6 +203,8 @@ private:
       B.SetCurrentDebugLocation(I.getDebugLoc());
       if (G.Values.of(&I).Kind == LaneShape::Linear) {
         runLinear(I);
+      } else if (G.Values.Cuts.contains(&I)) {
+        runCut(I);
       } else if (isa<StoreInst>(I)) {
         store(At, I, Mask);
       } else if (isa<LoadInst>(I)) {
@@ -178,7 +228,12 @@ private:
   }
 
   llvm::Loop &L;
+  Value *ZoneEnds;
   Replay Serial;
+  /// What the zones so far have left in each PHI that is only kept.
+  MapVector<PHINode *, AllocaInst *> Kept;
+  /// The values that outlive a zone, as of the latest gang.
+  MapVector<Value *, AllocaInst *> Latest;
   TileShape Tile{.Active = {Condition()}};
   /// For each private array, the lane of the latest iteration that used it.
   std::vector<AllocaInst *> LastWriters;

@@ -1,6 +1,7 @@
 // In the last gang, the spare lanes repeat the last iteration: they load its
-// cells, and so compute and store just what it does. That needs no mask, and no
-// second copy of the body.
+// cells, and so compute and store just what it does. That needs no mask. A
+// large body has no other copy; a small one has a second for the gangs that are
+// full.
 //
 // A private array holds its lanes side by side, so that byte n of the source's
 // is at n times the lanes.
@@ -34,10 +35,14 @@ Type *LaneMemory::vectorOf(Type *T) const {
 }
 
 void LaneMemory::start(Value *LastLane) {
+  Values.clear();
+  Offsets.clear();
+  Fetched.clear();
   Value *Numbers = B.CreateStepVector(vectorOf(B.getInt32Ty())),
         *Limit =
             B.CreateVectorSplat(Lanes, B.CreateTrunc(LastLane, B.getInt32Ty()));
   IsOwn = B.CreateICmpSLE(Numbers, Limit);
+  IsFull = LastLane == B.getInt64(Lanes - 1);
   Distances = B.CreateSelect(IsOwn, Numbers, Limit);
   for (Instruction *I : G.Accesses)
     if (Poly Step = G.addressOf(*I).Step; !Step.isZero())
@@ -133,7 +138,9 @@ Value *LaneMemory::addressIn(Points &At, Instruction &Access, unsigned N,
 }
 
 bool LaneMemory::isOneVector(Instruction &Access) const {
-  return G.isContiguous(Access) && F.Hw.canMask(bytesOf(Access));
+  return G.isContiguous(Access) &&
+         (F.Hw.canMask(bytesOf(Access)) ||
+          (IsFull && !G.Values.isMasked(Access.getParent())));
 }
 
 /// Some prefetchers take no notice of masked accesses. In an inner loop, a gang
@@ -141,7 +148,8 @@ bool LaneMemory::isOneVector(Instruction &Access) const {
 void LaneMemory::fetchAhead(Instruction &Access, Value *Address) {
   constexpr int64_t BytesAhead = 512, BytesAheadInLoop = 128;
   auto [Root, Offset] = rootOf(Access);
-  if (!Fetched
+  if (G.HasFullCopy != IsFull ||
+      !Fetched
            .insert({Access.getParent(), Root,
                     divideFloorSigned(Offset + CacheLine / 2, CacheLine)})
            .second)
@@ -175,6 +183,11 @@ Value *LaneMemory::loadAlone(Points &At, Instruction &I, Value *Mask) {
   };
   if (isOneVector(I)) {
     fetchAhead(I, Address);
+    if (IsFull && !Mask)
+      return B.CreateAlignedLoad(vectorOf(T), Address, Align(1));
+    if (IsFull)
+      return B.CreateMaskedLoad(vectorOf(T), Address, Align(1), Mask,
+                                Constant::getNullValue(vectorOf(T)));
     return B.CreateMaskedLoad(vectorOf(T), Address, Align(1),
                               Mask ? B.CreateAnd(Mask, IsOwn) : IsOwn,
                               B.CreateVectorSplat(Lanes, InLane(Lanes - 1)));
@@ -277,6 +290,10 @@ void LaneMemory::storeAlone(Points &At, Instruction &I, Value *Mask) {
   Value *Address = valueOf(I.getOperand(1)),
         *Own = Mask ? B.CreateAnd(Mask, IsOwn) : IsOwn;
   fetchAhead(I, Address);
+  if (IsFull && !Mask) {
+    B.CreateAlignedStore(Content, Address, Align(1));
+    return;
+  }
   F.ifThen(
       F.Hw.hasCheapMasks() ? static_cast<Value *>(B.getFalse())
                            : B.CreateAndReduce(Own),

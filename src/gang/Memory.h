@@ -46,6 +46,8 @@ private:
   /// In the current gang: the lanes with an iteration of their own, and how
   /// many iterations each is ahead of the first.
   llvm::Value *IsOwn = nullptr, *Distances = nullptr;
+  /// Whether that is known to be all of them.
+  bool IsFull = false;
   /// Those distances, times each step of an address.
   std::map<Poly, llvm::SmallVector<llvm::Value *>> Offsets;
   /// The lines that each block has asked for, from their roots.

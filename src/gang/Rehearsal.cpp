@@ -1,7 +1,9 @@
 #include "gang/Rehearsal.h"
 
+#include "detect/Instructions.h"
 #include "detect/Operations.h"
 #include "emit/Operations.h"
+#include "gang/Zones.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -35,6 +37,10 @@ Rehearsal::Rehearsal(Frame &F, const Gang &G,
         }
   if (!IsFirst)
     return;
+  for (StoreInst *Store : G.Values.threats()) {
+    Threats.insert(Store);
+    need(Store->getPointerOperand());
+  }
   for (BasicBlock *Block : G.Values.Blocks)
     for (Instruction &I : *Block)
       if (ICmpInst *Test = boundTestedBy(I))
@@ -42,7 +48,8 @@ Rehearsal::Rehearsal(Frame &F, const Gang &G,
           need(V);
       else if (isa<AssumeInst>(I))
         need(I.getOperand(0));
-      else if (G.Values.mayWrap(I) || mayTrap(G, I))
+      else if (G.Values.mayWrap(I) || mayTrap(G, I) ||
+               G.Values.Cuts.contains(&I))
         need(&I);
 }
 
@@ -57,6 +64,7 @@ Value *Rehearsal::run(Value *Iteration, Visitor Each) {
   Visit = Each;
   Trips = F.variable(B.getInt64(0));
   Logged = F.variable(B.getInt64(Tail::CodeBytes));
+  Length = F.variable(B.CreateSub(F.valueOf(Gang::count()), Iteration));
   for (BasicBlock *Block : Stretches.keys())
     if (G.C.inPreamble(Block))
       visitStretches(*Block);
@@ -115,8 +123,8 @@ std::pair<Value *, Value *> Rehearsal::endsOf(Value *V, unsigned Bits,
   };
   Bits = std::min(Bits, MostBits);
   Value *Step = F.valueOf(Shape.Step), *First = valueOf(V),
-        *Last =
-            B.CreateAdd(First, B.CreateMul(Step, F.valueOf(Gang::count() - 1)));
+        *Last = B.CreateAdd(
+            First, B.CreateMul(Step, B.CreateSub(length(), B.getInt64(1))));
   require(B.CreateAnd({Fits(Step, StepBits, true), Fits(First, Bits, IsSigned),
                        Fits(Last, Bits, IsSigned)}));
   return {B.CreateTrunc(First, V->getType()),
@@ -137,10 +145,52 @@ void Rehearsal::requireThroughout(ICmpInst &Test) {
   require(B.CreateOr(IsBelow, Both(CmpInst::ICMP_SGT)));
 }
 
+void Rehearsal::shortenZone(ICmpInst &Cut) {
+  auto SideOf = [&](Value *V) {
+    endsOf(V, V->getType()->getIntegerBitWidth(), true);
+    // What is further out compares with a linear value as these do.
+    constexpr int64_t Far = int64_t(1) << 61;
+    Value *Now = B.CreateFreeze(B.CreateSExt(valueOf(V), B.getInt64Ty()));
+    return Side{F.max(F.min(Now, B.getInt64(Far)), B.getInt64(-Far - 1)),
+                G.Values.of(V).Step.constant()};
+  };
+  Side X = SideOf(Cut.getOperand(0)), Y = SideOf(Cut.getOperand(1));
+  B.CreateStore(lengthOfZone(F, Cut.getPredicate(), X, Y, length()), Length);
+}
+
+void Rehearsal::requireMisses(StoreInst &Store) {
+  // The bytes that the preamble loads from each structure or variable.
+  MapVector<Value *, std::pair<int64_t, int64_t>> Loaded;
+  for (LoadInst *Load : loadsOfPreamble(G.C))
+    if (!G.Values.areApart(*Load, Store)) {
+      auto [Root, Offset] = rootOf(*Load);
+      auto &[First, End] =
+          Loaded.try_emplace(Root, Offset, Offset).first->second;
+      First = std::min(First, Offset);
+      End = std::max(End, Offset + bytesOf(*Load));
+    }
+  // Later zones are rehearsed before this one's stretches are compared.
+  Value *Address = Store.getPointerOperand();
+  Value *At = numberOf(B, valueOf(Address), nullptr),
+        *Way = B.CreateMul(F.valueOf(G.Values.of(Address).Step),
+                           B.CreateSub(length(), B.getInt64(1)));
+  Value *Least = B.CreateAdd(At, F.min(Way, B.getInt64(0))),
+        *Beyond = B.CreateAdd(At, B.CreateAdd(F.max(Way, B.getInt64(0)),
+                                              B.getInt64(bytesOf(Store))));
+  for (auto [Root, Bytes] : Loaded) {
+    Value *Base = numberOf(B, Root, nullptr);
+    require(B.CreateOr(
+        B.CreateICmpSLE(Beyond, B.CreateAdd(Base, B.getInt64(Bytes.first))),
+        B.CreateICmpSGE(Least, B.CreateAdd(Base, B.getInt64(Bytes.second)))));
+  }
+}
+
 void Rehearsal::runBlock(BasicBlock &Block, Value *) {
   for (Instruction &I : Block)
     if (Needed.contains(&I) && !isa<PHINode>(I))
       runInstruction(I);
+    else if (Threats.contains(&I))
+      requireMisses(cast<StoreInst>(I));
     else if (!IsFirst || !isa<AssumeInst>(I))
       continue;
     else if (ICmpInst *Test = boundTestedBy(I))
@@ -166,6 +216,11 @@ void Rehearsal::runInstruction(Instruction &I) {
                             Constant::getNullValue(I.getType())));
   if (G.Values.of(&I).Kind == LaneShape::Linear)
     return runLinear(I);
+  if (G.Values.Cuts.contains(&I)) {
+    if (IsFirst)
+      shortenZone(cast<ICmpInst>(I));
+    return runCut(I);
+  }
   auto Copy = [&] {
     return copyOf(B, I, map_to_vector(operandsOf(I), [&](Value *V) {
                     return wideOf(V);

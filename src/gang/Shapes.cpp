@@ -18,6 +18,7 @@
 #include "llvm/Analysis/LoopIterator.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -53,6 +54,14 @@ bool keepsSign(const Instruction &I) {
 
 } // namespace
 
+std::vector<LoadInst *> loadsOfPreamble(const Clone &C) {
+  std::vector<LoadInst *> Loads;
+  for (Instruction &I : instructions(C.function()))
+    if (isa<LoadInst>(I) && C.inPreamble(I.getParent()))
+      Loads.push_back(cast<LoadInst>(&I));
+  return Loads;
+}
+
 std::optional<Extension> extensionOf(const Instruction &I) {
   Value *X = nullptr;
   const APInt *Mask = nullptr;
@@ -71,8 +80,9 @@ std::optional<Extension> extensionOf(const Instruction &I) {
   return std::nullopt;
 }
 
-Shapes::Shapes(const Clone &C, llvm::Loop &L, SideTable &Table)
-    : C(C), L(L), Table(Table) {
+Shapes::Shapes(const Clone &C, llvm::Loop &L, SideTable &Table,
+               const Tests &MayCut)
+    : C(C), L(L), Cuts(MayCut), Table(Table) {
   LoopBlocksRPO Order(&L);
   Order.perform(&C.Loops);
   Blocks.assign(Order.begin(), Order.end());
@@ -81,6 +91,13 @@ Shapes::Shapes(const Clone &C, llvm::Loop &L, SideTable &Table)
       if (auto *Store = dyn_cast<StoreInst>(&I);
           Store && !isa_and_present<AllocaInst>(objectOf(I)))
         Stores.push_back(Store);
+      else if (auto *Call = dyn_cast<CallInst>(&I))
+        MaySetErrno |= classify(*Call) == CallKind::SetsErrno;
+  if (C.MayHaveStaleLoads)
+    copy_if(Stores, std::back_inserter(Threats), [&](StoreInst *Store) {
+      return any_of(loadsOfPreamble(C),
+                    [&](LoadInst *Load) { return !areApart(*Load, *Store); });
+    });
   classifyPhis();
 
   PostDominatorTree After(C.function());
@@ -103,9 +120,10 @@ Shapes::Shapes(const Clone &C, llvm::Loop &L, SideTable &Table)
         HasChanged = true;
       }
     }
+  Cuts.remove_if([&](const Value *V) { return !canCut(*cast<ICmpInst>(V)); });
   for (PHINode &Phi : L.getHeader()->phis())
-    if (!Counters.contains(&Phi) && !isOnlyKept(Phi))
-      Carried.insert(&Phi);
+    if (!Counters.contains(&Phi))
+      (isOnlyKept(Phi) ? Kept : Carried).insert(&Phi);
 }
 
 Poly Shapes::parameter(Value *Invariant) {
@@ -139,23 +157,23 @@ void Shapes::classifyPhis() {
   }
 }
 
-/// Whether a value goes from one iteration to the next only for after the loop,
-/// in case none sets it. They must all agree on that.
+/// Whether each iteration hands the value on as it is or sets it afresh, before
+/// any use. They must all agree on which.
 bool Shapes::isOnlyKept(PHINode &Phi) const {
+  Value *Next = Phi.getIncomingValueForBlock(L.getLoopLatch());
   SetVector<Instruction *> Own;
   Own.insert(&Phi);
   for (unsigned N = 0; N < Own.size(); ++N)
-    for (User *U : Own[N]->users())
-      if (L.contains(cast<Instruction>(U)))
+    if (Own[N] != Next || C.Loops.getLoopFor(Own[N]->getParent()) != &L)
+      for (User *U : Own[N]->users())
         Own.insert(cast<Instruction>(U));
-  Value *Next = Phi.getIncomingValueForBlock(L.getLoopLatch());
   auto OnlyKeeps = [&](Instruction *I) {
     BasicBlock *Block = I->getParent();
-    return isa<PHINode>(I) && !isMasked(Block) && !Joins.contains(Block) &&
-           (I == &Phi || Block != L.getHeader()) &&
-           (I == Next || all_of(I->users(), [&](User *U) {
-              return L.contains(cast<Instruction>(U));
-            }));
+    if (!L.contains(Block) || isMasked(Block))
+      return false;
+    return isa<SelectInst>(I) ? !varies(I->getOperand(0))
+                              : isa<PHINode>(I) && !Joins.contains(Block) &&
+                                    (I == &Phi || Block != L.getHeader());
   };
   return is_contained(Own, Next) && all_of(Own, OnlyKeeps);
 }
@@ -172,17 +190,41 @@ bool Shapes::areApart(Instruction &A, Instruction &B) const {
          areDistinctObjects(C, objectOf(A), objectOf(B));
 }
 
-/// Whether the guard may run it, given its operands, ahead of the source.
-bool Shapes::isKnownAhead(Instruction &I) const {
-  bool IsSure = !isMasked(I.getParent()) && !C.MayHaveStaleLoads;
-  if (auto *Load = dyn_cast<LoadInst>(&I))
-    return (IsSure || isAlwaysReadable(C, I)) && isNeverStored(*Load);
+/// Whether a rehearsal can tell, at each step, that its values are the
+/// source's.
+bool Shapes::followsSource() const {
+  return !C.MayHaveStaleLoads ||
+         (!MaySetErrno && none_of(Threats, [&](StoreInst *Store) {
+           return varies(Store->getPointerOperand());
+         }));
+}
+
+/// Whether a rehearsal may run it where the source would not.
+bool Shapes::isHarmless(Instruction &I) const {
+  if (isa<LoadInst>(I))
+    return isAlwaysReadable(C, I);
   // A rehearsal tests the divisor.
   if (I.isIntDivRem() && !isMasked(I.getParent()))
     return true;
-  return !I.mayWriteToMemory() &&
-         (IsSure || isa<PHINode>(I) ||
-          (isSafeToSpeculativelyExecute(&I) && !mayRaise(I)));
+  return isa<PHINode>(I) || (isSafeToSpeculativelyExecute(&I) && !mayRaise(I));
+}
+
+/// Whether the guard may run it, given its operands, ahead of the source.
+bool Shapes::isKnownAhead(Instruction &I) const {
+  auto *Load = dyn_cast<LoadInst>(&I);
+  return (Load ? isNeverStored(*Load) : !I.mayWriteToMemory()) &&
+         (isHarmless(I) || (!isMasked(I.getParent()) && followsSource()));
+}
+
+std::vector<StoreInst *> Shapes::threats() const {
+  auto MayTrap = [&](Instruction &I) {
+    return Found.contains(&I) && of(&I).Kind == LaneShape::Uniform &&
+           !isHarmless(I);
+  };
+  return any_of(Blocks,
+                [&](BasicBlock *Block) { return any_of(*Block, MayTrap); })
+             ? Threats
+             : std::vector<StoreInst *>();
 }
 
 LaneShape Shapes::infer(Instruction &I) {
@@ -193,8 +235,19 @@ LaneShape Shapes::infer(Instruction &I) {
   if (all_of(I.operand_values(),
              [&](Value *V) { return of(V).Kind == LaneShape::Uniform; }))
     return isKnownAhead(I) ? LaneShape() : varying();
+  if (Cuts.contains(&I) && canCut(I))
+    return {};
   return isa<SelectInst>(I) ? merge(I)
                             : linear(I, [&](Value *V) { return of(V); });
+}
+
+bool Shapes::canCut(const Instruction &Test) const {
+  LaneShape X = of(Test.getOperand(0)), Y = of(Test.getOperand(1));
+  return std::max(X.Kind, Y.Kind) == LaneShape::Linear &&
+         Test.getOperand(0)->getType()->getIntegerBitWidth() <= 64 &&
+         all_of(ArrayRef{X.Step, Y.Step}, [](const Poly &Step) {
+           return Step.isConstant() && isStride(Step);
+         });
 }
 
 /// The shape of a PHI or a select on whose choice all iterations agree.
@@ -231,6 +284,8 @@ LaneShape Shapes::linear(Instruction &I, function_ref<LaneShape(Value *)> Of) {
     return Result(Of(X).Step + Of(Y).Step);
   if (match(&I, m_Sub(m_Value(X), m_Value(Y))))
     return Result(Of(X).Step - Of(Y).Step);
+  if (match(&I, m_Not(m_Value(X))))
+    return Result(-Of(X).Step);
   if (match(&I, m_Mul(m_Value(X), m_Value(Y))) &&
       (C.isInvariant(X) || C.isInvariant(Y))) {
     if (!C.isInvariant(Y))

@@ -30,19 +30,30 @@ struct Extension {
 };
 std::optional<Extension> extensionOf(const llvm::Instruction &I);
 
+std::vector<llvm::LoadInst *> loadsOfPreamble(const Clone &C);
+
 /// The shapes of the values of a loop's body, and the blocks on which its
 /// iterations may disagree.
 class Shapes {
 public:
-  /// Adds the invariants that steps name to the table's parameters.
-  Shapes(const Clone &C, llvm::Loop &L, SideTable &Table);
+  using Tests = llvm::SmallPtrSet<const llvm::Value *, 8>;
+  /// Adds the invariants that steps name to the table's parameters. Those of
+  /// the comparisons that are of linear values become cuts.
+  Shapes(const Clone &C, llvm::Loop &L, SideTable &Table,
+         const Tests &MayCut = {});
 
   const Clone &C;
   llvm::Loop &L;
   /// The body, each block after those that lead to it.
   std::vector<llvm::BasicBlock *> Blocks;
-  /// The loop's PHIs that count, and those that later iterations must wait for.
-  llvm::SmallSetVector<llvm::PHINode *, 4> Counters, Carried;
+  /// The loop's PHIs that count, those that later iterations must wait for, and
+  /// those whose value serves only if no iteration sets another.
+  llvm::SmallSetVector<llvm::PHINode *, 4> Counters, Carried, Kept;
+  /// The tests of the counters that cut the loop into zones. Each shape holds
+  /// within a zone, where they are uniform.
+  Tests Cuts;
+  /// The blocks and values that may be different in each zone.
+  llvm::SmallPtrSet<const llvm::Value *, 16> ByZone;
 
   LaneShape of(const llvm::Value *V) const { return Found.lookup(V); }
   bool varies(const llvm::Value *V) const {
@@ -67,6 +78,9 @@ public:
   bool areApart(llvm::Instruction &A, llvm::Instruction &B) const;
   /// Whether they show that of the load and each store.
   bool isNeverStored(llvm::LoadInst &Load) const;
+  /// The stores that a rehearsal must find to miss the preamble's loads, before
+  /// it goes on to what might trap.
+  std::vector<llvm::StoreInst *> threats() const;
   /// Its shape away from the edges of a grid, where each test on the counters
   /// comes out the same in all lanes. That is only a guess.
   LaneShape usually(llvm::Value *V);
@@ -76,14 +90,20 @@ private:
   void classifyPhis();
   bool isOnlyKept(llvm::PHINode &Phi) const;
   LaneShape infer(llvm::Instruction &I);
+  bool canCut(const llvm::Instruction &Test) const;
   LaneShape merge(const llvm::Instruction &Choice) const;
   LaneShape linear(llvm::Instruction &I,
                    llvm::function_ref<LaneShape(llvm::Value *)> Of);
+  bool followsSource() const;
+  bool isHarmless(llvm::Instruction &I) const;
   bool isKnownAhead(llvm::Instruction &I) const;
   void split(llvm::BasicBlock &Decider, llvm::BasicBlock *Join);
 
   SideTable &Table;
-  std::vector<llvm::StoreInst *> Stores;
+  /// All but those to local arrays, and those of them that may overwrite what
+  /// the preamble has loaded.
+  std::vector<llvm::StoreInst *> Stores, Threats;
+  bool MaySetErrno = false;
   llvm::DenseMap<const llvm::Value *, LaneShape> Found, Usual;
   /// For each masked block, the varying branches that it lies behind.
   llvm::DenseMap<const llvm::BasicBlock *,

@@ -41,10 +41,14 @@ std::vector<Stretch> stretchesOf(const Gang &G, BasicBlock &Block) {
                 .IsScanned = G.Scanned.contains(&I)};
     std::tie(New.Root, New.Offset) = rootOf(I);
     std::pair Key(New.Root, unsigned(New.IsPrivate));
-    if (none_of(Found[true][Key], [&](const Stretch &Stored) {
-          return Stored.Offset == New.Offset && Stored.Bytes == New.Bytes;
-        }))
-      Found[New.IsStore][Key].push_back(New);
+    auto IsSame = [&](const Stretch &Other) {
+      return Other.Offset == New.Offset && Other.Bytes == New.Bytes;
+    };
+    if (any_of(Found[true][Key], IsSame))
+      continue;
+    if (New.IsStore && !New.IsPrivate)
+      erase_if(Found[false][Key], IsSame);
+    Found[New.IsStore][Key].push_back(New);
   }
   std::vector<Stretch> Stretches;
   for (auto &OfKind : Found)

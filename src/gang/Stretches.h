@@ -17,8 +17,9 @@ struct Stretch {
 };
 
 /// Those of a block of the body or of the preamble, the loads first. A load of
-/// what the block has just stored has none, and nor has an access whose address
-/// is data or that is in the tail, unless it is scanned.
+/// what the block stores has none, unless it comes first and is private, and
+/// nor has an access whose address is data or that is in the tail, unless it is
+/// scanned.
 std::vector<Stretch> stretchesOf(const Gang &G, llvm::BasicBlock &Block);
 
 } // namespace facet

@@ -76,8 +76,19 @@ void Walker::runLinear(Instruction &I) {
   }
 }
 
+void Walker::runCut(Instruction &Test) {
+  auto Side = [&](unsigned N) {
+    return B.CreateTrunc(valueOf(Test.getOperand(N)),
+                         Test.getOperand(N)->getType());
+  };
+  Value *X = Side(0), *Y = Side(1);
+  Values[&Test] = B.CreateICmp(cast<ICmpInst>(Test).getPredicate(), X, Y);
+}
+
 void Walker::walk(Value *Iteration) {
   llvm::Loop &L = G.Values.L;
+  Children.clear();
+  Slots.clear();
   for (BasicBlock *Block : G.Values.Blocks) {
     if (auto *Branch = cast<BranchInst>(Block->getTerminator());
         Branch->isConditional() && !L.isLoopLatch(Block) &&
@@ -99,7 +110,7 @@ void Walker::walk(Value *Iteration) {
                   ? B.CreatePtrAdd(First, Distance)
                   : B.CreateAdd(extended(First), Distance);
     }
-    Values[&Phi] = First;
+    Values.try_emplace(&Phi, First);
   }
   visit(*L.getHeader(), nullptr);
 }

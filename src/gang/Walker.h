@@ -21,7 +21,8 @@ public:
 protected:
   /// Asks for a value, and all that it is computed from.
   void need(llvm::Value *V);
-  /// The first lane is for this iteration, counted from 0.
+  /// The first lane is for this iteration, counted from 0. A PHI of the loop
+  /// that has no value yet and does not count is as on entry.
   void walk(llvm::Value *Iteration);
 
   /// Runs a block after its PHIs. A null mask has all lanes.
@@ -34,6 +35,8 @@ protected:
   /// A linear value is that of the first lane, and an i64 unless a pointer.
   llvm::Value *valueOf(llvm::Value *V) const;
   void runLinear(llvm::Instruction &I);
+  /// The first lane stands for all.
+  void runCut(llvm::Instruction &Test);
 
   Frame &F;
   llvm::IRBuilder<> &B;

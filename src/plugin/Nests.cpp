@@ -57,9 +57,12 @@ public:
         visitNest(*L, Inherited);
   }
 
-  /// Tries as gangs the loops that are left.
-  void addGangs(Function &Fn) {
-    auto Admits = [&](const llvm::Loop &L) { return mayBeGang(L); };
+  /// Tries as gangs the loops that are left, of those that are wanted.
+  void addGangs(Function &Fn,
+                function_ref<bool(const llvm::Loop &)> IsWanted = nullptr) {
+    auto Admits = [&](const llvm::Loop &L) {
+      return (!IsWanted || IsWanted(L)) && mayBeGang(L);
+    };
     Options Forced = Opts;
     Forced.ProcessUnprofitable = true;
     auto Start = [&](const Region &R) {
@@ -195,7 +198,7 @@ private:
                            Why::ConditionalLoop, Why::UnknownBase},
                           V.Refused->Reason);
     };
-    return (Opts.PreferGangs || isHeavy(L) ||
+    return (Opts.PreferGangs || isHeavy(L) || isSteered(L) ||
             (hasInnerChain(L) && any_of(Verdicts, IsUnmodelled))) &&
            !Taken.Blocks.contains(L.getHeader()) && Opts.ScratchLimit > 0 &&
            !isBoxing(L) && !turnedOff(L, Opts) &&
@@ -252,6 +255,13 @@ private:
       });
       Verdicts = std::move(Outer);
     }
+    // A model's guard counts cells that flags and zones leave alone, and its
+    // vectors mask them. So the original may well run, and gains from a gang.
+    if (!R.IsGang && !Reserved.contains(R.Loops.front()))
+      addGangs(*R.entry()->getParent(), [&](const llvm::Loop &L) {
+        return R.Blocks.contains(L.getHeader()) && !is_contained(R.Loops, &L) &&
+               isSteered(L);
+      });
     claim(Replacements[Before]);
     return std::nullopt;
   }
@@ -326,7 +336,8 @@ bool hasNest(Function &Fn, FunctionAnalysisManager &Analyses,
              const Options &Opts) {
   return Fn.size() >= 3 && !Fn.hasFnAttribute("facet-done") &&
          any_of(Analyses.getResult<LoopAnalysis>(Fn), [&](const llvm::Loop *L) {
-           return Opts.PreferGangs || isCandidate(*L) || isHeavy(*L);
+           return Opts.PreferGangs || isCandidate(*L) || isHeavy(*L) ||
+                  isSteered(*L);
          });
 }
 

@@ -18,7 +18,7 @@ namespace facet::gang {
 
 using Wide = long long;
 
-struct Stretch {
+struct alignas(16) Stretch {
   /// End is 0 until there is an access.
   Wide First, End, Step;
   /// The window, the first access, which lies in it, and the latest.
@@ -27,16 +27,17 @@ struct Stretch {
   Word Period;
   /// Twice the number of its object, and 1 if it stores.
   unsigned Kind;
-  /// Its bounds over all iterations, once they are compared.
-  Wide Least, Beyond;
+  /// The iterations that may have it: the first, and how many follow.
+  unsigned From, More;
 };
-static_assert(sizeof(Stretch) <= StretchBytes &&
-              StretchBytes % alignof(Stretch) == 0);
+static_assert(sizeof(Stretch) == StretchBytes);
 
 int isDue(unsigned *Failures) FACET_SYMBOL("gang.due");
+Stretch *append(Stretch *S, Word Address, Word Bytes, long Step, unsigned Kind,
+                unsigned From, unsigned More) FACET_SYMBOL("gang.append");
 void note(Stretch *S, Word Address, Word Bytes, long Step, unsigned Kind)
     FACET_SYMBOL("gang.note");
-int areApart(char *Stretches, unsigned Count, Wide Iterations, unsigned Lanes)
+int areApart(Stretch *All, Stretch *End, Wide Iterations, unsigned Lanes)
     FACET_SYMBOL("gang.apart");
 int touch(Cell *Cells, Word Count, Touch How) FACET_SYMBOL("gang.touch");
 
@@ -48,6 +49,10 @@ constexpr Wide LastAddress = 1LL << 60, LargestFactor = 1LL << 30;
 Wide magnitude(Wide X) { return X < 0 ? -X : X; }
 Wide least(Wide X, Wide Y) { return X < Y ? X : Y; }
 Wide most(Wide X, Wide Y) { return X < Y ? Y : X; }
+
+bool isAbsurd(Wide At, Wide End) {
+  return At < 0 || End <= At || End > LastAddress;
+}
 
 /// Of two addresses' distance, which fits a word: a 32-bit target would call a
 /// library to divide anything wider.
@@ -104,13 +109,14 @@ bool meetInGang(const Stretch &A, const Stretch &B, Wide Lanes) {
   return false;
 }
 
-bool meet(const Stretch &A, const Stretch &B, Wide Iterations, Wide Lanes) {
-  if (A.Step == B.Step && A.Step)
-    return meetInGang(A, B, Lanes);
-  Wide Own = A.Step * (Iterations - 1), Other = B.Step * (Iterations - 1);
-  return mayMeet(A, B, least(0, Other) - most(0, Own),
-                 most(0, Other) - least(0, Own));
+/// For two whose bounds over all iterations meet.
+bool meet(const Stretch &A, const Stretch &B, Wide Lanes) {
+  return A.Step != B.Step || !A.Step || meetInGang(A, B, Lanes);
 }
+
+constexpr unsigned AtOnce = 4;
+using Several [[gnu::vector_size(AtOnce * sizeof(Wide)), gnu::aligned(8),
+                gnu::may_alias]] = Wide;
 
 } // namespace
 
@@ -123,16 +129,23 @@ int isDue(unsigned *Failures) {
   return Count <= Patience || (Count & (Count - 1)) == 0;
 }
 
-void note(Stretch *S, Word Address, Word Bytes, long Step, unsigned Kind) {
-  Word Beyond = Address + Bytes;
-  Wide At = Wide(Address), End = Wide(Beyond);
-  if (At < 0 || End <= At || End > LastAddress) {
+/// Starts a stretch, whatever is in its place. The address is what it would be
+/// in iteration 0. Returns the place after it.
+Stretch *append(Stretch *S, Word Address, Word Bytes, long Step, unsigned Kind,
+                unsigned From, unsigned More) {
+  Wide At = Wide(Address), End = Wide(Address + Bytes);
+  if (isAbsurd(At, End))
     // That fails whatever else there is.
     *S = {1, LastAddress, LargestFactor + 1};
-    return;
-  }
-  if (!S->End) {
-    *S = {At, End, Step, At, End, At, At, 0, Kind};
+  else
+    *S = {At, End, Step, At, End, At, At, 0, Kind, From, More};
+  return S + 1;
+}
+
+void note(Stretch *S, Word Address, Word Bytes, long Step, unsigned Kind) {
+  Wide At = Wide(Address), End = Wide(Address + Bytes);
+  if (!S->End || isAbsurd(At, End)) {
+    append(S, Address, Bytes, Step, Kind, 0, LargestFactor);
     return;
   }
   S->First = least(S->First, At);
@@ -152,31 +165,46 @@ void note(Stretch *S, Word Address, Word Bytes, long Step, unsigned Kind) {
 }
 
 /// A private array is one stretch that stores, with no step.
-int areApart(char *Stretches, unsigned Count, Wide Iterations, unsigned Lanes) {
-  auto At = [&](unsigned N) -> Stretch & {
-    return *__builtin_bit_cast(Stretch *, Stretches + Word(N) * StretchBytes);
-  };
+int areApart(Stretch *All, Stretch *End, Wide Iterations, unsigned Lanes) {
   if (Iterations > LargestFactor)
     return 0;
-  for (unsigned N = 0; N < Count; ++N) {
-    Stretch &S = At(N);
+  auto Count = Word(End - All);
+  // The bounds of each over all its iterations, and then some that are empty.
+  Wide *Least = __builtin_bit_cast(Wide *, End),
+       *Beyond = Least + Count + AtOnce;
+  for (Word N = 0; N < Count; ++N) {
+    const Stretch &S = All[N];
     if (S.Step > LargestFactor || S.Step < -LargestFactor)
       return 0;
-    Wide Way = S.Step * (Iterations - 1);
-    S.Least = S.First + least(0, Way);
-    S.Beyond = S.End + most(0, Way);
+    Wide Near = S.Step * S.From,
+         Far = S.Step * least(Wide(S.From) + S.More, Iterations - 1);
+    Least[N] = S.First + least(Near, Far);
+    Beyond[N] = S.End + most(Near, Far);
   }
-  for (unsigned N = 0; N < Count; ++N) {
-    const Stretch &A = At(N);
-    if (!A.End || A.Kind % 2 == 0)
+  for (Word N = Count; N < Count + AtOnce; ++N)
+    Least[N] = 4 * LastAddress, Beyond[N] = 0;
+  for (Word N = 0; N < Count; ++N) {
+    const Stretch &A = All[N];
+    if (A.Kind % 2 == 0)
       continue;
-    for (unsigned M = 0; M < Count; ++M)
-      // Most pairs lie far apart, which one branch should tell.
-      if (const Stretch &B = At(M);
-          ((A.Least - B.Beyond) & (B.Least - A.Beyond)) < 0 && B.End &&
-          (M > N || B.Kind % 2 == 0 || (M == N && A.Step)) &&
-          meet(A, B, Iterations, least(Lanes, Iterations)))
-        return 0;
+    // Most pairs lie far apart, which one branch should tell for several.
+    for (Word Group = 0; Group < Count; Group += AtOnce) {
+      Several Signs =
+          (Least[N] - *__builtin_bit_cast(Several *, Beyond + Group)) &
+          (*__builtin_bit_cast(Several *, Least + Group) - Beyond[N]);
+      using Flags [[clang::ext_vector_type(AtOnce)]] = bool;
+      unsigned Close =
+          __builtin_bit_cast(unsigned char,
+                             __builtin_convertvector(Signs < 0, Flags)) %
+          (1U << AtOnce);
+      for (; Close; Close &= Close - 1) {
+        Word M = Group + __builtin_ctz(Close);
+        if (const Stretch &B = All[M];
+            B.End && (M > N || B.Kind % 2 == 0 || (M == N && A.Step)) &&
+            meet(A, B, least(Lanes, Iterations)))
+          return 0;
+      }
+    }
   }
   return 1;
 }

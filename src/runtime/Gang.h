@@ -6,7 +6,11 @@
 namespace facet::gang {
 
 /// A stretch starts as this many zeros.
-constexpr unsigned StretchBytes = 88;
+constexpr unsigned StretchBytes = 80;
+/// After a list of so many, there must be this much room.
+constexpr unsigned roomAfter(unsigned Stretches) {
+  return 16 * (Stretches + 4);
+}
 
 /// The number of each input that may be an output too. Other objects follow.
 constexpr unsigned AnyOutput = 0;

@@ -156,3 +156,39 @@ def large_body(b: Builder, v: Values) -> None:
                 place = b.random.choice([ZERO, j, j + 1, b.let_below(b.indices(n + 1)[j], n + 1)])
                 b.assign(sums[place], b.any_of(b.input(1)[j], v.product(b.input(1)[j], "alpha")), "+=")
     b.keep(total)
+
+
+def zones(b: Builder, v: Values) -> None:
+    """Rows in which flags and tests of the counter decide what is touched, and which scalars are set."""
+    n, width, mode = b.size("n"), b.small_size("width"), b.choice("mode", 0, 1, 2)
+    scalars = [b.scalar() for _ in range(b.random.randint(1, 3))]
+    inputs, outputs = [b.input(2) for _ in range(2)], [b.output(2) for _ in range(b.random.randint(2, 4))]
+    for scalar in scalars:
+        b.assign(scalar, inputs[0][ZERO, ZERO])
+
+    def block(j: Affine, i: Affine, depth: int, length: int) -> None:
+        for _ in range(length):
+            if depth < MOST_DEPTH and b.chance(0.55 - 0.15 * depth):
+                cell = b.random.choice(inputs)[j, i]
+                tests: list[Value] = [v.affine_condition(i, b.random.choice([width, j, ZERO, mode])) for _ in range(3)]
+                tests += [v.affine_condition(i + width, n), v.affine_condition(i * 2, n), v.affine_condition(j, width)]
+                tests += [f"{mode} == 1", f"{mode} != 2", v.data_condition(cell)]
+                with b.when(b.any_of(*tests)):
+                    block(j, i, depth + 1, b.random.randint(1, 2))
+                if b.chance(0.3):
+                    with b.otherwise():
+                        block(j, i, depth + 1, 1)
+                continue
+            place = b.random.choice([i] * 30 + [i + 1, ZERO, n - i])
+            own = b.random.choice(outputs)[j, place]
+            given = b.random.choice(inputs)[j + b.chance(0.3), b.random.choice([i, i, i + 1, ZERO, n - i])]
+            value = v.binary(given, b.any_of(own, given, given, b.random.choice(scalars)))
+            b.assign(b.any_of(own, own, b.random.choice(scalars)), value)
+
+    with b.loop(0, b.size("m")) as j, b.exact_loop(0, n) as i:
+        for scalar in scalars:
+            if b.chance(0.6):
+                b.assign(scalar, v.unary(inputs[1][j, i]))
+        block(j, i, 0, b.random.randint(3, 7))
+        b.assign(outputs[0][j, i], v.mean([outputs[0][j, i], *scalars]))
+    b.keep(scalars[-1])

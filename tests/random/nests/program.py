@@ -50,6 +50,7 @@ FAMILIES = [
     Family(freeform, 24),
     Family(blend, 14),
     Family(bodies.large_body, 8),
+    Family(bodies.zones, 4),
     Family(hazards.libm_under_conditions, 8, needs_reals=True),
     Family(hazards.pairs_apart, 2, needs_reals=True),
     Family(hazards.ties_of_zeros, 3, needs_reals=True),
