@@ -119,6 +119,7 @@ set_source_files_properties(plan/Print.cpp plan/Tokens.cpp PROPERTIES
 # The plugin takes LLVM from the program that loads it, so it links no libLLVM.
 # Other plugins link against it for the model.
 add_library(Facet SHARED
+  canonicalise/Arms.cpp
   canonicalise/Assignments.cpp
   canonicalise/Calls.cpp
   canonicalise/Canonicalise.cpp
@@ -147,6 +148,7 @@ add_library(Facet SHARED
   canonicalise/Locals.cpp
   canonicalise/Masks.cpp
   canonicalise/Moves.cpp
+  canonicalise/Neighbours.cpp
   canonicalise/Offsets.cpp
   canonicalise/Overwrites.cpp
   canonicalise/Pairs.cpp
@@ -160,6 +162,7 @@ add_library(Facet SHARED
   canonicalise/Split.cpp
   canonicalise/Swaps.cpp
   canonicalise/Threaded.cpp
+  canonicalise/Twins.cpp
   canonicalise/Unroll.cpp
   canonicalise/WholeReals.cpp
   canonicalise/WindowSteps.cpp
@@ -240,9 +243,11 @@ add_library(Facet SHARED
   emit/Trace.cpp
   emit/Transposed.cpp
   emit/Ungated.cpp
+  gang/Body.cpp
   gang/Bundles.cpp
   gang/Checks.cpp
   gang/Cost.cpp
+  gang/DryRun.cpp
   gang/Emit.cpp
   gang/Gang.cpp
   gang/Lanes.cpp

@@ -43,6 +43,8 @@ void openBody(const Region &R, Clone &C, const Options &Opts) {
   expandAssignments(R, C);
   openCalls(R, C);
   lowerSwitches(C);
+  unfoldSteps(C);
+  joinTwins(C);
   findLocals(C);
   splitPairs(C);
   promoteScalars(C);
@@ -52,6 +54,8 @@ void openBody(const Region &R, Clone &C, const Options &Opts) {
   specialise(C, Opts);
   dropEmptyPaths(C);
   expandFills(C);
+  mergeArms(C);
+  joinNeighbours(C);
   mergeReloads(C);
   foldDiamonds(C);
   branchOnChosenAddresses(C);
@@ -71,6 +75,7 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
   openCalls(R, C);
   lowerSwitches(C);
   unfoldSteps(C);
+  joinTwins(C);
   assumeUsualExtents(C);
   showCounts(C);
   findLocals(C);
@@ -96,6 +101,7 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
   expandFills(C);
   moveChecksUp(C);
   turnExitsIntoAlarms(C, Opts);
+  mergeArms(C);
   flattenBranches(C, Opts);
   mergeOverwrites(C);
   factorChosenOffsets(C);

@@ -156,7 +156,7 @@ bool isBehindFlag(const BasicBlock &Block, ArrayRef<BasicBlock *> Others,
 
 Hoister::Hoister(Clone &C, const Spans &Body, const Options &Opts,
                  ArrayRef<Value *> Fixed)
-    : C(C), Body(Body), MayProbe(Opts.ScratchLimit > 0 && !C.IsGang) {
+    : C(C), Body(Body), MayProbe(Opts.ScratchLimit > 0) {
   if (Opts.InvariantLoadHoisting)
     findSteeringLoads();
   for (Value *Load : Fixed)
@@ -378,7 +378,8 @@ void Hoister::hoistLoad(LoadInst &Load, std::optional<Scope> Certain) {
 }
 
 /// Another field of the same structure may have been loaded. If the two share a
-/// page, this one can be read too, whether or not the source does so.
+/// page, this one can be read too, whether or not the source does so. Only a
+/// structure that lies across a page's end needs the kernel's word.
 bool Hoister::requireNearby(LoadInst &Load) {
   if (!TakesNearby)
     return false;
@@ -403,26 +404,31 @@ bool Hoister::requireNearby(LoadInst &Load) {
   Value *Sure = B.CreatePtrToInt(Anchor, B.getInt64Ty()),
         *First = B.CreateAdd(Sure, B.getInt64(Gap)),
         *Last = B.CreateAdd(First, B.getInt64(bytesOf(Load) - 1));
-  C.require(B.CreateICmpULT(
-                B.CreateOr(B.CreateXor(Sure, First), B.CreateXor(Sure, Last)),
-                B.getInt64(SmallestPage)),
+  Value *SharesPage = B.CreateICmpULT(
+      B.CreateOr(B.CreateXor(Sure, First), B.CreateXor(Sure, Last)),
+      B.getInt64(SmallestPage));
+  C.require(MayProbe ? probe(Load, B.CreateFreeze(SharesPage)) : SharesPage,
             true);
   return true;
 }
 
 bool Hoister::requireProbed(LoadInst &Load) {
-  if (!Probes || ProbesMade == MostProbes)
+  if (!Probes || C.IsGang || ProbesMade == MostProbes)
     return false;
   ++ProbesMade;
+  C.require(probe(Load, ConstantInt::getFalse(Load.getContext())), true);
+  return true;
+}
+
+Value *Hoister::probe(LoadInst &Load, Value *IsKnown) {
   IRBuilder<> B(C.preambleEnd());
   FunctionCallee Probe = C.function().getParent()->getOrInsertFunction(
-      ProbeName, B.getInt1Ty(), B.getPtrTy(), B.getInt64Ty());
+      ProbeName, B.getInt1Ty(), B.getPtrTy(), B.getInt64Ty(), B.getInt1Ty());
   CallInst *IsReadable =
       B.CreateCall(Probe, {B.CreateFreeze(Load.getPointerOperand()),
-                           B.getInt64(bytesOf(Load) - 1)});
+                           B.getInt64(bytesOf(Load) - 1), IsKnown});
   IsReadable->setDoesNotThrow();
-  C.require(IsReadable, true);
-  return true;
+  return IsReadable;
 }
 
 LoadInst *Hoister::copyToPreamble(LoadInst &Load) {
@@ -444,8 +450,12 @@ void Hoister::foldBranch(BasicBlock &Block) {
   if (!Branch || Branch->isUnconditional() ||
       !C.isInvariant(Branch->getCondition()))
     return;
+  // A gang's guard tries a check only where flags let the source make it.
+  const Loop *L = C.Loops.getLoopFor(&Block);
+  bool IsTriedLater =
+      C.IsGang && L && !C.Dominators.dominates(&Block, L->getLoopLatch());
   for (unsigned Side : {0, 1})
-    if (isSideExit(C, Branch->getSuccessor(1 - Side)) ||
+    if ((isSideExit(C, Branch->getSuccessor(1 - Side)) && !IsTriedLater) ||
         (Branch->getSuccessor(Side)->getSinglePredecessor() &&
          fixesStrides(C, Branch->getCondition(), Side == 0)) ||
         runsMoreLoops(*Branch, Side, Body, C))

@@ -60,6 +60,8 @@ private:
   void hoistLoad(llvm::LoadInst &Load, std::optional<Scope> Certain);
   bool requireNearby(llvm::LoadInst &Load);
   bool requireProbed(llvm::LoadInst &Load);
+  /// Whether its bytes can be read, which they can if IsKnown holds.
+  llvm::Value *probe(llvm::LoadInst &Load, llvm::Value *IsKnown);
   llvm::LoadInst *copyToPreamble(llvm::LoadInst &Load);
   llvm::Instruction *twinOf(llvm::Instruction &I);
   void collapse(llvm::PHINode &Phi);

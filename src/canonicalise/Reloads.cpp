@@ -14,7 +14,6 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
-#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 
 using namespace llvm;
@@ -46,24 +45,6 @@ void joinOffsets(Instruction &I) {
     IRBuilder<> B(Last);
     Address = B.CreatePtrAdd(Root, B.getInt64(Offset));
   }
-}
-
-/// Makes a[i + 1] an offset from a[i], so that neighbours share an address.
-void splitOffset(GetElementPtrInst &Address) {
-  using namespace PatternMatch;
-  Value *Index = nullptr;
-  ConstantInt *Cells = nullptr;
-  if (Address.getNumIndices() != 1 ||
-      Address.getOperand(1)->getType() !=
-          Address.getDataLayout().getIndexType(Address.getType()) ||
-      !match(Address.getOperand(1),
-             m_AddLike(m_Value(Index), m_ConstantInt(Cells))))
-    return;
-  IRBuilder<> B(&Address);
-  Address.setOperand(0, B.CreateGEP(Address.getSourceElementType(),
-                                    Address.getPointerOperand(), Index));
-  Address.setOperand(1, Cells);
-  Address.dropPoisonGeneratingFlags();
 }
 
 void declareApart(ArrayRef<Access> All, const Clone &C) {
@@ -155,9 +136,6 @@ void recordMerges(ArrayRef<Access> All, Clone &C) {
 
 void mergeReloads(Clone &C) {
   Function &Fn = C.function();
-  for (Instruction &I : instructions(Fn))
-    if (isa<GetElementPtrInst>(I) && !C.isInvariant(&I))
-      splitOffset(cast<GetElementPtrInst>(I));
   std::vector<Access> All;
   for (Instruction &I : instructions(Fn))
     if (isa<LoadInst, StoreInst>(I)) {

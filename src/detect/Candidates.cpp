@@ -136,17 +136,48 @@ bool isCandidate(const Loop &L) {
 bool isHeavy(const Loop &L) { return hasArithmetic(L, 24); }
 
 bool isSteered(const Loop &L) {
+  auto IsInner = [&](const BasicBlock *Block) {
+    return any_of(L, [&](const Loop *Inner) { return Inner->contains(Block); });
+  };
+  auto OpensLoop = [&](const BasicBlock *Arm) {
+    return any_of(successors(Arm), IsInner);
+  };
   auto Accesses = [&](const BasicBlock *Arm) {
-    return L.contains(Arm) && Arm->getSinglePredecessor() &&
+    return L.contains(Arm) && Arm->getSinglePredecessor() && !OpensLoop(Arm) &&
            any_of(*Arm, IsaPred<LoadInst, StoreInst>);
   };
   auto Steers = [&](const BasicBlock *Block) {
     const Instruction *End = Block->getTerminator();
     return isa<BranchInst, SwitchInst>(End) && End->getNumSuccessors() > 1 &&
-           !L.isLoopExiting(Block) && any_of(successors(Block), Accesses) &&
+           !L.isLoopExiting(Block) && !IsInner(Block) &&
+           any_of(successors(Block), Accesses) &&
            isFreeOfData(End->getOperand(0), L);
   };
-  return L.isInnermost() && any_of(L.blocks(), Steers) && hasArithmetic(L, 8);
+  return heightOf(L) <= 2 && any_of(L.blocks(), Steers) && hasArithmetic(L, 8);
+}
+
+bool looksUp(const Loop &L) {
+  constexpr unsigned MostParts = 200;
+  SmallSetVector<const Value *, 32> Parts;
+  for (const BasicBlock *Block : L.blocks())
+    for (const Instruction &I : *Block)
+      if (isa<LoadInst>(I))
+        Parts.insert(I.getOperand(0));
+  auto IsSearch = [&](const BasicBlock *From) {
+    const auto *Branch = dyn_cast<BranchInst>(From->getTerminator());
+    return Branch && Branch->isConditional() &&
+           isa<FCmpInst>(Branch->getCondition());
+  };
+  for (unsigned N = 0; N < Parts.size() && N < MostParts; ++N) {
+    const auto *I = dyn_cast<Instruction>(Parts[N]);
+    if (!I || !L.contains(I))
+      continue;
+    if (isa<FPToSIInst, FPToUIInst, FCmpInst>(I) ||
+        (isa<PHINode>(I) && any_of(cast<PHINode>(I)->blocks(), IsSearch)))
+      return !L.isInnermost() || hasArithmetic(L, 6);
+    Parts.insert_range(I->operand_values());
+  }
+  return false;
 }
 
 bool hasInnerChain(const Loop &L) {

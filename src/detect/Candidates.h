@@ -12,9 +12,13 @@ bool isCandidate(const llvm::Loop &L);
 /// Whether its body, with the file's functions that it calls, has so much
 /// arithmetic on reals that a gang might gain.
 bool isHeavy(const llvm::Loop &L);
-/// Whether it is an innermost loop with some arithmetic, in which flags or
-/// tests of the counter decide which cells are touched.
+/// Whether it has some arithmetic and at most single loops inside, and flags or
+/// tests of its counter decide which cells are touched.
 bool isSteered(const llvm::Loop &L);
+
+/// Whether it has some arithmetic, and loads from a cell that a real or a
+/// search picks.
+bool looksUp(const llvm::Loop &L);
 
 /// Whether a loop in it carries a real whose steps keep their order, so that
 /// only the iterations of a loop around can run side by side.

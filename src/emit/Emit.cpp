@@ -137,7 +137,6 @@ FastVersion emit(Clone &C, const Plan &P, const SideTable &Table,
   IRBuilder<> &B = F.B;
   FastVersion Result{.Unscoped = localsInMemory(C, P, Table)};
   Guard G(F, C.fail(), Opts.Trace ? &Result.Detours : nullptr);
-  emitProbes(F);
   admitCall(F, G, Result);
   if (any_of(P.M.Statements, [](const Statement &S) { return S.setsErrno(); }))
     F.Errno = errnoAddress(F.B);

@@ -3,6 +3,7 @@
 #include "emit/Barriers.h"
 #include "emit/Formula.h"
 #include "emit/FrameSize.h"
+#include "emit/Gates.h"
 #include "emit/HalfVectors.h"
 #include "emit/Levels.h"
 #include "emit/Memory.h"
@@ -110,6 +111,8 @@ void finishVersion(Frame &F, Clone &C, BasicBlock &Start,
   const Machine &Hw = F.Hw;
   if (F.UngatedHistory)
     Result.State.push_back(F.UngatedHistory);
+  F.B.SetInsertPoint(Start.getTerminator());
+  emitProbes(F);
   // The old body has served as the pattern for the operations.
   C.preambleEnd()->setSuccessor(0, &Start);
   EliminateUnreachableBlocks(Fn);

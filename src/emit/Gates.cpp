@@ -5,7 +5,9 @@
 #include "emit/Repeater.h"
 #include "emit/Runtime.h"
 
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 #include <cmath>
 
@@ -97,14 +99,19 @@ void emitProbes(Frame &F) {
   Function *Probe = F.function().getParent()->getFunction(ProbeName);
   if (!Probe)
     return;
+  auto IsNeeded = [](User *U) { return isa<Constant>(U->getOperand(2)); };
+  // An iteration of a gang is long.
+  int64_t Least =
+      F.P.IsGang ? InstancesPerPage / 8
+                 : InstancesPerPage *
+                       std::max<int64_t>(count_if(Probe->users(), IsNeeded), 1);
   Value *IsEnough = F.P.Thresholds.empty()
                         ? F.B.getTrue()
                         : F.B.CreateICmpSGE(F.countOf(F.P.Thresholds[0].Work),
-                                            F.B.getInt64(InstancesPerPage *
-                                                         Probe->getNumUses()));
+                                            F.B.getInt64(Least));
   DominatorTree Dominators(F.function());
-  Type *Word = F.B.getIntPtrTy(Probe->getDataLayout());
-  for (User *U : make_early_inc_range(Probe->users())) {
+  std::vector<std::pair<CallInst *, Value *>> Calls;
+  for (User *U : Probe->users()) {
     auto *Call = cast<CallInst>(U);
     IRBuilder<> B(Call);
     Value *Asks = Repeater(B, [&](Value *V) -> Value * {
@@ -113,17 +120,28 @@ void emitProbes(Frame &F) {
                                                                       : nullptr;
     })(IsEnough);
     // A small call must not wait for the kernel.
-    if (!Asks)
+    if (!Asks && IsNeeded(Call))
       throw Refusal{Why::UnknownTripCount};
-    Asks = B.CreateFreeze(Asks);
+    Calls.emplace_back(Call, Asks ? B.CreateFreeze(Asks) : B.getFalse());
+  }
+  Type *Word = F.B.getIntPtrTy(Probe->getDataLayout());
+  for (auto [Call, Asks] : Calls) {
+    IRBuilder<> B(Call);
+    BasicBlock *Before = Call->getParent();
+    Value *IsKnown = Call->getArgOperand(2);
+    B.SetInsertPoint(SplitBlockAndInsertIfThen(
+        B.CreateAnd(Asks, B.CreateNot(IsKnown)), Call->getIterator(), false,
+        MDBuilder(B.getContext()).createUnlikelyBranchWeights()));
     Value *First = B.CreatePtrToInt(Call->getArgOperand(0), Word),
           *Last =
               B.CreateAdd(First, B.CreateTrunc(Call->getArgOperand(1), Word));
-    // An empty range is refused at once.
-    Call->replaceAllUsesWith(callRuntime(
-        B, "pages.readable", B.getInt1Ty(),
-        {B.CreateSelect(Asks, First, Constant::getAllOnesValue(Word)),
-         B.CreateSelect(Asks, Last, Constant::getNullValue(Word))}));
+    PHINode *IsReadable =
+        PHINode::Create(B.getInt1Ty(), 2, "", Call->getIterator());
+    IsReadable->addIncoming(IsKnown, Before);
+    IsReadable->addIncoming(
+        callRuntime(B, "pages.readable", B.getInt1Ty(), {First, Last}),
+        B.GetInsertBlock());
+    Call->replaceAllUsesWith(IsReadable);
     Call->eraseFromParent();
   }
   Probe->eraseFromParent();

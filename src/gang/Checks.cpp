@@ -4,8 +4,9 @@
 //
 // A first pass collects the stretches for runtime/Gang.cpp, and the bounds of
 // the private arrays. Loads through a list of indices are then bounded by a
-// scan of all iterations. A last pass follows the cells of the private arrays
-// that outlive an iteration: each must be written before it is read, or never.
+// scan of all iterations, and others that data picks by a dry run. A last pass
+// follows the cells of the private arrays that outlive an iteration: each must
+// be written before it is read, or never.
 
 #include "gang/Checks.h"
 
@@ -13,6 +14,7 @@
 #include "detect/Instructions.h"
 #include "emit/Runtime.h"
 #include "emit/Scratch.h"
+#include "gang/DryRun.h"
 #include "gang/Scan.h"
 #include "gang/Zones.h"
 #include "runtime/Gang.h"
@@ -70,6 +72,11 @@ public:
       F.ifThen(B.CreateAnd(load(HasEnded), load(IsSound)), [&] {
         scanAll();
         B.CreateStore(areApart(), IsSound);
+      });
+    if (!G.Watched.empty())
+      F.ifThen(B.CreateAnd(load(HasEnded), load(IsSound)), [&] {
+        B.CreateStore(runDry(F, G, {Stretches, load(ListEnd)}, Result.ZoneEnds),
+                      IsSound);
       });
     deallocate(F, Stretches);
     Checks.blame("it would take an early exit, a subscript would wrap, or its "
@@ -285,11 +292,12 @@ private:
     });
   }
 
+  /// A dry run goes ahead of all stores, as if all iterations were one gang.
   Value *areApart() {
     return B.CreateIsNotNull(
         callRuntime(B, "gang.apart", B.getInt32Ty(),
                     {Stretches, load(ListEnd), F.valueOf(Gang::count()),
-                     B.getInt32(Lanes)}));
+                     B.getInt32(G.Watched.empty() ? Lanes : INT32_MAX)}));
   }
 
   /// Rows from tables count as one object.

@@ -145,17 +145,22 @@ double accessCycles(const Gang &G, const Instruction &I, unsigned Lanes,
                         (G.Values.isMasked(I.getParent()) ? 0.5 : 0));
 }
 
+double instructionCycles(const Gang &G, const Instruction &I, unsigned Lanes,
+                         const Machine &Hw) {
+  if (isa<LoadInst, StoreInst>(I))
+    return accessCycles(G, I, Lanes, Hw);
+  auto It = G.Operations.find(&I);
+  return It == G.Operations.end()
+             ? 0
+             : operationCycles(It->second, G.Values.varies(&I) ? Lanes : 1, Hw);
+}
+
 double blockCycles(const Gang &G, const BasicBlock &Block, unsigned Lanes,
                    const Machine &Hw) {
   double Cycles = 0.5;
   for (const Instruction &I : Block)
-    if (Lanes > 1 && G.Serial.has(&I))
-      continue;
-    else if (isa<LoadInst, StoreInst>(I))
-      Cycles += accessCycles(G, I, Lanes, Hw);
-    else if (auto It = G.Operations.find(&I); It != G.Operations.end())
-      Cycles +=
-          operationCycles(It->second, G.Values.varies(&I) ? Lanes : 1, Hw);
+    if (Lanes == 1 || !G.Serial.has(&I))
+      Cycles += instructionCycles(G, I, Lanes, Hw);
   if (Lanes > 1)
     return G.Values.isMasked(&Block) ? 1.2 * Cycles + 2 : Cycles;
   const auto *Branch = cast<BranchInst>(Block.getTerminator());
@@ -267,6 +272,22 @@ double tailCycles(const Gang &G,
   return Cycles;
 }
 
+/// For one gang.
+double dryCycles(const Gang &G, const BasicBlock &Block, unsigned Lanes,
+                 const Machine &Hw) {
+  constexpr double TestCycles = 1.5;
+  double Cycles = 0;
+  SmallPtrSet<const Value *, 8> Roots;
+  for (const Instruction &I : Block) {
+    if (G.Dry.contains(&I))
+      Cycles += instructionCycles(G, I, Lanes, Hw);
+    if (G.Watched.contains(&I) &&
+        Roots.insert(I.getOperand(0)->stripInBoundsConstantOffsets()).second)
+      Cycles += TestCycles * Lanes * 64 / Hw.VectorBits;
+  }
+  return Cycles;
+}
+
 double scanCycles(const Gang &G,
                   const DenseMap<const BasicBlock *, Frequency> &Times) {
   double Cycles = 0;
@@ -365,7 +386,8 @@ GangEstimate estimateGang(const Gang &G, const Machine &Hw,
   for (unsigned Lanes = Hw.VectorBits / 64; Lanes <= Most; Lanes *= 2) {
     double Work = 0;
     for (BasicBlock *Block : G.Values.Blocks)
-      Work += Times[Block].Gang * blockCycles(G, *Block, Lanes, Hw);
+      Work += Times[Block].Gang * (blockCycles(G, *Block, Lanes, Hw) +
+                                   dryCycles(G, *Block, Lanes, Hw));
     double Own = withChain(Work, 1.5 * Chain) / Lanes + Apart;
     // More lanes take more registers for their addresses, and more iterations.
     if (!Best || 1.3 * Own < Best->Own)

@@ -85,15 +85,15 @@ FastVersion emitGang(const Gang &G, const Plan &P, const Machine &Hw,
   admitCall(F, Checks, Result);
   Checks.blame(TooSmall);
   Checks.require(B.CreateICmpSGT(F.valueOf(Gang::count()), B.getInt64(0)));
+  if (P.M.Statements[0].setsErrno())
+    F.Errno = errnoAddress(F.B);
+  identifyLibm(F, Checks);
   GlobalVariable *Failures =
       Result.State.emplace_back(limitFailures(F, Checks));
   GangStorage Storage = checkGang(F, Checks, G, Opts.ScratchLimit);
   B.CreateStore(B.getInt32(0), Failures)->setAtomic(AtomicOrdering::Monotonic);
   if (P.Race)
     startRace(F);
-  if (P.M.Statements[0].setsErrno())
-    F.Errno = errnoAddress(F.B);
-  identifyLibm(F, Checks);
   std::vector<Value *> Last;
   trackingFailures(F, [&] { Last = runGangs(F, G, Storage); });
   if (Storage.Block)

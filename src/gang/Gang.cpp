@@ -8,6 +8,7 @@
 #include "detect/Operations.h"
 #include "detect/Span.h"
 #include "detect/Uses.h"
+#include "gang/DryRun.h"
 #include "gang/LoopForms.h"
 #include "gang/Zones.h"
 #include "lift/Expressions.h"
@@ -182,9 +183,9 @@ void placeAccess(Gang &G, Instruction &I) {
       throw refusalAt(I, Why::NoGain, "a store to a cell that data picks");
   } else if (Address.Kind == LaneShape::Varying &&
              !G.Values.isNeverStored(*Load)) {
-    if (G.isStoredTo(objectOf(I)) || !canScan(G, Load->getPointerOperand()))
+    if (G.isStoredTo(objectOf(I)))
       throw refusalAt(I, Why::NoGain, "a load from a cell that data picks");
-    G.Scanned.insert(&I);
+    (canScan(G, Load->getPointerOperand()) ? G.Scanned : G.Watched).insert(&I);
   }
 }
 
@@ -300,6 +301,7 @@ Gang::Gang(Clone &C)
     if (!Serial.has(I))
       placeAccess(*this, *I);
   placeTail(*this);
+  Dry = findDryRun(*this);
   Bundles = findBundles(*this);
   HasFullCopy = gainsFromFullCopy(*this);
   for (Instruction *I : Accesses)
@@ -323,7 +325,7 @@ bool Gang::isStoredTo(const Value *Object) const {
 /// address. Bundles move accesses within a block.
 bool Gang::mayBeOutput(const Value *Object) const {
   auto IsInPlace = [&](Instruction *Load) {
-    return Load->getType()->isFloatingPointTy() &&
+    return Load->getType()->isFloatingPointTy() && !Dry.contains(Load) &&
            !Load->hasMetadata(MergedMark) &&
            none_of(Accesses, [&](Instruction *Store) {
              return isa<StoreInst>(Store) && !Private.contains(Store) &&

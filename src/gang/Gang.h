@@ -49,6 +49,9 @@ struct Gang {
   /// The accesses that the guard must find in every iteration, as their
   /// addresses are data or they belong to the tail.
   llvm::SmallPtrSet<const llvm::Instruction *, 8> Scanned;
+  /// The loads whose addresses only a dry run can tell, and all that it
+  /// computes.
+  llvm::SmallPtrSet<const llvm::Instruction *, 8> Watched, Dry;
   /// The loads whose lanes probably lie side by side, which each gang tests.
   llvm::SmallPtrSet<const llvm::Instruction *, 8> Nearby;
   llvm::DenseMap<const llvm::Instruction *, Bundle> Bundles;

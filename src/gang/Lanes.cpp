@@ -1,11 +1,9 @@
-// The loop over the gangs, and the body in vectors.
+// The loop over the gangs, and what outlives each of them.
 
 #include "gang/Lanes.h"
 
-#include "detect/Instructions.h"
-#include "detect/Operations.h"
 #include "emit/Operations.h"
-#include "gang/Memory.h"
+#include "gang/Body.h"
 #include "gang/Replay.h"
 #include "gang/Zones.h"
 #include "runtime/Gang.h"
@@ -15,16 +13,18 @@ using namespace llvm;
 namespace facet {
 namespace {
 
-class LaneEmitter : LaneMemory {
+class LaneEmitter : LaneBody {
 public:
   LaneEmitter(Frame &F, const Gang &G, const GangStorage &Storage)
-      : LaneMemory(F, G, Storage.Arrays), L(G.Values.L),
+      : LaneBody(F, G, Storage.Arrays), L(G.Values.L),
         ZoneEnds(Storage.ZoneEnds), Serial(F, G, Storage.Log) {
     for (BasicBlock *Block : G.Values.Blocks)
       for (Instruction &I : *Block)
         if (!G.Serial.has(&I) &&
             (isa<StoreInst>(I) || G.Operations.lookup(&I).SetsErrno))
           need(&I);
+        else if (Value *Test = testOf(I, G.Values))
+          need(Test);
     for (const Tail::Entry &E : G.Serial.Entries.values())
       for (Value *V : E.Inputs)
         need(V);
@@ -47,15 +47,8 @@ public:
           G.Values.isMasked(A.Home) ? -1 : static_cast<int64_t>(Lanes) - 1)));
       copyCells(A, Own, nullptr);
     }
-    if (!ZoneEnds)
-      runZone(B.getInt64(0), F.valueOf(Gang::count()));
-    else
-      forEachZone(F, [&](Value *Number, Value *First) {
-        Value *End = B.CreateLoad(
-            B.getInt64Ty(), B.CreateGEP(B.getInt64Ty(), ZoneEnds, Number));
-        runZone(First, End);
-        return End;
-      });
+    forEachZoneOf(F, ZoneEnds,
+                  [&](Value *First, Value *End) { runZone(First, End); });
     for (auto [A, Own, Writer] : zip(G.Arrays.values(), Arrays, LastWriters)) {
       Value *Lane = B.CreateLoad(B.getInt64Ty(), Writer);
       F.ifThen(B.CreateIsNotNeg(Lane), [&] { copyCells(A, Own, Lane); });
@@ -153,68 +146,13 @@ private:
     return G.Serial.has(V) ? Serial.latest(V) : wideOf(V);
   }
 
-  Value *operate(Points &At, Instruction &I, function_ref<Value *(Value *)> Get,
-                 Value *Mask) {
-    const Expr &Op = G.Operations.at(&I);
-    std::vector<Value *> Operands;
-    for (Value *V : operandsOf(I))
-      Operands.push_back(Get(V));
-    // The block runs only if some lane does.
-    if (Value *Chosen = G.C.When.lookup(&I))
-      Mask = At.both(Mask, Get(Chosen));
-    else if (none_of(Operands, isWide) && !Op.SetsErrno)
-      Mask = nullptr;
-    // Behind a test of its operand, LLVM drops a root's call for errno, and may
-    // then drop the branch too.
-    if (Op.SetsErrno && Op.Class < OpClass::Call && !isWide(Operands[0]) &&
-        !G.C.Dominators.dominates(I.getParent(), L.getLoopLatch()))
-      Operands[0] = F.unpark(F.park(B, Operands[0]));
-    if (!Mask && mayLeaveBranch(I))
-      if (auto Real = find_if(Operands, isVariableReal); Real != Operands.end())
-        *Real = pinned(At, *Real);
-    return emitOperation(At, Op, 0, {}, Operands, Mask);
-  }
-
-  static bool isVariableReal(const Value *V) {
-    return V->getType()->isFPOrFPVectorTy() && !isa<Constant>(V);
-  }
-
-  /// Whether LLVM could make it run, and raise a flag, where the source does
-  /// not.
-  bool mayLeaveBranch(const Instruction &I) const {
-    auto IsHeld = [&](const Value *V) {
-      const auto *Before = dyn_cast<Instruction>(V);
-      return Before && Before->getParent() == I.getParent() &&
-             mayRaise(*Before);
-    };
-    return mayRaise(I) && none_of(I.operand_values(), IsHeld) &&
-           (G.Serial.has(&I) ||
-            !G.C.Dominators.dominates(I.getParent(), L.getLoopLatch()));
-  }
-
   void runBlock(BasicBlock &Block, Value *Mask) override {
     for (auto [A, Writer] : zip(G.Arrays.values(), LastWriters))
       if (A.Home == &Block && G.Values.isMasked(&Block))
         B.CreateStore(lastLaneIn(Mask), Writer);
     Points At(F, F.P.Root, Tile, Version::Full);
-    for (Instruction &I : Block) {
-      if (!Needed.contains(&I) || isa<PHINode>(I))
-        continue;
-      B.SetCurrentDebugLocation(I.getDebugLoc());
-      if (G.Values.of(&I).Kind == LaneShape::Linear) {
-        runLinear(I);
-      } else if (G.Values.Cuts.contains(&I)) {
-        runCut(I);
-      } else if (isa<StoreInst>(I)) {
-        store(At, I, Mask);
-      } else if (isa<LoadInst>(I)) {
-        load(At, I, Mask);
-      } else {
-        Value *Result =
-            operate(At, I, [&](Value *V) { return wideOf(V); }, Mask);
-        Values[&I] = Result;
-      }
-    }
+    for (Instruction &I : Block)
+      runInstruction(At, I, Mask);
     Serial.note(Block, Mask, [&](Value *V) { return At.widen(wideOf(V)); });
   }
 
@@ -234,7 +172,6 @@ private:
   MapVector<PHINode *, AllocaInst *> Kept;
   /// The values that outlive a zone, as of the latest gang.
   MapVector<Value *, AllocaInst *> Latest;
-  TileShape Tile{.Active = {Condition()}};
   /// For each private array, the lane of the latest iteration that used it.
   std::vector<AllocaInst *> LastWriters;
 };

@@ -113,9 +113,8 @@ Shapes::Shapes(const Clone &C, llvm::Loop &L, SideTable &Table,
         HasChanged |= IsNew || It->second != Now;
         It->second = Now;
       }
-      if (auto *Branch = cast<BranchInst>(Block->getTerminator());
-          Branch->isConditional() && !L.isLoopLatch(Block) &&
-          varies(Branch->getCondition()) && Split.insert(Block).second) {
+      if (varies(testOf(*Block->getTerminator(), *this)) &&
+          Split.insert(Block).second) {
         split(*Block, After[Block]->getIDom()->getBlock());
         HasChanged = true;
       }
@@ -384,6 +383,14 @@ bool Shapes::mayWrap(const Instruction &I) const {
 bool Shapes::agreeBetween(const BasicBlock *Above,
                           const BasicBlock *Block) const {
   return set_is_subset(Deciders.lookup(Block), Deciders.lookup(Above));
+}
+
+Value *testOf(const Instruction &I, const Shapes &Values) {
+  const auto *Branch = dyn_cast<BranchInst>(&I);
+  return Branch && Branch->isConditional() &&
+                 !Values.L.isLoopLatch(I.getParent())
+             ? Branch->getCondition()
+             : nullptr;
 }
 
 } // namespace facet

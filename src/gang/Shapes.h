@@ -67,6 +67,11 @@ public:
   bool diverges(const llvm::Loop *Inner) const {
     return Divergent.contains(Inner);
   }
+  /// The blocks whose varying branches it lies behind.
+  llvm::SmallVector<const llvm::BasicBlock *>
+  decidersOf(const llvm::BasicBlock *Block) const {
+    return llvm::to_vector(Deciders.lookup(Block));
+  }
   /// Whether all iterations that run Above, which dominates the block, agree
   /// on running it.
   bool agreeBetween(const llvm::BasicBlock *Above,
@@ -114,6 +119,9 @@ private:
   /// times.
   llvm::SmallPtrSet<const llvm::BasicBlock *, 16> Joins;
 };
+
+/// The condition of a branch within one iteration, or null.
+llvm::Value *testOf(const llvm::Instruction &I, const Shapes &Values);
 
 } // namespace facet
 

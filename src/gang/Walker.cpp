@@ -90,10 +90,9 @@ void Walker::walk(Value *Iteration) {
   Children.clear();
   Slots.clear();
   for (BasicBlock *Block : G.Values.Blocks) {
-    if (auto *Branch = cast<BranchInst>(Block->getTerminator());
-        Branch->isConditional() && !L.isLoopLatch(Block) &&
-        (Lanes > 1 || !G.Values.varies(Branch->getCondition())))
-      need(Branch->getCondition());
+    if (Value *Test = testOf(*Block->getTerminator(), G.Values);
+        Test && !G.Values.varies(Test))
+      need(Test);
     if (Block == L.getHeader())
       continue;
     BasicBlock *Parent = G.C.Dominators[Block]->getIDom()->getBlock();
@@ -175,11 +174,25 @@ void Walker::enter(BasicBlock &Block, Value *ParentsMask) {
            [&] { visit(Block, hasMask(Block) ? Waiting : nullptr); });
 }
 
+bool Walker::knows(const Value *V) const {
+  return Needed.contains(V) || G.C.isInvariant(V);
+}
+
+bool Walker::knowsEndOf(const llvm::Loop &L) const {
+  SmallVector<BasicBlock *> Exiting;
+  L.getExitingBlocks(Exiting);
+  return all_of(Exiting, [&](BasicBlock *Block) {
+    return knows(testOf(*Block->getTerminator(), G.Values));
+  });
+}
+
 void Walker::runLoop(BasicBlock &Header, Value *Mask) {
   bool Diverges = G.Values.diverges(G.C.Loops.getLoopFor(&Header));
   // Such a loop touches the same cells in each trip.
   if (Diverges && Lanes == 1)
     return visit(Header, nullptr);
+  if (Diverges && !knowsEndOf(*G.C.Loops.getLoopFor(&Header)))
+    return visit(Header, contentOf(&Header));
   BasicBlock *Again = F.newBlock("inner");
   B.CreateBr(Again);
   B.SetInsertPoint(Again);
@@ -195,8 +208,7 @@ void Walker::runLoop(BasicBlock &Header, Value *Mask) {
 void Walker::follow(BranchInst &Branch, unsigned Side, Value *Mask) {
   BasicBlock &To = *Branch.getSuccessor(Side);
   Value *Test = B.getTrue();
-  if (Branch.isConditional() && (Needed.contains(Branch.getCondition()) ||
-                                 G.C.isInvariant(Branch.getCondition()))) {
+  if (Branch.isConditional() && knows(Branch.getCondition())) {
     // Both sides must see the same choice for a poison condition.
     Value *&Frozen = Values.try_emplace(&Branch).first->second;
     if (Side == 0)

@@ -10,8 +10,8 @@ namespace facet {
 /// linear values. A subclass does the rest.
 class Walker {
 public:
-  /// With one lane, varying values are unknown, and both sides of a branch on
-  /// one run.
+  /// Both sides run of a branch on a varying value that is not needed, and a
+  /// loop that it ends runs once.
   Walker(Frame &F, const Gang &G, unsigned Lanes)
       : F(F), B(F.B), G(G), Lanes(Lanes) {}
   virtual ~Walker() = default;
@@ -50,6 +50,8 @@ private:
   void enter(llvm::BasicBlock &Block, llvm::Value *ParentsMask);
   void runLoop(llvm::BasicBlock &Header, llvm::Value *Mask);
   void follow(llvm::BranchInst &Branch, unsigned Side, llvm::Value *Mask);
+  bool knows(const llvm::Value *V) const;
+  bool knowsEndOf(const llvm::Loop &L) const;
   bool isSureAfter(llvm::BasicBlock &Parent, llvm::BasicBlock &Block) const;
   bool hasMask(const llvm::BasicBlock &Block) const;
   llvm::Value *extended(llvm::Value *V);

@@ -128,4 +128,17 @@ void forEachZone(Frame &F, function_ref<Value *(Value *, Value *)> Body) {
   B.SetInsertPoint(After);
 }
 
+void forEachZoneOf(Frame &F, Value *Ends,
+                   function_ref<void(Value *, Value *)> Body) {
+  IRBuilder<> &B = F.B;
+  if (!Ends)
+    return Body(B.getInt64(0), F.valueOf(Gang::count()));
+  forEachZone(F, [&](Value *Number, Value *First) {
+    Value *End =
+        B.CreateLoad(B.getInt64Ty(), B.CreateGEP(B.getInt64Ty(), Ends, Number));
+    Body(First, End);
+    return End;
+  });
+}
+
 } // namespace facet

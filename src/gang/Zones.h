@@ -31,6 +31,11 @@ void forEachZone(
     Frame &F,
     llvm::function_ref<llvm::Value *(llvm::Value *, llvm::Value *)> Body);
 
+/// The same for the zones that the guard has found, given the array of their
+/// ends, or null for just one. Body gets a first iteration and an end.
+void forEachZoneOf(Frame &F, llvm::Value *Ends,
+                   llvm::function_ref<void(llvm::Value *, llvm::Value *)> Body);
+
 } // namespace facet
 
 #endif

@@ -199,7 +199,8 @@ private:
                           V.Refused->Reason);
     };
     return (Opts.PreferGangs || isHeavy(L) || isSteered(L) ||
-            (hasInnerChain(L) && any_of(Verdicts, IsUnmodelled))) &&
+            ((hasInnerChain(L) || looksUp(L)) &&
+             any_of(Verdicts, IsUnmodelled))) &&
            !Taken.Blocks.contains(L.getHeader()) && Opts.ScratchLimit > 0 &&
            !isBoxing(L) && !turnedOff(L, Opts) &&
            none_of(Verdicts, IsSettled) &&

@@ -67,7 +67,8 @@ Plan plan(Work &W, isl::ctx Isl) {
     throw Refusal{Why::NoGain};
   Plan P = choosePlan(W, timed("FacetNormalise", [&] { return normalise(M); }),
                       IsRun);
-  P.M.InPlace = findInPlace(M, P.M);
+  if (W.Copy->OwnArrays.empty())
+    P.M.InPlace = findInPlace(M, P.M);
   return P;
 }
 

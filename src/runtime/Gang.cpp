@@ -39,6 +39,8 @@ void note(Stretch *S, Word Address, Word Bytes, long Step, unsigned Kind)
     FACET_SYMBOL("gang.note");
 int areApart(Stretch *All, Stretch *End, Wide Iterations, unsigned Lanes)
     FACET_SYMBOL("gang.apart");
+int findGap(Stretch *All, Stretch *End, Wide From, Wide To, Wide *Gap)
+    FACET_SYMBOL("gang.gap");
 int touch(Cell *Cells, Word Count, Touch How) FACET_SYMBOL("gang.touch");
 
 namespace {
@@ -118,6 +120,15 @@ constexpr unsigned AtOnce = 4;
 using Several [[gnu::vector_size(AtOnce * sizeof(Wide)), gnu::aligned(8),
                 gnu::may_alias]] = Wide;
 
+/// After a list: those of each stretch over all its iterations, and then some
+/// that are empty.
+struct Bounds {
+  Bounds(Stretch *All, Stretch *End)
+      : Least(__builtin_bit_cast(Wide *, End)),
+        Beyond(Least + (End - All) + AtOnce) {}
+  Wide *Least, *Beyond;
+};
+
 } // namespace
 
 /// A guard that keeps failing is tried ever more seldom. A success sets the
@@ -169,9 +180,7 @@ int areApart(Stretch *All, Stretch *End, Wide Iterations, unsigned Lanes) {
   if (Iterations > LargestFactor)
     return 0;
   auto Count = Word(End - All);
-  // The bounds of each over all its iterations, and then some that are empty.
-  Wide *Least = __builtin_bit_cast(Wide *, End),
-       *Beyond = Least + Count + AtOnce;
+  auto [Least, Beyond] = Bounds(All, End);
   for (Word N = 0; N < Count; ++N) {
     const Stretch &S = All[N];
     if (S.Step > LargestFactor || S.Step < -LargestFactor)
@@ -207,6 +216,21 @@ int areApart(Stretch *All, Stretch *End, Wide Iterations, unsigned Lanes) {
     }
   }
   return 1;
+}
+
+/// After areApart: whether no store touches the bytes from From up to To. If
+/// so, gives the bounds of all such bytes round them.
+int findGap(Stretch *All, Stretch *End, Wide From, Wide To, Wide *Gap) {
+  Bounds Whole(All, End);
+  Wide Low = 0, High = LastAddress;
+  for (Word N = 0; All + N != End; ++N)
+    if (All[N].Kind % 2 && Whole.Beyond[N] <= From)
+      Low = most(Low, Whole.Beyond[N]);
+    else if (All[N].Kind % 2)
+      High = least(High, Whole.Least[N]);
+  Gap[0] = Low;
+  Gap[1] = High;
+  return !isAbsurd(From, To) && To <= High;
 }
 
 /// False if an iteration might see what another has left in these cells.
