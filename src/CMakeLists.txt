@@ -24,6 +24,7 @@ add_library(FacetCore STATIC
   cost/Windows.cpp
   cost/Workload.cpp
   emit/Bounds.cpp
+  emit/Lags.cpp
   model/Delinearise.cpp
   model/Model.cpp
   model/Print.cpp
@@ -31,6 +32,7 @@ add_library(FacetCore STATIC
   normalise/Chains.cpp
   normalise/Edges.cpp
   normalise/Forward.cpp
+  normalise/Handovers.cpp
   normalise/Locals.cpp
   normalise/MapOntoCell.cpp
   normalise/Neighbours.cpp
@@ -119,7 +121,6 @@ set_source_files_properties(plan/Print.cpp plan/Tokens.cpp PROPERTIES
 # The plugin takes LLVM from the program that loads it, so it links no libLLVM.
 # Other plugins link against it for the model.
 add_library(Facet SHARED
-  canonicalise/Arms.cpp
   canonicalise/Assignments.cpp
   canonicalise/Calls.cpp
   canonicalise/Canonicalise.cpp
@@ -143,6 +144,7 @@ add_library(Facet SHARED
   canonicalise/Flatten.cpp
   canonicalise/Gates.cpp
   canonicalise/Guesses.cpp
+  canonicalise/Halves.cpp
   canonicalise/Hoister.cpp
   canonicalise/Lengths.cpp
   canonicalise/Locals.cpp
@@ -162,7 +164,6 @@ add_library(Facet SHARED
   canonicalise/Split.cpp
   canonicalise/Swaps.cpp
   canonicalise/Threaded.cpp
-  canonicalise/Twins.cpp
   canonicalise/Unroll.cpp
   canonicalise/WholeReals.cpp
   canonicalise/WindowSteps.cpp
@@ -190,6 +191,7 @@ add_library(Facet SHARED
   detect/Language.cpp
   detect/Lasting.cpp
   detect/Lifetimes.cpp
+  detect/Maths.cpp
   detect/OffLimits.cpp
   detect/Operations.cpp
   detect/Origins.cpp
@@ -238,6 +240,7 @@ add_library(Facet SHARED
   emit/Scan.cpp
   emit/Scratch.cpp
   emit/Sieve.cpp
+  emit/Slides.cpp
   emit/Threads.cpp
   emit/Tile.cpp
   emit/Trace.cpp

@@ -1,11 +1,13 @@
 // Opens up the calls that a nest cannot hold as they are. A small function is
 // copied in, with side exits for the errors that stop it. A fill that
-// _FORTIFY_SOURCE checks becomes a side exit and a plain fill, and a call
-// through a pointer gets the attributes of its targets.
+// _FORTIFY_SOURCE checks becomes a side exit and a plain fill, and so with
+// Fortran's remainder of reals. A call through a pointer gets the attributes of
+// its targets.
 
 #include "canonicalise/Passes.h"
 #include "detect/Callees.h"
 #include "detect/Instructions.h"
+#include "detect/Maths.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -21,13 +23,30 @@ namespace {
 /// With their fences.
 constexpr unsigned MostInstructions = 4000, MostInGang = 14000;
 
+void exitBefore(CallInst &Call, Value *Fails, Clone &C) {
+  SplitBlockAndInsertIfThen(Fails, Call.getIterator(), false, nullptr, nullptr,
+                            nullptr, C.fail());
+}
+
+void uncheckRemainder(CallInst &Call, Clone &C) {
+  Value *Divisor = Call.getArgOperand(1);
+  if (auto *Fence = dyn_cast<IntrinsicInst>(Divisor);
+      Fence && Fence->getIntrinsicID() == Intrinsic::arithmetic_fence)
+    Divisor = Fence->getOperand(0);
+  Value *IsZero = IRBuilder<>(&Call).CreateFCmpOEQ(
+      Divisor, Constant::getNullValue(Divisor->getType()));
+  if (IsZero != ConstantInt::getFalse(Call.getContext()))
+    exitBefore(Call, IsZero, C);
+  Call.setDoesNotAccessMemory();
+  Call.setDoesNotThrow();
+  Call.addFnAttr(Attribute::WillReturn);
+}
+
 void uncheck(CallInst &Call, Intrinsic::ID Fill, Clone &C) {
   IRBuilder<> B(&Call);
   Value *To = Call.getArgOperand(0), *From = Call.getArgOperand(1),
         *Length = Call.getArgOperand(2);
-  SplitBlockAndInsertIfThen(B.CreateICmpUGT(Length, Call.getArgOperand(3)),
-                            Call.getIterator(), false, nullptr, nullptr,
-                            nullptr, C.fail());
+  exitBefore(Call, B.CreateICmpUGT(Length, Call.getArgOperand(3)), C);
   B.SetInsertPoint(&Call);
   // The elements are those of the array's other accesses, if it has any.
   if (Fill == Intrinsic::memset)
@@ -99,6 +118,8 @@ void openCalls(const Region &R, Clone &C) {
     auto &Call = *cast<CallInst>(Work.pop_back_val());
     if (std::optional<Intrinsic::ID> Fill = checkedFillOf(Call, Libraries)) {
       uncheck(Call, *Fill, C);
+    } else if (isCheckedRemainder(Call)) {
+      uncheckRemainder(Call, C);
     } else if (R.inlines(Call, Libraries)) {
       append_range(Work, copyIn(Call));
       if (C.function().getInstructionCount() >

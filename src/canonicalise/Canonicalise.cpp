@@ -44,7 +44,6 @@ void openBody(const Region &R, Clone &C, const Options &Opts) {
   openCalls(R, C);
   lowerSwitches(C);
   unfoldSteps(C);
-  joinTwins(C);
   findLocals(C);
   splitPairs(C);
   promoteScalars(C);
@@ -54,7 +53,6 @@ void openBody(const Region &R, Clone &C, const Options &Opts) {
   specialise(C, Opts);
   dropEmptyPaths(C);
   expandFills(C);
-  mergeArms(C);
   joinNeighbours(C);
   mergeReloads(C);
   foldDiamonds(C);
@@ -75,7 +73,7 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
   openCalls(R, C);
   lowerSwitches(C);
   unfoldSteps(C);
-  joinTwins(C);
+  splitWords(C);
   assumeUsualExtents(C);
   showCounts(C);
   findLocals(C);
@@ -101,7 +99,6 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
   expandFills(C);
   moveChecksUp(C);
   turnExitsIntoAlarms(C, Opts);
-  mergeArms(C);
   flattenBranches(C, Opts);
   mergeOverwrites(C);
   factorChosenOffsets(C);

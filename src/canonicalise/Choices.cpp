@@ -23,7 +23,7 @@ using namespace llvm::PatternMatch;
 namespace facet {
 namespace {
 
-constexpr unsigned MostConditions = 2, MostParts = 40, MostSplits = 64;
+constexpr unsigned MostConditions = 3, MostParts = 40, MostSplits = 64;
 
 bool isAddressArithmetic(const Value *V, const Clone &C) {
   return !C.isInvariant(V) && !V->getType()->isIntegerTy(1) &&

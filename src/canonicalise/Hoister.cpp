@@ -10,6 +10,7 @@
 #include "canonicalise/Passes.h"
 #include "detect/Aliases.h"
 #include "detect/Instructions.h"
+#include "detect/Maths.h"
 #include "detect/Operations.h"
 #include "detect/Sizes.h"
 
@@ -196,9 +197,11 @@ Hoister::~Hoister() {
 /// Loads whose value reaches an address, or a test of a loop's end or edge. A
 /// description and a gang follow those that decide any branch.
 void Hoister::findSteeringLoads() {
-  SmallVector<Value *> Work;
+  SmallVector<Value *> Work, Divisors;
   for (BasicBlock *Block : Body.Blocks)
     for (Instruction &I : *Block) {
+      if (isCheckedRemainder(I))
+        Divisors.push_back(I.getOperand(1));
       if (Value *Address = getLoadStorePointerOperand(&I))
         Work.push_back(Address);
       if (auto *Test = dyn_cast<ICmpInst>(&I); Test && C.MayReshape)
@@ -218,6 +221,11 @@ void Hoister::findSteeringLoads() {
     if (auto *I = dyn_cast<Instruction>(Work.pop_back_val());
         I && !I->getType()->isFloatingPointTy() && Steering.insert(I).second)
       append_range(Work, I->operand_values());
+  // These are the only reals that the guard tests.
+  while (!Divisors.empty())
+    if (auto *I = dyn_cast<Instruction>(Divisors.pop_back_val());
+        I && Steering.insert(I).second)
+      append_range(Divisors, I->operand_values());
 }
 
 void Hoister::settle() {

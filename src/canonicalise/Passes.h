@@ -24,14 +24,11 @@ void dropFences(Clone &C);
 /// Restores the steps of counters that LLVM has folded on some paths.
 void unfoldSteps(Clone &C);
 
-/// Computes after a branch the integers and addresses that all its arms do.
-void joinTwins(Clone &C);
-
 /// Makes the addresses of neighbouring cells offsets from one of them.
 void joinNeighbours(Clone &C);
 
-/// Makes one store of those that the arms of a branch on data make to one cell.
-void mergeArms(Clone &C);
+/// Gives the low half of a word that holds two integers a name of its own.
+void splitWords(Clone &C);
 
 /// Drops what flang computes only for empty or tiny arrays.
 void assumeUsualExtents(Clone &C);

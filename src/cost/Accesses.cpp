@@ -74,7 +74,13 @@ struct Accesses : MappedNest {
 
     // The memory operations and the shuffles for each vector.
     double Pieces = 1, Shuffles = 0;
-    if (Lane && !S.isContiguous(*How.LaneAxis) && S.isAdjacent(*How.LaneAxis)) {
+    if (P.IsWavefront && S.lag() && !S.IsPredicated && !S.IsFleeting) {
+      // One cell enters the lanes, and one leaves.
+      Pieces = 1.0 / How.Vectors;
+      Shuffles = 1;
+      To.Held += double(S.lag()) * How.Vectors;
+    } else if (Lane && !S.isContiguous(*How.LaneAxis) &&
+               S.isAdjacent(*How.LaneAxis)) {
       Shuffles = 1;
     } else if (S.IsNearby && !How.IsByLlvm && S.Row && (S.Jumps & Lane) &&
                (S.Drifts[*S.Row] & Lane)) {

@@ -45,6 +45,8 @@ unsigned vectorsInBatch(unsigned Vectors, unsigned Lanes, const Machine &Hw) {
 double callCycles(const Expr &Call, unsigned Lanes, const Mapping &How,
                   const Machine &Hw) {
   constexpr double AnyCall = 30, InAndOut = 4, Detour = 60;
+  if (Call.IsHalf && !How.IsByLlvm)
+    return Lanes * (2 * AnyCall + InAndOut);
   if (!Call.Function || Lanes == 1 || How.IsByLlvm)
     return Lanes * ((Call.Function ? factsOf(Call).Call : AnyCall) +
                     (Lanes > 1 ? InAndOut : 0));

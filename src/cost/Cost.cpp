@@ -245,8 +245,17 @@ private:
     if (How.Loops.empty())
       return 0;
     unsigned Innermost = How.Loops.back().Axis;
+    // Where cells slide, the chain's operations wait for ports that the rest of
+    // the vector keeps busy: a second vector took no longer on Zen 5.
+    constexpr double SlidingChain = 2;
     if (P.IsWavefront)
-      return (P.Latency + ShuffleLatency) * How.Copies;
+      return (P.Latency + ShuffleLatency) * How.Copies *
+             (std::ranges::any_of(P.Groups,
+                                  [](const Features::ReferenceGroup &S) {
+                                    return S.IsWritten && S.lag();
+                                  })
+                  ? SlidingChain
+                  : 1);
     if (!P.Axes[Innermost].Carries)
       return 0;
     double Chain = P.Latency * (Copy & bit(Innermost) ? How.Copies : 1);

@@ -160,6 +160,23 @@ private:
     return *Counters;
   }
 
+  /// As in `score[a[i]][b[j]]`.
+  static bool isByPairs(const Expr &Cell) {
+    return Cell.Subscripts.size() == 2 && Cell.Operands.size() == 2 &&
+           std::ranges::all_of(Cell.Subscripts,
+                               [](const Poly &X) {
+                                 return X.has(Symbol::Atom) &&
+                                        !X.has(Symbol::Counter);
+                               }) &&
+           std::ranges::all_of(Cell.Operands, [](const ExprRef &Atom) {
+             bool IsOfList = true;
+             forEachNode({Atom}, [&](const ExprRef &E) {
+               IsOfList &= E->Subscripts.size() <= 1;
+             });
+             return IsOfList;
+           });
+  }
+
   void addPart(unsigned N) {
     const Part &X = G.Parts[N];
     const Statement &S = G.statement(X);
@@ -228,6 +245,7 @@ private:
               P.Groups[*W.Group].Drifts[std::min<size_t>(
                   D, P.Groups[*W.Group].Drifts.size() - 1)] |=
                   driftOf(W.Operands[A.Index]);
+        P.Groups[*W.Group].IsByPairs |= IsByData && isByPairs(*E);
         if (E->When)
           P.Groups[*W.Group].Tested |= P.Nodes[W.Operands.back()].Varies;
         if (IsTarget || isOverwritten(X, *E)) {
@@ -459,6 +477,16 @@ bool Features::ReferenceGroup::isContiguous(unsigned Axis,
     if (Steps[D][Axis] != (D == Row ? Direction * CellsEach : 0))
       return false;
   return true;
+}
+
+int64_t Features::ReferenceGroup::lag() const {
+  auto Moving = std::ranges::find_if(Steps, [](auto &By) { return By[1]; });
+  int64_t Lag =
+      Jumps || Moving == Steps.end() ? 0 : -(*Moving)[0] / (*Moving)[1];
+  return Lag > 0 && std::ranges::all_of(
+                        Steps, [&](auto &By) { return By[0] == -Lag * By[1]; })
+             ? Lag
+             : 0;
 }
 
 double Features::iterations() const {

@@ -61,6 +61,8 @@ struct Features {
     bool IsOutOfReach = false;
     /// Whether its atoms come from tables of neighbours.
     bool IsNearby = false;
+    /// Whether it is a table of pairs of symbols, which is small.
+    bool IsByPairs = false;
     /// Whether it is in a working copy, whose rows lie end to end.
     bool IsDense = false;
     /// The rows that have a place of their own: fewer than all, in a ring.
@@ -81,6 +83,9 @@ struct Features {
     /// clamp. Those stay near the last cell.
     std::vector<AxisMask> Drifts;
 
+    /// In a wavefront: the steps by which each lane follows the one before
+    /// along one row, or 0.
+    int64_t lag() const;
     /// Whether a step along the axis moves to the next element in memory.
     bool isContiguous(unsigned Axis, int Direction = 1) const;
     /// The same, in either direction.

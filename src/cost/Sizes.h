@@ -64,6 +64,8 @@ constexpr unsigned WavefrontVectors[] = {1, 2, 3, 4};
 constexpr unsigned WavefrontCopies[] = {4, 8, 16};
 /// Each lane of a wavefront walks along a row, and prefetchers follow few.
 constexpr unsigned MostWavefrontLanes = 32;
+/// Two vectors of 32-bit cells. More rows would make larger triangles.
+inline int64_t rowsInWavefront(const Machine &Hw) { return Hw.VectorBits / 16; }
 /// Bounds the code of one tile, in operations, and so the compile time.
 constexpr unsigned LargestTile = 640;
 constexpr unsigned MostPacks = 6;

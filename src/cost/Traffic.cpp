@@ -112,7 +112,7 @@ double trafficCycles(const Features &P, const Mapping &How,
     for (unsigned S = 0; S < P.Groups.size(); ++S) {
       Prints[Level].push_back(
           P.Groups[S].IsFleeting || P.Groups[S].IsNearby ||
-                  isHistogram(P.Groups[S])
+                  P.Groups[S].IsByPairs || isHistogram(P.Groups[S])
               ? Footprint()
               : footprintOf(P.Groups[S], Extents[Level], P.WholeExtents));
       if (!IsPacked[S] || Level <= FillLevel(P.Groups[S]))

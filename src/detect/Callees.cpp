@@ -2,6 +2,7 @@
 
 #include "detect/Instructions.h"
 #include "detect/Language.h"
+#include "detect/Maths.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -44,22 +45,6 @@ SmallVector<const Function *> targetsOf(const Value *Pointer) {
       return {};
   }
   return Targets;
-}
-
-/// Those of libm that LLVM knows nothing of, and that touch only errno. The C
-/// library's header says that they throw nothing; a user's own would not.
-bool isUnknownMaths(const CallInst &Call) {
-  constexpr StringRef Names[] = {
-      "drem",    "erfc",  "exp10",  "j0",          "j1", "jn", "llrint",
-      "llround", "lrint", "lround", "significand", "y0", "y1", "yn"};
-  const Function &Callee = *Call.getCalledFunction();
-  StringRef Name = Callee.getName();
-  Name.consume_back("f");
-  return Callee.isDeclaration() && Callee.doesNotThrow() &&
-         !Call.isNoBuiltin() && !Call.doesNotAccessMemory() &&
-         is_contained(Names, Name) && none_of(Call.args(), [](Value *V) {
-           return V->getType()->isPointerTy();
-         });
 }
 
 /// Whether no other library can put a different function in its place.
@@ -123,7 +108,7 @@ bool isInlinable(const Instruction &I, int &Room,
 
 bool isSmall(const Instruction &I, int &Room) {
   if (!isInlinable(I, Room, [&](const Instruction &Inner) {
-        return isSmall(Inner, Room);
+        return isCheckedRemainder(Inner) || isSmall(Inner, Room);
       }))
     return false;
   // A nest gets a fast version of its own.
@@ -142,6 +127,7 @@ bool suitsGang(const Instruction &I, int &Room, unsigned Depth,
              [&](const Instruction &Inner) {
                return managesLocal(Inner, Libraries) ||
                       checkedFillOf(Inner, Libraries) ||
+                      isCheckedRemainder(Inner) ||
                       suitsGang(Inner, Room, Depth + 1, Libraries);
              });
 }
@@ -149,8 +135,9 @@ bool suitsGang(const Instruction &I, int &Room, unsigned Depth,
 } // namespace
 
 std::optional<MemoryEffects> effectsOf(const CallInst &Call) {
-  if (Call.getCalledFunction() && isUnknownMaths(Call))
-    return MemoryEffects::errnoMemOnly(ModRefInfo::Mod);
+  if (isLibraryMaths(Call))
+    return Call.getMemoryEffects() &
+           MemoryEffects::errnoMemOnly(ModRefInfo::Mod);
   if (Call.getCalledFunction())
     return Call.doesNotThrow() && Call.willReturn()
                ? std::optional(Call.getMemoryEffects())

@@ -14,17 +14,6 @@ using namespace llvm;
 namespace facet {
 namespace {
 
-/// A complex number, as the calling conventions pass it.
-bool isPair(const Type *T) {
-  const auto *Vector = dyn_cast<FixedVectorType>(T);
-  if (Vector ? Vector->getNumElements() != 2
-             : !T->isStructTy() || T->getNumContainedTypes() != 2)
-    return false;
-  return all_of(T->subtypes(), [](const Type *Part) {
-    return Part->isFloatTy() || Part->isDoubleTy();
-  });
-}
-
 bool isSupported(const Type *T) {
   return T->isVoidTy() || T->isLabelTy() || T->isFloatTy() || T->isDoubleTy() ||
          (T->isPointerTy() && T->getPointerAddressSpace() == 0) ||
@@ -133,6 +122,16 @@ bool isComplexArithmetic(const CallInst &Call) {
          !Call.isStrictFP() &&
          is_contained({"__mulsc3", "__muldc3", "__divsc3", "__divdc3"},
                       Callee->getName());
+}
+
+bool isPair(const Type *T) {
+  const auto *Vector = dyn_cast<FixedVectorType>(T);
+  if (Vector ? Vector->getNumElements() != 2
+             : !T->isStructTy() || T->getNumContainedTypes() != 2)
+    return false;
+  return all_of(T->subtypes(), [](const Type *Part) {
+    return Part->isFloatTy() || Part->isDoubleTy();
+  });
 }
 
 bool hasPair(const Instruction &I) {

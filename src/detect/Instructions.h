@@ -38,6 +38,8 @@ llvm::Value *objectOf(const llvm::Instruction &Access);
 
 /// Whether it calls the compiler's run-time library to multiply or divide.
 bool isComplexArithmetic(const llvm::CallInst &Call);
+/// A complex number, as the calling conventions pass it.
+bool isPair(const llvm::Type *T);
 /// Whether it makes or uses a pair of reals, and the refusal for one that does.
 bool hasPair(const llvm::Instruction &I);
 Refusal pairRefusal(const llvm::Instruction &I);

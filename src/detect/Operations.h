@@ -10,6 +10,8 @@ namespace facet {
 
 /// The attribute of a function that holds an opaque span.
 constexpr const char *LoopMark = "facet-loop";
+/// That of one which gives one part of a complex number.
+constexpr const char *HalfMark = "facet-half";
 
 /// What the clone calls with the condition of an exit that it no longer takes.
 constexpr const char *AlarmName = "facet.alarm";

@@ -3,6 +3,7 @@
 #include "detect/Assignments.h"
 #include "detect/Callees.h"
 #include "detect/Instructions.h"
+#include "detect/Maths.h"
 #include "detect/RareCalls.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -43,7 +44,7 @@ void findExit(Loop &L, Region &R) {
 /// Whether canonicalise replaces it with what a nest can hold.
 bool isRewritten(const Instruction &I, const TargetLibraryInfo &Libraries) {
   return managesLocal(I, Libraries) || checkedFillOf(I, Libraries) ||
-         isInlinable(I) || assignmentOf(I);
+         isCheckedRemainder(I) || isInlinable(I) || assignmentOf(I);
 }
 
 void requireAtMost(size_t Count, size_t Limit, const char *What) {

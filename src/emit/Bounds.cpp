@@ -256,8 +256,11 @@ TileShape shapeOf(const Node &N, const Model &M) {
                        Shape.Active[I].Cases == Shape.Active[0].Cases;
   }
   findUncached(N, M.Arrays, Shape);
-  for (const Family &Stored : Shape.Written)
-    if (T.IsWavefront && !Shape.Uncached.contains(Stored) &&
+  findSlides(T, Shape);
+  for (unsigned I = 0; T.IsWavefront && I < T.Body.size(); ++I)
+    if (Family Stored = familyOf(*T.Body[I].Target, T.Body[I]);
+        !Shape.Uncached.contains(Stored) &&
+        !Shape.Sliding.contains({I, T.Body[I].Target.get()}) &&
         !alignWithStore(T, Stored, Shape))
       Shape.Uncached.insert(Stored);
   return Shape;

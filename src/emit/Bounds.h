@@ -61,7 +61,23 @@ struct TileShape {
   /// tile keeps for its stores. That reaches this many copies further.
   std::map<std::pair<unsigned, const Expr *>, int> LaneShifts;
   int64_t Margin = 0;
+  /// A row whose cells each lane of a wavefront hands to the next.
+  struct Slide {
+    /// The access that comes to a cell first.
+    unsigned Member;
+    const Expr *Front;
+    /// The steps between two lanes, and the earlier steps whose cells are kept.
+    int64_t Lag, Kept;
+    bool IsWritten;
+  };
+  std::vector<Slide> Slides;
+  /// For each of their accesses: its slide, and its steps behind the front.
+  std::map<std::pair<unsigned, const Expr *>, std::pair<size_t, int64_t>>
+      Sliding;
 };
+
+/// Adds the slides of a wavefront, among the families that are not uncached.
+void findSlides(const RegisterTile &T, TileShape &Shape);
 
 TileShape shapeOf(const Node &Tile, const Model &M);
 

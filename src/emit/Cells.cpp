@@ -56,15 +56,16 @@ void forEachUse(const Points &At,
       Visit(Member, ArrayRef(At.All).slice(First, Together));
 }
 
-Cells::Cells(Points &At, Value *First) : At(At) {
+Cells::Cells(Points &At, Value *First, Value *Last)
+    : At(At), Passing(At, First, Last) {
   forEachUse(At, [&](unsigned Member, ArrayRef<Point> Group) {
     const RegisterTile::Member &M = At.Tile.Registers.Body[Member];
     for (const ExprRef &E :
          Statement{.Target = M.Target, .Value = M.Value}.reads())
-      if (holds(*E, Member))
+      if (holds(*E, Member) && !Passing.holds(*E, Member))
         for (Point P : Group)
           note(*E, Member, {P.Copy, P.Vector, -shiftOf(*E, Member)}, false);
-    if (holds(*M.Target, Member))
+    if (holds(*M.Target, Member) && !Passing.holds(*M.Target, Member))
       for (Point P : Group)
         note(*M.Target, Member, P, true);
   });
@@ -205,10 +206,11 @@ Value *Cells::readShifted(const Expr &Access, unsigned Member, Point P,
 }
 
 bool Cells::holds(const Expr &Access, unsigned Member) const {
-  if (At.F.P.InRegisters.contains(Access.Id))
+  if (At.F.P.InRegisters.contains(Access.Id) || Passing.holds(Access, Member))
     return true;
   // Conditional reads are held only at full width, and must see every store.
-  if (At.Kind != Version::Full && !At.Shape.LaneShifts.empty())
+  if (At.Kind != Version::Full &&
+      !(At.Shape.LaneShifts.empty() && At.Shape.Slides.empty()))
     return false;
   return (Access.isPlainCell() || At.Shape.HeldTargets.contains(&Access) ||
           (At.Shape.UnreadTargets.contains(&Access) &&
@@ -397,6 +399,8 @@ void Cells::fetch(Cell &C) {
 }
 
 Value *Cells::read(const Expr &Access, unsigned Member, Point P, Value *When) {
+  if (Passing.holds(Access, Member))
+    return Passing.cell(Access, Member, P);
   if (int Shift = shiftOf(Access, Member); Shift && !P.Shift)
     return readShifted(Access, Member, P, Shift, When);
   Cell &C = Table.at(keyOf(Access, Member, P));
@@ -410,6 +414,11 @@ Value *Cells::read(const Expr &Access, unsigned Member, Point P, Value *When) {
 
 void Cells::write(const Expr &Access, unsigned Member, Point P,
                   Value *Content) {
+  if (Passing.holds(Access, Member)) {
+    Passing.cell(Access, Member, P) = At.widen(Content);
+    // The next lane may overwrite it unread.
+    return keepComputed(Content);
+  }
   Cell &C = Table.at(keyOf(Access, Member, P));
   if (!C.Current && C.NeedsLoad)
     fetch(C);
@@ -451,6 +460,7 @@ void Cells::prefetchAhead() {
 }
 
 void Cells::beginIteration() {
+  Passing.beginIteration();
   for (Cell *C : Order)
     if (C->Carrier)
       C->Current =
@@ -518,6 +528,7 @@ void Cells::endIteration() {
                          C->Carrier);
   }
   flush(false);
+  Passing.endIteration();
 }
 
 void Cells::when(Value *Test, function_ref<void()> Then) {

@@ -1,7 +1,7 @@
 #ifndef FACET_EMIT_CELLS_H
 #define FACET_EMIT_CELLS_H
 
-#include "emit/Memory.h"
+#include "emit/Slides.h"
 
 namespace facet {
 
@@ -11,8 +11,9 @@ namespace facet {
 /// and stored after them.
 class Cells {
 public:
-  /// First is where the tile's first loop starts, if it has one.
-  Cells(Points &At, llvm::Value *First);
+  /// First and Last are the bounds of the tile's first loop, if it has one.
+  explicit Cells(Points &At, llvm::Value *First = nullptr,
+                 llvm::Value *Last = nullptr);
 
   /// Whether the access goes through read and write, rather than to memory.
   bool holds(const Expr &Access, unsigned Member) const;
@@ -90,6 +91,7 @@ private:
   llvm::Value *nearestActiveCopy(unsigned Copy);
 
   Points &At;
+  Slides Passing;
   std::map<Key, Cell> Table;
   /// In the order of their first use.
   std::vector<Cell *> Order;

@@ -50,7 +50,7 @@ Node inLanes(Node Tile, unsigned Length) {
 Value *passingLanes(Frame &F, const Node &Trial, const Triggers &Tests) {
   TileShape Shape = shapeOf(Trial, F.P.M);
   Points At(F, Trial, Shape, Version::Full);
-  Cells Registers(At, nullptr);
+  Cells Registers(At);
   Value *Lanes = concatenateVectors(F.B, emitTriggers(At, Registers, Tests));
   return F.B.CreateZExt(
       F.B.CreateBitCast(Lanes, F.B.getIntNTy(Trial.Registers.lanes())),

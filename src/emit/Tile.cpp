@@ -293,7 +293,7 @@ private:
     auto Try = [&] {
       Points At(F, N, Shape, Version::Full);
       At.Ungated = Nodes;
-      Cells Registers(At, First);
+      Cells Registers(At, First, Last);
       F.repeat(T.Loops[0].Var, First, Last, strideOf(T.Loops[0]),
                [&] { emitIteration(At, Registers); });
       Value *IsDropped = Registers.hasZeroOrNaN();
@@ -344,7 +344,7 @@ private:
     return F.repeat(T.Loops[0].Var, First, Last, strideOf(T.Loops[0]), [&] {
       F.ifThen(Points(F, Once, Inner.Shape, Kind).isAnyActive(), [&] {
         Points At(F, Once, Inner.Shape, Kind);
-        Cells Registers(At, nullptr);
+        Cells Registers(At);
         F.ifThen(
             passesAnywhere(At, Registers, Test), [&] { Run(nullptr); },
             [&] { Run(&Test); });
@@ -376,7 +376,7 @@ private:
   }
 
   Value *runLoops(Points &At, Value *First, Value *Last) {
-    Cells Registers(At, First);
+    Cells Registers(At, First, Last);
     if (At.Length > 1 && mayDeferRareCalls(F, T) && Registers.storesOnlyAtEnd())
       At.Missed = F.variable(At.widen(B.getFalse()));
     bool IsPlain = !T.Lanes && !T.Copies;

@@ -112,7 +112,7 @@ double operationCycles(const Expr &Op, unsigned Lanes, const Machine &Hw) {
   case OpClass::IntegerDivide:
     return 8.0 * Lanes;
   case OpClass::Call:
-    return Op.IsRare ? 0 : callCycles(Op, Lanes, {}, Hw);
+    return Op.IsRare ? 0 : callCycles(Op, Lanes, {.IsByLlvm = Lanes == 1}, Hw);
   default:
     // Half as many units take 512 bits.
     return Lanes > 1 ? (Hw.VectorBits > 256 ? 0.55 : 0.4) * Registers

@@ -121,6 +121,7 @@ void describeOperation(Expr &E, Instruction &I, const Clone &C,
   E.Class = classOf(I);
   E.IsAlarm = isAlarm(I);
   E.SetsErrno = I.mayWriteToMemory() && !E.IsAlarm;
+  E.IsHalf = isa<CallInst>(I) && cast<CallInst>(I).hasFnAttr(HalfMark);
   if (C.HasVectorLibm)
     E.Function = elementaryOf(I);
 }

@@ -150,6 +150,9 @@ struct Expr {
   bool IsConditional = false;
   /// Whether it is a call that the source hardly ever makes.
   bool IsRare = false;
+  /// Whether it is a call for one part of a complex number. The source makes
+  /// one for both.
+  bool IsHalf = false;
   /// For a cell: whether each of its atoms is likely to step with one counter.
   bool IsNearby = false;
   /// A cell that stands for what a Loop operation touches, and emits nothing.

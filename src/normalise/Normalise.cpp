@@ -210,6 +210,7 @@ Model takeSteps(Model M, bool MayAddArrays) {
   } while (MayAddArrays && sinkResults(M));
   removeRepeatedStores(M);
   if (MayAddArrays) {
+    splitHandovers(M);
     splitReductions(M);
     splitOffTerms(M);
   }

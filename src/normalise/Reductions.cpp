@@ -6,6 +6,7 @@
 //
 // It also gets one if it starts from a neighbour that the nest has just
 // computed, as in a table of intervals. Only the last step then waits for that.
+// And each row of a table gets one, so that the rows can run as a wavefront.
 //
 // Legal if the operation may be regrouped, and nothing else in the inner loops
 // touches the result.
@@ -48,10 +49,44 @@ bool startsFromNeighbour(const Model &M, const Statement &S) {
   });
 }
 
+/// Whether another statement of its body, which is no reduction, needs a value
+/// from the last iteration, and some other one needs one from the last row.
+bool isBesideTable(const Model &M, const Statement &S) {
+  bool IsCarried[] = {false, false};
+  for (StmtId Id = 0; Id < M.Statements.size(); ++Id) {
+    const Statement &Other = M.Statements[Id];
+    if (commonDepth(S, Other) < 2 || Other.depth() > 2 ||
+        (isFold(Other) && Other.Target->Subscripts.empty() &&
+         Other.Target->Id == S.Target->Id))
+      continue;
+    for (const ExprRef &E : Other.reads())
+      if (E->Operands.empty() && M.isWritten(E->Id))
+        for (const auto &[Writer, Flow] : findSources(M, Id, *E).Writers) {
+          if (M.Statements[Writer].depth() != 2 ||
+              (Writer == Id && isFold(Other) && M.Arrays[E->Id].isScalar()))
+            continue;
+          bool IsOfRow = distanceOf(Flow, counter(0), counter(0)).isZero();
+          IsCarried[IsOfRow] |=
+              !IsOfRow || !distanceOf(Flow, counter(1), counter(1)).isZero();
+        }
+  }
+  return IsCarried[0] && IsCarried[1];
+}
+
 /// How many loops lie outside the partial result, if one would help.
 std::optional<unsigned> depthOfPartial(const Model &M, const Statement &S) {
   if (S.depth() > 2 && startsFromNeighbour(M, S))
     return S.depth() - 1;
+  if (S.depth() == 2 &&
+      std::ranges::all_of(S.Target->Subscripts, &Poly::isConstant) &&
+      std::ranges::none_of(M.Statements,
+                           [&](const Statement &Other) {
+                             return commonDepth(S, Other) == 1 &&
+                                    Other.depth() == 1 &&
+                                    Other.Target->Id == S.Target->Id;
+                           }) &&
+      isBesideTable(M, S))
+    return 1;
   unsigned Depth = rowLoopOf(M, S).value_or(S.depth()) + 1;
   if (Depth >= S.depth())
     return std::nullopt;

@@ -29,6 +29,10 @@ void postponePivotColumns(Model &M);
 /// Moves each read of a scalar after its loops into their last iteration.
 bool sinkResults(Model &M);
 
+/// Gives an inner loop its own copy of a scalar that is set after it, for its
+/// next run.
+void splitHandovers(Model &M);
+
 /// Gives reductions partial results, where that frees a loop for the lanes.
 void splitReductions(Model &M);
 

@@ -67,8 +67,7 @@ Plan plan(Work &W, isl::ctx Isl) {
     throw Refusal{Why::NoGain};
   Plan P = choosePlan(W, timed("FacetNormalise", [&] { return normalise(M); }),
                       IsRun);
-  if (W.Copy->OwnArrays.empty())
-    P.M.InPlace = findInPlace(M, P.M);
+  P.M.InPlace = findInPlace(M, P.M);
   return P;
 }
 

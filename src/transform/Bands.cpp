@@ -251,6 +251,28 @@ bool areAligned(const Site &G, const std::vector<BandAxis> &Axes) {
   });
 }
 
+/// The axis with the statements of each innermost loop delayed alike, as they
+/// must be to share a register. Nothing if it is too steep for that.
+std::optional<Axis> withWholeBodies(const Site &G, Axis Along) {
+  for (size_t Round = 0; Round < G.Parts.size(); ++Round) {
+    Axis Alike = Along;
+    for (auto &[Id, Own] : Alike)
+      for (const auto &[OtherId, Other] : Along) {
+        const Statement &S = G.M->Statements[Id], &T = G.M->Statements[OtherId];
+        if (S.depth() == T.depth() && commonDepth(S, T) == S.depth() &&
+            (Other - Own).isConstant() && (Other - Own).constant() > 0)
+          Own = Other;
+      }
+    if (Alike == Along)
+      return Along;
+    std::optional<Axis> Legal = G.delayed(Alike);
+    if (!Legal)
+      break;
+    Along = *Legal;
+  }
+  return std::nullopt;
+}
+
 } // namespace
 
 std::vector<BandAxis> findBand(const Site &G) {
@@ -293,12 +315,19 @@ std::vector<BandAxis> skewBand(const Site &G, std::vector<BandAxis> Band) {
 }
 
 std::vector<BandAxis> wavefrontOf(const Site &G, std::vector<BandAxis> Band) {
+  auto Steeper = [&](Axis Along) {
+    for (auto &[Stmt, Position] : Along)
+      Position += Band[0].Position.at(Stmt);
+    return Along;
+  };
+  Axis &Steps = Band[1].Position;
+  std::optional<Axis> Whole = withWholeBodies(G, Steps);
+  Steps = Whole ? *Whole : withWholeBodies(G, Steeper(Steps)).value_or(Steps);
   Site Front = G;
-  Front.fix(Band[1].Position);
+  Front.fix(Steps);
   // Both axes go forwards, so their sum stands still only if both do.
   if (!Front.isParallel(Band[0].Position))
-    for (auto &[Stmt, Position] : Band[1].Position)
-      Position += Band[0].Position.at(Stmt);
+    Steps = Steeper(Steps);
   Band[0].IsWavefront = Band[1].IsSkewed = true;
   return Band;
 }

@@ -37,7 +37,7 @@ double limit;
 
 // The source never converts this one.
 // CHECK-DAG: usual: @unreached ran fast only
-// CHECK-DAG: odd: @unreached ran original only
+// CHECK-DAG: odd: @unreached ran fast only
 KERNEL void unreached(int n, int m, int at, const double *in, double *out) {
   EACH(j, n) {
     double s = in[j];

@@ -118,6 +118,10 @@ KERNEL void moves(int n, int steps, long pitch, const double *in, double *out) {
   }
 }
 
+CALLED void gather(int count, const int *parts, double *sum) {
+  EACH(k, count) *sum = *sum / 3 + front[k / *parts];
+}
+
 // Until the first store, the divisor may be zero.
 // CHECK-DAG: apart: @divides ran fast only
 // CHECK-DAG: same: @divides ran original only
@@ -126,7 +130,7 @@ KERNEL void divides(int n, int steps, const int *parts, int *marks, double *out)
     marks[j] = 2;
     EACH(k, 1 << steps) front[k] = roots[k + 1] * j;
     transform(steps);
-    EACH(k, 1 << steps) out[j] = out[j] / 3 + front[k / *parts];
+    gather(1 << steps, parts, out + j);
   }
 }
 

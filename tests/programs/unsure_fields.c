@@ -47,6 +47,28 @@ KERNEL void filter(int n, int k, Plane *out, const Plane *in, const Plane *weigh
         }
 }
 
+typedef struct {
+  int width, spare[7];
+  int *cells;
+} Padded;
+
+// Its width is surely loaded, but lies on another page than its cells.
+// CHECK-DAG: @across_pages ran fast only
+KERNEL void across_pages(int n, const float *cost, Padded *labels) {
+  for (int x = 0; x < n; x++)
+    for (int y = 0; y < labels->width; y++)
+      if (cost[y * n + x] < least)
+        labels->cells[y * n + x] = x;
+}
+
+SETUP static void straddle(int n) {
+  static _Alignas(4096) char pages[8192];
+  Padded *labels = (Padded *)(pages + 4096 - 16);
+  labels->width = n;
+  least = 0;
+  TRY(labels->cells = words(n * n), across_pages(n, floats(n * n), labels));
+}
+
 SETUP static Plane *plane(int n) {
   Plane *p = floats(2 + n * n);
   p->width = p->height = n;
@@ -69,4 +91,5 @@ int main(void) {
   withSizes(trial, 7, 0, 0);
   withSizes(trial, 33, 0, 0);
   withSizes(trial, 200, 0, 0);
+  straddle(200);
 }

@@ -11,9 +11,11 @@ void shapeWavefronts(Mappings &S) {
               .LaneAxis = 0,
               .CopyAxis = 1,
               .VectorLength = vectorLengthOf(S.P, 0, S.Hw)};
-  // Lanes that follow one another along one row meet through memory, and stall.
+  // Lanes that follow one another along one row, and cannot hand its cells on,
+  // meet through memory and stall.
   auto IsOneRow = [](const Features::ReferenceGroup &G) {
-    return G.IsWritten && (G.Varies & bit(0)) && (G.Varies & bit(1)) &&
+    return G.IsWritten && (!G.lag() || G.IsPredicated) && (G.Varies & bit(0)) &&
+           (G.Varies & bit(1)) &&
            std::ranges::count_if(G.Steps, [](const std::vector<int64_t> &By) {
              return By[0] || By[1];
            }) == 1;

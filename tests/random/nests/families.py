@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import ExitStack
 
-from .affine import Affine, affine
+from .affine import ZERO, Affine, affine
 from .builder import Builder
 from .tree import Access, Array, Value, formula
 from .values import Values
@@ -221,6 +221,34 @@ def recurrence_in_table(b: Builder, v: Values) -> None:
         for cell in b.random.sample(near, b.random.randint(1, 3)):
             value = v.binary(cell, value)
         b.assign(a[i, j], value)
+
+
+def recurrence_in_rows(b: Builder, v: Values) -> None:
+    """A table of which only one or two rows are kept."""
+    n, m = b.size("n"), b.size("m")
+    rows, left, total = [b.output(1) for _ in range(b.random.randint(1, 2))], b.scalar(), b.scalar()
+    downwards = b.chance(0.2)
+    b.assign(total, "0")
+    with b.loop(0, n) as i:
+        b.assign(left, b.any_of("0", operand(b, i), rows[0][ZERO]))
+        for _ in range(b.random.choice([1, 1, 2])):
+            if b.chance(0.4):
+                b.assign(b.random.choice(rows)[b.random.choice([ZERO, m + 1])], operand(b, i))
+            with b.loop(1, m + 1, downwards=downwards) as j:
+                for row in b.random.sample(rows, b.random.randint(1, len(rows))):
+                    value = b.any_of(operand(b, i, j), v.binary(operand(b, i), operand(b, j)))
+                    near: list[Value] = [other[j + step] for other in rows for step in (-1, 0, 1)]
+                    for cell in b.random.sample([left, left, *near], b.random.randint(2, 4)):
+                        value = v.binary(cell, value)
+                    b.assign(row[j], value)
+                    if b.chance(0.5):
+                        b.assign(left, b.any_of(row[j], b.random.choice(near)))
+                if b.chance(0.2):
+                    b.assign(total, rows[0][j], "+=")
+        if len(rows) == 2 and b.chance(0.3):
+            with b.exact_loop(0, m + 1) as j:
+                b.assign(rows[0][j], rows[1][j])
+    b.keep(total)
 
 
 def work_space(b: Builder, v: Values) -> None:

@@ -44,6 +44,7 @@ FAMILIES = [
     Family(families.factorisation, 3),
     Family(families.recurrence_in_scalars, 4),
     Family(families.recurrence_in_table, 8),
+    Family(families.recurrence_in_rows, 4),
     Family(families.work_space, 4),
     Family(families.statistics, 8),
     Family(families.pointwise, 10),
