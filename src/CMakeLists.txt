@@ -133,6 +133,7 @@ add_library(Facet SHARED
   canonicalise/Counts.cpp
   canonicalise/Descriptors.cpp
   canonicalise/Diamonds.cpp
+  canonicalise/Directions.cpp
   canonicalise/Edges.cpp
   canonicalise/EmptyPaths.cpp
   canonicalise/Exits.cpp

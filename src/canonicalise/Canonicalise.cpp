@@ -47,6 +47,7 @@ void openBody(const Region &R, Clone &C, const Options &Opts) {
   findLocals(C);
   splitPairs(C);
   promoteScalars(C);
+  unrollDirections(C);
   assumeUnitStrides(C);
   decodeWholeReals(C);
   dropEmptyPaths(C);
@@ -80,6 +81,7 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
   splitPairs(C);
   assumeUnitStrides(C);
   promoteSwaps(C);
+  unrollDirections(C);
   restoreSigns(C);
   narrowCounters(C);
   splitMasks(C);

@@ -152,27 +152,6 @@ bool isDecided(Value *Test, bool Truth, Symbolic &Values) {
                            Compare->getPredicate()) == Truth;
 }
 
-/// Each test of the loop's end becomes a side exit, which the guard rules out.
-void unrollInFull(Loop &L, unsigned Times, Clone &C) {
-  BasicBlock *Exit = L.getExitBlock(), *Header = L.getHeader();
-  SmallVector<Turn> Turns = repeatBody(L, Times, C);
-  for (const Turn &Each : Turns) {
-    BasicBlock *Never = &Each == &Turns.back() ? Header : Exit;
-    Never->removePredecessor(Each.Latch, true);
-    Each.Latch->getTerminator()->replaceSuccessorWith(Never, C.fail());
-    Each.Latch->getTerminator()->dropUnknownNonDebugMetadata();
-  }
-}
-
-/// Copies would share a local array's stand-in, and escape the guard's checks.
-bool mayRepeat(const Loop &L, const Clone &C) {
-  return !is_contained(make_second_range(C.Locals), L.getHeader()) &&
-         none_of(C.MustBeZero, [&](Value *V) {
-           return isa_and_present<Instruction>(V) &&
-                  L.contains(cast<Instruction>(V));
-         });
-}
-
 bool unrollNext(Clone &C) {
   Symbolic Values(C);
   for (Loop *L : C.Loops.getLoopsInPreorder())

@@ -30,6 +30,9 @@ void joinNeighbours(Clone &C);
 /// Gives the low half of a word that holds two integers a name of its own.
 void splitWords(Clone &C);
 
+/// Unrolls the short loops over constant tables of offsets.
+void unrollDirections(Clone &C);
+
 /// Drops what flang computes only for empty or tiny arrays.
 void assumeUsualExtents(Clone &C);
 

@@ -60,6 +60,25 @@ repeatBody(Loop &L, unsigned Times, Clone &C,
   return Turns;
 }
 
+void unrollInFull(Loop &L, unsigned Times, Clone &C) {
+  BasicBlock *Exit = L.getExitBlock(), *Header = L.getHeader();
+  SmallVector<Turn> Turns = repeatBody(L, Times, C);
+  for (const Turn &Each : Turns) {
+    BasicBlock *Never = &Each == &Turns.back() ? Header : Exit;
+    Never->removePredecessor(Each.Latch, true);
+    Each.Latch->getTerminator()->replaceSuccessorWith(Never, C.fail());
+    Each.Latch->getTerminator()->dropUnknownNonDebugMetadata();
+  }
+}
+
+bool mayRepeat(const Loop &L, const Clone &C) {
+  return !is_contained(make_second_range(C.Locals), L.getHeader()) &&
+         none_of(C.MustBeZero, [&](Value *V) {
+           return isa_and_present<Instruction>(V) &&
+                  L.contains(cast<Instruction>(V));
+         });
+}
+
 void foldIntegers(ArrayRef<BasicBlock *> Blocks) {
   // The second round sees what the first has made of the header's PHIs.
   for (unsigned Round = 0; Round < 2; ++Round)

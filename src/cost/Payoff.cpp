@@ -317,8 +317,11 @@ Payoff payoffOf(const Model &M, const std::vector<Features> &Source,
     return Result;
   double Alone = Both.bestGain(),
          Gain = std::max(Alone, Result.SourceCycles / Result.Cycles);
+  // A fast version keeps LLVM from joining a tiny nest with the code around it,
+  // so one that loses its race is not free.
+  bool MayRace = Opts.Race && Both.source({}, 0) > ShortCycles;
   if (Gain <= LeastGain &&
-      !(Opts.Race && (Gain > LeastRacedGain || Both.gainsOnSomeData())))
+      !(MayRace && (Gain > LeastRacedGain || Both.gainsOnSomeData())))
     throw Result.SourceCycles > LeastGain * Ours.Cycles
         ? Refusal{Why::LittleWork}
         : Refusal{Why::NoGain, bottleneckOf(Source, Hw.ofSource(),

@@ -123,6 +123,10 @@ Value *spelledOut(IRBuilder<> &B, const CallInst &Pattern, ArrayRef<Value *> X,
       Fixed && !Fixed->isNaN())
     return Better(X[0], X[1]);
   Value *Either = Better(X[1], X[0]);
+  // x86 would make both tests of scalars in vectors, with junk in the other
+  // lanes.
+  if (!isWide(Either))
+    Either = B.CreateArithmeticFence(Either, Either->getType());
   return B.CreateSelect(B.CreateFCmpUNO(X[0], X[0]), X[1], Either);
 }
 

@@ -108,12 +108,16 @@ Candidate mapNest(const Workload &G, const std::vector<BandAxis> &Axes,
       Facts, Hw, Opts.ScratchLimit >= Hw.SecondCache, Opts.RunnerUp);
   bool IsSlanted = std::ranges::any_of(
       G.Outer, [](const Loop &L) { return L.IsSkewed && L.Step > 1; });
+  // The thresholds count this one's instances.
+  StmtId Main = std::ranges::min(G.Parts, {}, [&](const Part &P) {
+                  return G.statement(P).Pinned;
+                }).Stmt;
   Candidate Result{{}, {Cycles}, true};
-  Result.Steps = stepsOf(
-      G,
-      Result.Cost.Nests.emplace_back(NestCost{
-          G.Parts[0].Stmt, Axes, std::move(Facts), How, Cycles, IsSlanted}),
-      Vars);
+  Result.Steps =
+      stepsOf(G,
+              Result.Cost.Nests.emplace_back(NestCost{
+                  Main, Axes, std::move(Facts), How, Cycles, IsSlanted}),
+              Vars);
   return Result;
 }
 

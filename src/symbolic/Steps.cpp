@@ -84,8 +84,10 @@ Symbolic::steppedComparison(ICmpInst &Compare, bool AsSigned) {
     Left->Needs.insert({Column, 0});
     Left->Needs.insert({Step - Column, 1});
   }
-  Poly Limit = RoundsUp ? -floorOf(-Distance, Step, Left->Needs)
-                        : floorOf(Distance, Step, Left->Needs);
+  // Later stages take a parameter to be a size, so it must not be a negated
+  // one.
+  int64_t Up = RoundsUp && !Distance.isMultipleOf(Step);
+  Poly Limit = floorOf(Distance - Up, Step, Left->Needs) + Up;
   if (Compare.isEquality())
     Left->Needs.insert({Limit * Step - Distance, 0, 0});
   Left->Value = linearise((Poly(Count) - Limit) * Sign, Left->Needs);
