@@ -121,6 +121,7 @@ set_source_files_properties(plan/Print.cpp plan/Tokens.cpp PROPERTIES
 # The plugin takes LLVM from the program that loads it, so it links no libLLVM.
 # Other plugins link against it for the model.
 add_library(Facet SHARED
+  canonicalise/Arms.cpp
   canonicalise/Assignments.cpp
   canonicalise/Calls.cpp
   canonicalise/Canonicalise.cpp

@@ -102,6 +102,7 @@ void canonicalise(const Region &R, Clone &C, const Options &Opts) {
   moveChecksUp(C);
   turnExitsIntoAlarms(C, Opts);
   flattenBranches(C, Opts);
+  mergeArms(C);
   mergeOverwrites(C);
   factorChosenOffsets(C);
   if (Opts.AllowNonaffine) {

@@ -144,6 +144,10 @@ void turnExitsIntoAlarms(Clone &C, const Options &Opts);
 /// Replaces branches on data with selects and predicates, outside opaque spans.
 void flattenBranches(Clone &C, const Options &Opts);
 
+/// Makes one store of those that the arms of a flattened branch make to one
+/// cell.
+void mergeArms(Clone &C);
+
 /// Makes one store of a plain one and a conditional one to the same cell.
 void mergeOverwrites(Clone &C);
 

@@ -420,11 +420,10 @@ SizeTests emitSizeTest(Frame &F, Guard &G) {
   Value *Cheap = F.B.CreateOr(Large), *Whole = F.B.CreateOr(Fit);
   Value *Enough = Whole;
   if (F.P.Race) {
-    Enough = Cheap = clearsBar(F);
+    Value *IsTimed = F.isEnough(F.P.Race->Work);
     if (F.P.Race->IsOutsider)
-      Whole = F.B.getFalse();
-    else
-      Enough = Cheap = F.B.CreateOr(F.B.CreateOr(Large), Cheap);
+      Whole = Cheap = F.B.getFalse();
+    Enough = Cheap = clearsBar(F, F.B.CreateOr(IsTimed, Cheap));
   }
   if (Enough == F.B.getFalse())
     throw Refusal{Why::LittleWork};

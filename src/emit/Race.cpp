@@ -36,9 +36,8 @@ bool isBar(const Value &V) {
   return isa<GlobalVariable>(V) && V.getName().starts_with(BarName);
 }
 
-Value *clearsBar(Frame &F) {
+Value *clearsBar(Frame &F, Value *IsEnough) {
   const WorkEstimate &Work = F.P.Race.value().Work;
-  Value *IsEnough = F.isEnough(Work);
   if (IsEnough == F.B.getFalse())
     return IsEnough;
   LoadInst *Height = F.B.CreateLoad(F.B.getInt32Ty(), F.Bar);

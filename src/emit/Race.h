@@ -10,8 +10,8 @@ namespace facet {
 /// it.
 llvm::GlobalVariable *addBar(Frame &F);
 bool isBar(const llvm::Value &V);
-/// Whether the call has enough work to be raced.
-llvm::Value *clearsBar(Frame &F);
+/// Whether the call has enough work, and more than the bar.
+llvm::Value *clearsBar(Frame &F, llvm::Value *IsEnough);
 
 /// A new table of results, and the race::Choice that it gives for this call.
 struct RaceEntry {

@@ -8,6 +8,11 @@
 // CHECK-DAG: 1 because timing showed no gain at this size
 // CHECK-DAG: 67 because the loops are too short to gain
 
+// So it does where the model favours the fast version.
+// RUN: %t favoured 2>&1 | FileCheck %s --check-prefix=FAVOURED
+// FAVOURED: fast 1, original 100
+// FAVOURED: 67 because the loops are too short to gain
+
 double a[64 * 64], b[64 * 64];
 
 __attribute__((noinline)) void multiply(int n, const double *x, const double *y, double *z) {
@@ -17,8 +22,8 @@ __attribute__((noinline)) void multiply(int n, const double *x, const double *y,
         z[i * n + j] += x[i * n + k] * y[k * n + j];
 }
 
-int main(void) {
-  volatile int n = 6;
+int main(int argc, char **argv) {
+  volatile int n = argc > 1 ? 9 : 6;
   // The overlap makes it lose, whatever the clock says.
   for (int call = 0; call < 100; call++)
     multiply(n, a, b, a);
