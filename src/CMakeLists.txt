@@ -229,6 +229,7 @@ add_library(Facet SHARED
   emit/Location.cpp
   emit/Lockstep.cpp
   emit/Memory.cpp
+  emit/Multipliers.cpp
   emit/Operations.cpp
   emit/Points.cpp
   emit/Prefetch.cpp

@@ -208,6 +208,11 @@ private:
       break;
     case OpClass::IntegerDivide:
       Cycles = Lanes * (Lanes > 1 ? 8 : IntegerDivideCycles);
+      if (Lanes > 1 && !How.IsByLlvm && W.Node->mayUseMultiplier() &&
+          !(P.Nodes[W.Operands[1]].Varies & Lane))
+        Cycles = MultiplierCycles + (P.Nodes[W.Operands[1]].Varies & Looped
+                                         ? 2 * IntegerDivideCycles
+                                         : 0);
       break;
     case OpClass::Call:
       Cycles = W.Node->IsRare ? 0.3 : callCycles(*W.Node, Lanes, How, Hw);

@@ -8,6 +8,8 @@
 namespace facet {
 
 constexpr double IntegerDivideCycles = 6;
+/// For a vector of integers, by a divisor that its lanes share.
+constexpr double MultiplierCycles = 6;
 
 /// The cycles that all runs of the nest take; infinite if registers run out.
 /// A figure above Enough may be too low.

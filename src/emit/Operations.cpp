@@ -8,6 +8,7 @@
 #include "detect/Operations.h"
 #include "emit/Calls.h"
 #include "emit/Draft.h"
+#include "emit/Multipliers.h"
 #include "emit/Reciprocals.h"
 
 #include "llvm/Analysis/ValueTracking.h"
@@ -320,6 +321,8 @@ Value *emitOperation(Points &At, const Expr &Op, unsigned Member, Point P,
     return callEachLane(At, Op, Member, P, Operands, Mask);
   if (Op.Class == OpClass::Call)
     return emitCalls(At, Op, Member, {{P, std::move(Operands), Mask}})[0];
+  if (Op.mayUseMultiplier() && isWide(Operands[0]) && !isWide(Operands[1]))
+    return divideByMultiplier(At, Pattern, Operands[0], Operands[1]);
   if (Op.IsByReciprocal && !Mask && isWide(Operands[0]) &&
       At.isVarying(Operands[0]))
     return divideByReciprocal(At, Pattern, Operands[0], Operands[1]);

@@ -6,6 +6,7 @@
 #include "gang/Gang.h"
 
 #include "cost/Calls.h"
+#include "cost/Cost.h"
 #include "cost/Divisions.h"
 #include "detect/Candidates.h"
 #include "detect/Instructions.h"
@@ -150,9 +151,13 @@ double instructionCycles(const Gang &G, const Instruction &I, unsigned Lanes,
   if (isa<LoadInst, StoreInst>(I))
     return accessCycles(G, I, Lanes, Hw);
   auto It = G.Operations.find(&I);
-  return It == G.Operations.end()
-             ? 0
-             : operationCycles(It->second, G.Values.varies(&I) ? Lanes : 1, Hw);
+  if (It == G.Operations.end())
+    return 0;
+  unsigned Own = G.Values.varies(&I) ? Lanes : 1;
+  return Own > 1 && It->second.mayUseMultiplier() &&
+                 !G.Values.varies(I.getOperand(1))
+             ? MultiplierCycles
+             : operationCycles(It->second, Own, Hw);
 }
 
 double blockCycles(const Gang &G, const BasicBlock &Block, unsigned Lanes,

@@ -174,6 +174,10 @@ struct Expr {
   /// without operands. Those outside its loop count as conditional.
   std::shared_ptr<const std::vector<Expr>> Steps;
 
+  /// Whether vectors do the division, if their lanes share the divisor.
+  bool mayUseMultiplier() const {
+    return Class == OpClass::IntegerDivide && Type.Bits <= 32;
+  }
   /// Whether an access surely touches one cell, which the subscripts name.
   bool isPlainCell() const {
     return Kind == Cell && Operands.empty() && !When && !IsNominal;

@@ -44,9 +44,16 @@ Symbolic::steppedComparison(ICmpInst &Compare, bool AsSigned) {
     auto *Branch = dyn_cast<BranchInst>(U);
     return Branch && L->isLoopLatch(Branch->getParent());
   };
-  if (!L || !C.MayReshape || none_of(Compare.users(), [&](User *U) {
-        return L->contains(cast<Instruction>(U)) && EndsLoop(U);
-      }))
+  if (!L || !C.MayReshape)
+    return std::nullopt;
+  // In a test for an empty inner loop, as `i < i + step`, the counters cancel.
+  if (none_of(Compare.users(),
+              [&](User *U) {
+                return L->contains(cast<Instruction>(U)) && EndsLoop(U);
+              }) &&
+      (formOf(Compare.getOperand(0)).Value -
+       formOf(Compare.getOperand(1)).Value)
+          .has(Symbol::Counter))
     return std::nullopt;
   std::optional<Form> Left = exact(Compare.getOperand(0), AsSigned),
                       Right = exact(Compare.getOperand(1), AsSigned);
