@@ -80,9 +80,11 @@ Value *callEachLane(Points &At, const Expr &Op, unsigned Member, Point P,
         return;
       std::vector<Poly> Time =
           F.P.M.Statements[At.Tile.Parts[Member].Stmt].timestamp(F.P.M.depth());
+      Poly Number =
+          F.LastLane ? F.name(F.min(F.valueOf(Lane), F.LastLane)) : Lane;
       for (Poly &Stamp : Time) {
         auto [Step, Rest] = At.splitLane(At.place(Stamp, Member, P));
-        Stamp = Rest + Step * Lane;
+        Stamp = Rest + Step * Number;
       }
       noteFailure(F, Time);
     });

@@ -338,6 +338,12 @@ void Frame::seldom(Value *Test, unsigned Odds, function_ref<void()> Then,
         MDBuilder(B.getContext()).createBranchWeights(1, Odds));
 }
 
+void Frame::runAt(Symbol Var, Value *Current, function_ref<void()> Body) {
+  Symbols[Var] = Current;
+  Body();
+  Symbols.erase(Var);
+}
+
 Value *Frame::repeat(Symbol Var, Value *First, Value *Last, int64_t Step,
                      function_ref<void()> Body, bool IsPlain) {
   // A test for equality lets the back end do without a separate counter.
@@ -349,9 +355,7 @@ Value *Frame::repeat(Symbol Var, Value *First, Value *Last, int64_t Step,
   B.SetInsertPoint(Header);
   PHINode *Current = B.CreatePHI(B.getInt64Ty(), 2, Var.name());
   Current->addIncoming(First, Before);
-  Symbols[Var] = Current;
-  Body();
-  Symbols.erase(Var);
+  runAt(Var, Current, Body);
   Value *Next = B.CreateNSWAdd(Current, Amount);
   Current->addIncoming(Next, B.GetInsertBlock());
   BasicBlock *After = newBlock();

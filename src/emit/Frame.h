@@ -37,6 +37,8 @@ public:
   /// If some statement sets errno: the running thread's, and the record of the
   /// failure that comes last in source order.
   llvm::Value *Errno = nullptr, *LastFailure = nullptr;
+  /// In a gang: the lanes past this one only repeat it.
+  llvm::Value *LastLane = nullptr;
   /// The function that updates that record, once it is needed.
   llvm::Function *NoteFailure = nullptr;
   /// Whether quotients may come from reciprocals, and libm's results from
@@ -111,6 +113,8 @@ public:
   /// The same, for a test that holds once in Odds times.
   void seldom(llvm::Value *Test, unsigned Odds, llvm::function_ref<void()> Then,
               llvm::function_ref<void()> Else = nullptr);
+  /// Runs Body once, with this value for Var.
+  void runAt(Symbol Var, llvm::Value *Current, llvm::function_ref<void()> Body);
   /// Runs Body for Var = First, First + Step, ... up to Last, which is not
   /// less. Returns the value after the last. LLVM may unroll the loop if
   /// IsPlain.

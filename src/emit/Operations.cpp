@@ -14,10 +14,12 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 
 #include <cmath>
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace facet {
 namespace {
@@ -274,6 +276,9 @@ Value *fenced(Points &At, Value *V) {
 
 Value *pinned(Points &At, Value *V) {
   static const char Tag = 0;
+  // LLVM would make do with the fence that it has already.
+  if (match(V, m_Intrinsic<Intrinsic::arithmetic_fence>()))
+    return At.F.unpark(At.F.park(At.F.B, V));
   return At.once(reinterpret_cast<uintptr_t>(&Tag), V, [&](IRBuilder<> &B) {
     CallInst *Fence = B.CreateArithmeticFence(V, V->getType());
     Fence->setConvergent();
@@ -321,6 +326,10 @@ Value *emitOperation(Points &At, const Expr &Op, unsigned Member, Point P,
     return callEachLane(At, Op, Member, P, Operands, Mask);
   if (Op.Class == OpClass::Call)
     return emitCalls(At, Op, Member, {{P, std::move(Operands), Mask}})[0];
+  // LLVM would fold it, and drop its flags.
+  if (mayRaise(Pattern) && all_of(Operands, IsaPred<Constant>) &&
+      Operands[0]->getType()->isFPOrFPVectorTy())
+    Operands[0] = fenced(At, Operands[0]);
   if (Op.mayUseMultiplier() && isWide(Operands[0]) && !isWide(Operands[1]))
     return divideByMultiplier(At, Pattern, Operands[0], Operands[1]);
   if (Op.IsByReciprocal && !Mask && isWide(Operands[0]) &&

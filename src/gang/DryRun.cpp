@@ -8,6 +8,8 @@
 #include "gang/Zones.h"
 
 #include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/IteratedDominanceFrontier.h"
+#include "llvm/Analysis/PostDominators.h"
 
 using namespace llvm;
 
@@ -29,6 +31,17 @@ bool followsStore(const Gang &G, LoadInst &Load) {
            return !Latch.contains(Block) && isPotentiallyReachableFromMany(
                                                 Next, Load.getParent(), &Latch);
          });
+}
+
+/// The blocks whose branches decide whether it runs, and how often.
+SmallVector<BasicBlock *> decidersOf(const BasicBlock &Block,
+                                     PostDominatorTree &Later) {
+  SmallPtrSet<BasicBlock *, 1> Own{const_cast<BasicBlock *>(&Block)};
+  ReverseIDFCalculator Frontier(Later);
+  Frontier.setDefiningBlocks(Own);
+  SmallVector<BasicBlock *> Deciders;
+  Frontier.calculate(Deciders);
+  return Deciders;
 }
 
 class DryRun : LaneBody {
@@ -72,6 +85,11 @@ public:
   }
 
 private:
+  bool skips(const llvm::Loop &L) const override {
+    return none_of(L.blocks(),
+                   [&](BasicBlock *Block) { return G.Dry.contains(Block); });
+  }
+
   void runBlock(BasicBlock &Block, Value *Mask) override {
     Points At(F, F.P.Root, Tile, Version::Full);
     SmallPtrSet<Value *, 8> Tested;
@@ -126,7 +144,9 @@ private:
 
 } // namespace
 
-SmallPtrSet<const Instruction *, 8> findDryRun(const Gang &G) {
+SmallPtrSet<const Value *, 8> findDryRun(const Gang &G) {
+  if (G.Watched.empty())
+    return {};
   // A block stands for whether it runs.
   SmallSetVector<const Value *, 32> All;
   const llvm::Loop &L = G.Values.L;
@@ -140,10 +160,16 @@ SmallPtrSet<const Instruction *, 8> findDryRun(const Gang &G) {
       All.insert(rootOf(*(First = I)).first);
       All.insert(I->getParent());
     }
-  SmallPtrSet<const Instruction *, 8> Found;
+  PostDominatorTree Later(G.C.function());
+  SmallPtrSet<const Value *, 8> Found;
   for (unsigned N = 0; N < All.size(); ++N) {
-    if (const auto *Block = dyn_cast_or_null<BasicBlock>(All[N]))
-      for_each(G.Values.decidersOf(Block), AddTestOf);
+    if (const auto *Block = dyn_cast_or_null<BasicBlock>(All[N]);
+        Block && L.contains(Block)) {
+      Found.insert(Block);
+      for (const BasicBlock *Decider : decidersOf(*Block, Later))
+        if (L.contains(Decider))
+          AddTestOf(Decider);
+    }
     const auto *I = dyn_cast_or_null<Instruction>(All[N]);
     if (!I || !L.contains(I))
       continue;

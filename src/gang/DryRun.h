@@ -18,9 +18,9 @@
 
 namespace facet {
 
-/// The instructions that decide whether the watched loads run, and their
-/// addresses. Refuses a gang in which those depend on a store.
-llvm::SmallPtrSet<const llvm::Instruction *, 8> findDryRun(const Gang &G);
+/// The blocks and instructions that decide whether the watched loads run, and
+/// their addresses. Refuses a gang in which those depend on a store.
+llvm::SmallPtrSet<const llvm::Value *, 8> findDryRun(const Gang &G);
 
 /// The runtime's list of stretches, once they have been found apart.
 struct StretchList {

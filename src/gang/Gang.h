@@ -51,7 +51,8 @@ struct Gang {
   llvm::SmallPtrSet<const llvm::Instruction *, 8> Scanned;
   /// The loads whose addresses only a dry run can tell, and all that it
   /// computes.
-  llvm::SmallPtrSet<const llvm::Instruction *, 8> Watched, Dry;
+  llvm::SmallPtrSet<const llvm::Instruction *, 8> Watched;
+  llvm::SmallPtrSet<const llvm::Value *, 8> Dry;
   /// The loads whose lanes probably lie side by side, which each gang tests.
   llvm::SmallPtrSet<const llvm::Instruction *, 8> Nearby;
   llvm::DenseMap<const llvm::Instruction *, Bundle> Bundles;

@@ -75,9 +75,8 @@ private:
         F.repeat(Var, Start, B.CreateSub(Rest, B.getInt64(Lanes)), Lanes,
                  [&] { runGang(F.valueOf(Var), B.getInt64(Lanes - 1)); });
       });
-      F.ifThen(B.CreateICmpNE(Rest, End), [&] {
-        F.repeat(Var, Rest, Rest, Lanes, [&] { RunRest(Rest); });
-      });
+      F.ifThen(B.CreateICmpNE(Rest, End),
+               [&] { F.runAt(Var, Rest, [&] { RunRest(Rest); }); });
     }
     for (auto [Phi, Slot] : Kept)
       B.CreateStore(lastIn(Latest[nextOf(*Phi)]), Slot);

@@ -35,6 +35,7 @@ Type *LaneMemory::vectorOf(Type *T) const {
 }
 
 void LaneMemory::start(Value *LastLane) {
+  F.LastLane = LastLane;
   Values.clear();
   Offsets.clear();
   Fetched.clear();

@@ -67,11 +67,6 @@ public:
   bool diverges(const llvm::Loop *Inner) const {
     return Divergent.contains(Inner);
   }
-  /// The blocks whose varying branches it lies behind.
-  llvm::SmallVector<const llvm::BasicBlock *>
-  decidersOf(const llvm::BasicBlock *Block) const {
-    return llvm::to_vector(Deciders.lookup(Block));
-  }
   /// Whether all iterations that run Above, which dominates the block, agree
   /// on running it.
   bool agreeBetween(const llvm::BasicBlock *Above,

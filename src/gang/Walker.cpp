@@ -91,7 +91,7 @@ void Walker::walk(Value *Iteration) {
   Slots.clear();
   for (BasicBlock *Block : G.Values.Blocks) {
     if (Value *Test = testOf(*Block->getTerminator(), G.Values);
-        Test && !G.Values.varies(Test))
+        Lanes == 1 && Test && !G.Values.varies(Test))
       need(Test);
     if (Block == L.getHeader())
       continue;
@@ -178,12 +178,20 @@ bool Walker::knows(const Value *V) const {
   return Needed.contains(V) || G.C.isInvariant(V);
 }
 
-bool Walker::knowsEndOf(const llvm::Loop &L) const {
-  SmallVector<BasicBlock *> Exiting;
-  L.getExitingBlocks(Exiting);
-  return all_of(Exiting, [&](BasicBlock *Block) {
-    return knows(testOf(*Block->getTerminator(), G.Values));
-  });
+/// Its lanes go on to every exit.
+void Walker::skipLoop(const llvm::Loop &L, Value *Mask) {
+  Value *Waiting = contentOf(L.getHeader());
+  if (Mask)
+    Waiting = B.CreateAnd(Mask, splat(Waiting));
+  SmallVector<BasicBlock *> Exits;
+  L.getUniqueExitBlocks(Exits);
+  for (BasicBlock *Exit : Exits)
+    if (AllocaInst *Slot = Slots.lookup(Exit))
+      B.CreateStore(B.CreateOr(Slot->getAllocatedType()->isVectorTy()
+                                   ? splat(Waiting)
+                                   : any(Waiting),
+                               contentOf(Exit)),
+                    Slot);
 }
 
 void Walker::runLoop(BasicBlock &Header, Value *Mask) {
@@ -191,8 +199,8 @@ void Walker::runLoop(BasicBlock &Header, Value *Mask) {
   // Such a loop touches the same cells in each trip.
   if (Diverges && Lanes == 1)
     return visit(Header, nullptr);
-  if (Diverges && !knowsEndOf(*G.C.Loops.getLoopFor(&Header)))
-    return visit(Header, contentOf(&Header));
+  if (skips(*G.C.Loops.getLoopFor(&Header)))
+    return skipLoop(*G.C.Loops.getLoopFor(&Header), Mask);
   BasicBlock *Again = F.newBlock("inner");
   B.CreateBr(Again);
   B.SetInsertPoint(Again);

@@ -29,6 +29,8 @@ protected:
   virtual void runBlock(llvm::BasicBlock &Block, llvm::Value *Mask) = 0;
   /// The value in each lane.
   virtual llvm::Value *wideOf(llvm::Value *V) { return valueOf(V); }
+  /// Whether nothing that is needed lies in the loop, or depends on it.
+  virtual bool skips(const llvm::Loop &) const { return false; }
   /// Says whether an inner loop may go round again.
   virtual llvm::Value *mayRepeat() { return B.getTrue(); }
 
@@ -51,7 +53,7 @@ private:
   void runLoop(llvm::BasicBlock &Header, llvm::Value *Mask);
   void follow(llvm::BranchInst &Branch, unsigned Side, llvm::Value *Mask);
   bool knows(const llvm::Value *V) const;
-  bool knowsEndOf(const llvm::Loop &L) const;
+  void skipLoop(const llvm::Loop &L, llvm::Value *Mask);
   bool isSureAfter(llvm::BasicBlock &Parent, llvm::BasicBlock &Block) const;
   bool hasMask(const llvm::BasicBlock &Block) const;
   llvm::Value *extended(llvm::Value *V);
