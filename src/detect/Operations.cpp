@@ -78,6 +78,7 @@ OpClass classOf(const Instruction &I) {
   case Intrinsic::round:
   case Intrinsic::fptosi_sat:
     return OpClass::Add;
+  case Intrinsic::arithmetic_fence:
   case Intrinsic::fabs:
   case Intrinsic::copysign:
   case Intrinsic::abs:
