@@ -157,6 +157,13 @@ std::vector<Poly> interiorOf(const Statement &S, unsigned Depth,
     return Outer.intersect_params(Context).is_subset(
         whereNonNegative(Outer, C));
   });
+  // Where a whole row is one output, only a radius of 0 keeps it off the edges.
+  if (std::ranges::none_of(Bounds, [](const Poly &C) {
+        return std::ranges::any_of(C.symbols(), [&](Symbol X) {
+          return X.Kind == Symbol::Counter || C.coefficient(X) > 0;
+        });
+      }))
+    return {};
   // Bounds that involve no counter, such as n >= 5, are the last to be tested.
   std::ranges::stable_partition(
       Bounds, [](const Poly &C) { return C.has(Symbol::Counter); });

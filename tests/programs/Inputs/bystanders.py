@@ -77,9 +77,10 @@ def main() -> int:
     parser.add_argument("paths", type=Path, nargs="+", help="source files, and folders of them")
     parser.add_argument("--bin", type=Path, required=True, help="the folder that holds facet-cc")
     parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--every", type=int, default=1, help="take only one file in so many")
     options, flags = parser.parse_known_args()
     files = [file for path in options.paths for file in (sorted(path.iterdir()) if path.is_dir() else [path])]
-    sources = [file for file in files if file.suffix in COMPILERS]
+    sources = [file for file in files if file.suffix in COMPILERS][:: options.every]
     try:
         with ThreadPoolExecutor(options.jobs) as pool:
             tallies = list(pool.map(lambda source: check(source, options.bin, flags), sources))
