@@ -69,6 +69,7 @@ touchesOf(const RegisterTile &T, const Family &Of) {
           std::floor(double(E->Subscripts[Moving].at(M.Counters).constant()) /
                      double(Form[Moving].coefficient(Copy)));
       std::vector<int64_t> Rest;
+      Rest.reserve(Form.size());
       for (unsigned D = 0; D < Form.size(); ++D)
         Rest.push_back(E->Subscripts[D].at(M.Counters).constant() -
                        Lead * Form[D].coefficient(Copy));

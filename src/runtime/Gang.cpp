@@ -144,7 +144,8 @@ int isDue(unsigned *Failures) {
 /// in iteration 0. Returns the place after it.
 Stretch *append(Stretch *S, Word Address, Word Bytes, long Step, unsigned Kind,
                 unsigned From, unsigned More) {
-  Wide At = Wide(Address), End = Wide(Address + Bytes);
+  Word Beyond = Address + Bytes;
+  Wide At = Wide(Address), End = Wide(Beyond);
   if (isAbsurd(At, End))
     // That fails whatever else there is.
     *S = {1, LastAddress, LargestFactor + 1};
@@ -154,7 +155,8 @@ Stretch *append(Stretch *S, Word Address, Word Bytes, long Step, unsigned Kind,
 }
 
 void note(Stretch *S, Word Address, Word Bytes, long Step, unsigned Kind) {
-  Wide At = Wide(Address), End = Wide(Address + Bytes);
+  Word Beyond = Address + Bytes;
+  Wide At = Wide(Address), End = Wide(Beyond);
   if (!S->End || isAbsurd(At, End)) {
     append(S, Address, Bytes, Step, Kind, 0, LargestFactor);
     return;
