@@ -64,10 +64,12 @@ unsigned directionsOf(const Loop &L, Clone &C) {
 bool unrollNext(Clone &C) {
   for (Loop *L : C.Loops.getLoopsInPreorder()) {
     unsigned Trips = directionsOf(*L, C);
+    if (Trips < 2 || Trips > MostDirections)
+      continue;
     size_t Size = C.function().getInstructionCount();
     for (BasicBlock *Block : L->blocks())
       Size += Trips * Block->size();
-    if (Trips < 2 || Trips > MostDirections || Size > MostInstructions)
+    if (Size > MostInstructions)
       continue;
     unrollInFull(*L, Trips, C);
     C.refresh();

@@ -319,7 +319,7 @@ Payoff payoffOf(const Model &M, const std::vector<Features> &Source,
          Gain = std::max(Alone, Result.SourceCycles / Result.Cycles);
   // A fast version keeps LLVM from joining a tiny nest with the code around it,
   // so one that loses its race is not free.
-  bool MayRace = Opts.Race && Both.source({}, 0) > ShortCycles;
+  bool MayRace = Opts.Race && Result.SourceWork > ShortCycles;
   if (Gain <= LeastGain &&
       !(MayRace && (Gain > LeastRacedGain || Both.gainsOnSomeData())))
     throw Result.SourceCycles > LeastGain * Ours.Cycles

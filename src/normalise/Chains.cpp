@@ -37,10 +37,6 @@ bool staysIn(const Statement &S, unsigned Loops) {
   return S.depth() > 0 && S.Target->isPlainCell() && !S.movesIn(Loops);
 }
 
-bool isInLoopOf(const Statement &Inner, const Statement &S) {
-  return commonDepth(S, Inner) == S.depth();
-}
-
 /// Whether its cell goes from one iteration to the next, through both loops.
 /// With two more axes, it is a product that has lanes and copies enough.
 bool isChain(const Model &M, const Statement &S) {

@@ -15,27 +15,22 @@
 namespace facet {
 namespace {
 
-bool isInLoopOf(const Statement &Inner, const Statement &S) {
-  return commonDepth(Inner, S) == Inner.depth();
-}
-
 bool isResetAfterLoop(const Model &M, const Statement &Inner) {
   return std::ranges::any_of(M.Statements, [&](const Statement &S) {
     return S.Target->Id == Inner.Target->Id && S.Order > Inner.Order &&
-           S.depth() + 1 == Inner.depth() && isInLoopOf(S, Inner);
+           S.depth() + 1 == Inner.depth() && isInLoopOf(Inner, S);
   });
 }
 
-/// Whether each run of the loop starts from a value that another statement has
-/// stored, and keeps its own values to itself.
+/// Whether each run of the loop keeps its own values to itself.
 bool isSelfContained(const Model &M, const Statement &Inner) {
   for (StmtId Id = 0; Id < M.Statements.size(); ++Id)
     for (const ExprRef &E : M.Statements[Id].reads()) {
       if (E->Id != Inner.Target->Id)
         continue;
       for (const auto &[Writer, Flow] : findSources(M, Id, *E).Writers)
-        if (isInLoopOf(Inner, M.Statements[Writer]) &&
-            !(isInLoopOf(Inner, M.Statements[Id]) &&
+        if (isInLoopOf(M.Statements[Writer], Inner) &&
+            !(isInLoopOf(M.Statements[Id], Inner) &&
               Flow.is_subset(sharingOuter(Flow, Inner.depth() - 1))))
           return false;
     }
@@ -48,7 +43,7 @@ void handOver(Model &M, const Statement &Inner) {
   isl::set Runs = isl::set::empty(withDepth(Inner.Domain, Depth).space());
   std::set<StmtId> Body;
   for (StmtId Id = 0; Id < M.Statements.size(); ++Id)
-    if (const Statement &S = M.Statements[Id]; isInLoopOf(Inner, S)) {
+    if (const Statement &S = M.Statements[Id]; isInLoopOf(S, Inner)) {
       Body.insert(Id);
       Runs =
           Runs.unite(callIsl(isl_set_set_tuple_name, withDepth(S.Domain, Depth),

@@ -8,6 +8,11 @@
 
 namespace facet {
 
+/// Whether the first statement lies within all loops of the second.
+inline bool isInLoopOf(const Statement &Inner, const Statement &S) {
+  return commonDepth(S, Inner) == S.depth();
+}
+
 /// Makes each loop that starts at a maximum count from there, so that its
 /// subscripts are affine.
 void countFromStarts(Model &M);

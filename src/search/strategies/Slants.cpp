@@ -16,8 +16,8 @@ bool hasChainAlongRows(Site Row, const std::vector<BandAxis> &Band) {
 }
 
 /// The constraints on a wavefront's two positions, as counters, within which
-/// all statements of the inner loops run. Nothing if those differ by more than
-/// constants.
+/// all statements of the inner loops run. Nothing if a domain is not
+/// convex, or they share no point.
 std::optional<std::vector<Poly>>
 sharedBounds(const Site &G, const std::vector<BandAxis> &Front) {
   Nullable<isl::set> Shared;
